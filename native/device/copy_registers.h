@@ -1,0 +1,19 @@
+// The copy engines' control state. A core starts with these values.
+#pragma once
+
+#include "ascsim/abi.h"
+
+namespace ascsim::device {
+
+enum class AtomicMode : uint8_t { None, Add, Max, Min };
+
+struct CopyRegisters {
+    AtomicMode atomicMode = AtomicMode::None;
+    Type atomicType = Type::None;
+    Call atomicSetBy{};
+
+    // What TPipe and InitSocState do.
+    void resetAtomics() { atomicMode = AtomicMode::None; }
+};
+
+}  // namespace ascsim::device

@@ -1,0 +1,74 @@
+// A fault as data: a name, numbers and code addresses. Its words are the template of that name in spec/findings/.
+//
+//     Finding(call, "misaligned/operand", Outcome::Exception).fact("offset", 4).related("set-up", buffer.setUp).report();
+#pragma once
+
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "device/types.h"
+
+namespace ascsim::device {
+
+// What the device would probably do. An exception or a hang stops the kernel.
+enum class Outcome : uint8_t { Harmless, WrongData, Exception, Hang };
+
+class Finding {
+public:
+    // `name` is "rule/variant", a string literal. Works in kernels and, under the device's lock, in host code.
+    Finding(Call call, const char* name, Outcome outcome);
+
+    Finding& warning();
+    Finding& fact(const char* key, const char* text);
+    Finding& fact(const char* key, const std::string& text) { return fact(key, text.c_str()); }
+    template <typename T>
+    Finding& fact(const char* key, T value) {
+        if constexpr (std::is_enum_v<T>) {
+            return fact(key, nameOf(value));
+        } else {
+            return number(key, std::to_string(value));
+        }
+    }
+    // Another place involved. `role` picks its label from the template, which may use `detail`.
+    Finding& related(const char* role, Call other, const std::string& detail = {});
+    // For a host call that is refused: the code that it returns.
+    Finding& aclError(int code);
+
+    // Findings with one name and the same places are counted, not repeated.
+    void report();
+    // Reports an exception or a hang from inside a kernel.
+    [[noreturn]] void stop();
+
+private:
+    struct Related {
+        const char* role;
+        Call call;
+        std::string detail;
+    };
+
+    Finding& number(const char* key, const std::string& digits);
+
+    Call call;
+    const char* name;
+    Outcome outcome;
+    bool isError = true;
+    int code = 0;
+    std::string facts;
+    std::vector<Related> places;
+};
+
+void reportRange(Call call, const char* parameter, int64_t value, int64_t minimum, int64_t maximum, Outcome outcome);
+
+// Whether an argument is in its documented range. If not, that is an `invalid-argument`.
+inline bool requireRange(Call call, const char* parameter, int64_t value, int64_t minimum, int64_t maximum,
+                         Outcome outcome = Outcome::WrongData) {
+    if (value >= minimum && value <= maximum) return true;
+    reportRange(call, parameter, value, minimum, maximum, outcome);
+    return false;
+}
+
+// Stops the program as "unsupported". `name` is real API, with the form that we lack if we have others.
+[[noreturn]] void unsupported(Call call, const std::string& name);
+
+}  // namespace ascsim::device

@@ -1,0 +1,164 @@
+// The instructions that move or compute data. Every such API call lowers to these, and observers see nothing else:
+//
+//     Instruction add(call, Kind::Vector, Pipe::V, type);
+//     uint8_t* dst = add.write("dst", *to, bytes).grain(bits).start;
+//     const uint8_t* src = add.read("src", *from, bytes).grain(bits).start;
+//     add.issue([&] { ... });
+//
+// issue() runs the body only if every operand lies inside its memory, so a body may touch exactly the bytes that its
+// operands declare, with no checks of its own. Build one instruction at a time: they share scratch space.
+#pragma once
+
+#include <vector>
+
+#include "device/function_ref.h"
+#include "device/types.h"
+
+namespace ascsim::device {
+
+enum class Kind : uint8_t { Copy, Vector, Reduce, Gather, Sort, LoadMatrix, Multiply, Fixpipe, ScalarAccess };
+
+enum class Access : uint8_t {
+    Read,
+    Write,
+    Update,  // Read, then written: the destination of Axpy.
+    Atomic,  // An update of global memory that does not race with another.
+};
+
+// What an operand has to do with the values that the instruction produces.
+enum class Content : uint8_t {
+    Data,      // Written: depends on the data that is read. Read: feeds the data that is written.
+    Separate,  // Written: a constant, such as padding. Read: feeds nothing.
+    Junk,      // Written: left with unspecified values, such as scratch space.
+};
+
+// How a scalar access to global memory meets the core's data cache.
+enum class Caching : uint8_t { None, Cached, Bypassed };
+
+struct Run {
+    int64_t offset;  // From the operand's start.
+    uint64_t bytes;
+};
+
+// A set of byte runs in one memory: `count` runs of `bytes`, `stride` apart, or those given to add().
+struct Operand {
+    const char* name;  // The parameter's name in the API.
+    const Tensor* tensor;
+    uint8_t* start;
+    uint64_t bytes;
+    uint64_t count;
+    int64_t stride;
+    std::vector<Run>* listed;
+    int64_t low, high;  // The extent, from `start`. Set by issue().
+    uint32_t grainBits;
+    uint16_t alignment;
+    uint8_t index;
+    Memory memory;
+    Access access;
+    Content content;
+
+    Operand& strided(uint64_t runs, int64_t startToStart) {
+        count = runs;
+        stride = startToStart;
+        return *this;
+    }
+
+    // Appends a run to an operand that was declared with no bytes. Give runs in the order of their elements.
+    Operand& add(int64_t offset, uint64_t length);
+
+    // By default an on-chip operand starts on 32 bytes, and one in global memory anywhere.
+    Operand& aligned(uint16_t unit) {
+        alignment = unit;
+        return *this;
+    }
+
+    // Taking the runs in order, the n-th grain that is written depends on the n-th grain of each operand that is read.
+    // A grain is a byte unless set. Arithmetic gives its element, Compare one bit of its result, a reduction a whole
+    // group of its source. A source's last grain may be short.
+    Operand& grain(uint32_t bits) {
+        grainBits = bits;
+        return *this;
+    }
+
+    Operand& holds(Content what) {
+        content = what;
+        return *this;
+    }
+
+    bool reads() const { return access != Access::Write; }
+    bool writes() const { return access != Access::Read; }
+    bool empty() const { return low == high; }
+
+    // Calls visit(address, bytes) for each run, in order.
+    template <typename Visit>
+    void forEachRun(Visit&& visit) const {
+        if (listed != nullptr) {
+            for (const Run& run : *listed) visit(start + run.offset, run.bytes);
+        } else if (bytes != 0) {
+            for (uint64_t i = 0; i < count; ++i) visit(start + static_cast<int64_t>(i) * stride, bytes);
+        }
+    }
+};
+
+// link(to, toBytes, from, fromBytes) says that the bytes at `to` will depend on those at `from`.
+using Link = FunctionRef<void(const uint8_t*, uint64_t, const uint8_t*, uint64_t)>;
+
+class Instruction {
+public:
+    static constexpr size_t maxOperands = 8;
+
+    Instruction(Call call, Kind kind, Pipe pipe, Type type, Type sourceType = Type::None);
+    Instruction(const Instruction&) = delete;
+    Instruction& operator=(const Instruction&) = delete;
+
+    // The tensor must outlive the instruction.
+    Operand& use(const char* name, const Tensor& tensor, Access access, uint64_t bytes = 0);
+    Operand& read(const char* name, const Tensor& tensor, uint64_t bytes = 0) {
+        return use(name, tensor, Access::Read, bytes);
+    }
+    Operand& write(const char* name, const Tensor& tensor, uint64_t bytes = 0) {
+        return use(name, tensor, Access::Write, bytes);
+    }
+
+    template <typename Body>
+    void issue(Body&& body) {
+        announce();
+        body();
+        finish();
+    }
+
+    // For data flow that grains cannot describe (Select, transposes, sorting). `links` is called before the body, and
+    // only if a source holds data that was never written; it calls its argument for each dependency.
+    template <typename Body>
+    void issue(Body&& body, FunctionRef<void(Link)> links) {
+        dependencies = &links;
+        issue(body);
+    }
+
+    const Operand* begin() const { return operands; }
+    const Operand* end() const { return operands + operandCount; }
+
+    Call call;
+    Kind kind;
+    Pipe pipe;
+    Type type;        // Of the destination.
+    Type sourceType;  // None if it is the same.
+    Caching caching = Caching::None;
+    bool mayChange = true;  // False for scalar stores known to have stored what was there.
+    uint8_t operandCount = 0;
+    uint32_t site = 0;  // The call's index in the table of sites.
+    uint64_t work = 0;  // Repeats of a vector instruction, bursts of a copy, accesses in a scalar batch.
+    const FunctionRef<void(Link)>* dependencies = nullptr;
+    Operand operands[maxOperands];
+
+private:
+    void announce();
+    void finish();
+};
+
+
+// The first `bytes` of a tensor, for a lowering that must see indices before it can name its operands. Stops the
+// kernel if they lie outside the memory. Declare them as an operand too.
+const uint8_t* peek(Call call, const char* name, const Tensor& tensor, uint64_t bytes);
+
+}  // namespace ascsim::device

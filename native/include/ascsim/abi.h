@@ -1,0 +1,96 @@
+// What the headers and the library share: the types that cross the C ABI, and the attributes of an API function.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ASCSIM_EXPORT extern "C" __attribute__((visibility("default")))
+
+#ifdef __clang__
+#define ASCSIM_UNCHECKED __attribute__((no_sanitize("thread")))
+#define ASCSIM_DISTINCT __attribute__((noinline, nomerge, not_tail_called))
+#else
+#define ASCSIM_UNCHECKED __attribute__((no_sanitize_thread))
+#define ASCSIM_DISTINCT __attribute__((noinline))
+#endif
+
+// A function that users call. It stays a real call, so that its return address is the user's line.
+#define ASCSIM_API ASCSIM_DISTINCT ASCSIM_UNCHECKED inline
+// Any other function of ours. Its own loads and stores are not the kernel's.
+#define ASCSIM_HELPER ASCSIM_UNCHECKED inline
+// For the few calls on which the library takes the return address itself.
+#define ASCSIM_INLINE __attribute__((always_inline)) inline
+
+// Names the API function that it stands in. Pass it down: an API function never calls another.
+#define ASCSIM_CALL(name) (::ascsim::Call{__builtin_return_address(0), name})
+
+namespace ascsim {
+
+// A return address in the user's code.
+using Site = const void*;
+
+struct Call {
+    Site site;
+    const char* api;  // A string literal: the real API's name, as the support table spells it.
+};
+
+enum class Type : uint8_t {
+    None,
+    Bool,
+    Int4,
+    Int8,
+    UInt8,
+    Int16,
+    UInt16,
+    Int32,
+    UInt32,
+    Int64,
+    UInt64,
+    Half,
+    BFloat16,
+    Float,
+    Double,
+    Other,
+};
+
+// The order is that of the compiler's pipe_t.
+enum class Pipe : uint8_t { S, V, M, MTE1, MTE2, MTE3, All, Fix };
+
+enum class Memory : uint8_t { GM, UB, L1, L0A, L0B, L0C, Bias, Fixpipe };
+
+// A place in a memory, and whose it is. It is what LocalTensor and GlobalTensor hold, and what a raw pointer becomes.
+struct Tensor {
+    uint8_t* address;
+    uint64_t bytes;   // What GetSize() reports. Bounds are those of the buffer.
+    uint32_t buffer;  // The on-chip buffer or the device allocation; 0 if there is none.
+    uint32_t lease;   // Which AllocTensor of that buffer handed it out.
+    Memory memory;
+    uint8_t position;  // An AscendC::TPosition.
+    bool raw;          // From a bare pointer, which the compiler's automatic synchronisation does not follow.
+    bool bypassesL2;
+};
+
+// An on-chip pointer below 4 GiB is an offset into that memory, as it is on the device.
+ASCSIM_HELPER Tensor rawTensor(const volatile void* pointer, Memory memory) {
+    return Tensor{static_cast<uint8_t*>(const_cast<void*>(pointer)), 0, 0, 0, memory, 0, true, false};
+}
+
+enum class KernelKind : uint8_t { Undeclared, Vector, Cube, MixVector, MixCube, Mix1To1, Mix1To2 };
+
+struct Kernel {
+    const char* name;
+    KernelKind kind;
+    bool autoSync;
+    // Each runs one core's share. `arguments` is the launch's copy, which a body must not change.
+    void (*vectorBody)(const void* arguments);
+    void (*cubeBody)(const void* arguments);
+};
+
+}  // namespace ascsim
+
+// Queues a launch on a stream; null is the default stream. The kernel and the arguments are copied. Returns an aclError.
+ASCSIM_EXPORT int ascsim_launch(ascsim::Call call, const ascsim::Kernel* kernel, uint32_t blocks, void* stream,
+                                const void* arguments, size_t argumentBytes);
+
+// Records that real API which ascsim lacks was reached, and ends the program with status 3.
+ASCSIM_EXPORT __attribute__((noreturn)) void ascsim_unsupported(ascsim::Call call, const char* name);
