@@ -1,0 +1,1 @@
+"""The data tables: chips, real API, error codes and rules."""

@@ -1,0 +1,84 @@
+"""The table of real API: which names and headers exist, on which chips, and for which element types."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ascsim.spec.chips import Chip, all_families
+
+
+@dataclass(frozen=True)
+class Api:
+    """A real name or header. Its layer is basic, high-level, c-api, intrinsic, simt, utility, framework or acl."""
+
+    name: str
+    layer: str
+    families: frozenset[str]
+
+    def is_on(self, chip: Chip) -> bool:
+        """Whether the chip has it."""
+        return chip.family in self.families
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("api.toml").read_text(encoding="utf-8"))
+
+
+def _rows(kind: str) -> dict[str, Api]:
+    return {
+        name: Api(name, group["layer"], frozenset(group.get("families", all_families())))
+        for group in _table()[kind]
+        for name in group[kind]
+    }
+
+
+@cache
+def all_names() -> Mapping[str, Api]:
+    """Every function, type, method, constant and macro by its unqualified name, older spellings included."""
+    names = _rows("names")
+    return names | {old: Api(old, names[new].layer, names[new].families) for old, new in _table()["aliases"].items()}
+
+
+@cache
+def all_headers() -> Mapping[str, Api]:
+    """Every header by its path under the toolkit's include directory."""
+    return _rows("headers")
+
+
+@cache
+def all_types() -> Mapping[str, Mapping[str, tuple[str, ...]]]:
+    """For each API and family, the element types: "half", or "half<-float" for a destination and a source."""
+    types = {
+        name: {family: tuple(listed.split()) for families, listed in row.items() for family in families.split()}
+        for name, row in _table()["types"].items()
+    }
+    return {old: types[new] for old, new in _table()["aliases"].items() if new in types} | types
+
+
+def find_name(name: str) -> Api | None:
+    """The real API of this name, which may be qualified."""
+    return all_names().get(name.rpartition("::")[2])
+
+
+def find_header(spelling: str) -> Api | None:
+    """The real header that an #include of this spelling finds. The toolkit puts many folders on the include path."""
+    headers = all_headers()
+    if spelling in headers:
+        return headers[spelling]
+    return next((header for path, header in headers.items() if path.endswith(f"/{spelling}")), None)
+
+
+def is_real_name(name: str, chip: Chip) -> bool:
+    """Whether a program for this chip may use the name."""
+    api = find_name(name)
+    return api is not None and api.is_on(chip)
+
+
+def is_real_header(spelling: str, chip: Chip) -> bool:
+    """Whether a program for this chip may include the header."""
+    header = find_header(spelling)
+    return header is not None and header.is_on(chip)

@@ -1,0 +1,79 @@
+"""Writes the C++ that comes from the tables: `generate.py OUT_DIR`.
+
+OUT_DIR/spec/ is compiled into the library, and OUT_DIR/include/ is for users. It runs at build time, where the package
+is not installed and only Jinja2 is at hand.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import jinja2
+
+if not __package__:
+    sys.path[0] = str(Path(__file__).resolve().parents[2])
+
+from ascsim.spec import api, chips
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def _family_bits(families: frozenset[str]) -> int:
+    return sum(1 << index for index, family in enumerate(chips.all_families()) if family in families)
+
+
+def _type_rows() -> list[tuple[str, int, str]]:
+    rows = []
+    for name, by_family in sorted(api.all_types().items()):
+        for types in dict.fromkeys(by_family.values()):
+            families = frozenset(family for family, listed in by_family.items() if listed == types)
+            rows.append((name, _family_bits(families), " ".join(types)))
+    return rows
+
+
+def render_all() -> dict[str, str]:
+    """The text of each generated file, by its path under OUT_DIR."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["cpp"] = json.dumps
+    every_family = frozenset(chips.all_families())
+    tables = {
+        "chips": chips.all_chips(),
+        "default_chip": chips.default_chip(),
+        "families": chips.all_families(),
+        "restricted": [
+            (name, _family_bits(row.families))
+            for name, row in sorted(api.all_names().items())
+            if row.layer in ("basic", "intrinsic", "utility") and row.families != every_family
+        ],
+        "type_rows": _type_rows(),
+    }
+    return {
+        name.removesuffix(".jinja"): environment.get_template(name).render(tables)
+        for name in environment.list_templates(extensions=["jinja"])
+    }
+
+
+def generate(directory: Path) -> None:
+    """Writes the files that have changed, so that the others are not compiled again."""
+    for name, text in render_all().items():
+        path = directory / name
+        if path.exists() and path.read_text(encoding="utf-8") == text:
+            continue
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    (directory / "include").mkdir(exist_ok=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit("usage: generate.py OUT_DIR")
+    generate(Path(sys.argv[1]))
