@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.18)
+project(ascsim LANGUAGES CXX)
+
+option(ASCSIM_WERROR "Treat warnings as errors" OFF)
+set(ASCSIM_SANITIZE "" CACHE STRING "Sanitizers for the library, such as address,undefined")
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+find_package(Threads REQUIRED)
+
+# The tables decide which files exist, so they are turned into C++ while configuring.
+set(generated "${CMAKE_BINARY_DIR}/generated")
+file(GLOB_RECURSE tables CONFIGURE_DEPENDS src/ascsim/spec/*.toml src/ascsim/spec/*.py src/ascsim/spec/*.jinja
+     src/ascsim/spec/*.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
+file(MAKE_DIRECTORY "${generated}/include")
+if(EXISTS "${CMAKE_SOURCE_DIR}/src/ascsim/spec/generate.py")
+  execute_process(
+    COMMAND "${Python_EXECUTABLE}" -B "${CMAKE_SOURCE_DIR}/src/ascsim/spec/generate.py" "${generated}"
+    RESULT_VARIABLE failed)
+endif()
+if(failed)
+  message(FATAL_ERROR "Generating C++ from the tables in src/ascsim/spec failed")
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/device/*.cpp native/checks/*.cpp native/api/*.cpp
+     native/runtime/*.cpp)
+file(GLOB generated_sources "${generated}/spec/*.cpp")
+add_library(ascsim SHARED ${sources} ${generated_sources})
+set_target_properties(
+  ascsim
+  PROPERTIES CXX_STANDARD 17
+             CXX_STANDARD_REQUIRED ON
+             CXX_VISIBILITY_PRESET hidden
+             VISIBILITY_INLINES_HIDDEN ON
+             LINK_DEPENDS "${CMAKE_SOURCE_DIR}/native/exports.map")
+target_include_directories(ascsim PRIVATE native native/include "${generated}" "${generated}/include")
+target_compile_options(ascsim PRIVATE -O2 -g1 -ffp-contract=off -fno-strict-aliasing -fno-omit-frame-pointer -Wall
+                                      -Wextra)
+target_link_options(ascsim PRIVATE "LINKER:--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")
+target_link_libraries(ascsim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+if(ASCSIM_WERROR)
+  target_compile_options(ascsim PRIVATE -Werror)
+endif()
+if(ASCSIM_SANITIZE)
+  target_compile_options(ascsim PRIVATE "-fsanitize=${ASCSIM_SANITIZE}")
+  target_link_options(ascsim PRIVATE "-fsanitize=${ASCSIM_SANITIZE}")
+endif()
+
+install(TARGETS ascsim LIBRARY DESTINATION lib)
+install(DIRECTORY native/include/ "${generated}/include/" DESTINATION include)
+install(DIRECTORY examples/ DESTINATION examples)

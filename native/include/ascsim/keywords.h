@@ -1,0 +1,93 @@
+// The qualifiers and macros that the device's compiler has built in.
+#pragma once
+
+#include "ascsim/scalar_types.h"
+
+// The driver reads the qualifiers after preprocessing and then removes them. To any other compiler they are empty.
+#ifdef ASCSIM_REWRITING
+#define ASCSIM_QUALIFIER(name) name
+#define KERNEL_TASK_TYPE_DEFAULT(type) __ascsim_task_type__(type)
+#define KERNEL_TASK_TYPE(key, type) __ascsim_task_type__(type)
+#else
+#define ASCSIM_QUALIFIER(name)
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert((type) < KERNEL_TYPE_MAX, "not a kernel type")
+#define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)
+#endif
+
+#define __global__ ASCSIM_QUALIFIER(__global__)
+#ifndef __aicore__
+#define __aicore__ ASCSIM_QUALIFIER(__aicore__)
+#endif
+#define __host__ ASCSIM_QUALIFIER(__host__)
+#define __host_aicore__ __host__ __aicore__
+#define __vector__ ASCSIM_QUALIFIER(__vector__)
+#define __cube__ ASCSIM_QUALIFIER(__cube__)
+#define __mix__(cubes, vectors) ASCSIM_QUALIFIER(__mix__(cubes, vectors))
+#define __kfc_workspace__ ASCSIM_QUALIFIER(__kfc_workspace__)
+
+#define __gm__ ASCSIM_QUALIFIER(__gm__)
+#define __ubuf__ ASCSIM_QUALIFIER(__ubuf__)
+#define __cbuf__ ASCSIM_QUALIFIER(__cbuf__)
+#define __ca__ ASCSIM_QUALIFIER(__ca__)
+#define __cb__ ASCSIM_QUALIFIER(__cb__)
+#define __cc__ ASCSIM_QUALIFIER(__cc__)
+#define __fbuf__ ASCSIM_QUALIFIER(__fbuf__)
+#define __biasbuf__ ASCSIM_QUALIFIER(__biasbuf__)
+#define __local_mem__ __ubuf__
+
+// Hints to the device's scheduler, which change no result.
+#define __schedmode__(mode)
+#define __inout_pipe__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+
+#define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define GM_ADDR __gm__ uint8_t*
+
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+
+using float16_t = half;
+using float32_t = float;
+#if !defined(__clang__) && !defined(__aarch64__)
+using __fp16 = half;
+#endif
+
+enum KernelMetaType : uint8_t {
+    KERNEL_TYPE_AIV_ONLY,
+    KERNEL_TYPE_AIC_ONLY,
+    KERNEL_TYPE_MIX_AIV_1_0,
+    KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1,
+    KERNEL_TYPE_MIX_AIC_1_2,
+    KERNEL_TYPE_AICORE,
+    KERNEL_TYPE_VECTORCORE,
+    KERNEL_TYPE_MIX_AICORE,
+    KERNEL_TYPE_MIX_VECTOR_CORE,
+    KERNEL_TYPE_MAX,
+};
+
+namespace AscendC {
+
+constexpr int32_t MIX = 0;
+constexpr int32_t AIC = 1;
+constexpr int32_t AIV = 2;
+
+}  // namespace AscendC
+
+#ifdef ASCSIM_CUBE_SIDE
+constexpr int32_t g_coreType = AscendC::AIC;
+#else
+constexpr int32_t g_coreType = AscendC::AIV;
+#endif
+
+// These follow a bare `if`, and supply its parentheses.
+#define ASCEND_IS_AIV constexpr(g_coreType == ::AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(g_coreType == ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV constexpr(g_coreType != ::AscendC::AIV)
+#define ASCEND_IS_NOT_AIC constexpr(g_coreType != ::AscendC::AIC)

@@ -1,0 +1,117 @@
+// What the driver rewrites launches and kernels into.
+//
+//     add<<<8, nullptr, stream>>>(x);       (Launch(8, nullptr, stream), add(x));
+//
+//     __global__ void add(GM_ADDR x) {      void add(uint8_t* x) { struct Body { static void run(uint8_t* x) {
+//         ...                                   ...
+//     }                                     }}; enter<Body::run>("add", kind, autoSync, x); }
+//
+// So a launch is an ordinary call: overloads, deduction, conversions and kernels of other units all work.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "ascsim/keywords.h"
+
+namespace ascsim {
+struct Launch;
+}
+
+// The innermost launch of this thread whose expression is being evaluated.
+ASCSIM_EXPORT ascsim::Launch** ascsim_pending_launch();
+// Hands the pending launch to ascsim_launch. False if there is none and a core is the caller: the body is then called.
+ASCSIM_EXPORT bool ascsim_start_kernel(ascsim::Site caller, const ascsim::Kernel* kernel, const void* arguments,
+                                       size_t argumentBytes);
+// The memory of an array declared in an on-chip memory: the same address each time that one site asks.
+ASCSIM_EXPORT void* ascsim_local_array(ascsim::Call call, ascsim::Memory memory, uint64_t bytes, uint64_t alignment);
+
+namespace ascsim {
+
+struct Launch {
+    Call call;
+    uint32_t blocks;
+    void* stream;
+    Launch* outer;
+    bool started = false;
+
+    // The second argument is a reserved pointer, or a size of dynamic UB, which these chips do not have.
+    ASCSIM_API explicit Launch(uint32_t blockCount, const void* = nullptr, void* onStream = nullptr)
+        : call(ASCSIM_CALL("<<<>>>")), blocks(blockCount), stream(onStream), outer(replacePending(this)) {}
+    template <typename Size, std::enable_if_t<std::is_integral_v<Size>, int> = 0>
+    ASCSIM_API Launch(uint32_t blockCount, Size, void* onStream = nullptr)
+        : call(ASCSIM_CALL("<<<>>>")), blocks(blockCount), stream(onStream), outer(replacePending(this)) {}
+    Launch(const Launch&) = delete;
+    ASCSIM_HELPER ~Launch() { replacePending(outer); }
+
+private:
+    ASCSIM_HELPER static Launch* replacePending(Launch* launch) {
+        Launch** pending = ascsim_pending_launch();
+        Launch* previous = *pending;
+        *pending = launch;
+        return previous;
+    }
+};
+
+// Parameters travel as the members of a C struct would, so any side, and a caller with bytes alone, agrees on them.
+template <typename... Parameters>
+struct ParameterLayout {
+    size_t offsets[sizeof...(Parameters) + 1] = {};
+    size_t bytes = 0;
+
+    constexpr ParameterLayout() {
+        [[maybe_unused]] size_t index = 0;
+        ((offsets[index] = (bytes + alignof(Parameters) - 1) / alignof(Parameters) * alignof(Parameters),
+          bytes = offsets[index++] + sizeof(Parameters)),
+         ...);
+    }
+};
+
+// One core's own copy of a parameter.
+template <typename T>
+struct ParameterCopy {
+    alignas(T) unsigned char bytes[sizeof(T)];
+
+    ASCSIM_HELPER T& read(const void* arguments, size_t offset) {
+        __builtin_memcpy(bytes, static_cast<const char*>(arguments) + offset, sizeof(T));
+        return reinterpret_cast<T&>(*this);
+    }
+};
+
+template <auto body, typename Indices, typename... Parameters>
+struct KernelEntry;
+
+template <auto body, size_t... index, typename... Parameters>
+struct KernelEntry<body, std::index_sequence<index...>, Parameters...> {
+    static constexpr ParameterLayout<Parameters...> layout{};
+
+    ASCSIM_UNCHECKED static void runOnCore([[maybe_unused]] const void* arguments) {
+        body(ParameterCopy<Parameters>{}.read(arguments, layout.offsets[index])...);
+    }
+
+    ASCSIM_UNCHECKED static void start(Site caller, Kernel kernel, const Parameters&... values) {
+        alignas(16) char arguments[layout.bytes + 1] = {};
+        (__builtin_memcpy(arguments + layout.offsets[index], __builtin_addressof(values), sizeof(Parameters)), ...);
+        kernel.vectorBody = runOnCore;
+        if (!ascsim_start_kernel(caller, &kernel, arguments, layout.bytes)) {
+            runOnCore(arguments);
+        }
+    }
+};
+
+template <auto body, typename... Parameters>
+ASCSIM_API void enter(const char* name, KernelKind kind, bool autoSync, const Parameters&... values) {
+    using Entry = KernelEntry<body, std::index_sequence_for<Parameters...>, Parameters...>;
+    Entry::start(__builtin_return_address(0), Kernel{name, kind, autoSync, nullptr, nullptr}, values...);
+}
+
+// Stands for a kernel that ascsim cannot run. Other kernels of the same program still do.
+ASCSIM_API void refuse(const char* feature) { ascsim_unsupported(ASCSIM_CALL(feature), feature); }
+
+// `__ubuf__ float x[N];` becomes `auto& x = localArray<float[N]>(Memory::UB, 0);`.
+template <typename T>
+ASCSIM_API T& localArray(Memory memory, size_t alignment) {
+    return *static_cast<T*>(ascsim_local_array(ASCSIM_CALL("array"), memory, sizeof(T), alignment));
+}
+
+}  // namespace ascsim
