@@ -1,6 +1,7 @@
 // A fault as data: a name, numbers and code addresses. Its words are the template of that name in spec/findings/.
 //
-//     Finding(call, "misaligned/operand", Outcome::Exception).fact("offset", 4).related("set-up", buffer.setUp).report();
+//     Finding(call, "misaligned/operand", Outcome::Exception).fact("offset", 4).related("set-up",
+//     buffer.setUp).report();
 #pragma once
 
 #include <string>

@@ -156,7 +156,6 @@ private:
     void finish();
 };
 
-
 // The first `bytes` of a tensor, for a lowering that must see indices before it can name its operands. Stops the
 // kernel if they lie outside the memory. Declare them as an operand too.
 const uint8_t* peek(Call call, const char* name, const Tensor& tensor, uint64_t bytes);

@@ -23,9 +23,9 @@ constexpr uint32_t widthInBits(Type type) {
 }
 
 constexpr const char* nameOf(Type type) {
-    constexpr const char* names[] = {"none",     "bool",       "int4b_t",  "int8_t",  "uint8_t",  "int16_t",
-                                     "uint16_t", "int32_t",    "uint32_t", "int64_t", "uint64_t", "half",
-                                     "bfloat16_t", "float",    "double",   "a user type"};
+    constexpr const char* names[] = {"none",       "bool",    "int4b_t",  "int8_t",     "uint8_t",  "int16_t",
+                                     "uint16_t",   "int32_t", "uint32_t", "int64_t",    "uint64_t", "half",
+                                     "bfloat16_t", "float",   "double",   "a user type"};
     return names[indexOf(type)];
 }
 

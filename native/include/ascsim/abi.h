@@ -88,7 +88,8 @@ struct Kernel {
 
 }  // namespace ascsim
 
-// Queues a launch on a stream; null is the default stream. The kernel and the arguments are copied. Returns an aclError.
+// Queues a launch on a stream; null is the default stream. The kernel and the arguments are copied. Returns an
+// aclError.
 ASCSIM_EXPORT int ascsim_launch(ascsim::Call call, const ascsim::Kernel* kernel, uint32_t blocks, void* stream,
                                 const void* arguments, size_t argumentBytes);
 
