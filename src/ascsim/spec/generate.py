@@ -14,7 +14,7 @@ import jinja2
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from ascsim.spec import api, chips
+from ascsim.spec import api, chips, errors
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -46,6 +46,7 @@ def render_all() -> dict[str, str]:
     tables = {
         "chips": chips.all_chips(),
         "default_chip": chips.default_chip(),
+        "errors": errors.all_errors(),
         "families": chips.all_families(),
         "restricted": [
             (name, _family_bits(row.families))

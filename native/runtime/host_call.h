@@ -1,0 +1,42 @@
+// What every ACL call has in common: the lock, the log, and turning a refusal into a code, a message and a finding.
+#pragma once
+
+#include <string>
+
+#include "acl/acl.h"
+#include "device/device.h"
+#include "device/function_ref.h"
+#include "runtime/log.h"
+
+// Runs the rest of an exported function's work as that ACL call: `return ACL_CALL([&](Call call) { ... });`
+#define ACL_CALL(...) ::ascsim::runtime::hostCall(ASCSIM_CALL(__func__), __VA_ARGS__)
+
+namespace ascsim::runtime {
+
+// Ends the call with an error code. It never leaves hostCall.
+struct Failure {
+    aclError code;
+    std::string message;
+};
+
+aclError hostCall(Call call, device::FunctionRef<void(Call)> body);
+
+// Fails the call with a warning: programs probe for such codes.
+[[noreturn]] void refuse(Call call, aclError code, const std::string& reason);
+
+// Fails the call with an error, for memory that is not the caller's.
+[[noreturn]] void refuse(device::Finding& finding, aclError code, const std::string& reason);
+
+// The result parameter of a call, which must not be null.
+template <typename T>
+T& output(Call call, T* pointer, const char* name) {
+    if (pointer == nullptr) refuse(call, ACL_ERROR_INVALID_PARAM, format("%s is null", name));
+    return *pointer;
+}
+
+bool anyCallHasFailed();
+
+// Whether a thread besides this one is alive, and so might yet give a stream what it waits for.
+bool otherThreadsExist();
+
+}  // namespace ascsim::runtime
