@@ -11,6 +11,8 @@ struct CopyRegisters {
     AtomicMode atomicMode = AtomicMode::None;
     Type atomicType = Type::None;
     Call atomicSetBy{};
+    bool hasPadValue = false;
+    uint64_t padBits = 0;
 
     // What TPipe and InitSocState do.
     void resetAtomics() { atomicMode = AtomicMode::None; }

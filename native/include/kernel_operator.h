@@ -1,6 +1,7 @@
 // The Ascend C kernel API, on ascsim.
 #pragma once
 
+#include "ascsim/copy.h"
 #include "ascsim/keywords.h"
 #include "ascsim/launch.h"
 #include "ascsim/pipe.h"

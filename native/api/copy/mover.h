@@ -1,0 +1,58 @@
+// What every copy has in common: its pipe, and how bytes land under the core's atomic mode.
+#pragma once
+
+#include <cstring>
+
+#include "device/copy_registers.h"
+#include "device/finding.h"
+#include "device/instruction.h"
+
+namespace ascsim::copy {
+
+using namespace device;
+
+CopyRegisters& registers(Call call);
+void waitForStores(Call call);
+
+constexpr uint32_t elementBytes(Type type) { return widthInBits(type) < 8 ? 1 : widthInBits(type) / 8; }
+
+[[noreturn]] void refusePath(Call call, Memory to, Memory from);
+
+inline Pipe pipeOf(Call call, Memory to, Memory from) {
+    if (to == Memory::UB && from == Memory::GM) return Pipe::MTE2;
+    if (to == Memory::GM && from == Memory::UB) return Pipe::MTE3;
+    if (to == Memory::UB && from == Memory::UB) return Pipe::V;
+    refusePath(call, to, from);
+}
+
+// Writes `bytes` of a repeated element.
+void fillWith(uint8_t* to, uint64_t bytes, const void* element, uint32_t width);
+
+// The way that bytes land in one destination.
+class Mover {
+public:
+    Mover(Call call, Type type, const Tensor& destination) {
+        if (destination.memory != Memory::GM) return;
+        const CopyRegisters& state = registers(call);
+        if (state.atomicMode != AtomicMode::None) becomeAtomic(call, type, destination, state);
+    }
+
+    Access access() const { return combine == nullptr ? Access::Write : Access::Atomic; }
+
+    void move(uint8_t* to, const uint8_t* from, uint64_t bytes) const {
+        if (combine == nullptr) {
+            std::memmove(to, from, bytes);
+        } else {
+            combine(to, from, bytes);
+        }
+    }
+
+    using Combine = void (*)(uint8_t*, const uint8_t*, uint64_t);
+
+private:
+    void becomeAtomic(Call call, Type type, const Tensor& destination, const CopyRegisters& state);
+
+    Combine combine = nullptr;
+};
+
+}  // namespace ascsim::copy
