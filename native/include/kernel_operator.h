@@ -1,10 +1,15 @@
 // The Ascend C kernel API, on ascsim.
 #pragma once
 
+#include "ascsim/constants.h"
 #include "ascsim/copy.h"
+#include "ascsim/debug.h"
 #include "ascsim/keywords.h"
 #include "ascsim/launch.h"
+#include "ascsim/layout.h"
 #include "ascsim/pipe.h"
 #include "ascsim/round_mode.h"
+#include "ascsim/scalar.h"
 #include "ascsim/sync.h"
 #include "ascsim/system.h"
+#include "ascsim/tensor_list.h"

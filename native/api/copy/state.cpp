@@ -14,4 +14,8 @@ void waitForStores(Call call) {
 }
 
 }  // namespace ascsim::copy
+
+#include "ascsim/debug.h"
+
+bool ascsim_in_kernel() { return ascsim::device::onCore(); }
 #endif
