@@ -2,14 +2,11 @@
 #pragma once
 
 #include "ascsim/queue.h"
+#include "ascsim/traits.h"
 
 namespace AscendC {
 class TPipe;
 struct DataCopyParams;
-namespace Std {
-template <typename... Elements>
-class tuple;
-}
 }  // namespace AscendC
 
 namespace ascsim {
