@@ -1,0 +1,106 @@
+"""Builds sources into a cached program or shared library."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascsim.build import cache
+from ascsim.build.compiler import Compiler, find_compiler
+from ascsim.build.errors import BuildError
+from ascsim.build.installation import native_dir
+from ascsim.build.options import BuildOptions
+from ascsim.build.unit import Unit, compile_unit
+
+SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c")
+LINKED_SUFFIXES = (".o", ".a", ".so")
+# The toolkit's libraries. libascsim stands for them all.
+_TOOLKIT_LIBRARIES = {
+    *("ascendcl", "acl_rt", "runtime", "ascendc_runtime", "tiling_api", "register", "platform", "nnopbase", "opapi"),
+    *("acl_op_compiler", "acl_op_executor", "acl_mdl", "exe_graph", "rt2_registry", "ascendalog", "unified_dlog"),
+    *("profapi", "mmpa", "c_sec"),
+}
+
+
+@dataclass(frozen=True)
+class Program:
+    """A program or shared library in the cache."""
+
+    path: Path
+    units: tuple[Unit, ...]
+
+
+def build(sources: Sequence[Path], options: BuildOptions) -> Program:
+    """Builds what is not cached yet. Raises BuildError."""
+    for source in sources:
+        _check_source(source)
+    compiler = find_compiler(options.compiler)
+    paths = list(dict.fromkeys(source.absolute() for source in sources))
+    units = _compile_all([path for path in paths if path.suffix in SOURCE_SUFFIXES], compiler, options)
+    linked = [path for path in paths if path.suffix in LINKED_SUFFIXES]
+    return Program(_link(paths[0].stem, units, linked, compiler, options), units)
+
+
+def _check_source(source: Path) -> None:
+    try:
+        if not source.is_file():
+            raise BuildError(f"{source}: {'not a regular file' if source.exists() else 'no such file'}")
+        with source.open("rb") as file:
+            start = file.read(512)
+    except OSError as error:
+        raise BuildError(f"cannot read {source}: {error.strerror}") from error
+    if source.suffix in LINKED_SUFFIXES:
+        return
+    if source.suffix not in SOURCE_SUFFIXES:
+        raise BuildError(f"{source} is not a source file: its name must end in one of {', '.join(SOURCE_SUFFIXES)}")
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise BuildError(f"{source} is saved as UTF-16, which compilers do not read; save it as UTF-8")
+    if b"\0" in start:
+        raise BuildError(f"{source} is not a text file")
+
+
+def _compile_all(sources: list[Path], compiler: Compiler, options: BuildOptions) -> tuple[Unit, ...]:
+    if len(sources) < 2:
+        return tuple(compile_unit(source, compiler, options) for source in sources)
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return tuple(pool.map(lambda source: compile_unit(source, compiler, options), sources))
+
+
+def _stamp(options: BuildOptions) -> bytes:
+    """Assembly for the strings that tell a program which chip it is for, and which Python prints its findings."""
+    lines = [".section .rodata"]
+    for name, text in (("ascsim_python", sys.executable), ("ascsim_built_for", options.chip.name)):
+        data = [*os.fsencode(text), 0]
+        lines += [f".weak {name}", f".type {name}, %object", f".size {name}, {len(data)}"]
+        lines += [f"{name}: .byte {','.join(map(str, data))}"]
+    return "\n".join([*lines, '.section .note.GNU-stack,"",%progbits', ""]).encode()
+
+
+def _link(name: str, units: Sequence[Unit], linked: list[Path], compiler: Compiler, options: BuildOptions) -> Path:
+    library = native_dir() / "lib/libascsim.so"
+    folders = [Path(folder).absolute() for folder in options.library_dirs]
+    libraries = [each for each in options.libraries if each not in _TOOLKIT_LIBRARIES]
+    arguments: list[str | Path] = [*(unit.object for unit in units), *linked]
+    arguments += [*(f"-L{folder}" for folder in folders), *(f"-l{each}" for each in libraries)]
+    arguments += [library, "-pthread", "-ldl", *(["-shared"] if options.shared else [])]
+    for folder in (library.parent, *folders, *(path.parent for path in linked if path.suffix == ".so")):
+        arguments += ["-Xlinker", "-rpath", "-Xlinker", folder]
+    stamp = _stamp(options)
+
+    def fill(folder: Path) -> None:
+        # These link several times faster than the default.
+        linker = [f"-fuse-ld={each}" for each in ("lld", "gold") if shutil.which(f"ld.{each}")][:1]
+        done = compiler.run([*linker, *arguments, "-xassembler", "-", "-o", folder / name], stamp)
+        if done.returncode != 0:
+            from ascsim.build.failures import explain_failure
+
+            raise explain_failure(done.stderr, options.chip)
+
+    archives = [path for folder in folders for each in libraries for path in folder.glob(f"lib{each}.a")]
+    contents = [path.read_bytes() for path in (*linked, *archives)]
+    key = cache.digest(name, compiler.identity, arguments, stamp, *contents)
+    return cache.obtain("program", key, fill) / name

@@ -1,0 +1,23 @@
+"""Where the compiled half of ascsim is installed."""
+
+from functools import cache
+from pathlib import Path
+
+import ascsim
+from ascsim.build.errors import BuildError
+
+
+@cache
+def native_dir() -> Path:
+    """The folder with include/, lib/ and examples/. An editable installation keeps it apart from the sources."""
+    for package in ascsim.__path__:
+        if Path(package, "_native/lib/libascsim.so").is_file():
+            return Path(package, "_native")
+    raise BuildError("libascsim.so is missing from this installation; install ascsim again with pip")
+
+
+@cache
+def headers() -> dict[str, bytes]:
+    """The text of each header that users can include, by its path under include/."""
+    root = native_dir() / "include"
+    return {str(path.relative_to(root)): path.read_bytes() for path in sorted(root.rglob("*")) if path.is_file()}

@@ -1,0 +1,115 @@
+"""Rewrites kernels and launches into the C++ that ascsim/launch.h describes."""
+
+import json
+
+from ascsim.build.functions import ANNOTATIONS, DeviceFunction, before_template_arguments
+from ascsim.build.tokens import Tokens, is_name
+
+TASK_TYPE = "__ascsim_task_type__"
+_KINDS = {
+    "KERNEL_TYPE_AIV_ONLY": "Vector",
+    "KERNEL_TYPE_AIC_ONLY": "Cube",
+    "KERNEL_TYPE_MIX_AIV_1_0": "MixVector",
+    "KERNEL_TYPE_MIX_AIC_1_0": "MixCube",
+    "KERNEL_TYPE_MIX_AIC_1_1": "Mix1To1",
+    "KERNEL_TYPE_MIX_AIC_1_2": "Mix1To2",
+    "KERNEL_TYPE_VECTORCORE": "Vector",
+}
+_MIXES = {"0,1": "MixVector", "1,0": "MixCube", "1,1": "Mix1To1", "1,2": "Mix1To2"}
+_NOT_TYPES = {"const", "volatile", "struct", "class", "enum", "typename", "__restrict", "__restrict__", "register"}
+_BUILT_IN_TYPES = {"void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Float16"}
+_BEFORE_EXPRESSIONS = {"return", "else", "do", "if", "while", "for", "switch", "constexpr", "void"}
+
+
+def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, *, auto_sync: bool) -> None:
+    """Moves a kernel's body into a local function, and makes the kernel start it on the cores."""
+    declarations, arguments, setup = [], [], ""
+    parts = tokens.split(kernel.parameters) if tokens.spelling(kernel.parameters) != "void" else []
+    for number, part in enumerate(parts):
+        stop = next((index for index in tokens.outermost(part.start, part.stop) if tokens[index] == "="), part.stop)
+        declaration = range(part.start, stop)
+        if not declaration:
+            return
+        name = _name_parameter(tokens, declaration, f"ascsim_unnamed{number}")
+        declarations.append(tokens.spelling(declaration))
+        arguments.append(f", {name}..." if tokens.find("...", within=declaration) else f", {name}")
+        if tokens.find("__kfc_workspace__", within=declaration):
+            setup = f" ::AscendC::SetSysWorkspaceForce((uint8_t*){name});"
+    literal = json.dumps(kernel.name, ensure_ascii=False)
+    for index in tokens.find("__func__", "__FUNCTION__", within=kernel.body):
+        tokens.replace(index, literal)
+    kind = f"::ascsim::KernelKind::{_kind(tokens, kernel)}"
+    start = f"::ascsim::enter<AscsimKernel::body_>({literal}, {kind}, {json.dumps(auto_sync)}{''.join(arguments)});"
+    tokens.replace(kernel.body.start - 1, f"{{ struct AscsimKernel {{ static void body_({', '.join(declarations)}) {{{setup}")
+    tokens.replace(kernel.body.stop, f"}} }}; {start} }}")
+
+
+def _name_parameter(tokens: Tokens, declaration: range, fallback: str) -> str:
+    """A parameter's name. One that has none is given the fallback."""
+    words, angles, last = [], 0, declaration.stop - 1
+    for index in tokens.outermost(declaration.start, declaration.stop):
+        token = tokens[index]
+        angles += (token == "<") - (token == ">")
+        if token == "[" and tokens[index + 1] != "[" and angles == 0:
+            last = index - 1
+            break
+        is_kept = tokens.current(index) == token and token not in _NOT_TYPES and token not in ANNOTATIONS
+        if angles == 0 and is_name(token) and is_kept:
+            words.append(index)
+    if len(words) > 1 and tokens[words[-1] - 1] != "::" and tokens[words[-1]] not in _BUILT_IN_TYPES:
+        return tokens[words[-1]]
+    tokens.replace(last, f"{tokens.current(last)} {fallback}")
+    return fallback
+
+
+def _kind(tokens: Tokens, kernel: DeviceFunction) -> str:
+    for index in kernel.head:
+        if tokens[index] in ("__vector__", "__cube__"):
+            return tokens[index].strip("_").title()
+        if tokens[index] == "__mix__":
+            return _MIXES.get("".join(tokens[each] for each in tokens.inside(index + 1)), "Mix1To2")
+    for index in tokens.find(TASK_TYPE, within=kernel.body):
+        return _KINDS.get(tokens[tokens.partner(index + 1) - 1], "Undeclared")
+    return "Undeclared"
+
+
+def rewrite_launches(tokens: Tokens) -> None:
+    """`kernel<<<blocks>>>(x)` becomes `(Launch(blocks), kernel(x))`. A malformed one is left to the compiler."""
+    for index in tokens.find("<"):
+        if tokens[index + 1] != "<" or tokens[index + 2] != "<" or tokens[index - 1] == "operator":
+            continue
+        close = _configuration_end(tokens, index + 3)
+        callee = range(_callee_start(tokens, index - 1), index)
+        if close is None or not callee:
+            continue
+        spelling = tokens.spelling(callee)
+        tokens.erase(range(callee.start, index + 3))
+        tokens.replace(callee.start, "(::ascsim::Launch(")
+        tokens.erase(range(close, close + 3))
+        tokens.replace(close + 2, f"), {spelling}")
+        tokens.replace(tokens.partner(close + 3), "))")
+
+
+def _configuration_end(tokens: Tokens, start: int) -> int | None:
+    for index in tokens.outermost(start):
+        if tokens[index] == ";":
+            break
+        if [tokens[index + step] for step in range(4)] == [">", ">", ">", "("]:
+            return index
+    return None
+
+
+def _callee_start(tokens: Tokens, last: int) -> int:
+    """The first token of a name such as `::ns::kernel<T>`, `table[i].kernel` or `(*pointer)`."""
+    while True:
+        if tokens[last] == "]" and tokens.partner(last) < last:
+            last = tokens.partner(last) - 1
+            continue
+        first = tokens.partner(last) if tokens[last] == ")" else before_template_arguments(tokens, last)
+        first -= tokens[first - 1] == "template"
+        if tokens[first - 1] not in ("::", ".", "->"):
+            return max(first, 0)
+        outer = tokens[first - 2]
+        if tokens[first - 1] == "::" and outer != ">" and (not is_name(outer) or outer in _BEFORE_EXPRESSIONS):
+            return first - 1
+        last = first - 2

@@ -1,0 +1,89 @@
+"""The precompiled header, and the stand-ins that let a unit be preprocessed without reading it.
+
+Preprocessing starts from the prelude's macros, include guards among them, and finds an empty file for each of our
+headers that the prelude holds. What comes out is the user's own code, which is then compiled on top of the prelude.
+"""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascsim.build import cache
+from ascsim.build.compiler import Compiler
+from ascsim.build.errors import BuildError
+from ascsim.build.installation import headers, native_dir
+from ascsim.build.options import BuildOptions
+from ascsim.build.tokens import files_entered, quoted
+
+_LIBRARY_SWITCH = re.compile(r"NDEBUG|_GLIBCXX_\w+|_LIBCPP_\w+|_\w+_SOURCE|_FILE_OFFSET_BITS")
+_CONDITION = re.compile(rb"\n#(?:if|elif)[^\n]*")
+
+
+@dataclass(frozen=True)
+class Prelude:
+    """A cache entry with the precompiled header, its macros and the stand-ins."""
+
+    compiler: Compiler
+    folder: Path
+
+    @property
+    def stand_ins(self) -> Path:
+        return self.folder / "include"
+
+    @property
+    def preprocessor_flags(self) -> list[str | Path]:
+        return ["-include", self.folder / "macros.h", "-I", self.stand_ins]
+
+    def before(self, text: str) -> tuple[list[str | Path], str]:
+        """The flags and the input that compile preprocessed text on top of the prelude."""
+        header = self.folder / "prelude.pch"
+        if not self.compiler.is_clang:
+            return ["-xc++-cpp-output"], f"#pragma GCC pch_preprocess {quoted(header)}\n{text}"
+        # Clang expands macros even in preprocessed text, so a name that the user has undefined must be so again.
+        macros = set(json.loads((self.folder / "macros.json").read_bytes()))
+        undefine = "".join(f"#undef {name}\n" for name in sorted(macros.intersection(re.findall(r"\w+", text))))
+        return ["-xc++", "-include-pch", header, "-Xclang", "-fno-validate-pch"], undefine + text
+
+
+def chip_defines(options: BuildOptions) -> list[str]:
+    """What the device's compiler predefines."""
+    return [f"{name}={value}" for name, value in options.chip.vector_macros.items()]
+
+
+def obtain_prelude(compiler: Compiler, options: BuildOptions, *, standard_headers: bool = True) -> Prelude:
+    """The prelude for these options. It is shared by all that differ only in macros which it does not read."""
+    include = native_dir() / "include"
+    text = b"".join(headers().values())
+    tested = set(re.findall(r"\w+", b"".join(_CONDITION.findall(text)).decode()))
+    defines = [define for define in chip_defines(options) if _name(define).encode() in text]
+    defines += [each for each in options.defines if _name(each) in tested or _LIBRARY_SWITCH.fullmatch(_name(each))]
+    defines += ["ASCSIM_STANDARD_HEADERS"] if standard_headers else []
+    flags = [*compiler.flags(options, kernels=True), *(f"-D{define}" for define in defines), f"-I{include}"]
+
+    def run(*arguments: str | Path) -> str:
+        done = compiler.run([*flags, *arguments, include / "ascsim/prelude.h"])
+        if done.returncode != 0:
+            raise BuildError(f"{compiler.path} cannot compile ascsim's headers:\n{os.fsdecode(done.stderr).rstrip()}")
+        return done.stdout.decode("latin-1")
+
+    def fill(folder: Path) -> None:
+        timeless = ["-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates"] if compiler.is_clang else []
+        run("-xc++-header", *timeless, "-o", folder / "prelude.pch")
+        macros = run("-xc++", "-DASCSIM_REWRITING", "-E", "-dM")
+        (folder / "macros.h").write_text(macros, encoding="latin-1")
+        (folder / "macros.json").write_text(json.dumps(re.findall(r"#define (\w+)", macros)), encoding="ascii")
+        held = {os.path.normpath(file) for file in files_entered(run("-xc++", "-E"))}
+        for name, content in headers().items():
+            stand_in = folder / "include" / name
+            stand_in.parent.mkdir(parents=True, exist_ok=True)
+            origin = f"#line 1 {quoted(include / name)}\n".encode("latin-1")
+            stand_in.write_bytes(b"" if str(include / name) in held else origin + content)
+
+    key = cache.digest(compiler.identity, flags, list(headers()), text, Path(__file__).read_bytes())
+    return Prelude(compiler, cache.obtain("prelude", key, fill))
+
+
+def _name(define: str) -> str:
+    return define.partition("=")[0]

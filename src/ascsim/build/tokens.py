@@ -1,0 +1,155 @@
+"""Preprocessed C++ as tokens that can be replaced without moving a line.
+
+Text is held as Latin-1, one character for each byte, so any encoding passes through unchanged.
+"""
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from pathlib import Path
+
+_MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
+# Angle brackets stay single, because only their context tells a shift from a template or a launch.
+_TOKEN = re.compile(
+    r"""^[ \t]*\#[^\n]*
+      | (?:u8|[uUL])?R"([^(\s]*)\((?s:.*?)\)\1"
+      | (?:u8|[uUL])?(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')
+      | \.?\d(?:[eEpP][+-]|'?[\w.])*
+      | [\w$\\\x80-\xff]+
+      | ::|->|\.\.\.|&&|\|\||\+\+|--|[-+*/%^&|!=<]=
+      | \S""",
+    re.MULTILINE | re.VERBOSE | re.ASCII,
+)
+_LOOP_HINT = re.compile(r"\s*#\s*pragma\s+(?:no)?unroll\b")
+_OPENERS = {")": "(", "]": "[", "}": "{"}
+
+
+def quoted(path: Path) -> str:
+    """A path as a string literal in preprocessed text."""
+    text = os.fsencode(path).decode("latin-1")
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+def _unquoted(literal: str) -> str:
+    return os.fsdecode(literal.encode("latin-1").decode("unicode_escape").encode("latin-1"))
+
+
+def files_entered(text: str) -> set[str]:
+    """The files that preprocessing read."""
+    return {_unquoted(literal) for literal in {marker[2] for marker in _MARKER.finditer(text)}}
+
+
+def is_name(token: str) -> bool:
+    """Whether a token is an identifier or a keyword."""
+    return bool(token) and (token[0].isalpha() or token[0] in "_$\\" or token[0] > "\x7f") and token[-1] not in "\"'"
+
+
+class Tokens:
+    """The tokens of a unit, outside system headers. An index beyond either end reads as an empty token."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._tokens: list[str] = []
+        self._starts: list[int] = []
+        self._edits: dict[int, tuple[int, str]] = {}  # The end and the new text, by the start.
+        self._markers = list(_MARKER.finditer(text))
+        self._marker_ends = [marker.end() for marker in self._markers]
+        ends = [marker.start() for marker in self._markers[1:]] + [len(text)]
+        for marker, end in zip(self._markers, ends, strict=False):
+            if "3" not in marker[3]:
+                self._read(marker.end(), end)
+        self._partners = self._pair_brackets()
+
+    def _read(self, start: int, end: int) -> None:
+        for match in _TOKEN.finditer(self._text, start, end):
+            token = match[0]
+            if token[0] not in "# \t":
+                self._tokens.append(token)
+                self._starts.append(match.start())
+            elif _LOOP_HINT.match(token):
+                self._edits[match.start()] = (match.end(), "")
+
+    def _pair_brackets(self) -> dict[int, int]:
+        partners = {}
+        opened: list[int] = []
+        for index, token in enumerate(self._tokens):
+            if token in ("(", "[", "{"):
+                opened.append(index)
+            elif token in _OPENERS and opened and self._tokens[opened[-1]] == _OPENERS[token]:
+                partners[index] = opened.pop()
+                partners[partners[index]] = index
+        return partners
+
+    def __len__(self) -> int:
+        return len(self._tokens)
+
+    def __getitem__(self, index: int) -> str:
+        return self._tokens[index] if 0 <= index < len(self._tokens) else ""
+
+    def find(self, *wanted: str, within: range | None = None) -> list[int]:
+        """The indices of these tokens."""
+        return [index for index in (range(len(self)) if within is None else within) if self._tokens[index] in wanted]
+
+    def partner(self, index: int) -> int:
+        """The bracket that matches this one. Any other token, and a bracket with no match, is its own partner."""
+        return self._partners.get(index, index)
+
+    def outermost(self, start: int, stop: int | None = None) -> Iterator[int]:
+        """The indices from `start` on, skipping what follows an opening bracket up to and with its partner."""
+        index = start
+        while index < (len(self) if stop is None else stop):
+            yield index
+            index = max(index, self.partner(index)) + 1
+
+    def split(self, span: range) -> list[range]:
+        """The parts of a list of declarations, between commas outside all brackets."""
+        parts = []
+        start, angles = span.start, 0
+        for index in self.outermost(span.start, span.stop):
+            angles = max(0, angles + (self[index] == "<") - (self[index] == ">"))
+            if self[index] == "," and angles == 0:
+                parts.append(range(start, index))
+                start = index + 1
+        return [*parts, range(start, span.stop)] if span else []
+
+    def inside(self, opener: int) -> range:
+        """The indices between a bracket and its partner."""
+        return range(opener + 1, self.partner(opener))
+
+    def current(self, index: int) -> str:
+        """A token as edited so far."""
+        edit = self._edits.get(self._starts[index])
+        return self._tokens[index] if edit is None else edit[1]
+
+    def spelling(self, span: range) -> str:
+        """Tokens as edited so far, on one line."""
+        parts = []
+        for index in span:
+            touches = self._starts[index - 1] + len(self._tokens[index - 1]) == self._starts[index]
+            parts.append(self.current(index) if touches or index == span.start else f" {self.current(index)}")
+        return "".join(parts).strip()
+
+    def replace(self, index: int, text: str) -> None:
+        start = self._starts[index]
+        self._edits[start] = (start + len(self._tokens[index]), text)
+
+    def erase(self, span: range) -> None:
+        """Blanks tokens, which keeps the columns of the rest."""
+        for index in span:
+            self.replace(index, " " * len(self._tokens[index]))
+
+    def place(self, index: int) -> tuple[str, int]:
+        """The file and line that a token came from."""
+        start = self._starts[index]
+        marker = self._markers[bisect_right(self._marker_ends, start) - 1]
+        return _unquoted(marker[2]), int(marker[1]) + self._text.count("\n", marker.end() + 1, start)
+
+    def text(self) -> str:
+        """The whole unit, as edited."""
+        parts = []
+        position = 0
+        for start, (end, text) in sorted(self._edits.items()):
+            parts += [self._text[position:start], text]
+            position = end
+        return "".join([*parts, self._text[position:]])

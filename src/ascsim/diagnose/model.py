@@ -1,0 +1,147 @@
+"""Findings and results as data."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal
+
+SCHEMA = 1
+
+
+class Status(StrEnum):
+    """How a command ended. The members are in the order of their exit statuses."""
+
+    OK = "ok"
+    FINDINGS = "findings"
+    BUILD_ERROR = "build-error"
+    UNSUPPORTED = "unsupported"
+    PROGRAM_FAILED = "program-failed"
+
+    @property
+    def exit_status(self) -> int:
+        return list(Status).index(self)
+
+
+@dataclass(frozen=True)
+class Location:
+    """A source line. `file` opens from the current folder; line 0 means that the line is not known."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+    def to_json(self) -> dict[str, Any]:
+        return {"file": self.file, "line": self.line}
+
+
+@dataclass(frozen=True)
+class Related:
+    """Another place that a finding involves. `word` is what to underline there."""
+
+    location: Location
+    label: str
+    word: str = ""
+
+
+@dataclass(frozen=True)
+class Operand:
+    """The memory that an instruction reads or writes."""
+
+    name: str
+    access: str
+    memory: str
+    offset: int
+    bytes: int
+    runs: int
+
+
+@dataclass(frozen=True)
+class Step:
+    """An instruction on the way to a fault."""
+
+    core: str
+    pipe: str
+    api: str
+    location: Location
+    detail: str
+    operands: tuple[Operand, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"location": self.location.to_json(), "operands": [vars(each) for each in self.operands]}
+
+
+@dataclass
+class Finding:
+    """One fault. `label` goes under the faulting line, and `word` is what to underline there."""
+
+    rule: str
+    severity: Literal["error", "warning"]
+    message: str
+    location: Location
+    help: str = ""
+    label: str = ""
+    word: str = ""
+    related: tuple[Related, ...] = ()
+    stack: tuple[Location, ...] = ()
+    kernel: str | None = None
+    core: str | None = None
+    count: int = 1
+    on_device: str | None = None
+    acl_error: int | None = None
+    trace: tuple[Step, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        plain = ("rule", "severity", "message", "help", "label", "kernel", "core", "count", "on_device", "acl_error")
+        return {
+            **{name: getattr(self, name) for name in plain},
+            "location": self.location.to_json(),
+            "related": [each.location.to_json() | {"label": each.label} for each in self.related],
+            "stack": [frame.to_json() for frame in self.stack],
+            **({"trace": [step.to_json() for step in self.trace]} if self.trace else {}),
+        }
+
+
+@dataclass(frozen=True)
+class Unsupported:
+    """Real API that the program needs and ascsim lacks."""
+
+    name: str
+    location: Location | None = None
+
+
+@dataclass
+class Result:
+    """All that a command found out."""
+
+    findings: list[Finding] = field(default_factory=list)
+    unsupported: list[Unsupported] = field(default_factory=list)
+    launches: list[dict[str, Any]] = field(default_factory=list)
+    memory: list[dict[str, Any]] = field(default_factory=list)
+    suppressed: int = 0
+    build_error: str | None = None
+    failure: str | None = None  # How the program failed, if it did.
+    exit_code: int | None = None  # The program's own; minus the signal that ended it.
+
+    @property
+    def status(self) -> Status:
+        if self.build_error is not None:
+            return Status.BUILD_ERROR
+        if any(finding.severity == "error" for finding in self.findings):
+            return Status.FINDINGS
+        if self.unsupported:
+            return Status.UNSUPPORTED
+        return Status.OK if self.failure is None else Status.PROGRAM_FAILED
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "schema": SCHEMA,
+            "status": self.status.value,
+            "message": self.build_error or self.failure,
+            "exit_code": self.exit_code,
+            "unsupported": list(dict.fromkeys(each.name for each in self.unsupported)),
+            "findings": [finding.to_json() for finding in self.findings],
+            "suppressed": self.suppressed,
+            "launches": self.launches,
+            **({"memory": self.memory} if self.memory else {}),
+        }

@@ -1,0 +1,61 @@
+"""Delivers a result: text to standard error, and JSON and SARIF to files."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from ascsim.diagnose.model import Result, Status
+
+
+def print_result(result: Result) -> None:
+    """Prints what there is to say, in colour on a terminal."""
+    if result.status == Status.OK and not (result.findings or result.suppressed or result.memory):
+        return
+    from ascsim.diagnose.text import TextRenderer
+
+    colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    sys.stderr.write(TextRenderer(colour=colour).result(result))
+
+
+def write_json(path: Path, document: dict[str, Any]) -> None:
+    """Writes a file whole or not at all. `-` is standard output."""
+    text = json.dumps(document, indent=1) + "\n"
+    if str(path) == "-":
+        sys.stdout.write(text)
+    elif path.exists() and not path.is_file():
+        path.write_text(text, encoding="ascii")
+    else:
+        replace_file(path, text.encode("ascii"))
+
+
+def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """Writes a file whole or not at all, making its folder if need be."""
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".ascsim-{os.getpid()}.tmp")
+    try:
+        with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
+            file.write(content)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def deliver(result: Result, *, json_path: Path | None = None, sarif_path: Path | None = None) -> int:
+    """Prints the result, writes the files that were asked for, and returns the exit status."""
+    print_result(result)
+    documents = [(json_path, result.to_json())] if json_path else []
+    if sarif_path:
+        from ascsim.diagnose.sarif import to_sarif
+
+        documents.append((sarif_path, to_sarif(result)))
+    status = result.status
+    for path, document in documents:
+        try:
+            write_json(path, document)
+        except OSError as error:
+            print_result(Result(build_error=f"cannot write {path}: {error.strerror}"))
+            status = Status.BUILD_ERROR
+    return status.exit_status

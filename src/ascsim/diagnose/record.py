@@ -1,0 +1,122 @@
+"""Reads the record that a run leaves: one file of JSON lines for each process."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ascsim.diagnose.model import Finding, Operand, Related, Result, Step, Unsupported
+from ascsim.diagnose.sources import Names, buffer_name
+from ascsim.diagnose.symbols import UNKNOWN, Place, Symbols
+from ascsim.diagnose.wording import Wording
+
+VERSION = 1
+Entry = dict[str, Any]
+
+
+class RecordError(Exception):
+    """The record was written by a version of ascsim that this one cannot read."""
+
+
+def read_record(folder: Path, names: Names) -> Result:
+    """The findings, launches and memory maps of every process, in the order in which the processes started."""
+    result = Result()
+    for path in sorted(folder.glob("*.jsonl"), key=lambda path: (len(path.name), path.name)):
+        _read_process(_entries(path), names, result)
+    result.findings = _merged(result.findings)
+    return result
+
+
+def _entries(path: Path) -> dict[str, list[Entry]]:
+    entries = defaultdict(list)
+    with path.open(encoding="utf-8", errors="surrogateescape", newline="\n") as lines:
+        for line in lines:
+            # A process that was killed may have left half a line.
+            if line.endswith("\n"):
+                entry = json.loads(line, strict=False)
+                entries[entry.pop("type")].append(entry)
+    for begin in entries["begin"]:
+        if begin["version"] != VERSION:
+            raise RecordError(f"the program writes records of version {begin['version']}; build it again")
+    return entries
+
+
+def _places(value: object) -> Iterator[Place]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _places(item)
+    elif isinstance(value, dict):
+        yield from (value[key] for key in ("at", "declared") if value.get(key))
+        yield from value.get("stack", ())
+        for key in ("related", "instructions", "pools", "buffers", "events"):
+            yield from _places(value.get(key))
+
+
+def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result) -> None:
+    modules = {entry["id"]: entry["path"] for entry in entries["module"]}
+    symbols = Symbols(modules, _places([entries[kind] for kind in ("finding", "unsupported", "trace", "memory")]), names)
+    findings = {entry["id"]: _finding(entry, symbols) for entry in entries["finding"]}
+    for entry in entries["count"]:
+        findings[entry["id"]].count = entry["count"]
+        findings[entry["id"]].core = entry.get("core")
+    for entry in entries["trace"]:
+        findings[entry["finding"]].trace = tuple(_step(each, symbols) for each in entry["instructions"])
+    result.findings += findings.values()
+    for entry in entries["unsupported"]:
+        location = symbols.innermost(entry["at"], *entry.get("stack", ()))
+        result.unsupported.append(Unsupported(entry["name"], None if location == UNKNOWN else location))
+    result.launches += entries["launch"]
+
+
+def _finding(entry: Entry, symbols: Symbols) -> Finding:
+    frames = symbols.frames(entry["at"], *entry.get("stack", ())) or [UNKNOWN]
+    others = [(other, symbols.innermost(other["at"], *other.get("stack", ()))) for other in entry.get("related", ())]
+    named = (buffer_name(place) for other, place in others if other["role"] in ("set-up", "declared"))
+    name = next(filter(None, named), None)
+    facts = {"api": entry["api"], "code": entry["acl_error"], "buffer": f"`{name}`" if name else "the buffer"}
+    wording = Wording(entry["name"], facts | entry["facts"])
+    return Finding(
+        rule=entry["name"].partition("/")[0],
+        severity="error" if entry["error"] else "warning",
+        message=wording.message,
+        location=frames[0],
+        help=wording.help,
+        label=wording.label,
+        word=entry["api"] or "",
+        related=tuple(
+            Related(place, wording.related(other["role"], other["api"], other["detail"]), other["api"] or "")
+            for other, place in others
+            if place != UNKNOWN
+        ),
+        stack=tuple(frames[1:]),
+        kernel=entry["kernel"],
+        core=entry["core"],
+        on_device=entry["on_device"],
+        acl_error=entry["acl_error"],
+    )
+
+
+def _step(entry: Entry, symbols: Symbols) -> Step:
+    operands = tuple(Operand(**operand) for operand in entry["operands"])
+    return Step(entry["core"], entry["pipe"], entry["api"], symbols.innermost(entry["at"]), entry["detail"], operands)
+
+
+def _core_order(core: str | None) -> tuple[str, int]:
+    parts = re.fullmatch(r"(\D*)(\d+)", core or "")
+    return (parts[1], int(parts[2])) if parts else ("~", 0)
+
+
+def _merged(findings: list[Finding]) -> list[Finding]:
+    """One line can be many addresses: templates, inlining and unrolling copy it."""
+    merged: dict[object, Finding] = {}
+    for finding in findings:
+        places = frozenset(each.location for each in finding.related)
+        key = (finding.rule, finding.severity, finding.location, places)
+        if first := merged.get(key):
+            core = min(first.core, finding.core, key=_core_order)
+            finding = replace(first, count=first.count + finding.count, core=core)
+        merged[key] = finding
+    return list(merged.values())

@@ -1,0 +1,30 @@
+"""Suppression of a rule on a line, or for a run."""
+
+import os
+import re
+from collections.abc import Collection
+
+from ascsim.diagnose.model import Finding, Location, Result
+from ascsim.diagnose.sources import source_line
+
+_COMMENT = re.compile(r"(?://|/\*).*?\bascsim:\s*ignore\[([^\]]*)\]")
+
+
+def split_rules(text: str) -> list[str]:
+    """The rules in a list with commas or spaces between them."""
+    return text.replace(",", " ").split()
+
+
+def suppress(result: Result, rules: Collection[str] = ()) -> None:
+    """Drops the findings of these rules and of ASCSIM_IGNORE's, and those that a comment suppresses."""
+    ignored = {*rules, *split_rules(os.environ.get("ASCSIM_IGNORE", ""))}
+    kept = [each for each in result.findings if each.rule not in ignored and not _is_suppressed_in_source(each)]
+    result.suppressed += len(result.findings) - len(kept)
+    result.findings = kept
+
+
+def _is_suppressed_in_source(finding: Finding) -> bool:
+    location = finding.location
+    above = (source_line(Location(location.file, location.line - 1)) or "").lstrip()
+    lines = [source_line(location) or "", above if above.startswith(("//", "/*")) else ""]
+    return any(finding.rule in split_rules(listed) for line in lines for listed in _COMMENT.findall(line))

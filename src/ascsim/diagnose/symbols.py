@@ -1,0 +1,60 @@
+"""Turns code addresses into lines of the user's source."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+
+from ascsim.diagnose.model import Location
+from ascsim.diagnose.sources import Names
+
+# A module's number and a return address in it.
+Place = Sequence[int]
+UNKNOWN = Location("<unknown>", 0)
+
+_FOREIGN_FILE = re.compile(r"/_native/include/|^/usr/include/|/include/c\+\+/|/lib(?:64)?/(?:gcc|clang)/")
+_FOREIGN_MODULE = re.compile(r"(?:libascsim|libc|libm|libstdc\+\+|libgcc_s|libpthread|ld-linux[\w-]*)\.so")
+_FRAME = re.compile(r"(.*):(\d+)(?: \(discriminator \d+\))?")
+
+
+class Symbols:
+    """Looks up many places at once, with one addr2line for each module."""
+
+    def __init__(self, modules: Mapping[int, str], places: Iterable[Place], names: Names) -> None:
+        self._frames: dict[tuple[int, int], list[Location]] = {}
+        wanted = {(module, offset) for module, offset in places}
+        for module, path in modules.items():
+            offsets = sorted(offset for owner, offset in wanted if owner == module and offset > 0)
+            if offsets and not _FOREIGN_MODULE.match(os.path.basename(path)):
+                for offset, frames in zip(offsets, _look_up(path, offsets), strict=False):
+                    own = [(file, line) for file, line in frames if not _FOREIGN_FILE.search(file)]
+                    self._frames[module, offset] = [names.location(file, line) for file, line in own]
+
+    def frames(self, *places: Place) -> list[Location]:
+        """The user's own frames at these places, inlined ones included, innermost first."""
+        return [frame for module, offset in places for frame in self._frames.get((module, offset), ())]
+
+    def innermost(self, *places: Place) -> Location:
+        return next(iter(self.frames(*places)), UNKNOWN)
+
+
+def find_addr2line() -> str | None:
+    """It comes with the linker, so any machine that can build has one."""
+    return shutil.which("addr2line") or shutil.which("llvm-addr2line")
+
+
+def _look_up(module: str, offsets: list[int]) -> list[list[tuple[str, int]]]:
+    tool = find_addr2line()
+    if tool is None:
+        return []
+    # A return address belongs to the instruction after the call, which may be on the next line.
+    addresses = "".join(f"{offset - 1:#x}\n" for offset in offsets)
+    done = subprocess.run([tool, "-a", "-i", "-e", module], input=addresses.encode(), capture_output=True)
+    found: list[list[tuple[str, int]]] = []
+    for line in os.fsdecode(done.stdout).split("\n"):
+        if re.fullmatch(r"0x[0-9a-f]+", line):
+            found.append([])
+        elif found and (frame := _FRAME.fullmatch(line)) and frame[1] != "??" and frame[2] != "0":
+            found[-1].append((frame[1], int(frame[2])))
+    return found

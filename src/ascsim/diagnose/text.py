@@ -1,0 +1,173 @@
+"""Findings as text, with their source quoted."""
+
+import re
+import textwrap
+import unicodedata
+from dataclasses import dataclass
+
+from ascsim.diagnose.model import Finding, Location, Result, Step, Unsupported
+from ascsim.diagnose.sources import source_line
+
+WIDTH = 100
+LONGEST_QUOTE = 200
+MOST_CALLERS = 6
+_COLOURS = {"error": "1;31", "warning": "1;33", "frame": "1;34", "strong": "1"}
+_ON_DEVICE = {
+    "exception": "the kernel stops with an exception",
+    "hang": "the kernel hangs until it times out",
+    "wrong-data": "no error is raised, and results can be wrong",
+    "harmless": "this is probably harmless",
+    "refused": "the compiler refuses this",
+}
+
+
+@dataclass(frozen=True)
+class _Mark:
+    location: Location
+    label: str
+    word: str
+    is_primary: bool
+
+
+def printable(text: str) -> str:
+    """Text from a user's file, without what would steer a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _span(line: str, word: str) -> tuple[int, int]:
+    """What to underline: the call of `word` if the line has one, else all its code."""
+    code = re.split(r"//|/\*", line)[0].rstrip() or line.rstrip()
+    found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", code) if word else None
+    if found is None:
+        return len(code) - len(code.lstrip()), len(code)
+    depth = 0
+    for position in range(found.end(), len(code)):
+        depth += (code[position] == "(") - (code[position] == ")")
+        if code[position] == ")" and depth <= 0:
+            return found.start(), position + 1 if depth == 0 else found.end()
+    return found.start(), len(code) if depth else found.end()
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+class TextRenderer:
+    """Renders with or without colour."""
+
+    def __init__(self, *, colour: bool = False) -> None:
+        self._colour = colour
+
+    def _paint(self, style: str, text: str) -> str:
+        return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if self._colour else text
+
+    def _heading(self, severity: str, tag: str, message: str) -> str:
+        return self._paint(severity, tag) + self._paint("strong", f": {printable(message)}")
+
+    def result(self, result: Result) -> str:
+        """All that there is to say about a result: nothing, for a clean one."""
+        blocks = [self.finding(finding) for finding in result.findings]
+        blocks += [self._unsupported(each) for each in dict.fromkeys(result.unsupported)]
+        # A program that fails after a finding or an "unsupported" fails because of it.
+        if message := result.build_error or (result.status == "program-failed" and result.failure):
+            first, _, rest = message.partition("\n")
+            blocks.append(f"{self._heading('error', 'error', first)}\n{printable(rest)}".rstrip())
+        if summary := self._summary(result):
+            blocks.append(summary)
+        return "\n\n".join(blocks) + "\n" if blocks else ""
+
+    def _summary(self, result: Result) -> str:
+        errors = [finding for finding in result.findings if finding.severity == "error"]
+        counts = ((len(errors), "error"), (len(result.findings) - len(errors), "warning"))
+        parts = [plural(count, noun) for count, noun in counts if count]
+        parts += [f"{result.suppressed} suppressed"] if result.suppressed else []
+        hint = f"; `ascsim explain {(errors or result.findings)[0].rule}` says more" if result.findings else ""
+        return f"ascsim: {', '.join(parts)}{hint}" if parts else ""
+
+    def _unsupported(self, unsupported: Unsupported) -> str:
+        lines = [self._heading("error", "unsupported", f"ascsim does not implement {unsupported.name}")]
+        margin = len(str(unsupported.location.line)) if unsupported.location else 1
+        if unsupported.location:
+            mark = _Mark(unsupported.location, "", unsupported.name.split(" ")[0], True)
+            lines += self._quote([mark], "error", margin)
+        return "\n".join([*lines, *self._note(margin, "note", "this is a limit of ascsim, not a fault in the source")])
+
+    def finding(self, finding: Finding) -> str:
+        marks = [_Mark(finding.location, finding.label, finding.word, True)]
+        marks += [_Mark(each.location, each.label, each.word, False) for each in finding.related]
+        margin = max(len(str(mark.location.line)) for mark in marks)
+        lines = [self._heading(finding.severity, f"{finding.severity}[{finding.rule}]", finding.message)]
+        lines += self._quote(marks, finding.severity, margin)
+        for title, text in self._notes(finding):
+            lines += self._note(margin, title, text)
+        if finding.trace:
+            lines += self._note(margin, "trace", f"the last instructions of {finding.trace[-1].core}, oldest first")
+            lines += [" " * (margin + 5) + line for line in _trace_table(finding.trace)]
+        return "\n".join(lines)
+
+    def _notes(self, finding: Finding) -> list[tuple[str, str]]:
+        notes = [("called from", str(frame)) for frame in finding.stack[:MOST_CALLERS]]
+        where = [f"in kernel `{finding.kernel}`"] if finding.kernel else []
+        where += [f"on core {finding.core}"] if finding.core else []
+        where += [f"{finding.count} times in all"] if finding.count > 1 else []
+        notes += [("seen", ", ".join(where))] if where else []
+        effect = _ON_DEVICE.get(finding.on_device or "")
+        if finding.acl_error and finding.on_device in ("exception", "hang") and finding.kernel:
+            effect = f"{effect}, and the next synchronisation returns {finding.acl_error}"
+        elif finding.acl_error:
+            effect = f"the call returns {finding.acl_error}"
+        notes += [("on a device", effect)] if effect else []
+        return notes + ([("help", finding.help)] if finding.help else [])
+
+    def _note(self, margin: int, title: str, text: str) -> list[str]:
+        indent = " " * (margin + len(title) + 5)
+        room = len(text) + 1 if title == "called from" else WIDTH - len(indent)
+        first, *rest = textwrap.wrap(printable(text), room, break_long_words=False, break_on_hyphens=False)
+        lead = f"{' ' * margin} {self._paint('frame', '=')} {self._paint('strong', title)}: "
+        return [lead + first, *(indent + line for line in rest)]
+
+    def _quote(self, marks: list[_Mark], severity: str, margin: int) -> list[str]:
+        """Each place under its own FILE:LINE, so that an editor can jump to any of them."""
+        bar = self._paint("frame", f"{' ' * margin} |")
+        lines = []
+        for location in dict.fromkeys(mark.location for mark in marks):
+            here = [mark for mark in dict.fromkeys(marks) if mark.location == location]
+            arrow = "-->" if here[0].is_primary else ":::"
+            lines.append(f"{' ' * margin}{self._paint('frame', arrow)} {printable(str(location))}")
+            text = source_line(location)
+            if text is None:
+                lines += [f"{bar} {printable(mark.label)}" for mark in here if mark.label]
+                continue
+            text = printable(text.expandtabs(4))[:LONGEST_QUOTE].rstrip()
+            lines += [bar, f"{self._paint('frame', f'{location.line:>{margin}} |')} {text}"]
+            for mark in here:
+                start, end = _span(text, mark.word)
+                stroke = ("^" if mark.is_primary else "-") * max(1, _width(text[start:end]))
+                underline = f"{stroke} {printable(mark.label)}".rstrip()
+                style = severity if mark.is_primary else "frame"
+                lines.append(f"{bar} {' ' * _width(text[:start])}{self._paint(style, underline)}")
+            lines.append(bar)
+        return lines
+
+
+def table(rows: list[list[str]]) -> list[str]:
+    """Rows with their columns lined up."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    padded = ([cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)] for row in rows)
+    return [printable("  ".join(row).rstrip()) for row in padded]
+
+
+def _trace_table(steps: tuple[Step, ...]) -> list[str]:
+    rows = []
+    for step in steps:
+        operands = [
+            f"{each.access}s {each.name} {each.memory}+{each.offset} ({plural(each.bytes, 'byte')}"
+            + (f" in {each.runs} runs)" if each.runs > 1 else ")")
+            for each in step.operands
+        ]
+        rows.append([str(step.location), step.pipe, step.api, ", ".join(filter(None, [step.detail, *operands]))])
+    return table(rows)

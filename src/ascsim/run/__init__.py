@@ -1,0 +1,1 @@
+"""Runs programs with every check on, and gathers what they report."""

@@ -1,0 +1,88 @@
+"""Runs a built program and reads its record."""
+
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ascsim.diagnose.model import Result
+from ascsim.diagnose.record import RecordError, read_record
+from ascsim.diagnose.sources import Names
+
+# The library stops a kernel at the time limit and names its line. It is given this long to do so.
+GRACE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How to run a program. Without a chip, it runs on the one that it was built for."""
+
+    arguments: Sequence[str] = ()
+    chip: str | None = None
+    timeout: float | None = None
+    trace: int = 0
+    memory: bool = False
+    gdb: bool = False
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+    def variables(self, record: Path) -> dict[str, str]:
+        """The program's environment."""
+        settings = {
+            "ASCSIM_RECORD_DIR": record,
+            "ASCSIM_CHIP": self.chip,
+            "ASCSIM_TIMEOUT": None if self.gdb else self.timeout,
+            "ASCSIM_TRACE": self.trace,
+            "ASCSIM_MEMORY": int(self.memory),
+            "ASCSIM_BREAK": int(self.gdb),
+        }
+        return {**os.environ, **self.environment, **{name: str(value) for name, value in settings.items() if value}}
+
+
+def run_program(program: Path, options: RunOptions, names: Names) -> Result:
+    """Runs it on this process's own standard streams."""
+    with tempfile.TemporaryDirectory(prefix="ascsim-") as folder:
+        record = Path(folder)
+        command = [str(program.absolute()), *options.arguments]
+        try:
+            code = _wait(command, options.variables(record), options.timeout)
+            result = read_record(record, names)
+        except OSError as error:
+            return Result(build_error=f"cannot run {program}: {error.strerror}")
+        except RecordError as error:
+            return Result(build_error=str(error))
+    result.exit_code = code
+    result.failure = f"the program did not end within {options.timeout:g} s" if code is None else describe_exit(code)
+    return result
+
+
+def describe_exit(code: int) -> str | None:
+    """How a program failed, if it did."""
+    if code >= 0:
+        return f"the program exited with status {code}" if code else None
+    return f"the program was ended by signal {-code} ({signal.strsignal(-code)}); --gdb shows where"
+
+
+def _wait(command: list[str], variables: dict[str, str], timeout: float | None) -> int | None:
+    """The exit code, or None after a time-out."""
+    with subprocess.Popen(command, env=variables) as process, _forwarding_signals(process):
+        try:
+            return process.wait(timeout and timeout + GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            return None
+
+
+@contextmanager
+def _forwarding_signals(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """An interrupted program must not outlive ascsim, and what it found so far is still worth printing."""
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    before = [signal.signal(each, lambda number, _: process.send_signal(number)) for each in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)

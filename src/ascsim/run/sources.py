@@ -1,0 +1,47 @@
+"""Builds sources, with the outcome as a result."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES, build
+from ascsim.build.errors import BuildError, UnsupportedError
+from ascsim.build.options import BuildOptions
+from ascsim.diagnose.model import Result, Unsupported
+from ascsim.diagnose.sources import Names
+from ascsim.run.program import RunOptions, run_program
+
+
+def build_sources(sources: Sequence[Path], options: BuildOptions) -> tuple[Path | None, Result]:
+    """The cached program, unless the build failed, and what the build found."""
+    names = Names(sources)
+    try:
+        program = build(sources, options)
+    except UnsupportedError as error:
+        location = names.location(error.file, error.line) if error.file else None
+        return None, Result(unsupported=[Unsupported(error.name, location)])
+    except BuildError as error:
+        return None, Result(build_error=str(error))
+    return program.path, Result()
+
+
+def is_program(path: Path) -> bool:
+    """Whether a file is a built program or a script, and so is run as it is."""
+    if path.suffix in SOURCE_SUFFIXES + LINKED_SUFFIXES:
+        return False
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(4).startswith((b"\x7fELF", b"#!"))
+    except OSError:
+        return False
+
+
+def run_sources(sources: Sequence[Path], build_options: BuildOptions, run_options: RunOptions) -> Result:
+    """Builds and runs."""
+    program, built = build_sources(sources, build_options)
+    if program is None:
+        return built
+    result = run_program(program, run_options, Names(sources))
+    result.findings[:0] = built.findings
+    return result

@@ -1,0 +1,158 @@
+"""Fixtures for tests that build and run Ascend C.
+
+    @pytest.fixture(scope="module")
+    def probe(build):
+        return build(Path(__file__).with_name("probe.asc"), defines=["TILE=64"])
+
+    def test_misuse(probe):
+        ran = probe.run("misuse", 3, stdin=b"...")
+        assert ran.rules == ["queue-misuse"]
+        assert ran.errors[0].location.line == probe.line_of("// <- misuse")
+"""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from ascsim.build.options import BuildOptions
+from ascsim.diagnose.model import Result
+from ascsim.diagnose.record import read_record
+from ascsim.diagnose.sources import Names
+from ascsim.diagnose.suppress import suppress
+from ascsim.diagnose.text import TextRenderer
+from ascsim.run.program import RunOptions, describe_exit
+from ascsim.run.sources import build_sources
+from ascsim.spec.chips import default_chip, find_chip
+
+TESTS = Path(__file__).parent
+
+
+@dataclass(repr=False)
+class Ran:
+    """One run. Findings are ascsim.diagnose.model.Finding; `output` is standard output as bytes."""
+
+    result: Result
+    output: bytes
+    stderr: str
+
+    status = property(lambda self: self.result.status.value)
+    exit_code = property(lambda self: self.result.exit_code)
+    stdout = property(lambda self: self.output.decode(errors="replace"))
+    findings = property(lambda self: self.result.findings)
+    errors = property(lambda self: [each for each in self.findings if each.severity == "error"])
+    warnings = property(lambda self: [each for each in self.findings if each.severity == "warning"])
+    rules = property(lambda self: [each.rule for each in self.findings])
+    unsupported = property(lambda self: [each.name for each in self.result.unsupported])
+    launches = property(lambda self: self.result.launches)
+    text = property(lambda self: TextRenderer().result(self.result))
+
+    def __repr__(self):
+        return f"<{self.status}>\n{self.text}{self.stderr}{self.stdout[:400]}"
+
+
+@dataclass
+class Program:
+    """A built program. `built` has what the build itself found."""
+
+    path: Path
+    source: Path
+    built: Result
+
+    def run(self, *arguments, stdin=b"", env=None, cwd=None, **options):
+        """Runs it as `ascsim run` would. The options are RunOptions's: chip, timeout, trace and memory."""
+        run_options = RunOptions(environment=env or {}, **options)
+        with tempfile.TemporaryDirectory() as record:
+            done = subprocess.run(
+                [self.path, *map(str, arguments)],
+                input=stdin.encode() if isinstance(stdin, str) else stdin,
+                capture_output=True,
+                cwd=cwd,
+                env=run_options.variables(Path(record)),
+                timeout=120,
+            )
+            result = read_record(Path(record), Names([self.source]))
+        result.exit_code, result.failure = done.returncode, describe_exit(done.returncode)
+        result.findings[:0] = self.built.findings
+        suppress(result)
+        return Ran(result, done.stdout, done.stderr.decode(errors="replace"))
+
+    def lines_of(self, marker):
+        """The numbers of the source's lines that hold the marker."""
+        lines = self.source.read_bytes().splitlines()
+        return [number for number, line in enumerate(lines, 1) if marker.encode() in line]
+
+    def line_of(self, marker):
+        """The number of the one line that holds the marker."""
+        (line,) = self.lines_of(marker)
+        return line
+
+
+@pytest.fixture(scope="session")
+def build(tmp_path_factory):
+    """Builds source text or a Path, once, and fails the test if it does not build.
+
+    The options are BuildOptions's, such as defines=["FAULT"], compiler="gcc", optimisation="2", auto_sync=False and
+    chip="310P3". tests/cases is on the include path, for case.h.
+    """
+    folder = tmp_path_factory.mktemp("sources")
+    programs = {}
+
+    def build(source, *, chip=None, include_dirs=(), **options):
+        if isinstance(source, str):
+            text, source = source, folder / f"{hashlib.sha256(source.encode()).hexdigest()[:12]}.asc"
+            source.write_text(text, encoding="utf-8")
+        build_options = BuildOptions(
+            chip=find_chip(chip) if chip else default_chip(),
+            include_dirs=(*map(str, include_dirs), str(TESTS / "cases")),
+            **{name: tuple(value) if isinstance(value, list) else value for name, value in options.items()},
+        )
+        key = (source, build_options)
+        if key not in programs:
+            path, result = build_sources([source], build_options)
+            if path is None:
+                pytest.fail(TextRenderer().result(result), pytrace=False)
+            programs[key] = Program(path, source, result)
+        return programs[key]
+
+    return build
+
+
+@pytest.fixture(scope="session", params=["gcc", "clang"])
+def compiler(request):
+    """Runs a test once with each compiler: pass it on as build(..., compiler=compiler)."""
+    return request.param
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the ascsim command in tmp_path, and returns the finished process with text output.
+
+    With result=True it adds --json, and the process has the parsed file as `.result`.
+    """
+
+    def cli(*arguments, result=False, env=None, cwd=tmp_path, stdin=""):
+        path = tmp_path / "result.json"
+        path.unlink(missing_ok=True)
+        arguments = [*arguments[:1], *(["--json", path] if result else []), *arguments[1:]]
+        done = subprocess.run(
+            [sys.executable, "-m", "ascsim", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            cwd=cwd,
+            env=os.environ | (env or {}),
+            encoding="utf-8",
+            errors="replace",
+            timeout=300,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        done.result = json.loads(path.read_text()) if result else None
+        return done
+
+    return cli
