@@ -1,13 +1,13 @@
 """Fixtures for tests that build and run Ascend C.
 
-    @pytest.fixture(scope="module")
-    def probe(build):
-        return build(Path(__file__).with_name("probe.asc"), defines=["TILE=64"])
+@pytest.fixture(scope="module")
+def probe(build):
+    return build(Path(__file__).with_name("probe.asc"), defines=["TILE=64"])
 
-    def test_misuse(probe):
-        ran = probe.run("misuse", 3, stdin=b"...")
-        assert ran.rules == ["queue-misuse"]
-        assert ran.errors[0].location.line == probe.line_of("// <- misuse")
+def test_misuse(probe):
+    ran = probe.run("misuse", 3, stdin=b"...")
+    assert ran.rules == ["queue-misuse"]
+    assert ran.errors[0].location.line == probe.line_of("// <- misuse")
 """
 
 import hashlib

@@ -2,9 +2,9 @@
 //
 //     add<<<8, nullptr, stream>>>(x);       (Launch(8, nullptr, stream), add(x));
 //
-//     __global__ void add(GM_ADDR x) {      void add(uint8_t* x) { struct Body { static void run(uint8_t* x) {
+//     __global__ void add(GM_ADDR x) {      void add(uint8_t* x) { struct Body { static void body_(uint8_t* x) {
 //         ...                                   ...
-//     }                                     }}; enter<Body::run>("add", kind, autoSync, x); }
+//     }                                     }}; enter<Body>("add", kind, autoSync, x); }
 //
 // So a launch is an ordinary call: overloads, deduction, conversions and kernels of other units all work.
 #pragma once
@@ -78,15 +78,15 @@ struct ParameterCopy {
     }
 };
 
-template <auto body, typename Indices, typename... Parameters>
+template <typename Body, typename Indices, typename... Parameters>
 struct KernelEntry;
 
-template <auto body, size_t... index, typename... Parameters>
-struct KernelEntry<body, std::index_sequence<index...>, Parameters...> {
+template <typename Body, size_t... index, typename... Parameters>
+struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
     static constexpr ParameterLayout<Parameters...> layout{};
 
     ASCSIM_UNCHECKED static void runOnCore([[maybe_unused]] const void* arguments) {
-        body(ParameterCopy<Parameters>{}.read(arguments, layout.offsets[index])...);
+        Body::body_(ParameterCopy<Parameters>{}.read(arguments, layout.offsets[index])...);
     }
 
     ASCSIM_UNCHECKED static void start(Site caller, Kernel kernel, const Parameters&... values) {
@@ -99,9 +99,9 @@ struct KernelEntry<body, std::index_sequence<index...>, Parameters...> {
     }
 };
 
-template <auto body, typename... Parameters>
+template <typename Body, typename... Parameters>
 ASCSIM_API void enter(const char* name, KernelKind kind, bool autoSync, const Parameters&... values) {
-    using Entry = KernelEntry<body, std::index_sequence_for<Parameters...>, Parameters...>;
+    using Entry = KernelEntry<Body, std::index_sequence_for<Parameters...>, Parameters...>;
     Entry::start(__builtin_return_address(0), Kernel{name, kind, autoSync, nullptr, nullptr}, values...);
 }
 

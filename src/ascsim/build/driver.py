@@ -86,7 +86,7 @@ def _link(name: str, units: Sequence[Unit], linked: list[Path], compiler: Compil
     libraries = [each for each in options.libraries if each not in _TOOLKIT_LIBRARIES]
     arguments: list[str | Path] = [*(unit.object for unit in units), *linked]
     arguments += [*(f"-L{folder}" for folder in folders), *(f"-l{each}" for each in libraries)]
-    arguments += [library, "-pthread", "-ldl", *(["-shared"] if options.shared else [])]
+    arguments += [library, "-Wl,--allow-shlib-undefined", "-pthread", "-ldl", *(["-shared"] if options.shared else [])]
     for folder in (library.parent, *folders, *(path.parent for path in linked if path.suffix == ".so")):
         arguments += ["-Xlinker", "-rpath", "-Xlinker", folder]
     stamp = _stamp(options)

@@ -39,8 +39,10 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, *, auto_sync: bool) -
     for index in tokens.find("__func__", "__FUNCTION__", within=kernel.body):
         tokens.replace(index, literal)
     kind = f"::ascsim::KernelKind::{_kind(tokens, kernel)}"
-    start = f"::ascsim::enter<AscsimKernel::body_>({literal}, {kind}, {json.dumps(auto_sync)}{''.join(arguments)});"
-    tokens.replace(kernel.body.start - 1, f"{{ struct AscsimKernel {{ static void body_({', '.join(declarations)}) {{{setup}")
+    start = f"::ascsim::enter<AscsimKernel>({literal}, {kind}, {json.dumps(auto_sync)}{''.join(arguments)});"
+    tokens.replace(
+        kernel.body.start - 1, f"{{ struct AscsimKernel {{ static void body_({', '.join(declarations)}) {{{setup}"
+    )
     tokens.replace(kernel.body.stop, f"}} }}; {start} }}")
 
 

@@ -83,7 +83,9 @@ def _compile_kernels(text: str, prelude: Prelude, options: BuildOptions) -> Unit
         tokens = Tokens(text)
         rewrite(tokens, auto_sync=options.auto_sync)
         on_prelude, rewritten = prelude.before(tokens.text())
-        _run(compiler, options, [*flags, *on_prelude, "-c", "-", "-o", Unit(folder).object], rewritten.encode("latin-1"))
+        _run(
+            compiler, options, [*flags, *on_prelude, "-c", "-", "-o", Unit(folder).object], rewritten.encode("latin-1")
+        )
 
     key = cache.digest(text.encode("latin-1"), prelude.folder.name, flags, options.auto_sync, _driver_version())
     return Unit(cache.obtain("unit", key, fill))
@@ -91,7 +93,14 @@ def _compile_kernels(text: str, prelude: Prelude, options: BuildOptions) -> Unit
 
 def _compile_host(source: Path, compiler: Compiler, options: BuildOptions, language: str) -> Unit:
     flags = [flag for flag in compiler.flags(options, kernels=False) if language != "c" or not flag.startswith("-std=")]
-    arguments: list[str | Path] = [*flags, *_user_flags(options), "-I", native_dir() / "include", f"-x{language}", source]
+    arguments: list[str | Path] = [
+        *flags,
+        *_user_flags(options),
+        "-I",
+        native_dir() / "include",
+        f"-x{language}",
+        source,
+    ]
 
     def fill(folder: Path) -> None:
         _run(compiler, options, [*arguments, "-c", "-o", Unit(folder).object])

@@ -83,7 +83,9 @@ class Reporting:
 def check_output(path: Path, inputs: Sequence[Path]) -> None:
     """Refuses to write over a source, as `--json add.asc` or `-o add.asc` would."""
     is_input = any(os.path.realpath(path) == os.path.realpath(each) for each in inputs)
-    if is_input or (path.suffix in (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c", ".h", ".hpp") and os.path.exists(path)):
+    if is_input or (
+        path.suffix in (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c", ".h", ".hpp") and os.path.exists(path)
+    ):
         raise CommandLineError(f"the output {path} would overwrite an input or a source file")
     if os.path.isdir(path):
         raise CommandLineError(f"the output {path} is a folder")

@@ -53,7 +53,9 @@ def command(
             debug=gdb,
         )
         if timeout is not None and not 0 < timeout <= LONGEST_TIMEOUT:
-            raise CommandLineError(f"--timeout takes more than 0 and at most {LONGEST_TIMEOUT} seconds, not {timeout:g}")
+            raise CommandLineError(
+                f"--timeout takes more than 0 and at most {LONGEST_TIMEOUT} seconds, not {timeout:g}"
+            )
         if trace_length is not None and not 0 < trace_length <= LONGEST_TRACE:
             raise CommandLineError(f"--trace-length takes 1 to {LONGEST_TRACE}, not {trace_length}")
         is_built = is_program(sources[0])

@@ -57,7 +57,9 @@ def _places(value: object) -> Iterator[Place]:
 
 def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result) -> None:
     modules = {entry["id"]: entry["path"] for entry in entries["module"]}
-    symbols = Symbols(modules, _places([entries[kind] for kind in ("finding", "unsupported", "trace", "memory")]), names)
+    symbols = Symbols(
+        modules, _places([entries[kind] for kind in ("finding", "unsupported", "trace", "memory")]), names
+    )
     findings = {entry["id"]: _finding(entry, symbols) for entry in entries["finding"]}
     for entry in entries["count"]:
         findings[entry["id"]].count = entry["count"]

@@ -45,7 +45,9 @@ def _location(location: Location) -> dict[str, Any]:
     path = Path(location.file)
     if path.is_absolute() and path.is_relative_to(Path.cwd()):
         path = path.relative_to(Path.cwd())
-    artifact = {"uri": path.as_uri()} if path.is_absolute() else {"uri": quote(os.fsencode(path)), "uriBaseId": "SRCROOT"}
+    artifact = (
+        {"uri": path.as_uri()} if path.is_absolute() else {"uri": quote(os.fsencode(path)), "uriBaseId": "SRCROOT"}
+    )
     region = {"region": {"startLine": location.line}} if location.line else {}
     return {"physicalLocation": {"artifactLocation": artifact, **region}}
 

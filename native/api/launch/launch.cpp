@@ -1,0 +1,27 @@
+// Joins a launch's configuration to the kernel that its expression calls.
+#if __has_include("device/core.h")
+#include "ascsim/launch.h"
+
+#include "device/core.h"
+#include "device/device.h"
+
+using namespace ascsim;
+
+Launch** ascsim_pending_launch() {
+    static thread_local Launch* pending = nullptr;
+    return &pending;
+}
+
+bool ascsim_start_kernel(Site caller, const Kernel* kernel, const void* arguments, size_t argumentBytes) {
+    Launch* launch = *ascsim_pending_launch();
+    if (launch != nullptr && !launch->started && !device::onCore()) {
+        launch->started = true;
+        ascsim_launch(launch->call, kernel, launch->blocks, launch->stream, arguments, argumentBytes);
+        return true;
+    }
+    if (device::onCore()) return false;
+    const std::lock_guard guard(device::lock());
+    device::Finding({caller, kernel->name}, "not-on-device/kernel-call", device::Outcome::WrongData).report();
+    return true;
+}
+#endif
