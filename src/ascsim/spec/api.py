@@ -49,6 +49,12 @@ def all_headers() -> Mapping[str, Api]:
     return _rows("headers")
 
 
+def forwarded_headers() -> list[str]:
+    """The real headers that stand for kernel_operator.h, under each spelling that the toolkit's include path allows."""
+    paths: list[str] = _table()["forwarded"]
+    return paths + [path.removeprefix("basic_api/") for path in paths if path.startswith("basic_api/")]
+
+
 @cache
 def all_types() -> Mapping[str, Mapping[str, tuple[str, ...]]]:
     """For each API and family, the element types: "half", or "half<-float" for a destination and a source."""

@@ -17,6 +17,7 @@ if not __package__:
 from ascsim.spec import api, chips, errors
 
 TEMPLATES = Path(__file__).with_name("templates")
+FORWARDING_HEADER = '// Generated from api.toml.\n#pragma once\n\n#include "kernel_operator.h"\n'
 
 
 def _family_bits(families: frozenset[str]) -> int:
@@ -55,7 +56,8 @@ def render_all() -> dict[str, str]:
         ],
         "type_rows": _type_rows(),
     }
-    return {
+    forwarded = {f"include/{path}": FORWARDING_HEADER for path in api.forwarded_headers()}
+    return forwarded | {
         name.removesuffix(".jinja"): environment.get_template(name).render(tables)
         for name in environment.list_templates(extensions=["jinja"])
     }
