@@ -7,4 +7,7 @@ namespace ascsim::device {
 
 const spec::Chip& chip();
 
+// The front of a workspace, which belongs to the library.
+inline uint32_t systemWorkspaceBytes(const spec::Chip& described) { return (described.unifiedCore ? 2 : 16) << 20; }
+
 }  // namespace ascsim::device

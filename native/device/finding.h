@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "device/types.h"
+#include "device/record.h"
 
 namespace ascsim::device {
 
@@ -20,7 +20,7 @@ public:
     // `name` is "rule/variant", a string literal. Works in kernels and, under the device's lock, in host code.
     Finding(Call call, const char* name, Outcome outcome);
 
-    Finding& warning();
+    Finding& warning(bool isOnlySuspected = true);
     Finding& fact(const char* key, const char* text);
     Finding& fact(const char* key, const std::string& text) { return fact(key, text.c_str()); }
     template <typename T>
@@ -35,6 +35,8 @@ public:
     Finding& related(const char* role, Call other, const std::string& detail = {});
     // For a host call that is refused: the code that it returns.
     Finding& aclError(int code);
+    // For a fault that comes to light after the core that made it has ended.
+    Finding& madeBy(uint32_t actor);
 
     // Findings with one name and the same places are counted, not repeated.
     void report();
@@ -49,15 +51,21 @@ private:
     };
 
     Finding& number(const char* key, const std::string& digits);
+    void write();
 
     Call call;
     const char* name;
     Outcome outcome;
     bool isError = true;
     int code = 0;
-    std::string facts;
+    uint32_t actor = 0;
+    JsonObject facts;
     std::vector<Related> places;
 };
+
+// Records how often each finding has occurred.
+void recordCounts();
+bool anyErrorFound();
 
 void reportRange(Call call, const char* parameter, int64_t value, int64_t minimum, int64_t maximum, Outcome outcome);
 

@@ -3,33 +3,48 @@
 
 #include <vector>
 
-#include "device/types.h"
+#include "device/region.h"
 
 namespace ascsim::device {
 
-struct Allocation {
-    uint8_t* start;
-    uint64_t bytes;        // What was asked for.
-    uint64_t paddedBytes;  // What may be touched.
+struct Allocation : Region {
+    uint64_t bytes;  // What was asked for.
     uint32_t id;
     bool live;
+    bool hostVisible;  // The host may dereference it, as it may what GmAlloc returns.
     Call allocated;
     Call freed;
+    // Its share of the arena, with the gaps on both sides. An overrun into a gap harms nothing here.
+    uint8_t* slot;
+    uint64_t slotBytes;
 
-    bool holds(const void* address, uint64_t length) const {
-        const uint64_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(start);
-        return offset <= paddedBytes && length <= paddedBytes - offset;
+    bool slotHolds(const void* address, uint64_t length) const {
+        const uint64_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(slot);
+        return offset <= slotBytes && length <= slotBytes - offset;
     }
 };
 
-// Null if the arena is full. The chip's capacity is the runtime's to enforce.
-const Allocation* allocate(Call call, uint64_t bytes, uint64_t paddedBytes);
+struct Arena {
+    uint8_t* start = nullptr;
+    uint64_t bytes = 0;
+};
 
-bool isDeviceAddress(const void* address);
+extern Arena arena;
+
+// Null if the arena is full. The chip's capacity is the runtime's to enforce.
+const Allocation* allocate(Call call, uint64_t bytes, uint64_t paddedBytes, bool hostVisible = false);
+void deallocate(Call call, const Allocation& allocation);
+
+inline bool isDeviceAddress(const void* address) {
+    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(arena.start) < arena.bytes;
+}
 
 // The allocation, live or lately freed, that the address lies in or just beside; null if there is none.
-const Allocation* allocationNear(const void* address);
+Allocation* allocationNear(const void* address);
 
-std::vector<const Allocation*> liveAllocations();
+// Null if the id is not an allocation's.
+Allocation* allocationWithId(uint32_t id);
+
+std::vector<Allocation*> liveAllocations();
 
 }  // namespace ascsim::device

@@ -16,6 +16,10 @@
 
 namespace ascsim::device {
 
+struct Buffer;
+struct Core;
+struct Region;
+
 enum class Kind : uint8_t { Copy, Vector, Reduce, Gather, Sort, LoadMatrix, Multiply, Fixpipe, ScalarAccess };
 
 enum class Access : uint8_t {
@@ -49,7 +53,10 @@ struct Operand {
     uint64_t count;
     int64_t stride;
     std::vector<Run>* listed;
-    int64_t low, high;  // The extent, from `start`. Set by issue().
+    // issue() sets these: the extent, from `start`; the memory or allocation; and the on-chip buffer, if it is known.
+    int64_t low, high;
+    Region* region;
+    Buffer* buffer;
     uint32_t grainBits;
     uint16_t alignment;
     uint8_t index;
@@ -89,6 +96,11 @@ struct Operand {
     bool writes() const { return access != Access::Read; }
     bool empty() const { return low == high; }
 
+    // Whether the runs leave no gap in the extent. False for those that are listed.
+    bool dense() const {
+        return listed == nullptr && (count == 1 || static_cast<uint64_t>(stride < 0 ? -stride : stride) <= bytes);
+    }
+
     // Calls visit(address, bytes) for each run, in order.
     template <typename Visit>
     void forEachRun(Visit&& visit) const {
@@ -99,6 +111,13 @@ struct Operand {
         }
     }
 };
+
+// Calls visit(address, bytes) for runs that cover the same bytes as the operand's, in no promised order.
+template <typename Visit>
+void forEachSpan(const Operand& operand, Visit&& visit) {
+    if (!operand.dense()) return operand.forEachRun(visit);
+    visit(operand.start + operand.low, static_cast<uint64_t>(operand.high - operand.low));
+}
 
 // link(to, toBytes, from, fromBytes) says that the bytes at `to` will depend on those at `from`.
 using Link = FunctionRef<void(const uint8_t*, uint64_t, const uint8_t*, uint64_t)>;
@@ -144,7 +163,9 @@ public:
     Type type;        // Of the destination.
     Type sourceType;  // None if it is the same.
     Caching caching = Caching::None;
-    bool mayChange = true;  // False for scalar stores known to have stored what was there.
+    bool mayChange = true;        // False for scalar stores known to have stored what was there.
+    bool isBatch = false;         // Scalar accesses that have already been made.
+    bool callerAccesses = false;  // A scalar access that the user's code makes itself, once this is issued.
     uint8_t operandCount = 0;
     uint32_t site = 0;  // The call's index in the table of sites.
     uint64_t work = 0;  // Repeats of a vector instruction, bursts of a copy, accesses in a scalar batch.
@@ -152,6 +173,8 @@ public:
     Operand operands[maxOperands];
 
 private:
+    Core& issuer;
+
     void announce();
     void finish();
 };

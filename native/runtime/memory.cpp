@@ -22,12 +22,12 @@ int64_t offsetIn(const Allocation& allocation, const void* address) {
     return static_cast<const uint8_t*>(address) - allocation.start;
 }
 
-void* allocate(Call call, uint64_t bytes, uint64_t extraBytes) {
+void* allocate(Call call, uint64_t bytes, uint64_t extraBytes, bool hostVisible = false) {
     if (bytes == 0) refuse(call, ACL_ERROR_INVALID_PARAM, "the size is 0");
     const uint64_t available = capacity() - bytesInUse;
     const uint64_t padded = device::roundUp(bytes, device::blockBytes) + extraBytes;
     const Allocation* allocation =
-        bytes <= available && padded <= available ? device::allocate(call, bytes, padded) : nullptr;
+        bytes <= available && padded <= available ? device::allocate(call, bytes, padded, hostVisible) : nullptr;
     if (allocation == nullptr) {
         Finding finding(call, "out-of-memory/device", Outcome::Harmless);
         refuse(finding.warning().fact("bytes", bytes).fact("available", available), ACL_ERROR_RT_MEMORY_ALLOCATION,
@@ -153,7 +153,7 @@ void* ascsim_gm_alloc(Call allocCall, size_t bytes) {
     void* address = nullptr;
     hostCall(allocCall, [&](Call call) {
         gmAllocUsed = true;
-        address = allocate(call, bytes == 0 ? 1 : bytes, device::blockBytes);
+        address = allocate(call, bytes == 0 ? 1 : bytes, device::blockBytes, true);
         // The host's own stores are not seen, so all of it counts as written.
         device::fill(call, nextHostTask(), address, 0, bytes);
     });

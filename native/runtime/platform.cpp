@@ -13,8 +13,6 @@ using platform_ascendc::SocVersion;
 
 namespace {
 
-constexpr uint32_t mebibyte = 1 << 20;
-
 uint64_t bytesOf(const spec::Chip& described, Memory memory) { return described.memoryBytes[device::indexOf(memory)]; }
 
 SocVersion socVersionOf(const spec::Chip& described) {
@@ -66,7 +64,7 @@ bool ascsim_platform(const char* name, Platform* platform) {
         described.cubeCores,
         described.vectorCores,
         described.extraVectorCores,
-        (described.unifiedCore ? 2 : 16) * mebibyte,
+        device::systemWorkspaceBytes(described),
         static_cast<NpuArch>(described.npuArch),
         socVersionOf(described),
         {bytesOf(described, Memory::L0A), bytesOf(described, Memory::L0B), bytesOf(described, Memory::L0C),

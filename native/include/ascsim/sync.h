@@ -1,6 +1,7 @@
 // Ordering inside a core and between cores, and the scalar unit's data cache.
 #pragma once
 
+#include "ascsim/system.h"
 #include "ascsim/tensor.h"
 
 ASCSIM_EXPORT void ascsim_set_flag(ascsim::Call call, ascsim::PipePair pipes, int64_t id);
@@ -23,8 +24,6 @@ ASCSIM_EXPORT void ascsim_group_barrier(ascsim::Call call, bool arrive, const vo
 ASCSIM_EXPORT void ascsim_clean_cache(ascsim::Call call, const void* address, bool entire);
 ASCSIM_EXPORT uint64_t ascsim_read_past_cache(ascsim::Call call, const volatile void* address, uint32_t bytes);
 ASCSIM_EXPORT void ascsim_write_past_cache(ascsim::Call call, volatile void* address, uint32_t bytes, uint64_t bits);
-// A call that only affects speed. It is still checked against the chip.
-ASCSIM_EXPORT void ascsim_hint(ascsim::Call call);
 
 namespace AscendC {
 

@@ -17,6 +17,7 @@ ASCSIM_EXPORT int64_t ascsim_variable(ascsim::Call call, ascsim::Variable which)
 ASCSIM_EXPORT void ascsim_init_state(ascsim::Call call);
 ASCSIM_EXPORT uint8_t** ascsim_system_workspace(ascsim::Call call);
 ASCSIM_EXPORT uint8_t* ascsim_user_workspace(ascsim::Call call, uint8_t* workspace);
+// A call that only affects speed. It is still checked against the chip.
 ASCSIM_EXPORT void ascsim_hint(ascsim::Call call);
 
 #define ASCSIM_VARIABLE(Result, name, which)                                                      \

@@ -1,0 +1,22 @@
+#include "checks/checks.h"
+
+namespace ascsim::checks {
+
+namespace {
+
+// When one instruction breaks several rules, the cause comes before its effects.
+__attribute__((constructor)) void install() {
+    recordMemoryEvents();
+    watchOperands();
+    watchPoolReuse();
+    watchRaces();
+    watchScalarCache();
+    watchUnwritten();
+    watchLeftovers();
+    // An instruction joins the trace only when every check has had its say.
+    recordTraces();
+}
+
+}  // namespace
+
+}  // namespace ascsim::checks

@@ -1,0 +1,45 @@
+// What a core leaves behind when its kernel ends. Flags and modes outlive the kernel, and disturb the next.
+#include "checks/checks.h"
+#include "device/placement.h"
+
+namespace ascsim::checks {
+
+using namespace device;
+
+namespace {
+
+void checkBuffer(const Buffer& buffer) {
+    if (buffer.kind != BufferKind::Queue || buffer.state == BufferState::Free) return;
+    const bool isEnqueued = buffer.state == BufferState::Enqueued;
+    const bool leavesFlag = isEnqueued && buffer.flag.id >= 0;
+    Finding finding(buffer.lastChange, isEnqueued ? "queue-misuse/never-dequeued" : "leak/tensor",
+                    leavesFlag ? Outcome::WrongData : Outcome::Harmless);
+    relateBuffer(finding, buffer).warning(!leavesFlag).report();
+}
+
+class Leftovers final : public Observer {
+    void coreEnds(Core& core) override {
+        core.flags.forEachPair([&](PipePair pipes, const FlagPair& pair) {
+            for (unsigned left = pair.setByUser; left != 0; left &= left - 1) {
+                const int id = __builtin_ctz(left);
+                Finding(core.flags.userFlag(pipes, id).setBy, "flag-misuse/never-waited", Outcome::WrongData)
+                    .fact("event", eventName(pipes))
+                    .fact("id", id)
+                    .report();
+            }
+        });
+        for (uint32_t id = 1; id <= core.buffers.buffers.size(); ++id) checkBuffer(core.buffers.buffers[id]);
+        if (core.copy.atomicMode != AtomicMode::None) {
+            Finding(core.copy.atomicSetBy, "state-leak/atomic", Outcome::WrongData).warning().report();
+        }
+        if (core.vector.counterMode) {
+            Finding(core.vector.modeSetBy, "state-leak/counter-mode", Outcome::WrongData).warning().report();
+        }
+    }
+};
+
+}  // namespace
+
+void watchLeftovers() { observe(new Leftovers, 0); }
+
+}  // namespace ascsim::checks

@@ -1,0 +1,102 @@
+// Each operand must be aligned, lie inside its buffer or allocation, and be the kernel's to use.
+#include "checks/checks.h"
+#include "device/placement.h"
+
+namespace ascsim::checks {
+
+using namespace device;
+
+namespace {
+
+// A length that was rounded up to whole blocks runs this far past the data.
+constexpr int64_t roundingSlack = blockBytes - 1;
+
+__attribute__((cold)) void reportMisaligned(Call call, const Operand& operand) {
+    const bool isGlobal = operand.memory == Memory::GM;
+    const uint8_t* origin = operand.buffer != nullptr ? operand.buffer->start : operand.region->start;
+    describe(Finding(call, isGlobal ? "misaligned/global" : "misaligned/on-chip", Outcome::Exception), operand, origin)
+        .fact("alignment", operand.alignment)
+        .fact("past", reinterpret_cast<uintptr_t>(operand.start) % operand.alignment)
+        .stop();
+}
+
+__attribute__((cold)) void reportOutsideAllocation(Call call, const Operand& operand, const Allocation& allocation) {
+    const int64_t begin = allocation.offsetOf(operand.start) + operand.low;
+    const int64_t end = allocation.offsetOf(operand.start) + operand.high;
+    const int64_t excess = end - static_cast<int64_t>(allocation.bytes);
+    const bool isInPadding = begin >= 0 && end <= static_cast<int64_t>(allocation.paddedBytes);
+    const bool isRounding = excess <= roundingSlack && operand.high - operand.low >= blockBytes;
+    if (isInPadding && !operand.writes() && isRounding) return;
+    // An element past the end is an error of the index, though the padding absorbs it.
+    const bool isElement = operand.high - operand.low < blockBytes;
+    describe(Finding(call, isInPadding ? "out-of-bounds/padding" : "out-of-bounds/allocation",
+                     isInPadding ? Outcome::Harmless : Outcome::WrongData),
+             operand, allocation.start)
+        .warning(isInPadding && !isElement)
+        .report();
+}
+
+__attribute__((cold)) void reportOutsideBuffer(const Instruction& instruction, const Operand& operand) {
+    const Buffer& buffer = *operand.buffer;
+    if (buffer.requested == 0) {
+        describe(Finding(instruction.call, "uninitialized-buffer/zero-size", Outcome::Exception), operand, buffer.start)
+            .stop();
+    }
+    const int64_t end = operand.start + operand.high - buffer.start;
+    const int64_t width = widthInBits(instruction.type) / 8;
+    const int64_t size = static_cast<int64_t>(buffer.bytes);
+    const bool isInElements = buffer.kind != BufferKind::Static && width > 1 && end > size &&
+                              static_cast<int64_t>(roundUp(end, blockBytes)) ==
+                                  static_cast<int64_t>(roundUp(buffer.requested * width, blockBytes));
+    describe(Finding(instruction.call, isInElements ? "out-of-bounds/elements-for-bytes" : "out-of-bounds/buffer",
+                     Outcome::WrongData),
+             operand, buffer.start)
+        .fact("size", buffer.bytes)
+        .fact("requested", buffer.requested)
+        .fact("type", instruction.type)
+        .report();
+}
+
+__attribute__((cold)) void reportNotHeld(Core& core, Call call, const Operand& operand) {
+    const Buffer& buffer = *operand.buffer;
+    const bool isLentAgain = buffer.state != BufferState::Free;
+    // A queue of one buffer lends the same memory each time, so an old tensor still points at the right place.
+    const Queue* queue = core.buffers.queues.find(buffer.queue);
+    describe(Finding(call, isLentAgain ? "use-after-free/lent-again" : "use-after-free/tensor", Outcome::WrongData),
+             operand, buffer.start)
+        .related("freed", buffer.lastFree)
+        .warning(isLentAgain && queue != nullptr && queue->buffers.size() == 1)
+        .report();
+}
+
+class Operands final : public Observer {
+    void before(Core& core, const Instruction& instruction) override {
+        for (const Operand& operand : instruction) {
+            if (operand.empty()) continue;
+            if ((reinterpret_cast<uintptr_t>(operand.start) & (operand.alignment - 1)) != 0) {
+                reportMisaligned(instruction.call, operand);
+            }
+            if (operand.memory == Memory::GM) {
+                const auto& allocation = static_cast<const Allocation&>(*operand.region);
+                const int64_t offset = allocation.offsetOf(operand.start);
+                if (offset + operand.low < 0 || offset + operand.high > static_cast<int64_t>(allocation.bytes)) {
+                    reportOutsideAllocation(instruction.call, operand, allocation);
+                }
+            } else if (const Buffer* buffer = operand.buffer) {
+                if (buffer->state == BufferState::Free || buffer->lease != operand.tensor->lease) {
+                    reportNotHeld(core, instruction.call, operand);
+                }
+                const int64_t offset = operand.start - buffer->start;
+                if (offset + operand.low < 0 || offset + operand.high > static_cast<int64_t>(buffer->bytes)) {
+                    reportOutsideBuffer(instruction, operand);
+                }
+            }
+        }
+    }
+};
+
+}  // namespace
+
+void watchOperands() { observe(new Operands, Observer::Before); }
+
+}  // namespace ascsim::checks

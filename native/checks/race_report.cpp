@@ -1,0 +1,82 @@
+#include "checks/stamp.h"
+#include "device/placement.h"
+
+namespace ascsim::checks {
+
+using namespace device;
+
+namespace {
+
+const char* verbOf(const Stamp& stamp) { return stamp.atomic ? "updates" : stamp.writes ? "writes" : "reads"; }
+const char* participleOf(const Stamp& stamp) { return stamp.atomic ? "updated" : stamp.writes ? "written" : "read"; }
+
+Finding& describeRace(Finding&& finding, const Race& race, const std::string& other) {
+    const Buffer* buffer = race.operand == nullptr ? nullptr : race.operand->buffer;
+    const int64_t origin = buffer == nullptr ? 0 : race.region->offsetOf(buffer->start);
+    const Memory memory = race.operand == nullptr ? Memory::GM : race.operand->memory;
+    finding.fact("verb", verbOf(race.later))
+        .fact("other_verb", verbOf(race.earlier))
+        .fact("other", other)
+        .fact("other_api", siteWithId(race.earlier.site).call.api)
+        .fact("memory", memory)
+        .fact("begin", static_cast<int64_t>(race.begin) - origin)
+        .fact("end", static_cast<int64_t>(race.end) - origin)
+        .related("other", siteWithId(race.earlier.site).call,
+                 std::string(participleOf(race.earlier)) + " here by " + other);
+    if (buffer != nullptr) relateBuffer(finding, *buffer);
+    if (memory == Memory::GM) finding.related("allocated", static_cast<const Allocation*>(race.region)->allocated);
+    return finding;
+}
+
+void reportInsideCore(const Race& race) {
+    const Core& current = core();
+    const Pipe first = race.earlier.pipe(), second = race.later.pipe();
+    // The vendor's pages promise that Reset orders this, though it waits for nothing that does.
+    const bool crossesReset = first == Pipe::MTE3 && second == Pipe::MTE2 && race.operand->memory != Memory::GM &&
+                              race.earlier.clock <= current.buffers.storesAtReset;
+    const bool isScalar = first == Pipe::S || second == Pipe::S;
+    const char* name = crossesReset      ? "pipe-race/across-reset"
+                       : first == second ? "pipe-race/one-pipe"
+                       : isScalar        ? "pipe-race/scalar"
+                                         : "pipe-race/two-pipes";
+    const char* why = !current.autoSync ? "automatic synchronisation is off"
+                      : race.operand->memory == Memory::GM
+                          ? "automatic synchronisation does not cover stores to global memory, or pointers"
+                          : "automatic synchronisation does not follow pointers";
+    describeRace(Finding(race.call, name, Outcome::WrongData), race, nameOf(first))
+        .fact("pipe", second)
+        .fact("event", eventName({first, second}))
+        .fact("why", why)
+        .warning(crossesReset)
+        .report();
+}
+
+std::string nameOfTask(const Task& task) {
+    const std::string where = task.timeline == 0 ? "on the host" : "on stream " + std::to_string(task.timeline);
+    return (task.kernel != nullptr ? "kernel " + std::string(task.kernel) : task.call.api) + " " + where;
+}
+
+}  // namespace
+
+void report(const Race& race) {
+    if (race.earlier.actor == race.later.actor) return reportInsideCore(race);
+    const Task& task = currentTask();
+    const Task& other = *taskOf(race.earlier.actor);
+    if (&other == &task) {
+        const bool bothWrite = race.earlier.writes && race.later.writes;
+        describeRace(
+            Finding(race.call, bothWrite ? "core-race/both-write" : "core-race/read-and-write", Outcome::WrongData),
+            race, task.coreName(race.earlier.actor))
+            .fact("self", task.coreName(race.later.actor))
+            .report();
+        return;
+    }
+    const char* name = task.timeline == 0 ? "stream-race/host" : "stream-race/streams";
+    Finding finding(race.call, name, Outcome::WrongData);
+    describeRace(std::move(finding), race, nameOfTask(other)).fact("self", nameOfTask(task));
+    if (other.kernel != nullptr) finding.related("launched", other.call, other.kernel);
+    if (task.kernel != nullptr) finding.related("launched", task.call, task.kernel);
+    finding.report();
+}
+
+}  // namespace ascsim::checks

@@ -1,0 +1,274 @@
+// Two accesses to the same bytes, one of them a write, must be in happens-before order: between the pipes of a core,
+// between cores, and between streams and the host.
+#include "checks/checks.h"
+#include "checks/range_map.h"
+#include "checks/stamp.h"
+
+namespace ascsim::checks {
+
+using namespace device;
+
+namespace {
+
+// Past this, and a quarter of the memory allocated, the most finely divided pages are forgotten.
+constexpr uint64_t shadowAllowance = uint64_t{48} << 20;
+constexpr size_t runsWorthSorting = 8;
+
+uint64_t globalShadowBytes = 0;
+uint64_t nextThinning = shadowAllowance;
+
+struct History : Shadow {
+    static constexpr ShadowSlot slot = ShadowSlot::Accesses;
+
+    explicit History(bool ofGlobalMemory) : isGlobal(ofGlobalMemory), accesses(ofGlobalMemory ? 14 : 12) {}
+    ~History() override { globalShadowBytes -= isGlobal ? accesses.bytesHeld() : 0; }
+
+    bool isGlobal;
+    RangeMap<Accesses> accesses;
+};
+
+History& historyOf(Region& region, bool isGlobal) {
+    if (region.findShadow<History>() == nullptr) {
+        region.shadows[indexOf(History::slot)] = std::make_unique<History>(isGlobal);
+    }
+    return *region.findShadow<History>();
+}
+
+__attribute__((cold)) void keepWithinAllowance() {
+    const std::vector<Allocation*> live = liveAllocations();
+    nextThinning = shadowAllowance;
+    for (const Allocation* allocation : live) nextThinning += allocation->bytes / 4;
+    if (globalShadowBytes <= nextThinning) return;
+    globalShadowBytes = 0;
+    for (Allocation* allocation : live) {
+        if (History* history = allocation->findShadow<History>()) {
+            history->accesses.thin(8);
+            globalShadowBytes += history->accesses.bytesHeld();
+        }
+    }
+}
+
+// Two writes in no order are harmless if they write the same, which shows only once the second is made.
+struct Overwrite {
+    Race race;
+    size_t saved;
+};
+
+struct Overwrites {
+    std::vector<Overwrite> list;
+    std::vector<uint8_t> bytes;
+};
+
+Overwrites& overwrites = *new Overwrites;
+
+bool isAutoSynced(Pipe first, Pipe second) {
+    const auto isCovered = [](Pipe pipe) { return pipe == Pipe::V || pipe == Pipe::MTE2 || pipe == Pipe::MTE3; };
+    return (first == Pipe::V && second == Pipe::V) || (first == Pipe::S && isCovered(second)) ||
+           (second == Pipe::S && isCovered(first));
+}
+
+// One operand's access, or a transfer's, checked against those before it and then added to them.
+class Visitor {
+public:
+    Visitor(Core& by, const Instruction& of, const Operand& to, uint32_t firstUnsettled)
+        : core(&by),
+          instruction(&of),
+          operand(&to),
+          region(*to.region),
+          call(of.call),
+          known(by.order.before(of.pipe)),
+          isGlobal(to.memory == Memory::GM),
+          settled(isGlobal ? firstUnsettled : by.actor) {
+        const bool isScalar = of.pipe == Pipe::S;
+        const Pipe lane = isScalar && !to.writes() ? scalarLoads : of.pipe;
+        const bool isFollowed = by.autoSync && !to.tensor->raw && !(isScalar && isGlobal && to.writes());
+        stamp = {by.actor,    by.order.now(lane),          of.site,    static_cast<uint32_t>(lane),
+                 to.writes(), to.access == Access::Atomic, isFollowed, 0};
+    }
+
+    Visitor(Call of, Allocation& allocation, bool writes)
+        : region(allocation),
+          call(of),
+          known(noClocks),
+          isGlobal(true),
+          settled(firstUnsettledActor()),
+          stamp{currentTask().firstActor, 0, siteOf(of).id, 0, writes, false, false, 0} {}
+
+    void visit(const uint8_t* start, uint64_t bytes) {
+        RangeMap<Accesses>& accesses = historyOf(region, isGlobal).accesses;
+        const uint64_t held = accesses.bytesHeld();
+        region.clip(start, bytes, [&](uint64_t first, uint64_t last) {
+            if (stamp.writes && !stamp.atomic) {
+                accesses.update(first, last,
+                                [&](Accesses& past, uint64_t begin, uint64_t end) { write(past, begin, end); });
+            } else {
+                accesses.update(first, last,
+                                [&](Accesses& past, uint64_t begin, uint64_t end) { read(past, begin, end); });
+            }
+        });
+        if (isGlobal && accesses.bytesHeld() != held) {
+            globalShadowBytes += accesses.bytesHeld() - held;
+            if (globalShadowBytes > nextThinning) keepWithinAllowance();
+        }
+    }
+
+private:
+    static inline const Clocks noClocks{};
+
+    bool isSurelyBefore(const Stamp& past) const {
+        return past.actor < settled || (past.actor == stamp.actor && known.lanes[past.lane] >= past.clock);
+    }
+
+    bool isBefore(const Stamp& past) const {
+        if (isSurelyBefore(past)) return true;
+        if (past.actor == stamp.actor) {
+            const bool isThisInstruction = past.lane == stamp.lane && past.clock == stamp.clock;
+            return isThisInstruction || (past.pipe() == Pipe::S && stamp.pipe() == Pipe::S);
+        }
+        if (!isGlobal) return true;
+        const Task& task = currentTask();
+        if (past.actor >= task.firstActor) {
+            return core->order.ofOtherCores().covers(past.actor - task.firstActor, static_cast<Pipe>(past.lane),
+                                                     past.clock);
+        }
+        const Task* other = taskOf(past.actor);
+        return other == nullptr || endsBeforeCurrentTask(*other);
+    }
+
+    void require(const Stamp& past, uint64_t begin, uint64_t end) {
+        if (!isSurelyBefore(past)) lookCloser(past, begin, end);
+    }
+
+    __attribute__((noinline)) void lookCloser(const Stamp& past, uint64_t begin, uint64_t end) {
+        if (isBefore(past)) return;
+        if (past.actor == stamp.actor) {
+            if (past.autoSynced && stamp.autoSynced && isAutoSynced(past.pipe(), stamp.pipe())) {
+                return core->order.link(past.pipe(), stamp.pipe());
+            }
+        } else if (past.actor >= currentTask().firstActor) {
+            const Stamp& reader = stamp.writes ? past : stamp;
+            if (!reader.writes && siteWithId(reader.site).polls) return;
+        }
+        const Race race{call, past, stamp, &region, operand, begin, end};
+        const bool isOverwrite = past.writes && !past.atomic && operand != nullptr &&
+                                 operand->access == Access::Write && operand->content != Content::Junk;
+        if (!isOverwrite || instruction->callerAccesses) return report(race);
+        if (instruction->isBatch) return instruction->mayChange ? report(race) : void();
+        overwrites.list.push_back({race, overwrites.bytes.size()});
+        overwrites.bytes.insert(overwrites.bytes.end(), region.start + begin, region.start + end);
+    }
+
+    void write(Accesses& past, uint64_t begin, uint64_t end) {
+        for (const Stamp& read : past.reads) require(read, begin, end);
+        require(past.write, begin, end);
+        past = {stamp, {}};
+    }
+
+    // Atomic updates are kept with the reads: neither races with its own kind.
+    void read(Accesses& past, uint64_t begin, uint64_t end) {
+        require(past.write, begin, end);
+        Stamp& newest = past.reads[0];
+        if (past.reads[1].actor == 0 && (newest.actor < settled || standsFor(newest))) {
+            if (newest.actor == 0 || newest.atomic == stamp.atomic) {
+                newest = stamp;
+                return;
+            }
+        }
+        readAmongOthers(past, begin, end);
+    }
+
+    bool standsFor(const Stamp& past) const { return past.actor == stamp.actor && past.lane == stamp.lane; }
+
+    __attribute__((noinline)) void readAmongOthers(Accesses& past, uint64_t begin, uint64_t end) {
+        Stamp kept[Accesses::readsKept] = {stamp};
+        size_t count = 1;
+        for (const Stamp& other : past.reads) {
+            if (other.actor == 0 || (!isGlobal && other.actor != stamp.actor)) continue;
+            if (other.atomic != stamp.atomic) {
+                require(other, begin, end);
+            } else if (standsFor(other) || isBefore(other)) {
+                continue;
+            }
+            if (count < Accesses::readsKept) kept[count++] = other;
+        }
+        std::copy_n(kept, Accesses::readsKept, past.reads);
+    }
+
+    Core* core = nullptr;
+    const Instruction* instruction = nullptr;
+    const Operand* operand = nullptr;
+    Region& region;
+    Call call;
+    const Clocks& known;
+    bool isGlobal;
+    uint32_t settled;
+    Stamp stamp;
+};
+
+class Races final : public Observer {
+    void coreBegins(Core&) override {
+        settled = firstUnsettledActor();
+        overwrites.list.clear();
+        overwrites.bytes.clear();
+    }
+
+    void before(Core& core, const Instruction& instruction) override {
+        // Reads go first: a write would hide from them what they race with.
+        for (const Operand& operand : instruction) {
+            if (!operand.writes()) visit(core, instruction, operand);
+        }
+        for (const Operand& operand : instruction) {
+            if (operand.writes()) visit(core, instruction, operand);
+        }
+    }
+
+    void after(Core&, const Instruction&) override {
+        if (overwrites.list.empty()) return;
+        for (const auto& [race, saved] : overwrites.list) {
+            if (std::memcmp(&overwrites.bytes[saved], race.region->start + race.begin, race.end - race.begin) != 0) {
+                report(race);
+            }
+        }
+        overwrites.list.clear();
+        overwrites.bytes.clear();
+    }
+
+    void transfer(Call call, TransferSide to, TransferSide from, uint64_t bytes) override {
+        if (from.allocation != nullptr) Visitor(call, *from.allocation, false).visit(from.address, bytes);
+        if (to.allocation != nullptr) Visitor(call, *to.allocation, true).visit(to.address, bytes);
+    }
+
+    void freeing(Call call, Allocation& allocation) override {
+        if (allocation.findShadow<History>() == nullptr || firstUnsettledActor() == currentTask().firstActor) return;
+        Visitor(call, allocation, true).visit(allocation.start, allocation.paddedBytes);
+    }
+
+    void visit(Core& core, const Instruction& instruction, const Operand& operand) {
+        if (operand.empty()) return;
+        Visitor visitor(core, instruction, operand, settled);
+        if (operand.listed == nullptr || operand.listed->size() < runsWorthSorting) {
+            return forEachSpan(operand, [&](const uint8_t* start, uint64_t bytes) { visitor.visit(start, bytes); });
+        }
+        // The runs of a gather or a transpose are many, and mostly adjacent once in order.
+        sorted = *operand.listed;
+        const auto byOffset = [](const Run& a, const Run& b) { return a.offset < b.offset; };
+        if (!std::is_sorted(sorted.begin(), sorted.end(), byOffset)) std::sort(sorted.begin(), sorted.end(), byOffset);
+        for (size_t i = 0; i < sorted.size();) {
+            const int64_t begin = sorted[i].offset;
+            int64_t end = begin;
+            for (; i < sorted.size() && sorted[i].offset <= end; ++i) {
+                end = std::max(end, sorted[i].offset + static_cast<int64_t>(sorted[i].bytes));
+            }
+            visitor.visit(operand.start + begin, end - begin);
+        }
+    }
+
+    uint32_t settled = 0;
+    std::vector<Run> sorted;
+};
+
+}  // namespace
+
+void watchRaces() { observe(new Races, Observer::Before | Observer::After); }
+
+}  // namespace ascsim::checks

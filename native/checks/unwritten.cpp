@@ -1,0 +1,341 @@
+// Bytes that nothing has written, and every value computed from them. Kernels compute on padding all the time, so this
+// is a fault only where the value is used: in a scalar load, or when the host reads it back.
+#include "checks/checks.h"
+#include "checks/range_map.h"
+#include "device/bitmap.h"
+#include "device/placement.h"
+#include "device/sites.h"
+
+namespace ascsim::checks {
+
+using namespace device;
+
+namespace {
+
+// How bytes with no defined value came to be where they are. A later kind is worse.
+enum class Flow : uint8_t { Untouched, Padding, Copied, Computed, Reduced };
+
+struct Origin {
+    uint32_t site = 0;  // The instruction that first read them, or that mixed them with real data.
+    uint32_t storeSite = 0;
+    uint32_t actor = 0;
+    Flow flow = Flow::Untouched;
+    Site setUp = nullptr;  // Of the buffer or allocation that was never written.
+    bool isFromGlobal = false;
+
+    bool operator==(const Origin& other) const {
+        return site == other.site && storeSite == other.storeSite && actor == other.actor && flow == other.flow;
+    }
+};
+
+// Valid only for bytes that are not marked as written.
+struct Origins : Shadow {
+    static constexpr ShadowSlot slot = ShadowSlot::Origins;
+
+    RangeMap<Origin> origins;
+};
+
+struct Taint {
+    Region* region;
+    uint64_t begin, end;
+    Origin origin;
+};
+
+template <typename Visit>
+void forEachOrigin(const Region& region, uint64_t begin, uint64_t end, Visit&& visit) {
+    const Origins* shadow = region.findShadow<Origins>();
+    forEachBitRange(region.written.get(), begin, end, false, [&](uint64_t first, uint64_t last) {
+        shadow == nullptr ? visit(Origin{}, first, last) : shadow->origins.forEach(first, last, visit);
+    });
+}
+
+bool isDefined(const Operand& operand) {
+    bool defined = true;
+    const uint64_t* words = operand.region->written.get();
+    const auto test = [&](const uint8_t* start, uint64_t bytes) {
+        operand.region->clip(start, bytes, [&](uint64_t begin, uint64_t end) { defined &= allSet(words, begin, end); });
+    };
+    test(operand.start + operand.low, operand.high - operand.low);
+    if (defined || operand.dense()) return defined;
+    defined = true;
+    operand.forEachRun(test);
+    return defined;
+}
+
+void markWritten(Region& region, const uint8_t* start, uint64_t bytes) {
+    region.clip(start, bytes,
+                [&](uint64_t begin, uint64_t end) { assignBits(region.written.get(), begin, end, true); });
+}
+
+void apply(const Taint& taint) {
+    assignBits(taint.region->written.get(), taint.begin, taint.end, false);
+    taint.region->shadow<Origins>().origins.update(taint.begin, taint.end,
+                                                   [&](Origin& origin, uint64_t, uint64_t) { origin = taint.origin; });
+}
+
+bool feeds(const Operand& operand) { return operand.reads() && operand.content == Content::Data && !operand.empty(); }
+bool isResult(const Operand& operand) {
+    return operand.writes() && operand.content == Content::Data && !operand.empty();
+}
+
+// Works out which results of an instruction depend on bytes with no value.
+class Spread {
+public:
+    Spread(const Core& by, const Instruction& of, std::vector<Taint>& into) : core(by), instruction(of), taints(into) {}
+
+    void follow() {
+        if (instruction.dependencies != nullptr) {
+            (*instruction.dependencies)([&](const uint8_t* to, uint64_t toBytes, const uint8_t* from,
+                                            uint64_t fromBytes) { followLink(to, toBytes, from, fromBytes); });
+            return;
+        }
+        for (const Operand& result : instruction) {
+            if (!isResult(result)) continue;
+            resultRuns.clear();
+            uint64_t position = 0;
+            result.forEachRun(
+                [&](const uint8_t* start, uint64_t bytes) { resultRuns.push_back({position += bytes, start, bytes}); });
+            for (const Operand& source : instruction) {
+                if (feeds(source) && !isDefined(source)) followGrains(result, source);
+            }
+        }
+    }
+
+private:
+    struct ResultRun {
+        uint64_t end;  // Counting the bytes of all the runs so far.
+        const uint8_t* start;
+        uint64_t bytes;
+    };
+
+    Origin carried(Origin origin, const Operand& source, bool isWhollyUndefined) const {
+        Flow flow = isWhollyUndefined ? Flow::Copied : Flow::Padding;
+        if (instruction.kind == Kind::Vector || source.access == Access::Atomic) flow = Flow::Computed;
+        if (instruction.kind == Kind::Reduce || instruction.kind == Kind::Sort || instruction.kind == Kind::Multiply) {
+            flow = Flow::Reduced;
+        }
+        if (origin.flow == Flow::Untouched) {
+            origin.isFromGlobal = source.memory == Memory::GM;
+            origin.setUp = origin.isFromGlobal        ? static_cast<const Allocation*>(source.region)->allocated.site
+                           : source.buffer != nullptr ? source.buffer->setUp.site
+                                                      : nullptr;
+        }
+        if (origin.site == 0 || (flow == Flow::Reduced && origin.flow != Flow::Reduced)) {
+            origin.site = instruction.site;
+            origin.actor = core.actor;
+        }
+        origin.storeSite = instruction.site;
+        origin.flow = std::max(origin.flow, flow);
+        return origin;
+    }
+
+    static bool isWhollyUndefined(const Operand& source) {
+        bool undefined = true;
+        forEachSpan(source, [&](const uint8_t* start, uint64_t bytes) {
+            source.region->clip(start, bytes, [&](uint64_t begin, uint64_t end) {
+                undefined = undefined && findBit(source.region->written.get(), begin, end, true) == end;
+            });
+        });
+        return undefined;
+    }
+
+    void add(const Operand& result, const uint8_t* start, uint64_t bytes, const Origin& origin) {
+        result.region->clip(start, bytes, [&](uint64_t begin, uint64_t end) {
+            if (!taints.empty() && taints.back().region == result.region && taints.back().end == begin &&
+                taints.back().origin == origin) {
+                taints.back().end = end;
+            } else {
+                taints.push_back({result.region, begin, end, origin});
+            }
+        });
+    }
+
+    void followGrains(const Operand& result, const Operand& source) {
+        const bool whollyUndefined = isWhollyUndefined(source);
+        uint64_t position = 0;
+        source.forEachRun([&](const uint8_t* start, uint64_t bytes) {
+            const int64_t shift = static_cast<int64_t>(position) - source.region->offsetOf(start);
+            position += bytes;
+            source.region->clip(start, bytes, [&](uint64_t first, uint64_t last) {
+                forEachOrigin(*source.region, first, last, [&](const Origin& origin, uint64_t begin, uint64_t end) {
+                    const uint64_t firstGrain = (begin + shift) * 8 / source.grainBits;
+                    const uint64_t endGrain = ((end + shift) * 8 + source.grainBits - 1) / source.grainBits;
+                    // A byte of packed bits counts as defined if any of them is.
+                    addPositions(result, (firstGrain * result.grainBits + 7) / 8, endGrain * result.grainBits / 8,
+                                 carried(origin, source, whollyUndefined));
+                });
+            });
+        });
+    }
+
+    void addPositions(const Operand& result, uint64_t begin, uint64_t end, const Origin& origin) {
+        auto run = std::upper_bound(resultRuns.begin(), resultRuns.end(), begin,
+                                    [](uint64_t position, const ResultRun& other) { return position < other.end; });
+        for (; run != resultRuns.end() && begin < end; ++run) {
+            const uint64_t stop = std::min(end, run->end);
+            add(result, run->start + (begin - (run->end - run->bytes)), stop - begin, origin);
+            begin = stop;
+        }
+    }
+
+    const Operand* operandAt(const uint8_t* address, bool (*qualifies)(const Operand&)) const {
+        for (const Operand& operand : instruction) {
+            if (qualifies(operand) && address >= operand.start + operand.low &&
+                address < operand.start + operand.high) {
+                return &operand;
+            }
+        }
+        return nullptr;
+    }
+
+    void followLink(const uint8_t* to, uint64_t toBytes, const uint8_t* from, uint64_t fromBytes) {
+        const Operand* source = operandAt(from, feeds);
+        const Operand* result = operandAt(to, isResult);
+        if (source == nullptr || result == nullptr) return;
+        source->region->clip(from, fromBytes, [&](uint64_t first, uint64_t last) {
+            forEachOrigin(*source->region, first, last, [&](const Origin& origin, uint64_t begin, uint64_t end) {
+                const Origin next = carried(origin, *source, false);
+                // A plain move keeps each byte's own state.
+                const bool isMove = toBytes == fromBytes && next.flow != Flow::Reduced;
+                isMove ? add(*result, to + (begin - source->region->offsetOf(from)), end - begin, next)
+                       : add(*result, to, toBytes, next);
+            });
+        });
+    }
+
+    const Core& core;
+    const Instruction& instruction;
+    std::vector<Taint>& taints;
+    static inline std::vector<ResultRun>& resultRuns = *new std::vector<ResultRun>;
+};
+
+Finding& relateOrigin(Finding& finding, const Origin& origin) {
+    return finding.related(origin.isFromGlobal ? "allocated" : "set-up", {origin.setUp, ""});
+}
+
+void checkScalarLoad(Call call, const Operand& operand) {
+    operand.region->clip(operand.start, operand.bytes, [&](uint64_t begin, uint64_t end) {
+        Origin worst;
+        forEachOrigin(*operand.region, begin, end, [&](const Origin& origin, uint64_t, uint64_t) {
+            if (origin.flow >= worst.flow) worst = origin;
+        });
+        // Words of packed bits, and structures with holes, are loaded whole and used in part.
+        if (findBit(operand.region->written.get(), begin, end, true) != end && worst.flow != Flow::Reduced) return;
+        const uint8_t* origin = operand.buffer != nullptr ? operand.buffer->start : operand.region->start;
+        if (worst.site == 0) {
+            return describe(Finding(call, "uninitialized-read/scalar", Outcome::WrongData), operand, origin).report();
+        }
+        Finding finding(siteWithId(worst.site).call, "uninitialized-read/reaches-scalar", Outcome::WrongData);
+        relateOrigin(finding.related("used", call), worst).report();
+    });
+}
+
+void checkReadBack(Call call, const Allocation& allocation, uint64_t first, uint64_t last) {
+    const uint64_t* words = allocation.written.get();
+    uint64_t untouched = 0, firstUntouched = 0;
+    Origin reported;
+    forEachOrigin(allocation, first, last, [&](const Origin& origin, uint64_t begin, uint64_t end) {
+        // What rounding up to a block adds after real data is never looked at.
+        const bool isBlockPadding = end - begin < blockBytes && begin != 0 && allSet(words, begin - 1, begin);
+        if (origin.flow != Flow::Reduced && isBlockPadding) return;
+        if (origin.site == 0) {
+            firstUntouched = untouched == 0 ? begin : firstUntouched;
+            untouched += end - begin;
+        } else if (origin.site != reported.site || origin.flow != reported.flow) {
+            reported = origin;
+            Finding finding(siteWithId(origin.site).call, "uninitialized-read/reaches-host", Outcome::WrongData);
+            if (origin.storeSite != origin.site) finding.related("stored", siteWithId(origin.storeSite).call);
+            relateOrigin(finding.related("read", call), origin)
+                .fact("begin", begin)
+                .madeBy(origin.actor)
+                .warning(origin.flow == Flow::Padding)
+                .report();
+        }
+    });
+    // After an error, missing output is no news.
+    if (untouched == 0 || anyErrorFound()) return;
+    Finding(call, "uninitialized-read/host", Outcome::WrongData)
+        .warning()
+        .fact("bytes", untouched)
+        .fact("begin", firstUntouched)
+        .related("allocated", allocation.allocated)
+        .report();
+}
+
+class Unwritten final : public Observer {
+    void coreBegins(Core& core) override {
+        taints.clear();
+        for (Region& region : core.memories) {
+            if (Origins* shadow = region.findShadow<Origins>()) shadow->origins.clear();
+        }
+    }
+
+    void before(Core& core, const Instruction& instruction) override {
+        for (const Operand& operand : instruction) {
+            if (!feeds(operand) || isDefined(operand)) continue;
+            if (instruction.kind == Kind::ScalarAccess) return checkScalarLoad(instruction.call, operand);
+            return Spread(core, instruction, taints).follow();
+        }
+    }
+
+    void after(Core&, const Instruction& instruction) override {
+        // Results come last, since scratch space may be the same memory.
+        for (const Operand& operand : instruction) {
+            if (operand.content == Content::Junk && operand.writes() && !operand.empty()) markJunk(operand);
+        }
+        for (const Operand& operand : instruction) {
+            if (!operand.writes() || operand.empty() || operand.content == Content::Junk) continue;
+            forEachSpan(operand,
+                        [&](const uint8_t* start, uint64_t bytes) { markWritten(*operand.region, start, bytes); });
+        }
+        if (!taints.empty()) applyTaints();
+    }
+
+    void transfer(Call call, TransferSide to, TransferSide from, uint64_t bytes) override {
+        if (from.allocation != nullptr) {
+            const Allocation& source = *from.allocation;
+            const int64_t offset = source.offsetOf(from.address);
+            source.clip(from.address, bytes, [&](uint64_t first, uint64_t last) {
+                if (to.allocation == nullptr) return checkReadBack(call, source, first, std::min(last, source.bytes));
+                forEachOrigin(source, first, last, [&](const Origin& origin, uint64_t begin, uint64_t end) {
+                    to.allocation->clip(to.address + (begin - offset), end - begin, [&](uint64_t low, uint64_t high) {
+                        taints.push_back({to.allocation, low, high, origin});
+                    });
+                });
+            });
+        }
+        if (to.allocation != nullptr) markWritten(*to.allocation, to.address, bytes);
+        applyTaints();
+    }
+
+    void found(Core&, uint32_t, Call, bool, bool stops) override {
+        if (stops) taints.clear();
+    }
+
+    static void markJunk(const Operand& operand) {
+        Origin origin;
+        origin.flow = Flow::Padding;
+        origin.setUp = operand.buffer == nullptr ? nullptr : operand.buffer->setUp.site;
+        forEachSpan(operand, [&](const uint8_t* start, uint64_t bytes) {
+            operand.region->clip(start, bytes,
+                                 [&](uint64_t begin, uint64_t end) { apply({operand.region, begin, end, origin}); });
+        });
+    }
+
+    // Where two meet, the worse stays.
+    void applyTaints() {
+        const auto byFlow = [](const Taint& a, const Taint& b) { return a.origin.flow < b.origin.flow; };
+        if (!std::is_sorted(taints.begin(), taints.end(), byFlow))
+            std::stable_sort(taints.begin(), taints.end(), byFlow);
+        for (const Taint& taint : taints) apply(taint);
+        taints.clear();
+    }
+
+    std::vector<Taint> taints;
+};
+
+}  // namespace
+
+void watchUnwritten() { observe(new Unwritten, Observer::Before | Observer::After); }
+
+}  // namespace ascsim::checks

@@ -1,0 +1,70 @@
+// How checks, traces and timing hear of what the device does. An observer never changes a result.
+#pragma once
+
+#include <vector>
+
+#include "device/core.h"
+#include "device/global_memory.h"
+
+namespace ascsim::device {
+
+// A flag, a barrier or a wait for other cores.
+struct SyncEvent {
+    enum class Action : uint8_t { Set, Wait, Barrier, Signal, Await };
+
+    Call call;
+    Action action;
+    PipePair pipes;  // The same pipe twice, except for a flag inside the core.
+    int64_t id;      // Below 0 if there is none.
+};
+
+// One side of a transfer. It is the host's if `allocation` is null.
+struct TransferSide {
+    Allocation* allocation;
+    const uint8_t* address;
+};
+
+class Observer {
+public:
+    // The frequent events, which an observer gets only if it asks.
+    enum Interest : unsigned { Before = 1, After = 2, Syncs = 4, BufferEvents = 8 };
+
+    virtual ~Observer() = default;
+
+    virtual void coreBegins(Core&) {}
+    // Not called for the cores of a kernel that a fault stops.
+    virtual void coreEnds(Core&) {}
+
+    // Each operand that is not empty lies in mapped memory, though perhaps not inside its region.
+    virtual void before(Core&, const Instruction&) {}
+    virtual void after(Core&, const Instruction&) {}
+    virtual void sync(Core&, const SyncEvent&) {}
+    virtual void bufferEvent(Core&, Call, const Buffer&, BufferEvent) {}
+    // A null address is the whole cache.
+    virtual void cacheCleaned(Core&, const void*) {}
+
+    virtual void transfer(Call, TransferSide /*to*/, TransferSide /*from*/, uint64_t /*bytes*/) {}
+    virtual void freeing(Call, Allocation&) {}
+
+    // A core has made a finding that is new.
+    virtual void found(Core&, uint32_t /*finding*/, Call, bool /*isError*/, bool /*stops*/) {}
+};
+
+struct Observers {
+    std::vector<Observer*> all, before, after, syncs, bufferEvents;
+};
+
+extern Observers observers;
+
+// Observers are told in the order that they were added.
+void observe(Observer* observer, unsigned interests);
+
+inline void tell(Core& core, const SyncEvent& event) {
+    for (Observer* observer : observers.syncs) observer->sync(core, event);
+}
+
+inline void tell(Core& core, Call call, const Buffer& buffer, BufferEvent event) {
+    for (Observer* observer : observers.bufferEvents) observer->bufferEvent(core, call, buffer, event);
+}
+
+}  // namespace ascsim::device

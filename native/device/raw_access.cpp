@@ -1,0 +1,127 @@
+// The callbacks that -fsanitize=thread puts before each load and store of the user's code. They turn accesses through
+// pointers into scalar instructions, and keep a kernel out of the host's memory.
+#include <link.h>
+
+#include <cstring>
+
+#include "device/device.h"
+#include "device/placement.h"
+#include "device/scalar_access.h"
+
+using namespace ascsim;
+using namespace ascsim::device;
+
+namespace {
+
+struct Segment {
+    uintptr_t start, bytes;
+};
+
+// A kernel may use the constants and variables of its own program, and nothing else of the host's.
+bool isProgramData(uintptr_t address, uint64_t bytes) {
+    static auto& segments = *new std::vector<Segment>;
+    const auto isKnown = [&] {
+        return std::any_of(segments.begin(), segments.end(), [&](const Segment& segment) {
+            return address - segment.start < segment.bytes && bytes <= segment.bytes - (address - segment.start);
+        });
+    };
+    if (isKnown()) return true;
+    segments.clear();
+    dl_iterate_phdr(
+        [](dl_phdr_info* module, size_t, void*) {
+            for (int i = 0; i < module->dlpi_phnum; ++i) {
+                const auto& header = module->dlpi_phdr[i];
+                if (header.p_type != PT_LOAD) continue;
+                segments.push_back({module->dlpi_addr + header.p_vaddr, header.p_memsz});
+            }
+            return 0;
+        },
+        nullptr);
+    return isKnown();
+}
+
+__attribute__((noinline)) void accessOnHost(Site site, const void* address, bool stores) {
+    const std::lock_guard<std::recursive_mutex> guard(lock());
+    const Allocation* allocation = allocationNear(address);
+    if (allocation == nullptr || allocation->hostVisible) return;
+    Finding({site, stores ? "a store" : "a load"}, "not-on-device/host-access", Outcome::Exception)
+        .fact("verb", stores ? "writes" : "reads")
+        .related("allocated", allocation->allocated)
+        .report();
+}
+
+__attribute__((noinline)) void accessOnCore(Core& core, Site site, const void* address, uint64_t bytes, bool stores) {
+    if (isDeviceAddress(address)) return accessThroughPointer(core, site, address, Memory::GM, bytes, stores);
+    for (size_t memory = 1; memory < memoryCount; ++memory) {
+        const Region& region = core.memories[memory];
+        if (region.start != nullptr && region.offsetOf(address) + onChipReach < 2 * onChipReach) {
+            return accessThroughPointer(core, site, address, static_cast<Memory>(memory), bytes, stores);
+        }
+    }
+    // As an address in global memory, anything else is refused with the right words.
+    if (!isProgramData(reinterpret_cast<uintptr_t>(address), bytes)) {
+        accessThroughPointer(core, site, address, Memory::GM, bytes, stores);
+    }
+}
+
+template <unsigned width, bool stores>
+__attribute__((always_inline)) inline void onAccess(Site site, const volatile void* pointer, uint64_t bytes = width) {
+    const void* address = const_cast<const void*>(pointer);
+    Core* core = runningCore;
+    if (core == nullptr) {
+        if (__builtin_expect(isDeviceAddress(address), 0)) accessOnHost(site, address, stores);
+        return;
+    }
+    const uintptr_t place = reinterpret_cast<uintptr_t>(address);
+    if (place - reinterpret_cast<uintptr_t>(core->stackLow) < core->stackBytes) return;
+    if constexpr (width != 0) {
+        if (Window* window = mark<width, stores>(site, place, 0)) {
+            if (stores) window->changed = true;
+            return;
+        }
+    }
+    if (bytes != 0) accessOnCore(*core, site, address, bytes, stores);
+}
+
+}  // namespace
+
+#define ASCSIM_HERE __builtin_return_address(0)
+
+#define ASCSIM_CALLBACKS(prefix, width)                                                                              \
+    ASCSIM_EXPORT void __tsan_##prefix##read##width(void* address) { onAccess<width, false>(ASCSIM_HERE, address); } \
+    ASCSIM_EXPORT void __tsan_##prefix##write##width(void* address) { onAccess<width, true>(ASCSIM_HERE, address); }
+#define ASCSIM_CALLBACKS_OF_WIDTH(width) \
+    ASCSIM_CALLBACKS(, width)            \
+    ASCSIM_CALLBACKS(unaligned_, width)  \
+    ASCSIM_CALLBACKS(volatile_, width)   \
+    ASCSIM_CALLBACKS(unaligned_volatile_, width)
+ASCSIM_CALLBACKS_OF_WIDTH(1)
+ASCSIM_CALLBACKS_OF_WIDTH(2)
+ASCSIM_CALLBACKS_OF_WIDTH(4)
+ASCSIM_CALLBACKS_OF_WIDTH(8)
+ASCSIM_CALLBACKS_OF_WIDTH(16)
+
+ASCSIM_EXPORT void __tsan_read_range(void* address, size_t bytes) { onAccess<0, false>(ASCSIM_HERE, address, bytes); }
+ASCSIM_EXPORT void __tsan_write_range(void* address, size_t bytes) { onAccess<0, true>(ASCSIM_HERE, address, bytes); }
+
+ASCSIM_EXPORT void* __tsan_memmove(void* to, const void* from, size_t bytes) {
+    onAccess<0, false>(ASCSIM_HERE, from, bytes);
+    onAccess<0, true>(ASCSIM_HERE, to, bytes);
+    return std::memmove(to, from, bytes);
+}
+
+ASCSIM_EXPORT void* __tsan_memcpy(void* to, const void* from, size_t bytes) __attribute__((alias("__tsan_memmove")));
+
+ASCSIM_EXPORT void* __tsan_memset(void* to, int value, size_t bytes) {
+    onAccess<0, true>(ASCSIM_HERE, to, bytes);
+    return std::memset(to, value, bytes);
+}
+
+// The compiler also calls these, for state that only the real sanitizer keeps.
+ASCSIM_EXPORT void __tsan_init() {}
+ASCSIM_EXPORT void __tsan_func_entry(void*) {}
+ASCSIM_EXPORT void __tsan_func_exit() {}
+ASCSIM_EXPORT void __tsan_vptr_read(void**) {}
+ASCSIM_EXPORT void __tsan_vptr_update(void**, void*) {}
+ASCSIM_EXPORT void __tsan_ignore_thread_begin() {}
+ASCSIM_EXPORT void __tsan_ignore_thread_end() {}

@@ -1,0 +1,38 @@
+// The record that a run leaves: JSON lines, appended as things happen.
+#pragma once
+
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "device/types.h"
+
+namespace ascsim::device {
+
+std::string jsonString(const char* text);
+std::string jsonList(const std::vector<std::string>& items);
+// [module, offset].
+std::string jsonPlace(Site site);
+
+class JsonObject {
+public:
+    JsonObject& raw(const char* key, const std::string& json);
+    JsonObject& text(const char* key, const char* value) { return raw(key, jsonString(value)); }
+    JsonObject& text(const char* key, const std::string& value) { return text(key, value.c_str()); }
+    JsonObject& place(const char* key, Site site) { return raw(key, jsonPlace(site)); }
+    template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
+    JsonObject& number(const char* key, T value) {
+        return raw(key, std::to_string(value));
+    }
+
+    std::string str() const { return "{" + members + "}"; }
+
+private:
+    std::string members;
+};
+
+// Whether anyone will read what is recorded. If no one has asked for a record, the first finding starts one.
+bool isRecording();
+void record(const JsonObject& line);
+
+}  // namespace ascsim::device

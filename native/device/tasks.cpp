@@ -1,0 +1,80 @@
+#include "device/tasks.h"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+namespace ascsim::device {
+
+namespace {
+
+constexpr size_t tasksRemembered = 65536;
+
+struct History {
+    std::deque<Task> tasks;
+    // For each timeline, the number and the first actor of its remembered tasks.
+    std::vector<std::deque<std::pair<uint64_t, uint32_t>>> timelines;
+    std::set<std::string, std::less<>> kernelNames;  // A kernel's library may be unloaded.
+    std::vector<uint64_t> known;
+    uint32_t nextActor = 1;
+    uint32_t firstUnsettled = 1;
+    uint64_t launches = 0;
+};
+
+History& history = *new History;
+
+uint64_t knownOf(size_t timeline) { return timeline < history.known.size() ? history.known[timeline] : 0; }
+
+const char* keep(const char* name) {
+    const auto found = history.kernelNames.find(name);
+    return (found != history.kernelNames.end() ? found : history.kernelNames.emplace(name).first)->c_str();
+}
+
+}  // namespace
+
+CoreIdentity LaunchShape::identity(uint32_t index) const {
+    const uint32_t block = index / coresPerBlock(), rank = index % coresPerBlock();
+    if (rank < cubesPerBlock) return {index, block, block, 0, 1, true};
+    const uint32_t subBlock = rank - cubesPerBlock;
+    return {index, block, block * vectorsPerBlock + subBlock, subBlock, vectorsPerBlock, false};
+}
+
+const Task& beginTask(Call call, const TaskOrder& order, const char* kernel, const LaunchShape& shape) {
+    if (history.tasks.size() == tasksRemembered) {
+        history.timelines[history.tasks.front().timeline].pop_front();
+        history.tasks.pop_front();
+    }
+    history.known = order.known;
+    history.firstUnsettled = history.nextActor;
+    for (size_t timeline = 0; timeline < history.timelines.size(); ++timeline) {
+        const auto& tasks = history.timelines[timeline];
+        if (tasks.empty() || tasks.back().first <= knownOf(timeline)) continue;
+        const auto first = std::upper_bound(tasks.begin(), tasks.end(), std::pair{knownOf(timeline), UINT32_MAX});
+        history.firstUnsettled = std::min(history.firstUnsettled, first->second);
+    }
+
+    const uint32_t actors = kernel == nullptr ? 1 : shape.cores();
+    if (actors > UINT32_MAX - history.nextActor) fail("the program has launched more than 4 billion blocks");
+    const uint64_t number = knownOf(order.timeline);
+    if (order.timeline >= history.timelines.size()) history.timelines.resize(order.timeline + 1);
+    history.timelines[order.timeline].emplace_back(number, history.nextActor);
+    history.tasks.push_back({history.nextActor, order.timeline, number, call,
+                             kernel == nullptr ? nullptr : keep(kernel), history.launches, shape});
+    history.nextActor += actors;
+    history.launches += kernel != nullptr;
+    return history.tasks.back();
+}
+
+const Task& currentTask() { return history.tasks.back(); }
+
+const Task* taskOf(uint32_t actor) {
+    const auto next = std::upper_bound(history.tasks.begin(), history.tasks.end(), actor,
+                                       [](uint32_t wanted, const Task& task) { return wanted < task.firstActor; });
+    return next == history.tasks.begin() ? nullptr : &*std::prev(next);
+}
+
+uint32_t firstUnsettledActor() { return history.firstUnsettled; }
+
+bool endsBeforeCurrentTask(const Task& task) { return task.number <= knownOf(task.timeline); }
+
+}  // namespace ascsim::device
