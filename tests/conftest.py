@@ -13,6 +13,7 @@ def test_misuse(probe):
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,8 @@ from pathlib import Path
 
 import pytest
 
+from ascsim.build.compiler import find_compiler
+from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import read_record
@@ -127,7 +130,21 @@ def build(tmp_path_factory):
 @pytest.fixture(scope="session", params=["gcc", "clang"])
 def compiler(request):
     """Runs a test once with each compiler: pass it on as build(..., compiler=compiler)."""
+    try:
+        find_compiler(request.param)
+    except BuildError as error:
+        lacking(str(error))
     return request.param
+
+
+@pytest.fixture(scope="session")
+def gdb():
+    """For a test that needs gdb."""
+    return shutil.which("gdb") or lacking("gdb is not installed")
+
+
+def lacking(reason):
+    (pytest.fail if os.environ.get("ASCSIM_TESTS_NEED_TOOLS") else pytest.skip)(reason)
 
 
 @pytest.fixture

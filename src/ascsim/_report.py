@@ -24,7 +24,17 @@ def report(folder: Path) -> None:
         folder.rmdir()
 
 
+def report_latest(folder: Path) -> None:
+    """Prints the error that gdb has just stopped at."""
+    errors = [finding for finding in read_record(folder, Names()).findings if finding.severity == "error"]
+    print_result(Result(findings=errors[-1:]))
+
+
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit("usage: python -m ascsim._report DIR")
-    report(Path(sys.argv[1]))
+    match sys.argv[1:]:
+        case ["--latest", name]:
+            report_latest(Path(name))
+        case [name]:
+            report(Path(name))
+        case _:
+            sys.exit("usage: python -m ascsim._report [--latest] DIR")

@@ -12,6 +12,7 @@ from pathlib import Path
 from ascsim.build import cache
 from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
+from ascsim.spec.chips import Chip
 
 OLDEST = {"clang": 15, "gcc": 12}
 _CLANG_NAMES = ("clang++", *(f"clang++-{version}" for version in range(24, OLDEST["clang"] - 1, -1)))
@@ -19,6 +20,11 @@ _GCC_NAMES = ("g++", *(f"g++-{version}" for version in range(17, OLDEST["gcc"] -
 _FAMILIES = {"clang": _CLANG_NAMES, "clang++": _CLANG_NAMES, "gcc": _GCC_NAMES, "g++": _GCC_NAMES}
 _NEEDED = f"ascsim needs Clang {OLDEST['clang']} or later, or g++ {OLDEST['gcc']} or later"
 
+# Errors quote the user's own file, not the text that the compiler saw.
+_FLAGS_OF = {
+    "clang": ("-ferror-limit=20", "-fno-caret-diagnostics"),
+    "gcc": ("-fmax-errors=20", "-fno-diagnostics-show-caret", "-ftrack-macro-expansion=0", "-pipe"),
+}
 # A call's line comes from its return address, and the callers from frame pointers. A loop that waits must stay a loop.
 _KERNEL_FLAGS = (
     "-fsanitize=thread",
@@ -67,11 +73,20 @@ class Compiler:
         """Runs it with `text` as its input, and with messages in English."""
         return _run(self.path, arguments, text)
 
+    def check(self, chip: Chip, arguments: Sequence[str | Path], text: bytes = b"") -> bytes:
+        """Runs it on the user's code, and returns its output. Raises BuildError."""
+        done = self.run(arguments, text)
+        if done.returncode != 0:
+            from ascsim.build.failures import explain_failure
+
+            raise explain_failure(done.stderr, chip)
+        return done.stdout
+
     def flags(self, options: BuildOptions, *, kernels: bool) -> list[str]:
         """What every step of a unit is given, and its precompiled header too."""
         flags = [f"-std={options.standard.replace('c++', 'gnu++')}", f"-O{options.optimisation}", "-fPIC", "-pthread"]
         flags += ["-gdwarf-4", "-g2" if options.debug else "-g1", "-w", "-ffp-contract=off"]
-        flags += ["-ferror-limit=5"] if self.is_clang else ["-fmax-errors=5", "-ftrack-macro-expansion=0", "-pipe"]
+        flags += _FLAGS_OF[self.family]
         if kernels:
             for flag in (*_KERNEL_FLAGS, *_KERNEL_FLAGS_OF[self.family]):
                 flags += flag.split("=", 1) if flag.startswith("-mllvm") else [flag]

@@ -94,11 +94,7 @@ def _link(name: str, units: Sequence[Unit], linked: list[Path], compiler: Compil
     def fill(folder: Path) -> None:
         # These link several times faster than the default.
         linker = [f"-fuse-ld={each}" for each in ("lld", "gold") if shutil.which(f"ld.{each}")][:1]
-        done = compiler.run([*linker, *arguments, "-xassembler", "-", "-o", folder / name], stamp)
-        if done.returncode != 0:
-            from ascsim.build.failures import explain_failure
-
-            raise explain_failure(done.stderr, options.chip)
+        compiler.check(options.chip, [*linker, *arguments, "-xassembler", "-", "-o", folder / name], stamp)
 
     archives = [path for folder in folders for each in libraries for path in folder.glob(f"lib{each}.a")]
     contents = [path.read_bytes() for path in (*linked, *archives)]

@@ -1,5 +1,6 @@
 """Where the compiled half of ascsim is installed."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -21,3 +22,14 @@ def headers() -> dict[str, bytes]:
     """The text of each header that users can include, by its path under include/."""
     root = native_dir() / "include"
     return {str(path.relative_to(root)): path.read_bytes() for path in sorted(root.rglob("*")) if path.is_file()}
+
+
+@cache
+def header_words() -> frozenset[str]:
+    """Every name in the code of our headers."""
+    return frozenset(re.findall(r"\w+", re.sub(r"//.*", "", b"".join(headers().values()).decode())))
+
+
+def is_users_file(path: str) -> bool:
+    """Whether a file is neither one of our headers nor the system's."""
+    return not (path.startswith(("<", "/usr/include/", "/usr/lib/", str(native_dir() / "include"))) or "/c++/" in path)

@@ -18,6 +18,7 @@ from ascsim.build.options import BuildOptions
 from ascsim.build.tokens import files_entered, quoted
 
 _LIBRARY_SWITCH = re.compile(r"NDEBUG|_GLIBCXX_\w+|_LIBCPP_\w+|_\w+_SOURCE|_FILE_OFFSET_BITS")
+_SWITCH = re.compile(r'__ascsim_switch__ "(\w+)" ?([^;]*);')
 _CONDITION = re.compile(rb"\n#(?:if|elif)[^\n]*")
 
 
@@ -47,6 +48,11 @@ class Prelude:
         return ["-xc++", "-include-pch", header, "-Xclang", "-fno-validate-pch"], undefine + text
 
 
+def take_switches(text: str) -> tuple[str, list[str]]:
+    """Preprocessed text without the stand-in's report, and the report: the switches that kernel_operator.h met."""
+    return _SWITCH.sub("", text), [f"{name}={value.strip()}" for name, value in _SWITCH.findall(text)]
+
+
 def chip_defines(options: BuildOptions) -> list[str]:
     """What the device's compiler predefines."""
     return [f"{name}={value}" for name, value in options.chip.vector_macros.items()]
@@ -74,12 +80,15 @@ def obtain_prelude(compiler: Compiler, options: BuildOptions, *, standard_header
         macros = run("-xc++", "-DASCSIM_REWRITING", "-E", "-dM")
         (folder / "macros.h").write_text(macros, encoding="latin-1")
         (folder / "macros.json").write_text(json.dumps(re.findall(r"#define (\w+)", macros)), encoding="ascii")
-        held = {os.path.normpath(file) for file in files_entered(run("-xc++", "-E"))}
+        held = files_entered(run("-xc++", "-E"))
         for name, content in headers().items():
             stand_in = folder / "include" / name
             stand_in.parent.mkdir(parents=True, exist_ok=True)
             origin = f"#line 1 {quoted(include / name)}\n".encode("latin-1")
-            stand_in.write_bytes(b"" if str(include / name) in held else origin + content)
+            stand_in.write_bytes(b"" if os.path.normpath(include / name) in held else origin + content)
+        switches = sorted(name for name in tested if name.startswith("ASCENDC_") or name == "NDEBUG")
+        echoes = [f'#ifdef {name}\n__ascsim_switch__ "{name}" {name};\n#endif\n' for name in switches]
+        (folder / "include/kernel_operator.h").write_text("".join(["#pragma once\n", *echoes]), encoding="ascii")
 
     key = cache.digest(compiler.identity, flags, list(headers()), text, Path(__file__).read_bytes())
     return Prelude(compiler, cache.obtain("prelude", key, fill))

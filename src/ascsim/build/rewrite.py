@@ -1,17 +1,29 @@
 """Turns preprocessed Ascend C into C++, with every line where it was."""
 
 from ascsim.build.arrays import MEMORIES, rewrite_arrays
-from ascsim.build.functions import DEVICE_QUALIFIERS, DeviceFunction, bracketed_qualifier, device_functions
+from ascsim.build.errors import Complaint, SourceError, UnsupportedError
+from ascsim.build.functions import (
+    ANNOTATIONS,
+    DEVICE_QUALIFIERS,
+    DeviceFunction,
+    bracketed_qualifier,
+    device_functions,
+    statement_start,
+)
 from ascsim.build.kernels import TASK_TYPE, rewrite_kernel, rewrite_launches
+from ascsim.build.options import BuildOptions
 from ascsim.build.tokens import Tokens
+from ascsim.spec.chips import Chip
 
 QUALIFIERS = (*DEVICE_QUALIFIERS, *MEMORIES, "__gm__", "__host__", "__kfc_workspace__")
+_OTHER_PROCESSORS = ("__aicpu__", "__simt_vf__", "__simt_callee__", "__simd_vf__", "__simd_callee__")
 _INLINES = ("inline", "__inline__", "__inline")
 
 
-def rewrite(tokens: Tokens, *, auto_sync: bool) -> list[DeviceFunction]:
+def rewrite(tokens: Tokens, options: BuildOptions) -> list[DeviceFunction]:
     """Edits the tokens, and returns the functions that run on the device."""
     functions = device_functions(tokens)
+    _check_qualifiers(tokens, options.chip)
     _erase_qualifiers(tokens)
     for index in tokens.find(TASK_TYPE):
         tokens.replace(index, "static_assert")
@@ -22,9 +34,28 @@ def rewrite(tokens: Tokens, *, auto_sync: bool) -> list[DeviceFunction]:
         for index in tokens.find(*_INLINES, within=function.head)[1:]:
             tokens.erase(range(index, index + 1))
         if tokens.find("__global__", within=function.head):
-            rewrite_kernel(tokens, function, auto_sync=auto_sync)
+            rewrite_kernel(tokens, function, auto_sync=options.auto_sync)
     rewrite_launches(tokens)
     return functions
+
+
+def _check_qualifiers(tokens: Tokens, chip: Chip) -> None:
+    """Refuses the misuses that would compile once the qualifiers are gone."""
+    for index in tokens.find("__global__", "__vector__", "__cube__", *_OTHER_PROCESSORS):
+        word = tokens[index]
+        if word in _OTHER_PROCESSORS:
+            raise UnsupportedError(f"{word} functions", *tokens.place(index))
+        ends = (each for each in tokens.outermost(index) if tokens[each] in ("(", ";", "=", "{", ")"))
+        end = next((each for each in ends if tokens[each - 1] not in ANNOTATIONS), index)
+        head = range(statement_start(tokens, index), end)
+        if tokens[end] != "(":
+            advice = f"{word} marks a kernel, as in `__global__ __vector__ void add(...)`; hold data in a LocalTensor"
+            raise SourceError(Complaint(f"{word} cannot qualify a variable", *tokens.place(index), word, advice))
+        if word == "__global__" and not tokens.find("[", *DEVICE_QUALIFIERS[1:], *_OTHER_PROCESSORS, within=head):
+            if chip.family == "950":
+                raise UnsupportedError("SIMT kernels", *tokens.place(index))
+            advice = "say where it runs: `__global__ __vector__ void` or `__global__ __aicore__ void`"
+            raise SourceError(Complaint("__global__ alone does not make a kernel", *tokens.place(index), word, advice))
 
 
 def _erase_qualifiers(tokens: Tokens) -> None:

@@ -7,6 +7,7 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache, cached_property
 from pathlib import Path
 
 _MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
@@ -31,8 +32,9 @@ def quoted(path: Path) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
+@cache
 def _unquoted(literal: str) -> str:
-    return os.fsdecode(literal.encode("latin-1").decode("unicode_escape").encode("latin-1"))
+    return os.path.normpath(os.fsdecode(literal.encode("latin-1").decode("unicode_escape").encode("latin-1")))
 
 
 def files_entered(text: str) -> set[str]:
@@ -139,11 +141,16 @@ class Tokens:
         for index in span:
             self.replace(index, " " * len(self._tokens[index]))
 
+    @cached_property
+    def _newlines(self) -> list[int]:
+        return [match.start() for match in re.finditer("\n", self._text)]
+
     def place(self, index: int) -> tuple[str, int]:
         """The file and line that a token came from."""
         start = self._starts[index]
         marker = self._markers[bisect_right(self._marker_ends, start) - 1]
-        return _unquoted(marker[2]), int(marker[1]) + self._text.count("\n", marker.end() + 1, start)
+        line = bisect_right(self._newlines, start) - bisect_right(self._newlines, marker.end())
+        return _unquoted(marker[2]), int(marker[1]) + line
 
     def text(self) -> str:
         """The whole unit, as edited."""

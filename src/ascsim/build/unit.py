@@ -1,19 +1,21 @@
 """Compiles one source file into a cached object."""
 
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache as remembered
 from pathlib import Path
+from typing import Any
 
 from ascsim.build import cache
 from ascsim.build.compiler import Compiler
 from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
 from ascsim.build.options import BuildOptions
-from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude
-from ascsim.build.tokens import Tokens
+from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude, take_switches
 
 _ASCEND_C = re.compile(r'__global__|__aicore__|<< ?<|/(?:kernel_operator|cpu_debug_launch|ascsim/keywords)\.h"')
+_REFUSALS = "refusals.json"
 _CLASH = re.compile(r"redefinition|redeclared|ambiguous|conflict")
 
 
@@ -27,23 +29,33 @@ class Unit:
     def object(self) -> Path:
         return self.folder / "unit.o"
 
+    @property
+    def refusals(self) -> list[dict[str, Any]]:
+        """What the device's compiler would refuse, each with the fields of a Refusal."""
+        path = self.folder / _REFUSALS
+        return list(json.loads(path.read_bytes())) if path.exists() else []
+
 
 def compile_unit(source: Path, compiler: Compiler, options: BuildOptions) -> Unit:
     """Compiles Ascend C with rewriting and checks, and a unit of host code alone as it is."""
     if source.suffix == ".c":
         return _compile_host(source, compiler, options, "c")
     prelude = obtain_prelude(compiler, options)
-    text = _preprocess(source, prelude, options)
+    text, switches = _preprocess(source, prelude, options)
+    given = {define.partition("=")[0] for define in options.defines}
+    # The source itself defines a macro that our headers read, such as ASCENDC_DUMP.
+    if own := [switch for switch in switches if switch.partition("=")[0] not in given]:
+        return compile_unit(source, compiler, replace(options, defines=(*options.defines, *own)))
     if source.suffix != ".asc" and not _ASCEND_C.search(text):
         return _compile_host(source, compiler, options, "c++")
     try:
         return _compile_kernels(text, prelude, options)
     except BuildError as error:
         # The prelude has standard headers that the source may not include, and whose names it may use itself.
-        if not _CLASH.search(str(error)):
+        if not any(_CLASH.search(each.message) for each in error.complaints[:1]):
             raise
     prelude = obtain_prelude(compiler, options, standard_headers=False)
-    return _compile_kernels(_preprocess(source, prelude, options), prelude, options)
+    return _compile_kernels(_preprocess(source, prelude, options)[0], prelude, options)
 
 
 def _user_flags(options: BuildOptions) -> list[str]:
@@ -51,21 +63,12 @@ def _user_flags(options: BuildOptions) -> list[str]:
     return [*(f"-D{define}" for define in options.defines), *folders]
 
 
-def _run(compiler: Compiler, options: BuildOptions, arguments: list[str | Path], text: bytes = b"") -> bytes:
-    done = compiler.run(arguments, text)
-    if done.returncode != 0:
-        from ascsim.build.failures import explain_failure
-
-        raise explain_failure(done.stderr, options.chip)
-    return done.stdout
-
-
-def _preprocess(source: Path, prelude: Prelude, options: BuildOptions) -> str:
+def _preprocess(source: Path, prelude: Prelude, options: BuildOptions) -> tuple[str, list[str]]:
     compiler = prelude.compiler
     flags = [*compiler.flags(options, kernels=True), *(f"-D{each}" for each in chip_defines(options))]
     flags += [] if compiler.is_clang else ["-fno-working-directory"]
     arguments = [*flags, *_user_flags(options), *prelude.preprocessor_flags, "-E", "-xc++", source]
-    return _run(compiler, options, arguments).decode("latin-1")
+    return take_switches(compiler.check(options.chip, arguments).decode("latin-1"))
 
 
 @remembered
@@ -74,20 +77,15 @@ def _driver_version() -> str:
 
 
 def _compile_kernels(text: str, prelude: Prelude, options: BuildOptions) -> Unit:
-    compiler = prelude.compiler
-    flags = compiler.flags(options, kernels=True)
-
     def fill(folder: Path) -> None:
-        from ascsim.build.rewrite import rewrite
+        from ascsim.build.translate import translate
 
-        tokens = Tokens(text)
-        rewrite(tokens, auto_sync=options.auto_sync)
-        on_prelude, rewritten = prelude.before(tokens.text())
-        _run(
-            compiler, options, [*flags, *on_prelude, "-c", "-", "-o", Unit(folder).object], rewritten.encode("latin-1")
-        )
+        refusals = translate(text, prelude, options, Unit(folder).object)
+        (folder / _REFUSALS).write_text(json.dumps([vars(each) for each in refusals]), encoding="ascii")
 
-    key = cache.digest(text.encode("latin-1"), prelude.folder.name, flags, options.auto_sync, _driver_version())
+    key = cache.digest(
+        text.encode("latin-1"), prelude.folder.name, options.auto_sync, options.chip.family, _driver_version()
+    )
     return Unit(cache.obtain("unit", key, fill))
 
 
@@ -103,7 +101,7 @@ def _compile_host(source: Path, compiler: Compiler, options: BuildOptions, langu
     ]
 
     def fill(folder: Path) -> None:
-        _run(compiler, options, [*arguments, "-c", "-o", Unit(folder).object])
+        compiler.check(options.chip, [*arguments, "-c", "-o", Unit(folder).object])
 
-    text = _run(compiler, options, [*arguments, "-E"])
+    text = compiler.check(options.chip, [*arguments, "-E"])
     return Unit(cache.obtain("unit", cache.digest(text, compiler.identity, flags), fill))

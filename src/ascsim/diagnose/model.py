@@ -110,6 +110,20 @@ class Unsupported:
     location: Location | None = None
 
 
+@dataclass(frozen=True)
+class CompileError:
+    """One reason why the source does not compile. `word` is what to underline."""
+
+    message: str
+    location: Location | None
+    word: str = ""
+    help: str = ""
+    notes: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"message": self.message, "location": self.location and self.location.to_json(), "help": self.help}
+
+
 @dataclass
 class Result:
     """All that a command found out."""
@@ -120,6 +134,7 @@ class Result:
     memory: list[dict[str, Any]] = field(default_factory=list)
     suppressed: int = 0
     build_error: str | None = None
+    compile_errors: list[CompileError] = field(default_factory=list)
     failure: str | None = None  # How the program failed, if it did.
     exit_code: int | None = None  # The program's own; minus the signal that ended it.
 
@@ -141,6 +156,7 @@ class Result:
             "exit_code": self.exit_code,
             "unsupported": list(dict.fromkeys(each.name for each in self.unsupported)),
             "findings": [finding.to_json() for finding in self.findings],
+            "compile_errors": [error.to_json() for error in self.compile_errors],
             "suppressed": self.suppressed,
             "launches": self.launches,
             **({"memory": self.memory} if self.memory else {}),

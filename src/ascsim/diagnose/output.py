@@ -13,8 +13,11 @@ def print_result(result: Result) -> None:
     """Prints what there is to say, in colour on a terminal."""
     if result.status == Status.OK and not (result.findings or result.suppressed or result.memory):
         return
+    from ascsim.diagnose.memory import render_map
     from ascsim.diagnose.text import TextRenderer
 
+    for memory_map in result.memory:
+        sys.stderr.write(f"{render_map(memory_map)}\n\n")
     colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     sys.stderr.write(TextRenderer(colour=colour).result(result))
 

@@ -26,7 +26,7 @@ def read_record(folder: Path, names: Names) -> Result:
     result = Result()
     for path in sorted(folder.glob("*.jsonl"), key=lambda path: (len(path.name), path.name)):
         _read_process(_entries(path), names, result)
-    result.findings = _merged(result.findings)
+    result.findings = merged(result.findings)
     return result
 
 
@@ -71,6 +71,10 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
         location = symbols.innermost(entry["at"], *entry.get("stack", ()))
         result.unsupported.append(Unsupported(entry["name"], None if location == UNKNOWN else location))
     result.launches += entries["launch"]
+    if entries["memory"]:
+        from ascsim.diagnose.memory import resolve_maps
+
+        result.memory += resolve_maps(entries["memory"], symbols)
 
 
 def _finding(entry: Entry, symbols: Symbols) -> Finding:
@@ -111,14 +115,14 @@ def _core_order(core: str | None) -> tuple[str, int]:
     return (parts[1], int(parts[2])) if parts else ("~", 0)
 
 
-def _merged(findings: list[Finding]) -> list[Finding]:
+def merged(findings: list[Finding]) -> list[Finding]:
     """One line can be many addresses: templates, inlining and unrolling copy it."""
-    merged: dict[object, Finding] = {}
+    unique: dict[object, Finding] = {}
     for finding in findings:
         places = frozenset(each.location for each in finding.related)
         key = (finding.rule, finding.severity, finding.location, places)
-        if first := merged.get(key):
+        if first := unique.get(key):
             core = min(first.core, finding.core, key=_core_order)
             finding = replace(first, count=first.count + finding.count, core=core)
-        merged[key] = finding
-    return list(merged.values())
+        unique[key] = finding
+    return list(unique.values())

@@ -5,7 +5,7 @@ import textwrap
 import unicodedata
 from dataclasses import dataclass
 
-from ascsim.diagnose.model import Finding, Location, Result, Step, Unsupported
+from ascsim.diagnose.model import CompileError, Finding, Location, Result, Step, Unsupported
 from ascsim.diagnose.sources import source_line
 
 WIDTH = 100
@@ -17,7 +17,6 @@ _ON_DEVICE = {
     "hang": "the kernel hangs until it times out",
     "wrong-data": "no error is raised, and results can be wrong",
     "harmless": "this is probably harmless",
-    "refused": "the compiler refuses this",
 }
 
 
@@ -72,6 +71,7 @@ class TextRenderer:
         """All that there is to say about a result: nothing, for a clean one."""
         blocks = [self.finding(finding) for finding in result.findings]
         blocks += [self._unsupported(each) for each in dict.fromkeys(result.unsupported)]
+        blocks += [self._compile_error(each) for each in result.compile_errors]
         # A program that fails after a finding or an "unsupported" fails because of it.
         if message := result.build_error or (result.status == "program-failed" and result.failure):
             first, _, rest = message.partition("\n")
@@ -89,12 +89,18 @@ class TextRenderer:
         return f"ascsim: {', '.join(parts)}{hint}" if parts else ""
 
     def _unsupported(self, unsupported: Unsupported) -> str:
-        lines = [self._heading("error", "unsupported", f"ascsim does not implement {unsupported.name}")]
-        margin = len(str(unsupported.location.line)) if unsupported.location else 1
-        if unsupported.location:
-            mark = _Mark(unsupported.location, "", unsupported.name.split(" ")[0], True)
-            lines += self._quote([mark], "error", margin)
-        return "\n".join([*lines, *self._note(margin, "note", "this is a limit of ascsim, not a fault in the source")])
+        message = f"ascsim does not implement {unsupported.name}"
+        notes = ("this is a limit of ascsim, not a fault in the source",)
+        word = unsupported.name.split(" ")[0]
+        return self._compile_error(CompileError(message, unsupported.location, word, notes=notes), "unsupported")
+
+    def _compile_error(self, error: CompileError, tag: str = "error") -> str:
+        lines = [self._heading("error", tag, error.message)]
+        margin = len(str(error.location.line)) if error.location else 1
+        lines += self._quote([_Mark(error.location, "", error.word, True)] if error.location else [], "error", margin)
+        for note in error.notes:
+            lines += self._note(margin, "note", note)
+        return "\n".join(lines + (self._note(margin, "help", error.help) if error.help else []))
 
     def finding(self, finding: Finding) -> str:
         marks = [_Mark(finding.location, finding.label, finding.word, True)]
@@ -116,7 +122,9 @@ class TextRenderer:
         where += [f"{finding.count} times in all"] if finding.count > 1 else []
         notes += [("seen", ", ".join(where))] if where else []
         effect = _ON_DEVICE.get(finding.on_device or "")
-        if finding.acl_error and finding.on_device in ("exception", "hang") and finding.kernel:
+        if finding.rule == "not-on-device" and not finding.acl_error:
+            effect = "the build fails" if finding.severity == "error" else "the build probably fails"
+        elif finding.acl_error and finding.on_device in ("exception", "hang") and finding.kernel:
             effect = f"{effect}, and the next synchronisation returns {finding.acl_error}"
         elif finding.acl_error:
             effect = f"the call returns {finding.acl_error}"

@@ -12,6 +12,7 @@ from pathlib import Path
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.sources import Names
+from ascsim.run.debugger import NoDebuggerError, under_gdb
 
 # The library stops a kernel at the time limit and names its line. It is given this long to do so.
 GRACE_SECONDS = 2
@@ -48,11 +49,12 @@ def run_program(program: Path, options: RunOptions, names: Names) -> Result:
         record = Path(folder)
         command = [str(program.absolute()), *options.arguments]
         try:
-            code = _wait(command, options.variables(record), options.timeout)
+            command = under_gdb(command, record) if options.gdb else command
+            code = _wait(command, options.variables(record), None if options.gdb else options.timeout)
             result = read_record(record, names)
         except OSError as error:
             return Result(build_error=f"cannot run {program}: {error.strerror}")
-        except RecordError as error:
+        except (RecordError, NoDebuggerError) as error:
             return Result(build_error=str(error))
     result.exit_code = code
     result.failure = f"the program did not end within {options.timeout:g} s" if code is None else describe_exit(code)

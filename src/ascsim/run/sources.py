@@ -6,8 +6,10 @@ from pathlib import Path
 from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES, build
 from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.build.options import BuildOptions
-from ascsim.diagnose.model import Result, Unsupported
+from ascsim.diagnose.model import CompileError, Finding, Result, Unsupported
+from ascsim.diagnose.record import merged
 from ascsim.diagnose.sources import Names
+from ascsim.diagnose.wording import Wording
 from ascsim.run.program import RunOptions, run_program
 
 
@@ -20,8 +22,32 @@ def build_sources(sources: Sequence[Path], options: BuildOptions) -> tuple[Path 
         location = names.location(error.file, error.line) if error.file else None
         return None, Result(unsupported=[Unsupported(error.name, location)])
     except BuildError as error:
-        return None, Result(build_error=str(error))
-    return program.path, Result()
+        errors = [
+            CompileError(
+                each.message,
+                names.location(each.file, each.line) if each.file else None,
+                each.word,
+                each.help,
+                each.notes,
+            )
+            for each in error.complaints
+        ]
+        return None, Result(build_error=str(error), compile_errors=errors)
+    findings = [_refused(names, **refusal) for unit in program.units for refusal in unit.refusals]
+    return program.path, Result(findings=merged(findings))
+
+
+def _refused(names: Names, *, variant: str, file: str, line: int, word: str, what: str, is_error: bool) -> Finding:
+    wording = Wording(f"not-on-device/{variant}", {"what": what})
+    return Finding(
+        rule="not-on-device",
+        severity="error" if is_error else "warning",
+        message=wording.message,
+        location=names.location(file, line),
+        help=wording.help,
+        label=wording.label,
+        word=word,
+    )
 
 
 def is_program(path: Path) -> bool:

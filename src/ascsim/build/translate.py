@@ -1,0 +1,38 @@
+"""Rewrites and compiles a preprocessed unit of Ascend C."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ascsim.build.operations import LLVM_FLAGS, read_gimple, read_llvm
+from ascsim.build.options import BuildOptions
+from ascsim.build.prelude import Prelude
+from ascsim.build.refusals import Refusal, Refusals
+from ascsim.build.rewrite import rewrite
+from ascsim.build.tokens import Tokens
+
+
+def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path) -> list[Refusal]:
+    """Writes the object file, and returns what the device's compiler would refuse. Raises BuildError."""
+    tokens = Tokens(text)
+    refusals = Refusals(tokens, rewrite(tokens, options))
+    on_prelude, rewritten = prelude.before(tokens.text())
+    compiler = prelude.compiler
+
+    def compile_with(*flags: str | Path) -> str:
+        arguments = [*compiler.flags(options, kernels=True), *on_prelude, *flags, "-"]
+        return compiler.check(options.chip, arguments, rewritten.encode("latin-1")).decode("latin-1")
+
+    if not refusals.needs_operations:
+        compile_with("-c", "-o", output)
+        return refusals.find([])
+    if compiler.is_clang:
+        with ThreadPoolExecutor() as pool:
+            listing = pool.submit(compile_with, *LLVM_FLAGS)
+            compile_with("-c", "-o", output)
+            return refusals.find(read_llvm(listing.result()))
+    dump = output.with_suffix(".ssa")
+    compile_with("-c", "-o", output, f"-fdump-tree-ssa-lineno-raw={dump}")
+    dump.touch()
+    found = refusals.find(read_gimple(dump.read_text(encoding="latin-1")))
+    dump.unlink()
+    return found
