@@ -36,6 +36,9 @@ set_target_properties(
 target_include_directories(ascsim PRIVATE native native/include "${generated}" "${generated}/include")
 target_compile_options(ascsim PRIVATE -O2 -g1 -ffp-contract=off -fno-strict-aliasing -fno-omit-frame-pointer -Wall
                                       -Wextra)
+# The element loops must be vectorised. None of these flags changes a result.
+set_source_files_properties(native/api/vector/loops.cpp native/api/vector/convert.cpp native/api/vector/computation.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-fno-math-errno")
 target_link_options(ascsim PRIVATE "LINKER:--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")
 target_link_libraries(ascsim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(ASCSIM_WERROR)

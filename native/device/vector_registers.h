@@ -10,6 +10,16 @@ struct VectorRegisters {
     bool counterMode = false;
     Call modeSetBy{};
 
+    bool arithmeticSaturates = false;
+    bool castSaturates = true;
+
+    bool deqScaleSet = false;
+    uint64_t deqScale = 0;
+    uint64_t deqTable[16] = {};  // One such value for each lane of a block.
+
+    uint64_t compare[2] = {};
+    uint64_t results[5] = {};  // By ascsim::VectorResult.
+
     // What TPipe and InitSocState do.
     void resetMask() {
         mask[0] = mask[1] = ~uint64_t{0};

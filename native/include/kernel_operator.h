@@ -13,3 +13,4 @@
 #include "ascsim/sync.h"
 #include "ascsim/system.h"
 #include "ascsim/tensor_list.h"
+#include "ascsim/vector.h"

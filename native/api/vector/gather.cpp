@@ -1,0 +1,212 @@
+// Lowers gathers, Scatter and Brcb.
+#include "api/vector/moves.h"
+#include "api/vector/overlap.h"
+#include "ascsim/vector_gather.h"
+#include "ascsim/vector_reduce.h"
+#include "device/core.h"
+#include "device/finding.h"
+
+namespace ascsim::vector {
+
+namespace {
+
+// A tensor of byte offsets, which an instruction must see before it knows its other operands.
+class Offsets {
+public:
+    Offsets(Call call, const char* name, const Tensor& tensor, uint64_t count, uint32_t unit)
+        : call(call), name(name), unit(unit), start(peek(call, name, tensor, count * sizeof(uint32_t))) {}
+
+    uint32_t operator[](uint64_t index) const { return loadAs<uint32_t>(address(index)); }
+    const uint8_t* address(uint64_t index) const { return start + index * sizeof(uint32_t); }
+
+    // Reports the first offset that does not point at the start of an element.
+    uint32_t checked(uint64_t index) {
+        const uint32_t offset = (*this)[index];
+        if (offset % unit != 0 && !reported) {
+            reported = true;
+            Finding(call, "misaligned/gather-offset", Outcome::WrongData)
+                .fact("operand", name)
+                .fact("index", index)
+                .fact("offset", offset)
+                .fact("unit", unit)
+                .report();
+        }
+        return offset;
+    }
+
+private:
+    Call call;
+    const char* name;
+    uint32_t unit;
+    const uint8_t* start;
+    bool reported = false;
+};
+
+void lowerIndexed(Call call, bool gathers, Type type, const Strided& walked, const Tensor& table,
+                  const Tensor& offsetTensor, uint32_t base, const Sweep& sweep) {
+    const uint32_t size = movedBytes(call, type);
+    const Lanes lanes = Lanes::of(call, sweep, lanesPerRepeat(8 * size));
+    Layout layout(call, gathers ? "dst" : "src", walked, 8 * size, lanes.perRepeat, sweep.form);
+    const auto forEachLane = [&](auto visit) {
+        for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+            layout.forEachSpan(lanes.at(repeat), [&](uint32_t first, uint32_t count) {
+                const int64_t place = layout.offset(repeat, first);
+                for (uint32_t i = 0; i < count; ++i) visit(repeat * lanes.perRepeat + first + i, place + i * size);
+            });
+        }
+    };
+    if (base % size != 0)
+        Finding(call, "misaligned/gather-base", Outcome::WrongData).fact("offset", base).fact("unit", size).report();
+    uint64_t needed = 0;
+    forEachLane([&](uint64_t index, int64_t) { needed = index + 1; });
+    const char* offsetName = gathers ? "srcOffset" : "dstOffset";
+    Offsets offsets(call, offsetName, offsetTensor, needed, size);
+
+    Instruction instruction(call, Kind::Gather, Pipe::V, type);
+    instruction.work = lanes.repeats;
+    Operand& walk = layout.declare(instruction, gathers ? Access::Write : Access::Read, lanes);
+    Operand& indexed = instruction.use(gathers ? "src" : "dst", table, gathers ? Access::Read : Access::Write);
+    Operand& indices = instruction.read(offsetName, offsetTensor);
+    // Addresses have 32 bits, so an offset that has wrapped steps back.
+    const auto target = [&](uint32_t offset) { return static_cast<int32_t>(base + offset); };
+    forEachLane([&](uint64_t index, int64_t) {
+        indexed.add(target(offsets.checked(index)), size);
+        indices.add(index * sizeof(uint32_t), sizeof(uint32_t));
+    });
+    const auto forEachMove = [&](auto move) {
+        forEachLane([&](uint64_t index, int64_t place) {
+            uint8_t *lane = layout.start + place, *element = indexed.start + target(offsets[index]);
+            gathers ? move(lane, element, size) : move(element, lane, size);
+        });
+    };
+    issueMoves(instruction, forEachMove,
+               [&] { gathers ? requireDisjoint(call, walk, indexed) : requireDisjoint(call, indexed, walk); });
+}
+
+// The destination of the instructions that write eight whole blocks in each repeat.
+Layout blockLayout(Call call, Strided dst) {
+    if (dst.block == 0) dst.block = 1;
+    return Layout(call, "dst", dst, 8 * blockBytes, blocksPerRepeat, Form::Masked);
+}
+
+// GatherMask's choice of elements: a built-in pattern, or bits in memory.
+struct Pattern {
+    const uint8_t* bits;
+    int64_t repeatStep;
+    uint8_t builtIn;
+
+    bool keeps(uint64_t repeat, uint64_t lane) const {
+        const uint8_t byte = bits == nullptr ? builtIn : bits[repeat * repeatStep + lane / 8];
+        return ((byte >> lane % 8) & 1) != 0;
+    }
+};
+
+}  // namespace
+
+}  // namespace ascsim::vector
+
+using namespace ascsim;
+using namespace ascsim::vector;
+
+void ascsim_gather(Call call, Type type, const Strided& lanes, const Tensor* table, const Tensor* offsets,
+                   uint32_t base, const Sweep& sweep) {
+    lowerIndexed(call, true, type, lanes, *table, *offsets, base, sweep);
+}
+
+void ascsim_scatter(Call call, Type type, const Strided& lanes, const Tensor* table, const Tensor* offsets,
+                    uint32_t base, const Sweep& sweep) {
+    lowerIndexed(call, false, type, lanes, *table, *offsets, base, sweep);
+}
+
+void ascsim_gather_blocks(Call call, Type type, const Strided& strided, const Tensor* src, const Tensor* offsetTensor,
+                          int64_t repeats) {
+    const Lanes blocks = Lanes::whole(blocksPerRepeat, narrowed(call, "repeatTime", repeats, maxRepeats));
+    Layout dst = blockLayout(call, strided);
+    Offsets offsets(call, "offset", *offsetTensor, blocks.count(), blockBytes);
+
+    Instruction instruction(call, Kind::Gather, Pipe::V, type);
+    instruction.work = blocks.repeats;
+    Operand& to = dst.declare(instruction, Access::Write, blocks);
+    Operand& from = instruction.read("src", *src);
+    instruction.read("offset", *offsetTensor, blocks.count() * sizeof(uint32_t));
+    for (uint64_t i = 0; i < blocks.count(); ++i) from.add(static_cast<int32_t>(offsets.checked(i)), blockBytes);
+    const auto forEachMove = [&](auto move) {
+        for (uint64_t i = 0; i < blocks.count(); ++i)
+            move(dst.at(i / blocksPerRepeat, i % blocksPerRepeat), from.start + static_cast<int32_t>(offsets[i]),
+                 blockBytes);
+    };
+    issueMoves(instruction, forEachMove, [&] { requireDisjoint(call, to, from); });
+}
+
+void ascsim_broadcast_blocks(Call call, Type type, const Strided& strided, const Tensor* src, int64_t repeats) {
+    const uint32_t size = movedBytes(call, type);
+    const Lanes blocks = Lanes::whole(blocksPerRepeat, narrowed(call, "repeatTime", repeats, maxRepeats));
+    Layout dst = blockLayout(call, strided);
+
+    Instruction instruction(call, Kind::Vector, Pipe::V, type);
+    instruction.work = blocks.repeats;
+    Operand& to = dst.declare(instruction, Access::Write, blocks);
+    Operand& from = instruction.read("src", *src, blocks.count() * size).grain(8 * size);
+    instruction.issue([&] {
+        requireDisjoint(call, to, from);
+        for (uint64_t repeat = 0; repeat < blocks.repeats; ++repeat) {
+            uint8_t elements[blocksPerRepeat * sizeof(uint64_t)];
+            std::memcpy(elements, from.start + repeat * blocksPerRepeat * size, blocksPerRepeat * size);
+            for (uint32_t block = 0; block < blocksPerRepeat; ++block) {
+                uint8_t* start = dst.at(repeat, block);
+                for (uint32_t at = 0; at < blockBytes; at += size) copyWord(start + at, elements + block * size, size);
+            }
+        }
+    });
+}
+
+uint64_t ascsim_gather_mask(Call call, Type type, const Operands& operands, const Sweep& sweep) {
+    constexpr uint8_t builtIn[] = {0x00, 0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF};
+    const uint32_t size = movedBytes(call, type), perRepeat = repeatBytes / size;
+    const bool counted = sweep.form == Form::Count;
+    const uint64_t width = counted ? sweep.mask.lanes : perRepeat;
+    const uint64_t repeats = width == 0 ? 0 : narrowed(call, "repeatTimes", sweep.repeats, maxWideRepeats);
+    requireRange(call, "mask", static_cast<int64_t>(width * repeats), 0, maxWideRepeats * perRepeat,
+                 Outcome::Exception);
+    Layout src(call, "src0", operands.src0, 8 * size, perRepeat, Form::Masked);
+    const Layout bits(call, "src1Pattern", operands.src1, 8, perRepeat, Form::Masked);
+
+    Pattern pattern{nullptr, bits.repeatStep, builtIn[operands.scalar % std::size(builtIn)]};
+    const uint64_t patternBytes = (width + 7) / 8;
+    if (bits.tensor == nullptr) {
+        requireRange(call, "src1Pattern", operands.scalar, 1, std::size(builtIn) - 1);
+    } else if (repeats != 0) {
+        pattern.bits = peek(call, bits.name, *bits.tensor, (repeats - 1) * bits.repeatStep + patternBytes);
+    }
+    const auto forEachKept = [&](auto visit) {
+        for (uint64_t repeat = 0; repeat < repeats; ++repeat) {
+            for (uint64_t lane = 0; lane < width; ++lane) {
+                if (pattern.keeps(repeat, lane)) visit(src.offset(repeat, lane));
+            }
+        }
+    };
+
+    Instruction instruction(call, Kind::Gather, Pipe::V, type);
+    instruction.work = repeats * ((width + perRepeat - 1) / perRepeat);
+    uint64_t kept = 0;
+    Operand& from = instruction.read(src.name, *src.tensor);
+    forEachKept([&](int64_t offset) {
+        from.add(offset, size);
+        ++kept;
+    });
+    uint8_t* to = instruction.write("dst", *operands.dst.tensor, kept * size).start;
+    if (pattern.bits != nullptr)
+        instruction.read(bits.name, *bits.tensor, patternBytes).strided(repeats, bits.repeatStep);
+    const auto forEachMove = [&](auto move) {
+        uint8_t* next = to;
+        forEachKept([&](int64_t offset) {
+            move(next, from.start + offset, size);
+            next += size;
+        });
+    };
+    issueMoves(instruction, forEachMove, [] {});
+
+    core().vector.resetMask();
+    core().vector.results[indexOf(VectorResult::Gathered)] = kept;
+    return kept;
+}

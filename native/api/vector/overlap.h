@@ -1,0 +1,15 @@
+// The rules on sources that share bytes with the destination. Call these from an instruction's body.
+#pragma once
+
+#include "api/vector/lanes.h"
+
+namespace ascsim::vector {
+
+// Within a repeat the two must be identical or disjoint, and no repeat may read what an earlier one wrote, unless the
+// source `accumulates`. Returns whether they share bytes other than lane for lane.
+bool checkOverlap(Call call, const Lanes& lanes, const Layout& dst, const Layout& src, bool accumulates = false);
+
+// For instructions whose operands may share no byte.
+void requireDisjoint(Call call, const Operand& dst, const Operand& src);
+
+}  // namespace ascsim::vector
