@@ -2,6 +2,7 @@
 #include "api/vector/arguments.h"
 #include "api/vector/computation.h"
 #include "api/vector/overlap.h"
+#include "api/vector/scratch.h"
 #include "ascsim/vector_math.h"
 #include "device/core.h"
 #include "device/finding.h"
@@ -69,6 +70,7 @@ void lower(Call call, const Operation& operation, const Operands& operands, cons
         if (sweep.form == Form::Count) dst.repeatStep = src0.repeatStep;
     }
     checkLayout(call, lanes, dst, src0);
+    if (operation.op == VectorOp::AddDeqRelu) useLibraryScratch(call, lanes.count() * sizeof(int32_t));
 
     Instruction instruction(call, Kind::Vector, Pipe::V, operation.to, ifDifferent(operation.from, operation.to));
     instruction.work = lanes.repeats;
@@ -136,7 +138,7 @@ void ascsim_vector_count(Call call, Operation operation, const Tensor* dst, cons
     if (!ordinary || count < 0 || count > maxWideRepeats || !isPlain(src0, dst, bytes) || !isPlain(src1, dst, bytes)) {
         return lowerCount(call, operation, {{dst}, {src0}, {src1}, scalar}, count);
     }
-    VectorRegisters& registers = core().vector;
+    VectorRegisters& registers = core(call).vector;
     registers.resetMask();
     Instruction instruction(call, Kind::Vector, Pipe::V, type);
     instruction.work = (bytes + repeatBytes - 1) / repeatBytes;
@@ -154,12 +156,13 @@ void ascsim_vector_count(Call call, Operation operation, const Tensor* dst, cons
 }
 
 void ascsim_vector_copy(Call call, Type type, const Operands& operands, const Sweep& sweep) {
-    VectorRegisters& registers = core().vector;
+    VectorRegisters& registers = core(call).vector;
     if (!registers.counterMode) return lower(call, {VectorOp::Move, type, type}, operands, sweep);
 
     const uint32_t size = movedBytes(call, type);
     const Lanes row = Lanes::of(call, sweep, lanesPerRepeat(8 * size));
     const uint64_t rows = narrowed(call, "repeatTime", sweep.repeats, maxRepeats), rowBytes = row.count() * size;
+    requireRange(call, "mask", rows * row.count(), 0, maxWideRepeats * row.perRepeat, Outcome::Exception);
     const Layout dst(call, "dst", operands.dst, 8 * size, row.perRepeat, sweep.form);
     const Layout src(call, "src", operands.src0, 8 * size, row.perRepeat, sweep.form);
     const uint64_t piece = dst.blocksAdjoin() && src.blocksAdjoin() ? rowBytes : blockBytes;

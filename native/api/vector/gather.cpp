@@ -163,8 +163,11 @@ void ascsim_broadcast_blocks(Call call, Type type, const Strided& strided, const
 uint64_t ascsim_gather_mask(Call call, Type type, const Operands& operands, const Sweep& sweep) {
     constexpr uint8_t builtIn[] = {0x00, 0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF};
     const uint32_t size = movedBytes(call, type), perRepeat = repeatBytes / size;
-    const bool counted = sweep.form == Form::Count;
-    const uint64_t width = counted ? sweep.mask.lanes : perRepeat;
+    VectorRegisters& registers = core(call).vector;
+    const bool isRaw = sweep.form == Form::Register;
+    const uint64_t width = sweep.form == Form::Count        ? sweep.mask.lanes
+                           : isRaw && registers.counterMode ? registers.mask[0] & UINT32_MAX
+                                                            : perRepeat;
     const uint64_t repeats = width == 0 ? 0 : narrowed(call, "repeatTimes", sweep.repeats, maxWideRepeats);
     requireRange(call, "mask", static_cast<int64_t>(width * repeats), 0, maxWideRepeats * perRepeat,
                  Outcome::Exception);
@@ -206,7 +209,7 @@ uint64_t ascsim_gather_mask(Call call, Type type, const Operands& operands, cons
     };
     issueMoves(instruction, forEachMove, [] {});
 
-    core().vector.resetMask();
-    core().vector.results[indexOf(VectorResult::Gathered)] = kept;
+    if (!isRaw) registers.resetMask();
+    registers.results[indexOf(VectorResult::Gathered)] = kept;
     return kept;
 }

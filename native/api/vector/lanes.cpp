@@ -42,7 +42,7 @@ int64_t narrowed(Call call, const char* parameter, int64_t value, int64_t maximu
 }
 
 void loadMask(Call call, const Mask& mask, uint32_t perRepeat) {
-    VectorRegisters& registers = core().vector;
+    VectorRegisters& registers = core(call).vector;
     LaneSet set = 0;
     if (mask.bits != nullptr) {
         // The array has only as many words as the type needs.
@@ -85,7 +85,7 @@ Lanes Lanes::counted(uint32_t perRepeat, uint64_t count) {
 }
 
 Lanes Lanes::of(Call call, const Sweep& sweep, uint32_t perRepeat, int64_t repeatLimit) {
-    VectorRegisters& registers = core().vector;
+    VectorRegisters& registers = core(call).vector;
     if (sweep.form == Form::Count) {
         registers.resetMask();
         return checkedCount(call, perRepeat, sweep.mask.lanes);

@@ -218,20 +218,23 @@ void ascsim_reduce_all(Call call, Reduction reduction, const Tensor* dst, const 
     // The first round leaves a sum, or a value and an index, for each repeat. The result may lie on top of them.
     if (work != nullptr)
         instruction.write("sharedTmpBuffer", *work, lanes.repeats * reducer.size * (sums ? 1 : 2)).holds(Content::Junk);
-    uint8_t* to =
-        instruction.write("dst", *dst, bytes).aligned(reducer.resultBytes()).grain(8 * reducer.resultBytes()).start;
+    uint8_t* to = dst == nullptr ? nullptr
+                                 : instruction.write("dst", *dst, bytes)
+                                       .aligned(reducer.resultBytes())
+                                       .grain(8 * reducer.resultBytes())
+                                       .start;
     reducer.src.declare(instruction, Access::Read, lanes)
         .grain(std::max<uint32_t>(lanes.count(), 1) * 8 * reducer.size);
     instruction.issue([&] {
         reducer.requireComputable();
         if (lanes.repeats == 0) return;
         const Extreme result = reduceAll(reducer, work != nullptr);
-        reducer.store(to, result);
+        if (to != nullptr) reducer.store(to, result);
         reducer.publish(result);
     });
 
     // These forms fetch their result into the scalar unit, and store it from there.
-    if (work == nullptr || reducer.order == ReduceOrder::ORDER_VALUE_INDEX) {
+    if (dst != nullptr && (work == nullptr || reducer.order == ReduceOrder::ORDER_VALUE_INDEX)) {
         orderPipes(call, Pipe::V, Pipe::S);
         orderPipes(call, Pipe::S, Pipe::V);
         orderPipes(call, Pipe::S, Pipe::MTE3);

@@ -16,31 +16,32 @@ uint64_t packScale(float scale, int16_t offset, bool isSigned) {
     return bitsOfFloat(scale) | (static_cast<uint64_t>(offset) & 0x1FF) << 37 | static_cast<uint64_t>(isSigned) << 46;
 }
 
-bool& saturation(AscendC::SaturationMode mode) {
-    return mode == AscendC::SaturationMode::FLOAT ? core().vector.arithmeticSaturates : core().vector.castSaturates;
+bool& saturation(Call call, AscendC::SaturationMode mode) {
+    return mode == AscendC::SaturationMode::FLOAT ? core(call).vector.arithmeticSaturates
+                                                  : core(call).vector.castSaturates;
 }
 
 }  // namespace
 
-void ascsim_set_mask(Call, uint64_t high, uint64_t low) {
-    core().vector.mask[0] = low;
-    core().vector.mask[1] = high;
+void ascsim_set_mask(Call call, uint64_t high, uint64_t low) {
+    core(call).vector.mask[0] = low;
+    core(call).vector.mask[1] = high;
 }
 
 // Whatever type the call names, the register has 128 bits and the next instruction decides what they mean.
 void ascsim_set_mask_lanes(Call call, int64_t lanes) { loadMask(call, static_cast<uint64_t>(lanes), maxLanes); }
 
 void ascsim_set_counter_mode(Call call, bool on) {
-    core().vector.counterMode = on;
-    core().vector.modeSetBy = call;
+    core(call).vector.counterMode = on;
+    core(call).vector.modeSetBy = call;
 }
 
-void ascsim_set_saturation(Call, AscendC::SaturationMode mode, bool on) { saturation(mode) = on; }
-bool ascsim_saturation(Call, AscendC::SaturationMode mode) { return saturation(mode); }
+void ascsim_set_saturation(Call call, AscendC::SaturationMode mode, bool on) { saturation(call, mode) = on; }
+bool ascsim_saturation(Call call, AscendC::SaturationMode mode) { return saturation(call, mode); }
 
-void ascsim_set_deq_register(Call, uint64_t bits) {
-    core().vector.deqScale = bits;
-    core().vector.deqScaleSet = true;
+void ascsim_set_deq_register(Call call, uint64_t bits) {
+    core(call).vector.deqScale = bits;
+    core(call).vector.deqScaleSet = true;
 }
 
 void ascsim_set_deq_scale(Call call, float scale, int16_t offset, bool isSigned) {
@@ -48,7 +49,7 @@ void ascsim_set_deq_scale(Call call, float scale, int16_t offset, bool isSigned)
 }
 
 void ascsim_set_deq_table(Call call, const Tensor* table, const AscendC::VdeqInfo& info) {
-    VectorRegisters& registers = core().vector;
+    VectorRegisters& registers = core(call).vector;
     for (int32_t lane = 0; lane < AscendC::VDEQ_TENSOR_SIZE; ++lane) {
         registers.deqTable[lane] = packScale(info.vdeqScale[lane], info.vdeqOffset[lane], info.vdeqSignMode[lane]);
     }
@@ -59,5 +60,5 @@ void ascsim_set_deq_table(Call call, const Tensor* table, const AscendC::VdeqInf
 
 uint64_t ascsim_vector_result(Call call, VectorResult which) {
     orderPipes(call, Pipe::V, Pipe::S);
-    return core().vector.results[indexOf(which)];
+    return core(call).vector.results[indexOf(which)];
 }

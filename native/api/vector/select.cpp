@@ -3,9 +3,11 @@
 
 #include "api/vector/convert.h"
 #include "api/vector/overlap.h"
+#include "api/vector/scratch.h"
 #include "ascsim/vector_select.h"
 #include "device/core.h"
 #include "device/finding.h"
+#include "device/sync.h"
 
 namespace ascsim::vector {
 
@@ -137,15 +139,6 @@ void ascsim_compare(Call call, Type type, CMPMODE mode, const Operands& operands
     src0.declare(instruction, Access::Read, lanes);
     if (src1.tensor != nullptr) src1.declare(instruction, Access::Read, lanes);
 
-    // A byte is as defined as its first lane. Otherwise the padding after a tail would spoil the tail's own bits.
-    const auto links = [&](Link link) {
-        for (uint64_t lane = 0; bits != nullptr && lane < lanes.count(); lane += 8) {
-            for (const Layout* source : {&src0, &src1}) {
-                if (source->tensor != nullptr)
-                    link(bits + lane / 8, 1, source->at(lane / perRepeat, lane % perRepeat), size);
-            }
-        }
-    };
     const auto body = [&] {
         if (!isFloating(type) && type != Type::Int32) unsupportedTypes(call, type);
         Source a(src0, 0), b(src1, operands.scalar);
@@ -159,7 +152,7 @@ void ascsim_compare(Call call, Type type, CMPMODE mode, const Operands& operands
             }
         }
     };
-    instruction.issue(body, links);
+    instruction.issue(body);
 }
 
 void ascsim_select(Call call, Type type, SELMODE mode, const Tensor* bits, const Operands& operands,
@@ -174,6 +167,11 @@ void ascsim_select(Call call, Type type, SELMODE mode, const Tensor* bits, const
     Layout src0(call, "src0", operands.src0, 8 * size, perRepeat, sweep.form);
     Layout src1(call, "src1", operands.src1, 8 * size, perRepeat, sweep.form);
 
+    if (bits != nullptr && !bits->raw) {
+        // The library loads the compare register first, through scratch space unless it holds the bits themselves.
+        if (mode != SELMODE::VSEL_CMPMASK_SPR && sweep.form != Form::Register) useLibraryScratch(call, blockBytes);
+        pipeBarrier(call, Pipe::V);
+    }
     const uint64_t* held = core().vector.compare;
     const bool sameBits = mode == SELMODE::VSEL_CMPMASK_SPR && !hasScalar;
     const Tensor addressed = rawTensor(reinterpret_cast<void*>(held[0] & UINT32_MAX), Memory::UB);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/vector_gather.h"
+#include "ascsim/vector_intrinsics.h"
 #include "ascsim/vector_math.h"
 #include "ascsim/vector_operators.h"
 #include "ascsim/vector_reduce.h"

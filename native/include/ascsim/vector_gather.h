@@ -20,6 +20,20 @@ ASCSIM_EXPORT uint64_t ascsim_gather_mask(ascsim::Call call, ascsim::Type type, 
 
 namespace ascsim {
 
+struct Interpolation {
+    Strided dst;
+    const Tensor *source, *offsets, *weights, *work;
+    int64_t terms, rows, rowStep;
+    bool weightPerBlock;
+};
+
+}  // namespace ascsim
+
+ASCSIM_EXPORT void ascsim_bilinear(ascsim::Call call, ascsim::Type type, const ascsim::Interpolation& shape,
+                                   const ascsim::Mask& mask);
+
+namespace ascsim {
+
 ASCSIM_HELPER uint64_t gatherMask(Call call, Type type, const Tensor* dst, const Tensor* src, const Tensor* pattern,
                                   uint64_t builtIn, bool counted, uint32_t count,
                                   const AscendC::GatherMaskParams& params) {
@@ -90,6 +104,24 @@ ASCSIM_API void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0
                            uint32_t mask, const GatherMaskParams& gatherMaskParams, uint64_t& rsvdCnt) {
     rsvdCnt = ascsim::gatherMask(ASCSIM_CALL("GatherMask"), ascsim::elementOf<T>, &dst.view, &src0.view, nullptr,
                                  src1Pattern, reduceMode, mask, gatherMaskParams);
+}
+
+template <typename T>
+ASCSIM_API void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
+                                      const LocalTensor<uint32_t>& src0Offset, const LocalTensor<T>& src1,
+                                      ascsim::Mask mask, int64_t hRepeat, bool repeatMode, int64_t dstBlkStride,
+                                      int64_t vROffset, int64_t vRepeat, const LocalTensor<uint8_t>& sharedTmpBuffer) {
+    ascsim_bilinear(ASCSIM_CALL("BilinearInterpolation"), ascsim::elementOf<T>,
+                    {{&dst.view, dstBlkStride},
+                     &src0.view,
+                     &src0Offset.view,
+                     &src1.view,
+                     &sharedTmpBuffer.view,
+                     hRepeat,
+                     vRepeat,
+                     vROffset,
+                     repeatMode},
+                    mask);
 }
 
 }  // namespace AscendC

@@ -38,6 +38,7 @@ enum class VectorResult : uint8_t { Sum, Extreme, ExtremeIndex, Gathered, Merged
 ASCSIM_EXPORT void ascsim_reduce_groups(ascsim::Call call, ascsim::Group group, ascsim::Reduction reduction,
                                         const ascsim::Tensor* dst, int64_t dstStride, const ascsim::Strided& src,
                                         const ascsim::Sweep& sweep);
+// With no `dst`, the result stays in its register.
 ASCSIM_EXPORT void ascsim_reduce_all(ascsim::Call call, ascsim::Reduction reduction, const ascsim::Tensor* dst,
                                      const ascsim::Strided& src, const ascsim::Tensor* work,
                                      const ascsim::Sweep& sweep);

@@ -87,6 +87,22 @@ ASCSIM_API void ResetCtrlSpr() {
     ascsim_set_saturation(ASCSIM_CALL("ResetCtrlSpr"), SaturationMode::FLOAT, false);
 }
 
+// The library's own spellings, which kernels borrow.
+struct AscendCUtils {
+    template <typename T, bool isSetMask = true>
+    static ASCSIM_API void SetMask(uint64_t maskHigh, uint64_t maskLow) {
+        if constexpr (isSetMask) ascsim_set_mask(ASCSIM_CALL("SetVectorMask"), maskHigh, maskLow);
+    }
+    template <typename T, bool isSetMask = true>
+    static ASCSIM_API void SetMask(int64_t len) {
+        if constexpr (isSetMask) ascsim_set_mask_lanes(ASCSIM_CALL("SetVectorMask"), len);
+    }
+    static ASCSIM_API void ResetMask() { ascsim_set_mask(ASCSIM_CALL("ResetMask"), UINT64_MAX, UINT64_MAX); }
+    static ASCSIM_API void SetOverflow(uint64_t keepsInfinity) {
+        ascsim_set_saturation(ASCSIM_CALL("SetOverflow"), SaturationMode::FLOAT, keepsInfinity == 0);
+    }
+};
+
 ASCSIM_API void SetDeqScale(half scale) { ascsim_set_deq_register(ASCSIM_CALL("SetDeqScale"), ascsim::toBits(scale)); }
 ASCSIM_API void SetDeqScale(float scale, int16_t offset, bool signMode) {
     ascsim_set_deq_scale(ASCSIM_CALL("SetDeqScale"), scale, offset, signMode);

@@ -1,0 +1,279 @@
+// The compiler's raw vector instructions. They take bare pointers and use the mask register as it is.
+#pragma once
+
+#include "ascsim/vector_gather.h"
+#include "ascsim/vector_math.h"
+#include "ascsim/vector_select.h"
+#include "ascsim/vector_sort.h"
+#include "ascsim/vector_state.h"
+#include "ascsim/vector_transpose.h"
+
+enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
+
+// The tensor lives until the end of the statement.
+#define ASCSIM_UB(pointer) ascsim::RawOperand(pointer).view()
+
+namespace ascsim {
+
+class RawOperand {
+public:
+    ASCSIM_HELPER explicit RawOperand(const volatile void* pointer) : tensor(rawTensor(pointer, Memory::UB)) {}
+    ASCSIM_HELPER const Tensor* view() const { return &tensor; }
+
+private:
+    Tensor tensor;
+};
+
+}  // namespace ascsim
+
+#define ASCSIM_STRIDES1 int64_t dstBlock, int64_t srcBlock, int64_t dstRepeat, int64_t srcRepeat
+#define ASCSIM_STRIDES2 \
+    int64_t dstBlock, int64_t src0Block, int64_t src1Block, int64_t dstRepeat, int64_t src0Repeat, int64_t src1Repeat
+#define ASCSIM_OPERANDS1(source, scalar) \
+    {{ASCSIM_UB(dst), dstBlock, dstRepeat}, {source, srcBlock, srcRepeat}, {nullptr}, scalar}
+#define ASCSIM_OPERANDS2(destination, second, scalar)        \
+    ascsim::operandsOf(destination, ASCSIM_UB(src0), second, \
+                       {dstBlock, src0Block, src1Block, dstRepeat, src0Repeat, src1Repeat}, scalar)
+#define ASCSIM_ISSUE(name, op, U, ...)                                                            \
+    ascsim_vector(ASCSIM_CALL(#name), ascsim::operation<ascsim::VectorOp::op, T, U>, __VA_ARGS__, \
+                  ascsim::underRegister(repeat))
+
+#define ASCSIM_UNARY(name, op)                                                    \
+    template <typename T>                                                         \
+    ASCSIM_API void name(T* dst, const T* src, int64_t repeat, ASCSIM_STRIDES1) { \
+        ASCSIM_ISSUE(name, op, T, ASCSIM_OPERANDS1(ASCSIM_UB(src), 0));           \
+    }
+#define ASCSIM_SCALAR(name, op)                                                                             \
+    template <typename T, typename U>                                                                       \
+    ASCSIM_API void name(T* dst, const U* src, AscendC::PrimT<U> scalar, int64_t repeat, ASCSIM_STRIDES1) { \
+        ASCSIM_ISSUE(name, op, U, ASCSIM_OPERANDS1(ASCSIM_UB(src), ascsim::toBits(scalar)));                \
+    }
+#define ASCSIM_BINARY(name, op)                                                                   \
+    template <typename T, typename U>                                                             \
+    ASCSIM_API void name(T* dst, const U* src0, const U* src1, int64_t repeat, ASCSIM_STRIDES2) { \
+        ASCSIM_ISSUE(name, op, U, ASCSIM_OPERANDS2(ASCSIM_UB(dst), ASCSIM_UB(src1), 0));          \
+    }
+
+ASCSIM_UNARY(vabs, Abs)
+ASCSIM_UNARY(vexp, Exp)
+ASCSIM_UNARY(vln, Ln)
+ASCSIM_UNARY(vnot, Not)
+ASCSIM_UNARY(vrec, Reciprocal)
+ASCSIM_UNARY(vrelu, Relu)
+ASCSIM_UNARY(vrsqrt, Rsqrt)
+ASCSIM_UNARY(vsqrt, Sqrt)
+
+ASCSIM_SCALAR(vadds, Add)
+ASCSIM_SCALAR(vmuls, Mul)
+ASCSIM_SCALAR(vmaxs, Max)
+ASCSIM_SCALAR(vmins, Min)
+ASCSIM_SCALAR(vlrelu, LeakyRelu)
+ASCSIM_SCALAR(vaxpy, MulAddDst)
+ASCSIM_SCALAR(vshl, ShiftLeft)
+
+ASCSIM_BINARY(vadd, Add)
+ASCSIM_BINARY(vsub, Sub)
+ASCSIM_BINARY(vmul, Mul)
+ASCSIM_BINARY(vdiv, Div)
+ASCSIM_BINARY(vmax, Max)
+ASCSIM_BINARY(vmin, Min)
+ASCSIM_BINARY(vand, And)
+ASCSIM_BINARY(vor, Or)
+ASCSIM_BINARY(vaddrelu, AddRelu)
+ASCSIM_BINARY(vsubrelu, SubRelu)
+ASCSIM_BINARY(vmla, MulAddDst)
+ASCSIM_BINARY(vmadd, FusedMulAdd)
+ASCSIM_BINARY(vmaddrelu, MulAddRelu)
+
+template <typename T>
+ASCSIM_API void vshr(T* dst, const T* src, AscendC::PrimT<T> shift, int64_t repeat, ASCSIM_STRIDES1,
+                     bool round = false) {
+    const ascsim::VectorOp op = round ? ascsim::VectorOp::ShiftRightRounded : ascsim::VectorOp::ShiftRight;
+    ascsim_vector(ASCSIM_CALL("vshr"), {op, ascsim::typeOf<T>, ascsim::typeOf<T>},
+                  ASCSIM_OPERANDS1(ASCSIM_UB(src), ascsim::toBits(shift)), ascsim::underRegister(repeat));
+}
+template <typename T>
+ASCSIM_API void vector_dup(T* dst, AscendC::PrimT<T> scalar, int64_t repeat, ASCSIM_STRIDES1) {
+    ASCSIM_ISSUE(vector_dup, Move, T, ASCSIM_OPERANDS1(nullptr, ascsim::toBits(scalar)));
+}
+template <typename T>
+ASCSIM_API void vcopy(T* dst, const T* src, int64_t repeat, ASCSIM_STRIDES1) {
+    ascsim_vector_copy(ASCSIM_CALL("vcopy"), ascsim::typeOf<T>, ASCSIM_OPERANDS1(ASCSIM_UB(src), 0),
+                       ascsim::underRegister(repeat));
+}
+
+#define ASCSIM_CONVERT(name, To, From, mode)                                                                     \
+    ASCSIM_API void name(To* dst, const From* src, int64_t repeat, ASCSIM_STRIDES1) {                            \
+        ascsim_vector(                                                                                           \
+            ASCSIM_CALL(#name),                                                                                  \
+            {ascsim::VectorOp::Cast, ascsim::typeOf<To>, ascsim::typeOf<From>, AscendC::RoundMode::CAST_##mode}, \
+            ASCSIM_OPERANDS1(ASCSIM_UB(src), 0), ascsim::underRegister(repeat));                                 \
+    }
+#define ASCSIM_CONVERT_ROUNDED(name, To, From) \
+    ASCSIM_CONVERT(name##r, To, From, RINT)    \
+    ASCSIM_CONVERT(name##a, To, From, ROUND)   \
+    ASCSIM_CONVERT(name##f, To, From, FLOOR)   \
+    ASCSIM_CONVERT(name##c, To, From, CEIL)    \
+    ASCSIM_CONVERT(name##z, To, From, TRUNC)
+
+ASCSIM_CONVERT(vconv_bf162f32, float, bfloat16_t, NONE)
+ASCSIM_CONVERT(vconv_f162f32, float, half, NONE)
+ASCSIM_CONVERT(vconv_f162s8, int8_t, half, NONE)
+ASCSIM_CONVERT(vconv_f162u8, uint8_t, half, NONE)
+ASCSIM_CONVERT(vconv_f322f16, half, float, NONE)
+ASCSIM_CONVERT(vconv_f322f16o, half, float, ODD)
+ASCSIM_CONVERT(vconv_s162f16, half, int16_t, NONE)
+ASCSIM_CONVERT(vconv_s162f32, float, int16_t, NONE)
+ASCSIM_CONVERT(vconv_s322f32, float, int32_t, NONE)
+ASCSIM_CONVERT(vconv_s82f16, half, int8_t, NONE)
+ASCSIM_CONVERT(vconv_u82f16, half, uint8_t, NONE)
+ASCSIM_CONVERT(vconv_deq, half, int32_t, NONE)
+ASCSIM_CONVERT_ROUNDED(vconv_f162s8, int8_t, half)
+ASCSIM_CONVERT_ROUNDED(vconv_f162s32, int32_t, half)
+ASCSIM_CONVERT_ROUNDED(vconv_f322bf16, bfloat16_t, float)
+ASCSIM_CONVERT_ROUNDED(vconv_f322f16, half, float)
+ASCSIM_CONVERT_ROUNDED(vconv_f322f32, float, float)
+ASCSIM_CONVERT_ROUNDED(vconv_f322s32, int32_t, float)
+
+#define ASCSIM_REDUCE(name, group, kind, order)                                                                     \
+    ascsim_reduce_groups(ASCSIM_CALL(#name), ascsim::Group::group,                                                  \
+                         ascsim::reduction<AscendC::ReduceType::kind, T>(static_cast<AscendC::ReduceOrder>(order)), \
+                         ASCSIM_UB(dst), dstRepeat, {ASCSIM_UB(src), srcBlock, srcRepeat},                          \
+                         ascsim::underRegister(repeat))
+#define ASCSIM_REDUCTION(name, group, kind, order, ...)                                                            \
+    template <typename T>                                                                                          \
+    ASCSIM_API void name(T* dst, const T* src, int64_t repeat, int64_t dstRepeat, int64_t srcBlock, __VA_ARGS__) { \
+        ASCSIM_REDUCE(name, group, kind, order);                                                                   \
+    }
+
+ASCSIM_REDUCTION(vcpadd, Pair, SUM, ONLY_VALUE, int64_t srcRepeat)
+ASCSIM_REDUCTION(vcgadd, Block, SUM, ONLY_VALUE, int64_t srcRepeat)
+ASCSIM_REDUCTION(vcgmax, Block, MAX, ONLY_VALUE, int64_t srcRepeat)
+ASCSIM_REDUCTION(vcgmin, Block, MIN, ONLY_VALUE, int64_t srcRepeat)
+ASCSIM_REDUCTION(vcmax, Repeat, MAX, order, int64_t srcRepeat, Order_t order = VALUE_INDEX)
+ASCSIM_REDUCTION(vcmin, Repeat, MIN, order, int64_t srcRepeat, Order_t order = VALUE_INDEX)
+
+template <typename T>
+ASCSIM_API void vcadd(T* dst, const T* src, int64_t repeat, int64_t dstRepeat, int64_t srcBlock, int64_t srcRepeat,
+                      bool toRegister = false) {
+    if (toRegister) {
+        ascsim_reduce_all(ASCSIM_CALL("vcadd"), ascsim::reduction<AscendC::ReduceType::SUM, T>(), nullptr,
+                          {ASCSIM_UB(src), srcBlock, srcRepeat}, nullptr, ascsim::underRegister(repeat));
+    } else {
+        ASCSIM_REDUCE(vcadd, Repeat, SUM, ONLY_VALUE);
+    }
+}
+
+#define ASCSIM_COMPARE(name, mode, ...)                                                        \
+    ascsim_compare(ASCSIM_CALL(#name), ascsim::typeOf<T>, AscendC::CMPMODE::mode, __VA_ARGS__, \
+                   ascsim::underRegister(repeat))
+#define ASCSIM_COMPARISONS(suffix, mode)                                                                       \
+    template <typename T>                                                                                      \
+    ASCSIM_API void vcmp_##suffix(const T* src0, const T* src1, int64_t repeat, ASCSIM_STRIDES2) {             \
+        ASCSIM_COMPARE(vcmp_##suffix, mode, ASCSIM_OPERANDS2(nullptr, ASCSIM_UB(src1), 0));                    \
+    }                                                                                                          \
+    template <typename T>                                                                                      \
+    ASCSIM_API void vcmpv_##suffix(void* dst, const T* src0, const T* src1, int64_t repeat, ASCSIM_STRIDES2) { \
+        ASCSIM_COMPARE(vcmpv_##suffix, mode, ASCSIM_OPERANDS2(ASCSIM_UB(dst), ASCSIM_UB(src1), 0));            \
+    }                                                                                                          \
+    template <typename T>                                                                                      \
+    ASCSIM_API void vcmpvs_##suffix(void* dst, const T* src, AscendC::PrimT<T> scalar, int64_t repeat,         \
+                                    ASCSIM_STRIDES1) {                                                         \
+        ASCSIM_COMPARE(vcmpvs_##suffix, mode, ASCSIM_OPERANDS1(ASCSIM_UB(src), ascsim::toBits(scalar)));       \
+    }
+
+ASCSIM_COMPARISONS(lt, LT)
+ASCSIM_COMPARISONS(gt, GT)
+ASCSIM_COMPARISONS(eq, EQ)
+ASCSIM_COMPARISONS(le, LE)
+ASCSIM_COMPARISONS(ge, GE)
+ASCSIM_COMPARISONS(ne, NE)
+
+// In mode 1, src1 is the bits and the compare register holds the scalar.
+template <typename T>
+ASCSIM_API void vsel(T* dst, const T* src0, const void* src1, int64_t repeat, ASCSIM_STRIDES2, uint8_t mode = 0) {
+    const ascsim::Call call = ASCSIM_CALL("vsel");
+    const ascsim::RawOperand second(src1);
+    ascsim_select(call, ascsim::typeOf<T>, static_cast<AscendC::SELMODE>(mode), mode == 1 ? second.view() : nullptr,
+                  ASCSIM_OPERANDS2(ASCSIM_UB(dst), mode == 1 ? nullptr : second.view(), ascsim_compare_register(call)),
+                  ascsim::underRegister(repeat));
+}
+
+template <typename T>
+ASCSIM_API void vbrcb(T* dst, const T* src, int64_t dstBlock, int64_t dstRepeat, int64_t repeat) {
+    ascsim_broadcast_blocks(ASCSIM_CALL("vbrcb"), ascsim::typeOf<T>, {ASCSIM_UB(dst), dstBlock, dstRepeat},
+                            ASCSIM_UB(src), repeat);
+}
+template <typename T>
+ASCSIM_API void vgather(T* dst, const uint32_t* offsets, uint32_t base, int64_t dstRepeat, int64_t repeat) {
+    ascsim_gather(ASCSIM_CALL("vgather"), ascsim::typeOf<T>, {ASCSIM_UB(dst), 1, dstRepeat}, ASCSIM_UB(nullptr),
+                  ASCSIM_UB(offsets), base, ascsim::underRegister(repeat));
+}
+template <typename T>
+ASCSIM_API void vgatherb(T* dst, const uint32_t* offsets, uint32_t base, int64_t dstRepeat, int64_t dstBlock,
+                         int64_t repeat) {
+    ascsim_gather_blocks(ASCSIM_CALL("vgatherb"), ascsim::typeOf<T>, {ASCSIM_UB(dst), dstBlock, dstRepeat},
+                         ASCSIM_UB(reinterpret_cast<void*>(uintptr_t{base})), ASCSIM_UB(offsets), repeat);
+}
+template <typename T>
+ASCSIM_API void vreducev2(T* dst, const T* src0, const void* src1, int64_t repeat, int64_t src0Block, uint8_t pattern,
+                          int64_t src0Repeat, int64_t src1Repeat) {
+    ascsim_gather_mask(ASCSIM_CALL("vreducev2"), ascsim::typeOf<T>,
+                       {{ASCSIM_UB(dst)},
+                        {ASCSIM_UB(src0), src0Block, src0Repeat},
+                        {pattern == 0 ? ASCSIM_UB(src1) : nullptr, 1, src1Repeat},
+                        pattern},
+                       ascsim::underRegister(repeat));
+}
+template <typename T>
+ASCSIM_API void vtranspose(T* dst, const T* src) {
+    ascsim_transpose(ASCSIM_CALL("vtranspose"), ascsim::typeOf<T>, ASCSIM_UB(dst), ASCSIM_UB(src), nullptr, {});
+}
+template <typename T>
+ASCSIM_API void vbitsort(T* dst, const T* scores, const uint32_t* indices, int64_t repeat) {
+    ascsim_sort_pairs(ASCSIM_CALL("vbitsort"), ascsim::typeOf<T>, ASCSIM_UB(dst), ASCSIM_UB(scores), ASCSIM_UB(indices),
+                      repeat);
+}
+
+ASCSIM_API void set_vector_mask(uint64_t high, uint64_t low) {
+    ascsim_set_mask(ASCSIM_CALL("set_vector_mask"), high, low);
+}
+ASCSIM_API void set_mask_norm() { ascsim_set_counter_mode(ASCSIM_CALL("set_mask_norm"), false); }
+ASCSIM_API void set_mask_count() { ascsim_set_counter_mode(ASCSIM_CALL("set_mask_count"), true); }
+ASCSIM_API void set_cmpmask(const void* src) {
+    ascsim_load_compare_register(ASCSIM_CALL("set_cmpmask"), ASCSIM_UB(src));
+}
+ASCSIM_API void get_cmpmask(void* dst) { ascsim_store_compare_register(ASCSIM_CALL("get_cmpmask"), ASCSIM_UB(dst)); }
+template <typename Bits>
+ASCSIM_API void set_deqscale(Bits scale) {
+    ascsim_set_deq_register(ASCSIM_CALL("set_deqscale"), ascsim::toBits(scale));
+}
+
+ASCSIM_API int64_t get_acc_val() { return ascsim_vector_result(ASCSIM_CALL("get_acc_val"), ascsim::VectorResult::Sum); }
+ASCSIM_API int64_t get_rsvd_cnt() {
+    return ascsim_vector_result(ASCSIM_CALL("get_rsvd_cnt"), ascsim::VectorResult::Gathered);
+}
+ASCSIM_API int64_t get_vms4_sr() {
+    return ascsim_vector_result(ASCSIM_CALL("get_vms4_sr"), ascsim::VectorResult::Merged);
+}
+ASCSIM_API int64_t get_max_min_cnt() {
+    const ascsim::Call call = ASCSIM_CALL("get_max_min_cnt");
+    return ascsim_vector_result(call, ascsim::VectorResult::Extreme) |
+           ascsim_vector_result(call, ascsim::VectorResult::ExtremeIndex) << 32;
+}
+
+#undef ASCSIM_UB
+#undef ASCSIM_STRIDES1
+#undef ASCSIM_STRIDES2
+#undef ASCSIM_OPERANDS1
+#undef ASCSIM_OPERANDS2
+#undef ASCSIM_ISSUE
+#undef ASCSIM_UNARY
+#undef ASCSIM_SCALAR
+#undef ASCSIM_BINARY
+#undef ASCSIM_CONVERT
+#undef ASCSIM_CONVERT_ROUNDED
+#undef ASCSIM_REDUCE
+#undef ASCSIM_REDUCTION
+#undef ASCSIM_COMPARE
+#undef ASCSIM_COMPARISONS
