@@ -1,6 +1,7 @@
 // TPipe and TBufPool: handing out on-chip memory, and taking it back.
 #include <algorithm>
 
+#include "ascsim/system.h"
 #include "device/observer.h"
 #include "device/placement.h"
 #include "device/sync.h"

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "ascsim/sync.h"
 #include "device/finding.h"
 #include "device/global_memory.h"
 #include "device/placement.h"

@@ -339,9 +339,11 @@ public:
     }
 
 private:
-    static constexpr TPosition positions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                              TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
-    static constexpr TPosition usualPosition = positions[static_cast<int>(memory)];
+    static constexpr TPosition usualPosition = [] {
+        constexpr TPosition positions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+                                           TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
+        return positions[static_cast<int>(memory)];
+    }();
 
     template <TPosition position, typename T>
     ASCSIM_HELPER LocalTensor<T> take(ascsim::Call call, uint32_t elements) {
