@@ -145,7 +145,9 @@ def random_access(rng):
     if operation == LOAD:
         return Step(core, LOAD, to, rng.randrange(GM_WORDS), runs, 8 * rng.randint(1, 3), to_gap, source_gap)
     if operation == STORE:
-        return Step(core, STORE, rng.randrange(GM_WORDS), source, runs, rng.randint(1, 20), rng.randrange(9), source_gap)
+        return Step(
+            core, STORE, rng.randrange(GM_WORDS), source, runs, rng.randint(1, 20), rng.randrange(9), source_gap
+        )
     return Step(core, ADD, to, source, runs, rng.randint(1, 24), to_gap, source_gap, rng.randrange(10**4, 10**5))
 
 
@@ -178,7 +180,9 @@ def streams_of(seed, auto_sync):
 def test_checks_agree_with_the_oracle(build, tmp_path, auto_sync):
     seeds = range(int(os.environ.get("ASCSIM_ORACLE_SEEDS", "40")))
     streams = [stream for seed in seeds for stream in streams_of(seed, auto_sync)]
-    text = "".join(f"{len(steps)}\n" + "".join(" ".join(map(str, step)) + "\n" for step in steps) for steps, _ in streams)
+    text = "".join(
+        f"{len(steps)}\n" + "".join(" ".join(map(str, step)) + "\n" for step in steps) for steps, _ in streams
+    )
     probe = build(Path(__file__).with_name("streams.asc"), auto_sync=auto_sync)
     environment = os.environ | {"ASCSIM_RECORD_DIR": str(tmp_path)}
     done = subprocess.run([probe.path], input=text, env=environment, capture_output=True, text=True, check=True)

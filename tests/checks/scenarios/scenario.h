@@ -15,14 +15,14 @@ constexpr uint32_t N = 4096;
 using Launcher = void (*)(Case&, uint8_t*, uint8_t*, uint8_t*);
 inline std::map<std::string, Launcher> scenarios;
 
-#define HOST_SCENARIO(name)                                                          \
-    void host_##name(Case&, uint8_t*, uint8_t*, uint8_t*);                           \
-    const bool listed_##name = scenarios.emplace(#name, host_##name).second;         \
+#define HOST_SCENARIO(name)                                                  \
+    void host_##name(Case&, uint8_t*, uint8_t*, uint8_t*);                   \
+    const bool listed_##name = scenarios.emplace(#name, host_##name).second; \
     void host_##name(Case& test, uint8_t* x, uint8_t* y, uint8_t* fresh)
 
-#define SCENARIO(name, blocks)                                                        \
-    __global__ __vector__ void name(GM_ADDR x, GM_ADDR y, GM_ADDR fresh);             \
-    HOST_SCENARIO(name) { name<<<blocks, nullptr, test.stream>>>(x, y, fresh); }      \
+#define SCENARIO(name, blocks)                                                   \
+    __global__ __vector__ void name(GM_ADDR x, GM_ADDR y, GM_ADDR fresh);        \
+    HOST_SCENARIO(name) { name<<<blocks, nullptr, test.stream>>>(x, y, fresh); } \
     __global__ __vector__ void name(GM_ADDR x, GM_ADDR y, GM_ADDR fresh)
 
 template <typename T = float>
