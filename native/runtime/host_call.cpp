@@ -10,8 +10,9 @@ constexpr size_t messageCapacity = 2048;
 
 // Plain data, because programs call ACL from static destructors.
 thread_local aclError lastError = ACL_SUCCESS;
-thread_local char recentMessage[messageCapacity];
-thread_local char returnedMessage[messageCapacity];
+// On the heap, because dlopen has room for little thread-local data. Never freed: destructors at exit still call ACL.
+thread_local char* const recentMessage = new char[messageCapacity]();
+thread_local char* const returnedMessage = new char[messageCapacity]();
 bool failed = false;
 
 std::atomic<int> callingThreads{0};

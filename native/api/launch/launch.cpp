@@ -1,5 +1,4 @@
 // Joins a launch's configuration to the kernel that its expression calls.
-#if __has_include("device/core.h")
 #include "ascsim/launch.h"
 
 #include "device/core.h"
@@ -21,7 +20,6 @@ bool ascsim_start_kernel(Site caller, const Kernel* kernel, const void* argument
     }
     if (device::onCore()) return false;
     const std::lock_guard guard(device::lock());
-    device::Finding({caller, kernel->name}, "not-on-device/kernel-call", device::Outcome::WrongData).report();
+    device::Finding({caller, kernel->name}, "not-on-device/kernel-call", device::Outcome::Harmless).report();
     return true;
 }
-#endif

@@ -4,7 +4,7 @@
 //
 //     __global__ void add(GM_ADDR x) {      void add(uint8_t* x) { struct Body { static void body_(uint8_t* x) {
 //         ...                                   ...
-//     }                                     }}; enter<Body>("add", kind, autoSync, x); }
+//     }                                     }}; enter<Body>(caller, "add", kind, autoSync, x); }
 //
 // So a launch is an ordinary call: overloads, deduction, conversions and kernels of other units all work.
 #pragma once
@@ -100,13 +100,10 @@ struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
 };
 
 template <typename Body, typename... Parameters>
-ASCSIM_API void enter(const char* name, KernelKind kind, bool autoSync, const Parameters&... values) {
+ASCSIM_HELPER void enter(Site caller, const char* name, KernelKind kind, bool autoSync, const Parameters&... values) {
     using Entry = KernelEntry<Body, std::index_sequence_for<Parameters...>, Parameters...>;
-    Entry::start(__builtin_return_address(0), Kernel{name, kind, autoSync, nullptr, nullptr}, values...);
+    Entry::start(caller, Kernel{name, kind, autoSync, nullptr, nullptr}, values...);
 }
-
-// Stands for a kernel that ascsim cannot run. Other kernels of the same program still do.
-ASCSIM_API void refuse(const char* feature) { ascsim_unsupported(ASCSIM_CALL(feature), feature); }
 
 // `__ubuf__ float x[N];` becomes `auto& x = localArray<float[N]>(Memory::UB, 0);`.
 template <typename T>

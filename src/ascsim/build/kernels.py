@@ -39,7 +39,10 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, *, auto_sync: bool) -
     for index in tokens.find("__func__", "__FUNCTION__", within=kernel.body):
         tokens.replace(index, literal)
     kind = f"::ascsim::KernelKind::{_kind(tokens, kernel)}"
-    start = f"::ascsim::enter<AscsimKernel>({literal}, {kind}, {json.dumps(auto_sync)}{''.join(arguments)});"
+    described = f"__builtin_return_address(0), {literal}, {kind}, {json.dumps(auto_sync)}"
+    start = f"::ascsim::enter<AscsimKernel>({described}{''.join(arguments)});"
+    # The kernel stays a real call, so that its return address is its caller's line.
+    tokens.replace(tokens.find("__global__", within=kernel.head)[0], "__attribute__((noinline))")
     tokens.replace(
         kernel.body.start - 1, f"{{ struct AscsimKernel {{ static void body_({', '.join(declarations)}) {{{setup}"
     )

@@ -1,18 +1,20 @@
 """What --memory shows: a drawing of each on-chip memory, with its pools, and each buffer's events."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ascsim.diagnose.buffers import buffer_name
 from ascsim.diagnose.model import Location
-from ascsim.diagnose.sources import buffer_name
 from ascsim.diagnose.symbols import UNKNOWN, Symbols
 from ascsim.diagnose.text import plural, printable, table
 
 BAR = 48
 Entry = dict[str, Any]
+# Names that findings have worked out, by the place that constructs each buffer.
+KnownNames = Mapping[tuple[int, ...], str]
 
 
-def resolve_maps(entries: list[Entry], symbols: Symbols) -> list[Entry]:
+def resolve_maps(entries: list[Entry], symbols: Symbols, known_names: KnownNames) -> list[Entry]:
     """The record's maps with names and lines for addresses. Launches that give the same map share one."""
     maps: list[Entry] = []
     for entry in entries:
@@ -20,8 +22,8 @@ def resolve_maps(entries: list[Entry], symbols: Symbols) -> list[Entry]:
             "kernel": entry["kernel"],
             "core": entry["core"],
             "sizes": entry["sizes"],
-            "pools": [_named(pool, symbols, "pool") for pool in entry["pools"]],
-            "buffers": [_named(buffer, symbols, buffer["kind"]) for buffer in entry["buffers"]],
+            "pools": [_named(pool, symbols, known_names) for pool in entry["pools"]],
+            "buffers": [_named(buffer, symbols, known_names) for buffer in entry["buffers"]],
         }
         twin = next((each for each in maps if resolved.items() <= each.items()), None)
         if twin is None:
@@ -36,9 +38,10 @@ def _located(entry: Entry, symbols: Symbols) -> Entry:
     return rest | {"location": None if location == UNKNOWN else location.to_json()}
 
 
-def _named(entry: Entry, symbols: Symbols, kind: str) -> Entry:
-    places = [entry["at"], entry["declared"], *(event["at"] for event in entry.get("events", ()))]
-    name = next(filter(None, (buffer_name(symbols.innermost(place)) for place in places)), f"{kind} {entry['id']}")
+def _named(entry: Entry, symbols: Symbols, known_names: KnownNames) -> Entry:
+    places = {"set-up": symbols.innermost(entry["at"]), "declared": symbols.innermost(entry["declared"])}
+    name = buffer_name(places) or known_names.get(tuple(entry["declared"]))
+    name = name or f"{'pool' if 'parent' in entry else 'buffer'} {entry['id']}"
     events = {"events": [_located(event, symbols) for event in entry["events"]]} if "events" in entry else {}
     return {"name": name} | _located(entry, symbols) | events
 
@@ -105,5 +108,5 @@ def _drawing(memory_map: Entry, memory: str, placed: list[Entry]) -> list[str]:
             earlier.append(each)
         bar = f"|{' ' * left}{mark * length}{' ' * (BAR - left - length)}|"
         rows.append(["  " * depth + name, bar, str(each["bytes"]), _place(each), ", ".join(notes)])
-    share = f" ({top / size:.0%})" if size else ""
+    share = f" ({top / size:.1%})" if size else ""
     return ["", f"  {memory}: {top} of {size} bytes{share}", *(f"  {row}" for row in table(rows))]

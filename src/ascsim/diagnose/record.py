@@ -8,8 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ascsim.diagnose.buffers import bare_name, buffer_name, declaration
 from ascsim.diagnose.model import Finding, Operand, Related, Result, Step, Unsupported
-from ascsim.diagnose.sources import Names, buffer_name
+from ascsim.diagnose.sources import Names
 from ascsim.diagnose.symbols import UNKNOWN, Place, Symbols
 from ascsim.diagnose.wording import Wording
 
@@ -60,7 +61,8 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
     symbols = Symbols(
         modules, _places([entries[kind] for kind in ("finding", "unsupported", "trace", "memory")]), names
     )
-    findings = {entry["id"]: _finding(entry, symbols) for entry in entries["finding"]}
+    known_names: dict[tuple[int, ...], str] = {}
+    findings = {entry["id"]: _finding(entry, symbols, known_names) for entry in entries["finding"]}
     for entry in entries["count"]:
         findings[entry["id"]].count = entry["count"]
         findings[entry["id"]].core = entry.get("core")
@@ -74,16 +76,25 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
     if entries["memory"]:
         from ascsim.diagnose.memory import resolve_maps
 
-        result.memory += resolve_maps(entries["memory"], symbols)
+        result.memory += resolve_maps(entries["memory"], symbols, known_names)
 
 
-def _finding(entry: Entry, symbols: Symbols) -> Finding:
+def _finding(entry: Entry, symbols: Symbols, known_names: dict[tuple[int, ...], str]) -> Finding:
+    """Also notes its buffer's name in `known_names`, by the place that constructs the buffer."""
     frames = symbols.frames(entry["at"], *entry.get("stack", ())) or [UNKNOWN]
     others = [(other, symbols.innermost(other["at"], *other.get("stack", ()))) for other in entry.get("related", ())]
-    named = (buffer_name(place) for other, place in others if other["role"] in ("set-up", "declared"))
-    name = next(filter(None, named), None)
+    places = {other["role"]: place for other, place in reversed(others)}
+    name = buffer_name(places, [places.get("taken", frames[0])]) if places.keys() & {"set-up", "declared"} else None
     facts = {"api": entry["api"], "code": entry["acl_error"], "buffer": f"`{name}`" if name else "the buffer"}
     wording = Wording(entry["name"], facts | entry["facts"])
+    related = []
+    for other, place in others:
+        word = other["api"] or ""
+        if other["role"] == "declared" and name:
+            known_names[tuple(other["at"])] = name
+            place, word = declaration(name, place, [*places.values(), *frames]) or place, bare_name(name)
+        if place != UNKNOWN:
+            related.append(Related(place, wording.related(other["role"], other["api"], other["detail"]), word))
     return Finding(
         rule=entry["name"].partition("/")[0],
         severity="error" if entry["error"] else "warning",
@@ -92,11 +103,7 @@ def _finding(entry: Entry, symbols: Symbols) -> Finding:
         help=wording.help,
         label=wording.label,
         word=entry["api"] or "",
-        related=tuple(
-            Related(place, wording.related(other["role"], other["api"], other["detail"]), other["api"] or "")
-            for other, place in others
-            if place != UNKNOWN
-        ),
+        related=tuple(related),
         stack=tuple(frames[1:]),
         kernel=entry["kernel"],
         core=entry["core"],

@@ -44,6 +44,8 @@ def _span(line: str, word: str) -> tuple[int, int]:
     if found is None:
         return len(code) - len(code.lstrip()), len(code)
     depth = 0
+    if not code[found.end() :].lstrip().startswith(("(", "<")):
+        return found.span()
     for position in range(found.end(), len(code)):
         depth += (code[position] == "(") - (code[position] == ")")
         if code[position] == ")" and depth <= 0:
@@ -122,8 +124,8 @@ class TextRenderer:
         where += [f"{finding.count} times in all"] if finding.count > 1 else []
         notes += [("seen", ", ".join(where))] if where else []
         effect = _ON_DEVICE.get(finding.on_device or "")
-        if finding.rule == "not-on-device" and not finding.acl_error:
-            effect = "the build fails" if finding.severity == "error" else "the build probably fails"
+        if finding.rule == "not-on-device" and finding.on_device == "harmless":
+            effect = f"the compiler {'refuses' if finding.severity == 'error' else 'probably refuses'} this"
         elif finding.acl_error and finding.on_device in ("exception", "hang") and finding.kernel:
             effect = f"{effect}, and the next synchronisation returns {finding.acl_error}"
         elif finding.acl_error:

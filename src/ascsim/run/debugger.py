@@ -26,6 +26,7 @@ def ascsim_stopped(event):
             return
         frame = frame.older()
 
+gdb.execute("handle SIGURG nostop noprint pass", to_string=True)
 gdb.events.stop.connect(ascsim_stopped)
 end
 """
@@ -43,6 +44,5 @@ def under_gdb(command: list[str], record: Path) -> list[str]:
     script = record / "stop.gdb"
     report = [sys.executable, "-P", "-m", "ascsim._report", "--latest", str(record)]
     script.write_text(_SCRIPT.format(report=report), encoding="ascii")
-    settings = ["set print thread-events off", "set debuginfod enabled off", "handle SIGURG nostop noprint pass"]
-    early = [word for setting in settings for word in ("-iex", setting)]
+    early = ["-iex", "set print thread-events off", "-iex", "set debuginfod enabled off"]
     return [gdb, "-q", "-return-child-result", *early, "-x", str(script), "-ex", "run", "--args", *command]

@@ -47,6 +47,7 @@ def _refused(names: Names, *, variant: str, file: str, line: int, word: str, wha
         help=wording.help,
         label=wording.label,
         word=word,
+        on_device="harmless",
     )
 
 

@@ -1,0 +1,61 @@
+import subprocess
+import sys
+
+from ascsim.build.driver import build
+from ascsim.build.options import BuildOptions
+
+KERNELS = """#include "kernel_operator.h"
+#include "value.h"
+extern "C" __global__ __vector__ void store(__gm__ int* out) { *out = VALUE; }
+"""
+LAUNCHER = """#include "acl/acl.h"
+extern "C" __global__ __vector__ void store(__gm__ int* out);
+extern "C" int stored() {
+    int *device, value;
+    aclInit(nullptr);
+    aclrtSetDevice(0);
+    aclrtMalloc((void**)&device, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+    store<<<1>>>(device);
+    aclrtSynchronizeDevice();
+    aclrtMemcpy(&value, 4, device, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+    return value;
+}
+"""
+# Host code alone does not see the kernel's names.
+MAIN = '#include "acl/acl.h"\nstruct half {};\nextern "C" int stored();\nint main() { return stored(); }\n'
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    return [folder / name for name in files if not name.endswith(".h")]
+
+
+def test_several_units_are_rebuilt_only_when_their_content_changes(tmp_path, compiler):
+    files = {"kernels.cpp": KERNELS, "launcher.cpp": LAUNCHER, "main.cpp": MAIN, "far/value.h": "#define VALUE 5"}
+    sources = write(tmp_path, files)
+    options = BuildOptions(compiler=compiler, include_dirs=(str(tmp_path / "far"),), libraries=("ascendcl", "m"))
+    first = build(sources, options)
+    assert subprocess.run([first.path]).returncode == 5
+    made = first.path.stat().st_mtime_ns
+    write(tmp_path, {"far/value.h": "#define VALUE 5  // A comment changes nothing."})
+    assert build(sources, options).path.stat().st_mtime_ns == made
+
+    write(tmp_path, {"value.h": "#define VALUE 6  // This header now hides the other."})
+    second = build(sources, options)
+    assert subprocess.run([second.path]).returncode == 6
+    assert second.units[1:] == first.units[1:]
+
+    second.units[0].object.write_bytes(b"damaged")
+    second.path.write_bytes(b"damaged")
+    assert subprocess.run([build(sources, options).path]).returncode == 6
+
+
+def test_a_shared_library_serves_python_and_a_program(tmp_path, cli):
+    write(tmp_path, {"kernels.asc": KERNELS, "launcher.asc": LAUNCHER, "value.h": "", "main.cpp": MAIN})
+    done = cli("build", "--shared", "kernels.asc", "launcher.asc", "-DVALUE=9", "-o", "lib/libstore.so")
+    assert (done.returncode, done.stderr) == (0, "")
+    script = "import ctypes; raise SystemExit(ctypes.CDLL('lib/libstore.so').stored())"
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 9
+    assert cli("run", "main.cpp", "-Llib", "-lstore", result=True).result["exit_code"] == 9
