@@ -83,12 +83,12 @@ def test_a_program_runs_on_the_chip_that_it_was_built_for(cli, host, build):
         (["ok.asc", "--chip", "910B9"], "unknown chip '910B9'"),
         (["ok.asc", "--compiler", "no-such-compiler"], "no-such-compiler was not found"),
         (["ok.asc", "--compiler", "false"], "not a working C++ compiler"),
-        (["ok.asc", "--cce-auto-sync=maybe"], "on or off"),
-        (["ok.asc", "--timeout", "nan"], "--timeout takes"),
+        (["ok.asc", "--cce-auto-sync=maybe"], "maybe"),
+        (["ok.asc", "--timeout", "nan"], "more than 0"),
         (["ok.asc", "--timeout", "soon"], "--timeout"),
         (["ok.asc", "--ignore", "pipe-rice"], "unknown rule 'pipe-rice'"),
         (["ok.asc", "--frobnicate"], "--frobnicate"),
-        (["ok.asc", "-D1x"], "-D takes"),
+        (["ok.asc", "-D1x"], "NAME=VALUE"),
     ],
 )
 def test_bad_input_gets_a_short_message_and_a_result(cli, tmp_path, arguments, cause):

@@ -1,64 +1,55 @@
 """The `ascsim` command."""
 
+import importlib
 import signal
 import sys
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from ascsim.cli import build, doctor, run
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 
-app = typer.Typer(
-    help="Build, run and check Ascend C kernels on the CPU.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command("run")(run.command)
-app.command("build")(build.command)
-app.command("doctor")(doctor.command)
+# Each is a module of this package with a `command`, imported only when it is used.
+COMMANDS = ("run", "build", "doctor")
 
 
-def main() -> None:
-    """Runs the command line. What follows `--` reaches a command as its context's object."""
-    arguments = sys.argv[1:]
-    cut = arguments.index("--") if "--" in arguments and arguments[0] == "run" else len(arguments)
-    own = [_respell(argument) for argument in arguments[:cut]]
-    try:
-        sys.exit(app(own or ["--help"], prog_name="ascsim", obj=arguments[cut + 1 :], standalone_mode=False))
-    except typer.TyperException as error:
-        reason = getattr(error, "format_message", error.__str__)()
-        result = Result(build_error=f"{reason}\nsee `ascsim --help` or `ascsim COMMAND --help`")
-        sys.exit(deliver(result, json_path=_json_path(own)))
-    except (typer.Abort, KeyboardInterrupt):
-        sys.exit(128 + signal.SIGINT)
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"ascsim.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
 
-def _json_path(arguments: list[str]) -> Path | None:
-    """Where the result of a command line that cannot be parsed still goes."""
-    words = [word for each in arguments for word in (each.split("=", 1) if each.startswith("--json=") else [each])]
-    path = next((Path(value) for option, value in pairwise(words) if option == "--json"), None)
-    return path if path and path.suffix == ".json" else None
-
-
-def _show_version(wanted: bool) -> None:
+def _show_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
         from ascsim.diagnose.sarif import version
 
-        typer.echo(f"ascsim {version()}")
-        raise typer.Exit
+        click.echo(f"ascsim {version()}")
+        context.exit()
 
 
-@app.callback()
-def _options(
-    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    pass
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option("--version", is_flag=True, expose_value=False, callback=_show_version, help="Show the version and exit.")
+def _ascsim() -> None:
+    """Build, run and check Ascend C kernels on the CPU."""
+
+
+def main() -> None:
+    """Runs the command line. For `run`, what follows `--` is its context's object."""
+    arguments = sys.argv[1:] or ["--help"]
+    cut = arguments.index("--") if "--" in arguments and arguments[0] == "run" else len(arguments)
+    own = [_respell(argument) for argument in arguments[:cut]]
+    try:
+        sys.exit(_ascsim(own, prog_name="ascsim", obj=arguments[cut + 1 :], standalone_mode=False))
+    except click.ClickException as error:
+        command = f"ascsim {own[0]}" if own[0] in COMMANDS else "ascsim"
+        result = Result(build_error=f"{error.format_message()}\nsee `{command} --help`")
+        sys.exit(deliver(result, json_path=_json_path(own)))
+    except click.Abort:
+        sys.exit(128 + signal.SIGINT)
 
 
 def _respell(argument: str) -> str:
@@ -66,3 +57,10 @@ def _respell(argument: str) -> str:
     if argument.startswith("-std="):
         return f"-{argument}"
     return {"--cce-auto-sync": "--cce-auto-sync=on", "-O": "-O1", "-shared": "--shared"}.get(argument, argument)
+
+
+def _json_path(arguments: list[str]) -> Path | None:
+    """Where the result still goes if the command line cannot be parsed. It must not be a source that was misplaced."""
+    words = [word for each in arguments for word in (each.split("=", 1) if each.startswith("--json=") else [each])]
+    path = next((Path(value) for option, value in pairwise(words) if option == "--json"), None)
+    return path if path and path.suffix == ".json" else None

@@ -1,12 +1,12 @@
 """`ascsim run`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from ascsim.cli import options
-from ascsim.cli.options import CommandLineError
 from ascsim.diagnose.sources import Names
 from ascsim.run.program import RunOptions, run_program
 from ascsim.run.sources import is_program, run_sources
@@ -16,61 +16,40 @@ LONGEST_TRACE = 10_000
 LONGEST_TIMEOUT = 10**6
 
 
-def command(
-    context: typer.Context,
-    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE... [-- ARGS]", help="Sources, or a built program.")],
-    defines: options.Defines = None,
-    include_dirs: options.IncludeDirs = None,
-    library_dirs: options.LibraryDirs = None,
-    libraries: options.Libraries = None,
-    optimisation: options.Optimisation = "0",
-    standard: options.Standard = "c++17",
-    auto_sync: options.AutoSync = "on",
-    chip: options.ChipName = None,
-    compiler: options.CompilerName = None,
-    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop the program after this long.")] = None,
-    json_path: options.JsonPath = None,
-    sarif_path: options.SarifPath = None,
-    ignore: options.Ignore = None,
-    trace: Annotated[bool, typer.Option("--trace", help="Show the instructions that led to each fault.")] = False,
-    trace_length: Annotated[int | None, typer.Option(metavar="N", help="Show N of them, not 16.")] = None,
-    memory: Annotated[bool, typer.Option("--memory", help="Draw on-chip memory and list buffers' events.")] = False,
-    gdb: Annotated[bool, typer.Option("--gdb", help="Run in gdb, and stop in the faulting kernel.")] = False,
-) -> None:
-    """Build (cached) and run with every check on."""
-    reporting = options.Reporting(json_path, sarif_path, ignore)
-    with reporting.checking(sources):
-        build_options = options.build_options(
-            chip=chip,
-            compiler=compiler,
-            defines=defines,
-            include_dirs=include_dirs,
-            library_dirs=library_dirs,
-            libraries=libraries,
-            optimisation=optimisation,
-            standard=standard,
-            auto_sync=auto_sync,
-            debug=gdb,
-        )
-        if timeout is not None and not 0 < timeout <= LONGEST_TIMEOUT:
-            raise CommandLineError(
-                f"--timeout takes more than 0 and at most {LONGEST_TIMEOUT} seconds, not {timeout:g}"
-            )
-        if trace_length is not None and not 0 < trace_length <= LONGEST_TRACE:
-            raise CommandLineError(f"--trace-length takes 1 to {LONGEST_TRACE}, not {trace_length}")
-        is_built = is_program(sources[0])
-        if is_built and len(sources) > 1:
-            raise CommandLineError(f"{sources[0]} is a built program; put its arguments after --")
-        if is_built and (defines or include_dirs or libraries or auto_sync != "on"):
-            raise CommandLineError(f"{sources[0]} is already built, so -D, -I, -l and --cce-auto-sync cannot apply")
+def _seconds(text: str) -> float:
+    if not 0 < float(text) <= LONGEST_TIMEOUT:
+        raise ValueError(f"expected more than 0 and at most {LONGEST_TIMEOUT} seconds, not {text}")
+    return float(text)
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, type=Path, metavar="SOURCE... [-- ARGS]")
+@options.building
+@options.reporting
+@click.option("--timeout", type=_seconds, metavar="SECONDS", help="Stop the program after this long.")
+@click.option("--trace", is_flag=True, help="Show the instructions that led to each fault.")
+@click.option(
+    "--trace-length", type=click.IntRange(1, LONGEST_TRACE), metavar="N", help=f"Show N of them, not {TRACE_LENGTH}."
+)
+@click.option("--memory", is_flag=True, help="Draw on-chip memory, and list each buffer's events.")
+@click.option("--gdb", is_flag=True, help="Run in gdb, and stop in the faulting kernel.")
+@click.pass_obj
+def command(arguments: Sequence[str], /, sources: Sequence[Path], **given: Any) -> None:
+    """Build (cached) and run with every check on. Also takes a built program."""
+    reporting = options.Reporting.of(given, sources)
     run_options = RunOptions(
-        arguments=context.obj or (),
-        chip=None if chip is None else build_options.chip.name,
-        timeout=timeout,
-        trace=trace_length or (TRACE_LENGTH if trace else 0),
-        memory=memory,
-        gdb=gdb,
+        arguments=arguments,
+        chip=given["chip"] and given["chip"].name,
+        timeout=given["timeout"],
+        trace=given["trace_length"] or (TRACE_LENGTH if given["trace"] else 0),
+        memory=given["memory"],
+        gdb=given["gdb"],
     )
-    if is_built:
-        reporting.finish(run_program(sources[0], run_options, Names()))
-    reporting.finish(run_sources(sources, build_options, run_options))
+    if not is_program(sources[0]):
+        build_options = options.build_options(given | {"debug": given["debug"] or given["gdb"]})
+        reporting.finish(run_sources(sources, build_options, run_options))
+    if len(sources) > 1:
+        raise click.UsageError(f"{sources[0]} is a built program; put its arguments after --")
+    if given["defines"] or given["include_dirs"] or given["libraries"] or given["auto_sync"] is not None:
+        raise click.UsageError(f"{sources[0]} is already built, so -D, -I, -l and --cce-auto-sync cannot apply")
+    reporting.finish(run_program(sources[0], run_options, Names()))

@@ -27,14 +27,15 @@ def write_json(path: Path, document: dict[str, Any]) -> None:
     text = json.dumps(document, indent=1) + "\n"
     if str(path) == "-":
         sys.stdout.write(text)
-    elif path.exists() and not path.is_file():
-        path.write_text(text, encoding="ascii")
     else:
         replace_file(path, text.encode("ascii"))
 
 
 def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
     """Writes a file whole or not at all, making its folder if need be."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(content)  # A pipe or a device, such as /dev/null.
+        return
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".ascsim-{os.getpid()}.tmp")
