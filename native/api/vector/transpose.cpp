@@ -4,6 +4,7 @@
 #include "api/vector/moves.h"
 #include "api/vector/overlap.h"
 #include "ascsim/vector_transpose.h"
+#include "device/core.h"
 #include "device/finding.h"
 
 namespace ascsim::vector {
@@ -60,10 +61,11 @@ struct BlockList {
     }
 };
 
-BlockList addressList(const void* addresses) {
+BlockList addressList(Call call, const void* addresses) {
+    uint8_t* ub = core(call).memory(Memory::UB).start;
     return BlockList([&](uint32_t i) {
         const uint64_t address = loadAs<uint64_t>(static_cast<const uint8_t*>(addresses) + i * sizeof(uint64_t));
-        Tensor tensor = rawTensor(reinterpret_cast<void*>(address & UINT32_MAX), Memory::UB);
+        Tensor tensor = rawTensor(ub + (address & UINT32_MAX), Memory::UB);
         tensor.raw = false;  // The compiler's synchronisation is told about this call's operands.
         return tensor;
     });
@@ -167,13 +169,13 @@ void ascsim_transpose_tensors(Call call, Type type, const Tensor* dst, const Ten
 
 void ascsim_transpose_addresses(Call call, Type type, const uint64_t* dst, const uint64_t* src,
                                 const TransDataTo5HDParams& params) {
-    transposeBlocks(call, type, addressList(dst), addressList(src), params);
+    transposeBlocks(call, type, addressList(call, dst), addressList(call, src), params);
 }
 
 void ascsim_transpose_tables(Call call, Type type, const Tensor* dst, const Tensor* src,
                              const TransDataTo5HDParams& params) {
     constexpr uint64_t bytes = listLength * sizeof(uint64_t);
     const Tensor* tables[] = {dst, src};
-    transposeBlocks(call, type, addressList(peek(call, "dst", *dst, bytes)),
-                    addressList(peek(call, "src", *src, bytes)), params, tables);
+    transposeBlocks(call, type, addressList(call, peek(call, "dst", *dst, bytes)),
+                    addressList(call, peek(call, "src", *src, bytes)), params, tables);
 }
