@@ -179,7 +179,7 @@ def test_proposals(probe, type_name):
         Request(f"{name} {type_name}", repeats=3, extra=(2,))
         for name in ("RpSort16", "ProposalExtract", "ProposalConcat")
     )
-    sort.expect_from(0, sort.fill(1, proposals)[(descending(keys.reshape(3, 16)) + [[0], [16], [32]]).ravel()])
+    sort.expect_from(0, sort.fill(1, proposals)[(descending(keys.reshape(3, 16)) + np.c_[0:48:16]).ravel()])
     extract.expect_from(0, extract.fill(1, proposals)[:, 2])
     concat.expect(np.arange(48) * 8 + 2, concat.fill(1, keys))
     check(probe, [sort, extract, concat], chip="310P3")
