@@ -11,7 +11,7 @@ namespace {
 // A length that was rounded up to whole blocks runs this far past the data.
 constexpr int64_t roundingSlack = blockBytes - 1;
 
-__attribute__((cold)) void reportMisaligned(Call call, const Operand& operand) {
+__attribute__((cold, noinline)) void reportMisaligned(Call call, const Operand& operand) {
     const bool isGlobal = operand.memory == Memory::GM;
     const uint8_t* origin = operand.buffer != nullptr ? operand.buffer->start : operand.region->start;
     describe(Finding(call, isGlobal ? "misaligned/global" : "misaligned/on-chip", Outcome::Exception), operand, origin)
@@ -20,7 +20,8 @@ __attribute__((cold)) void reportMisaligned(Call call, const Operand& operand) {
         .stop();
 }
 
-__attribute__((cold)) void reportOutsideAllocation(Call call, const Operand& operand, const Allocation& allocation) {
+__attribute__((cold, noinline)) void reportOutsideAllocation(Call call, const Operand& operand,
+                                                             const Allocation& allocation) {
     const int64_t begin = allocation.offsetOf(operand.start) + operand.low;
     const int64_t end = allocation.offsetOf(operand.start) + operand.high;
     const int64_t excess = end - static_cast<int64_t>(allocation.bytes);
@@ -36,7 +37,7 @@ __attribute__((cold)) void reportOutsideAllocation(Call call, const Operand& ope
         .report();
 }
 
-__attribute__((cold)) void reportOutsideBuffer(const Instruction& instruction, const Operand& operand) {
+__attribute__((cold, noinline)) void reportOutsideBuffer(const Instruction& instruction, const Operand& operand) {
     const Buffer& buffer = *operand.buffer;
     if (buffer.requested == 0) {
         describe(Finding(instruction.call, "uninitialized-buffer/zero-size", Outcome::Exception), operand, buffer.start)
@@ -57,7 +58,7 @@ __attribute__((cold)) void reportOutsideBuffer(const Instruction& instruction, c
         .report();
 }
 
-__attribute__((cold)) void reportNotHeld(Core& core, Call call, const Operand& operand) {
+__attribute__((cold, noinline)) void reportNotHeld(Core& core, Call call, const Operand& operand) {
     const Buffer& buffer = *operand.buffer;
     const bool isLentAgain = buffer.state != BufferState::Free;
     // A queue of one buffer lends the same memory each time, so an old tensor still points at the right place.

@@ -58,7 +58,7 @@ class PoolReuse final : public Observer {
         }
     }
 
-    static void watch(Core& core, const Instruction& instruction) {
+    __attribute__((noinline)) static void watch(Core& core, const Instruction& instruction) {
         for (const Operand& operand : instruction) {
             if (isManaged(operand.buffer) && operand.reads()) checkRead(core, instruction.call, operand);
         }

@@ -7,8 +7,10 @@ using namespace device;
 
 namespace {
 
-const char* verbOf(const Stamp& stamp) { return stamp.atomic ? "updates" : stamp.writes ? "writes" : "reads"; }
-const char* participleOf(const Stamp& stamp) { return stamp.atomic ? "updated" : stamp.writes ? "written" : "read"; }
+const char* verbOf(const Stamp& stamp) { return stamp.atomic() ? "updates" : stamp.writes() ? "writes" : "reads"; }
+const char* participleOf(const Stamp& stamp) {
+    return stamp.atomic() ? "updated" : stamp.writes() ? "written" : "read";
+}
 
 Finding& describeRace(Finding&& finding, const Race& race, const std::string& other) {
     const Buffer* buffer = race.operand == nullptr ? nullptr : race.operand->buffer;
@@ -17,12 +19,11 @@ Finding& describeRace(Finding&& finding, const Race& race, const std::string& ot
     finding.fact("verb", verbOf(race.later))
         .fact("other_verb", verbOf(race.earlier))
         .fact("other", other)
-        .fact("other_api", siteWithId(race.earlier.site).call.api)
+        .fact("other_api", race.earlier.site().call.api)
         .fact("memory", memory)
         .fact("begin", static_cast<int64_t>(race.begin) - origin)
         .fact("end", static_cast<int64_t>(race.end) - origin)
-        .related("other", siteWithId(race.earlier.site).call,
-                 std::string(participleOf(race.earlier)) + " here by " + other);
+        .related("other", race.earlier.site().call, std::string(participleOf(race.earlier)) + " here by " + other);
     if (buffer != nullptr) relateBuffer(finding, *buffer);
     if (memory == Memory::GM) finding.related("allocated", static_cast<const Allocation*>(race.region)->allocated);
     return finding;
@@ -63,7 +64,7 @@ void report(const Race& race) {
     const Task& task = currentTask();
     const Task& other = *taskOf(race.earlier.actor);
     if (&other == &task) {
-        const bool bothWrite = race.earlier.writes && race.later.writes;
+        const bool bothWrite = race.earlier.writes() && race.later.writes();
         describeRace(
             Finding(race.call, bothWrite ? "core-race/both-write" : "core-race/read-and-write", Outcome::WrongData),
             race, task.coreName(race.earlier.actor))

@@ -67,44 +67,72 @@ bool isAutoSynced(Pipe first, Pipe second) {
            (second == Pipe::S && isCovered(first));
 }
 
+__attribute__((always_inline)) inline Stamp stampOf(const Core& core, const Instruction& instruction,
+                                                    const Operand& operand) {
+    const bool isScalar = instruction.pipe == Pipe::S, writes = operand.writes();
+    const Pipe lane = isScalar && !writes ? scalarLoads : instruction.pipe;
+    const bool isFollowed =
+        core.autoSync && !operand.tensor->raw && !(isScalar && writes && operand.memory == Memory::GM);
+    const uint32_t traits =
+        writes * Stamp::Writes | (operand.access == Access::Atomic) * Stamp::Atomic | isFollowed * Stamp::AutoSynced;
+    return {core.actor, core.order.now(lane), Stamp::pack(instruction.site, traits, lane)};
+}
+
+// The tests that settle nearly every access.
+struct Now {
+    Stamp stamp;
+    const Clocks& known;
+    uint32_t settled;  // Every actor below this one has ended.
+
+    bool surelyFollows(const Stamp& past) const {
+        return past.actor < settled || (past.actor == stamp.actor && known[past.lane()] >= past.clock);
+    }
+
+    bool standsFor(const Stamp& past) const { return past.actor == stamp.actor && past.lane() == stamp.lane(); }
+
+    // Adds the access if that takes no more than these tests.
+    __attribute__((always_inline)) bool addTo(Accesses& past) const {
+        if (past.reads[1].actor != 0 || stamp.atomic() || !surelyFollows(past.write)) return false;
+        Stamp& read = past.reads[0];
+        if (stamp.writes()) {
+            if (!surelyFollows(read)) return false;
+            past.write = stamp;
+            read = {};
+        } else {
+            if (read.atomic() || (read.actor >= settled && !standsFor(read))) return false;
+            read = stamp;
+        }
+        return true;
+    }
+};
+
 // One operand's access, or a transfer's, checked against those before it and then added to them.
-class Visitor {
+class Visitor : Now {
 public:
-    Visitor(Core& by, const Instruction& of, const Operand& to, uint32_t firstUnsettled)
-        : core(&by),
+    Visitor(const Now& now, Core& by, const Instruction& of, const Operand& to)
+        : Now(now),
+          core(&by),
           instruction(&of),
           operand(&to),
           region(*to.region),
           call(of.call),
-          known(by.order.before(of.pipe)),
-          isGlobal(to.memory == Memory::GM),
-          settled(isGlobal ? firstUnsettled : by.actor) {
-        const bool isScalar = of.pipe == Pipe::S;
-        const Pipe lane = isScalar && !to.writes() ? scalarLoads : of.pipe;
-        const bool isFollowed = by.autoSync && !to.tensor->raw && !(isScalar && isGlobal && to.writes());
-        stamp = {by.actor,    by.order.now(lane),          of.site,    static_cast<uint32_t>(lane),
-                 to.writes(), to.access == Access::Atomic, isFollowed, 0};
-    }
+          isGlobal(to.memory == Memory::GM) {}
 
     Visitor(Call of, Allocation& allocation, bool writes)
-        : region(allocation),
+        : Now{{currentTask().firstActor, 0, Stamp::pack(siteOf(of).id, writes * Stamp::Writes, Pipe::S)},
+              noClocks,
+              firstUnsettledActor()},
+          region(allocation),
           call(of),
-          known(noClocks),
-          isGlobal(true),
-          settled(firstUnsettledActor()),
-          stamp{currentTask().firstActor, 0, siteOf(of).id, 0, writes, false, false, 0} {}
+          isGlobal(true) {}
 
     void visit(const uint8_t* start, uint64_t bytes) {
         RangeMap<Accesses>& accesses = historyOf(region, isGlobal).accesses;
         const uint64_t held = accesses.bytesHeld();
         region.clip(start, bytes, [&](uint64_t first, uint64_t last) {
-            if (stamp.writes && !stamp.atomic) {
-                accesses.update(first, last,
-                                [&](Accesses& past, uint64_t begin, uint64_t end) { write(past, begin, end); });
-            } else {
-                accesses.update(first, last,
-                                [&](Accesses& past, uint64_t begin, uint64_t end) { read(past, begin, end); });
-            }
+            accesses.update(first, last, [&](Accesses& past, uint64_t begin, uint64_t end) {
+                if (!addTo(past)) stamp.writes() && !stamp.atomic() ? write(past, begin, end) : read(past, begin, end);
+            });
         });
         if (isGlobal && accesses.bytesHeld() != held) {
             globalShadowBytes += accesses.bytesHeld() - held;
@@ -115,78 +143,63 @@ public:
 private:
     static inline const Clocks noClocks{};
 
-    bool isSurelyBefore(const Stamp& past) const {
-        return past.actor < settled || (past.actor == stamp.actor && known.lanes[past.lane] >= past.clock);
-    }
-
-    bool isBefore(const Stamp& past) const {
-        if (isSurelyBefore(past)) return true;
+    bool follows(const Stamp& past) const {
+        if (surelyFollows(past)) return true;
         if (past.actor == stamp.actor) {
-            const bool isThisInstruction = past.lane == stamp.lane && past.clock == stamp.clock;
+            const bool isThisInstruction = standsFor(past) && past.clock == stamp.clock;
             return isThisInstruction || (past.pipe() == Pipe::S && stamp.pipe() == Pipe::S);
         }
-        if (!isGlobal) return true;
         const Task& task = currentTask();
         if (past.actor >= task.firstActor) {
-            return core->order.ofOtherCores().covers(past.actor - task.firstActor, static_cast<Pipe>(past.lane),
-                                                     past.clock);
+            return core->order.ofOtherCores().covers(past.actor - task.firstActor, past.lane(), past.clock);
         }
         const Task* other = taskOf(past.actor);
         return other == nullptr || endsBeforeCurrentTask(*other);
     }
 
-    void require(const Stamp& past, uint64_t begin, uint64_t end) {
-        if (!isSurelyBefore(past)) lookCloser(past, begin, end);
-    }
-
-    __attribute__((noinline)) void lookCloser(const Stamp& past, uint64_t begin, uint64_t end) {
-        if (isBefore(past)) return;
+    // True if the two race, or may turn out to.
+    bool conflicts(const Stamp& past, uint64_t begin, uint64_t end) {
+        if (follows(past)) return false;
         if (past.actor == stamp.actor) {
-            if (past.autoSynced && stamp.autoSynced && isAutoSynced(past.pipe(), stamp.pipe())) {
-                return core->order.link(past.pipe(), stamp.pipe());
+            if (past.autoSynced() && stamp.autoSynced() && isAutoSynced(past.pipe(), stamp.pipe())) {
+                core->order.link(past.pipe(), stamp.pipe());
+                return false;
             }
         } else if (past.actor >= currentTask().firstActor) {
-            const Stamp& reader = stamp.writes ? past : stamp;
-            if (!reader.writes && siteWithId(reader.site).polls) return;
+            const Stamp& reader = stamp.writes() ? past : stamp;
+            if (!reader.writes() && reader.site().polls) return false;
         }
         const Race race{call, past, stamp, &region, operand, begin, end};
-        const bool isOverwrite = past.writes && !past.atomic && operand != nullptr &&
+        const bool isOverwrite = past.writes() && !past.atomic() && operand != nullptr &&
                                  operand->access == Access::Write && operand->content != Content::Junk;
-        if (!isOverwrite || instruction->callerAccesses) return report(race);
-        if (instruction->isBatch) return instruction->mayChange ? report(race) : void();
-        overwrites.list.push_back({race, overwrites.bytes.size()});
-        overwrites.bytes.insert(overwrites.bytes.end(), region.start + begin, region.start + end);
+        if (isOverwrite && !instruction->callerAccesses && !instruction->isBatch) {
+            overwrites.list.push_back({race, overwrites.bytes.size()});
+            overwrites.bytes.insert(overwrites.bytes.end(), region.start + begin, region.start + end);
+        } else if (!isOverwrite || instruction->mayChange) {
+            report(race);
+        }
+        return true;
     }
 
     void write(Accesses& past, uint64_t begin, uint64_t end) {
-        for (const Stamp& read : past.reads) require(read, begin, end);
-        require(past.write, begin, end);
+        // The flag that orders this after a read orders it after the write that was read, so one finding is enough.
+        bool isExplained = false;
+        for (const Stamp& read : past.reads)
+            isExplained |= conflicts(read, begin, end) && read.actor == past.write.actor;
+        if (!isExplained) conflicts(past.write, begin, end);
         past = {stamp, {}};
     }
 
     // Atomic updates are kept with the reads: neither races with its own kind.
     void read(Accesses& past, uint64_t begin, uint64_t end) {
-        require(past.write, begin, end);
-        Stamp& newest = past.reads[0];
-        if (past.reads[1].actor == 0 && (newest.actor < settled || standsFor(newest))) {
-            if (newest.actor == 0 || newest.atomic == stamp.atomic) {
-                newest = stamp;
-                return;
-            }
-        }
-        readAmongOthers(past, begin, end);
-    }
-
-    bool standsFor(const Stamp& past) const { return past.actor == stamp.actor && past.lane == stamp.lane; }
-
-    __attribute__((noinline)) void readAmongOthers(Accesses& past, uint64_t begin, uint64_t end) {
+        conflicts(past.write, begin, end);
         Stamp kept[Accesses::readsKept] = {stamp};
         size_t count = 1;
         for (const Stamp& other : past.reads) {
             if (other.actor == 0 || (!isGlobal && other.actor != stamp.actor)) continue;
-            if (other.atomic != stamp.atomic) {
-                require(other, begin, end);
-            } else if (standsFor(other) || isBefore(other)) {
+            if (other.atomic() != stamp.atomic()) {
+                conflicts(other, begin, end);
+            } else if (standsFor(other) || follows(other)) {
                 continue;
             }
             if (count < Accesses::readsKept) kept[count++] = other;
@@ -199,10 +212,7 @@ private:
     const Operand* operand = nullptr;
     Region& region;
     Call call;
-    const Clocks& known;
     bool isGlobal;
-    uint32_t settled;
-    Stamp stamp;
 };
 
 class Races final : public Observer {
@@ -243,9 +253,26 @@ class Races final : public Observer {
         Visitor(call, allocation, true).visit(allocation.start, allocation.paddedBytes);
     }
 
-    void visit(Core& core, const Instruction& instruction, const Operand& operand) {
+    __attribute__((always_inline)) Now nowOf(const Core& core, const Instruction& instruction,
+                                             const Operand& operand) const {
+        // What an earlier block left in an on-chip memory is no race.
+        return {stampOf(core, instruction, operand), core.order.before(instruction.pipe),
+                operand.memory == Memory::GM ? settled : core.actor};
+    }
+
+    __attribute__((always_inline)) void visit(Core& core, const Instruction& instruction, const Operand& operand) {
         if (operand.empty()) return;
-        Visitor visitor(core, instruction, operand, settled);
+        History* history = operand.region->findShadow<History>();
+        if (history != nullptr && operand.dense()) {
+            const int64_t offset = operand.region->offsetOf(operand.start);
+            Accesses* past = history->accesses.exactly(offset + operand.low, offset + operand.high);
+            if (past != nullptr && nowOf(core, instruction, operand).addTo(*past)) return;
+        }
+        visitRuns(core, instruction, operand);
+    }
+
+    __attribute__((noinline)) void visitRuns(Core& core, const Instruction& instruction, const Operand& operand) {
+        Visitor visitor(nowOf(core, instruction, operand), core, instruction, operand);
         if (operand.listed == nullptr || operand.listed->size() < runsWorthSorting) {
             return forEachSpan(operand, [&](const uint8_t* start, uint64_t bytes) { visitor.visit(start, bytes); });
         }

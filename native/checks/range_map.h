@@ -12,6 +12,14 @@ class RangeMap {
 public:
     explicit RangeMap(unsigned bitsPerPage = 12) : pageBits(bitsPerPage) {}
 
+    // The value of [begin, end), if that is exactly one range; otherwise null. This is how tiles come round again.
+    Value* exactly(uint64_t begin, uint64_t end) {
+        const uint64_t index = begin >> pageBits, base = index << pageBits;
+        if (index >= pages.size() || end - base > pageBytes()) return nullptr;
+        Cell* cell = pages[index].exactly(static_cast<uint32_t>(begin - base), static_cast<uint32_t>(end - base));
+        return cell == nullptr ? nullptr : &cell->value;
+    }
+
     // Calls change(value, begin, end) for ranges that together are exactly [begin, end).
     template <typename Change>
     void update(uint64_t begin, uint64_t end, Change&& change) {
@@ -73,8 +81,7 @@ private:
 
         uint32_t startOf(size_t index) const { return index == 0 ? 0 : cells[index - 1].end; }
 
-        size_t find(uint64_t offset) const {
-            if (next < cells.size() && startOf(next) <= offset && offset < cells[next].end) return next;
+        size_t search(uint64_t offset) const {
             size_t low = 0;
             for (size_t count = cells.size(); count > 1;) {
                 const size_t half = count / 2;
@@ -84,7 +91,11 @@ private:
             return low;
         }
 
-        Cell* exactly(uint32_t low, uint32_t high) {
+        size_t find(uint64_t offset) const {
+            return next < cells.size() && startOf(next) <= offset && offset < cells[next].end ? next : search(offset);
+        }
+
+        __attribute__((always_inline)) Cell* exactly(uint32_t low, uint32_t high) {
             if (cells.empty()) return nullptr;
             const size_t index = next = static_cast<uint32_t>(find(low));
             if (cells[index].end != high || startOf(index) != low) return nullptr;

@@ -111,8 +111,8 @@ class ScalarCache final : public Observer {
         return !line.flushed && line.clock > flushedThrough[line.actor - firstActor];
     }
 
-    void checkAgainstStores(Core& core, const Instruction& instruction, const Operand& operand,
-                            const StoredLines& stored) {
+    __attribute__((noinline)) void checkAgainstStores(Core& core, const Instruction& instruction,
+                                                      const Operand& operand, const StoredLines& stored) {
         const bool isCached = instruction.caching == Caching::Cached;
         bool isReported = false;
         forEachLine(operand, [&](uint64_t line, uint8_t begin, uint8_t end) {
@@ -138,7 +138,7 @@ class ScalarCache final : public Observer {
         });
     }
 
-    void store(Core& core, const Instruction& instruction, const Operand& operand) {
+    __attribute__((noinline)) void store(Core& core, const Instruction& instruction, const Operand& operand) {
         StoredLines& stored = operand.region->shadow<StoredLines>();
         if (stored.lines == nullptr) {
             const uint64_t count = operand.region->paddedBytes / cacheLineBytes + 1;
@@ -168,7 +168,7 @@ class ScalarCache final : public Observer {
         });
     }
 
-    void load(Core& core, const Instruction& instruction, const Operand& operand) {
+    __attribute__((noinline)) void load(Core& core, const Instruction& instruction, const Operand& operand) {
         Cache& cache = cacheOf(core);
         const StoredLines* stored = operand.region->findShadow<StoredLines>();
         forEachLine(operand, [&](uint64_t line, uint8_t begin, uint8_t end) {

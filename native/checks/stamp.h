@@ -9,16 +9,26 @@
 namespace ascsim::checks {
 
 struct Stamp {
+    enum Trait : uint32_t {
+        Writes = 8,
+        Atomic = 16,
+        AutoSynced = 32,  // The compiler's automatic synchronisation follows it.
+    };
+
     uint32_t actor;  // 0 if there has been no access.
     uint32_t clock;
-    uint32_t site : device::siteBits;
-    uint32_t lane : 3;
-    uint32_t writes : 1;
-    uint32_t atomic : 1;
-    uint32_t autoSynced : 1;  // The compiler's automatic synchronisation follows it.
-    uint32_t unused : 2;
+    uint32_t packed;  // The site, the traits, and the lane in the lowest three bits.
 
-    Pipe pipe() const { return static_cast<Pipe>(lane) == device::scalarLoads ? Pipe::S : static_cast<Pipe>(lane); }
+    static uint32_t pack(uint32_t site, uint32_t traits, Pipe lane) {
+        return site << (32 - device::siteBits) | traits | static_cast<uint32_t>(lane);
+    }
+
+    device::SiteInfo& site() const { return device::siteWithId(packed >> (32 - device::siteBits)); }
+    bool writes() const { return (packed & Writes) != 0; }
+    bool atomic() const { return (packed & Atomic) != 0; }
+    bool autoSynced() const { return (packed & AutoSynced) != 0; }
+    Pipe lane() const { return static_cast<Pipe>(packed & 7); }
+    Pipe pipe() const { return lane() == device::scalarLoads ? Pipe::S : lane(); }
 };
 
 // The last write to some bytes, and the reads and atomic updates since then that no later one stands for.

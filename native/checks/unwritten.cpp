@@ -2,7 +2,7 @@
 // is a fault only where the value is used: in a scalar load, or when the host reads it back.
 #include "checks/checks.h"
 #include "checks/range_map.h"
-#include "device/bitmap.h"
+
 #include "device/placement.h"
 #include "device/sites.h"
 
@@ -44,31 +44,35 @@ struct Taint {
 template <typename Visit>
 void forEachOrigin(const Region& region, uint64_t begin, uint64_t end, Visit&& visit) {
     const Origins* shadow = region.findShadow<Origins>();
-    forEachBitRange(region.written.get(), begin, end, false, [&](uint64_t first, uint64_t last) {
+    forEachBitRange(region.written.words(), begin, end, false, [&](uint64_t first, uint64_t last) {
         shadow == nullptr ? visit(Origin{}, first, last) : shadow->origins.forEach(first, last, visit);
     });
 }
 
-bool isDefined(const Operand& operand) {
+bool isDefined(const Region& region, const uint8_t* start, uint64_t bytes) {
     bool defined = true;
-    const uint64_t* words = operand.region->written.get();
-    const auto test = [&](const uint8_t* start, uint64_t bytes) {
-        operand.region->clip(start, bytes, [&](uint64_t begin, uint64_t end) { defined &= allSet(words, begin, end); });
-    };
-    test(operand.start + operand.low, operand.high - operand.low);
-    if (defined || operand.dense()) return defined;
-    defined = true;
-    operand.forEachRun(test);
+    region.clip(start, bytes, [&](uint64_t begin, uint64_t end) { defined = region.written.all(begin, end); });
     return defined;
 }
 
+__attribute__((noinline)) bool areRunsDefined(const Operand& operand) {
+    bool defined = true;
+    operand.forEachRun(
+        [&](const uint8_t* start, uint64_t bytes) { defined = defined && isDefined(*operand.region, start, bytes); });
+    return defined;
+}
+
+inline bool isDefined(const Operand& operand) {
+    return isDefined(*operand.region, operand.start + operand.low, operand.high - operand.low) ||
+           (!operand.dense() && areRunsDefined(operand));
+}
+
 void markWritten(Region& region, const uint8_t* start, uint64_t bytes) {
-    region.clip(start, bytes,
-                [&](uint64_t begin, uint64_t end) { assignBits(region.written.get(), begin, end, true); });
+    region.clip(start, bytes, [&](uint64_t begin, uint64_t end) { region.written.set(begin, end); });
 }
 
 void apply(const Taint& taint) {
-    assignBits(taint.region->written.get(), taint.begin, taint.end, false);
+    taint.region->written.reset(taint.begin, taint.end);
     taint.region->shadow<Origins>().origins.update(taint.begin, taint.end,
                                                    [&](Origin& origin, uint64_t, uint64_t) { origin = taint.origin; });
 }
@@ -83,7 +87,7 @@ class Spread {
 public:
     Spread(const Core& by, const Instruction& of, std::vector<Taint>& into) : core(by), instruction(of), taints(into) {}
 
-    void follow() {
+    __attribute__((noinline)) void follow() {
         if (instruction.dependencies != nullptr) {
             (*instruction.dependencies)([&](const uint8_t* to, uint64_t toBytes, const uint8_t* from,
                                             uint64_t fromBytes) { followLink(to, toBytes, from, fromBytes); });
@@ -133,7 +137,7 @@ private:
         bool undefined = true;
         forEachSpan(source, [&](const uint8_t* start, uint64_t bytes) {
             source.region->clip(start, bytes, [&](uint64_t begin, uint64_t end) {
-                undefined = undefined && findBit(source.region->written.get(), begin, end, true) == end;
+                undefined = undefined && source.region->written.none(begin, end);
             });
         });
         return undefined;
@@ -213,14 +217,14 @@ Finding& relateOrigin(Finding& finding, const Origin& origin) {
     return finding.related(origin.isFromGlobal ? "allocated" : "set-up", {origin.setUp, ""});
 }
 
-void checkScalarLoad(Call call, const Operand& operand) {
+__attribute__((noinline)) void checkScalarLoad(Call call, const Operand& operand) {
     operand.region->clip(operand.start, operand.bytes, [&](uint64_t begin, uint64_t end) {
         Origin worst;
         forEachOrigin(*operand.region, begin, end, [&](const Origin& origin, uint64_t, uint64_t) {
             if (origin.flow >= worst.flow) worst = origin;
         });
         // Words of packed bits, and structures with holes, are loaded whole and used in part.
-        if (findBit(operand.region->written.get(), begin, end, true) != end && worst.flow != Flow::Reduced) return;
+        if (!operand.region->written.none(begin, end) && worst.flow != Flow::Reduced) return;
         const uint8_t* origin = operand.buffer != nullptr ? operand.buffer->start : operand.region->start;
         if (worst.site == 0) {
             return describe(Finding(call, "uninitialized-read/scalar", Outcome::WrongData), operand, origin).report();
@@ -231,12 +235,11 @@ void checkScalarLoad(Call call, const Operand& operand) {
 }
 
 void checkReadBack(Call call, const Allocation& allocation, uint64_t first, uint64_t last) {
-    const uint64_t* words = allocation.written.get();
     uint64_t untouched = 0, firstUntouched = 0;
     Origin reported;
     forEachOrigin(allocation, first, last, [&](const Origin& origin, uint64_t begin, uint64_t end) {
         // What rounding up to a block adds after real data is never looked at.
-        const bool isBlockPadding = end - begin < blockBytes && begin != 0 && allSet(words, begin - 1, begin);
+        const bool isBlockPadding = end - begin < blockBytes && begin != 0 && allocation.written.all(begin - 1, begin);
         if (origin.flow != Flow::Reduced && isBlockPadding) return;
         if (origin.site == 0) {
             firstUntouched = untouched == 0 ? begin : firstUntouched;
@@ -312,7 +315,7 @@ class Unwritten final : public Observer {
         if (stops) taints.clear();
     }
 
-    static void markJunk(const Operand& operand) {
+    __attribute__((noinline)) static void markJunk(const Operand& operand) {
         Origin origin;
         origin.flow = Flow::Padding;
         origin.setUp = operand.buffer == nullptr ? nullptr : operand.buffer->setUp.site;
@@ -323,7 +326,7 @@ class Unwritten final : public Observer {
     }
 
     // Where two meet, the worse stays.
-    void applyTaints() {
+    __attribute__((noinline)) void applyTaints() {
         const auto byFlow = [](const Taint& a, const Taint& b) { return a.origin.flow < b.origin.flow; };
         if (!std::is_sorted(taints.begin(), taints.end(), byFlow))
             std::stable_sort(taints.begin(), taints.end(), byFlow);

@@ -154,8 +154,12 @@ Buffer& placedBuffer(Core& core, Call call, BufferKind kind, AscendC::TPosition 
                      uint64_t bytes);
 
 inline void pointAt(Tensor& tensor, const Buffer& buffer) {
-    tensor = {buffer.start, buffer.bytes, buffer.id, buffer.lease, buffer.memory, static_cast<uint8_t>(buffer.position),
-              false,        false};
+    // In two wide stores, which is how the caller will copy it.
+    const uint32_t placement = static_cast<uint32_t>(buffer.memory) | static_cast<uint32_t>(buffer.position) << 8;
+    using Pair = uint64_t __attribute__((vector_size(16), aligned(8)));
+    static_assert(sizeof(Tensor) == 32 && offsetof(Tensor, memory) == 24 && offsetof(Tensor, position) == 25);
+    reinterpret_cast<Pair*>(&tensor)[0] = Pair{reinterpret_cast<uintptr_t>(buffer.start), buffer.bytes};
+    reinterpret_cast<Pair*>(&tensor)[1] = Pair{buffer.id | uint64_t{buffer.lease} << 32, placement};
 }
 
 const char* nameOf(AscendC::TPosition position);

@@ -58,7 +58,7 @@ void Core::map(Memory which) {
     region.start = reserveAtBoundary();
     region.paddedBytes = which == Memory::GM ? 0 : chip().memoryBytes[indexOf(which)];
     if (mprotect(region.start, roundUp(region.paddedBytes, getpagesize()), PROT_READ | PROT_WRITE) != 0 ||
-        !region.trackWritten()) {
+        !region.written.reserve(region.paddedBytes)) {
         fail("there is no memory left for a core");
     }
 }
@@ -73,7 +73,7 @@ void Core::restart(const CoreIdentity& identity) {
     vector = {};
     copy = {};
     for (Region& region : memories) {
-        if (region.start != nullptr) std::memset(region.written.get(), 0, region.writtenWords() * sizeof(uint64_t));
+        if (region.start != nullptr) region.written.clear();
     }
     buffers.restart();
     polling = {};

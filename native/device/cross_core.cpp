@@ -120,7 +120,7 @@ int32_t* workspaceWords(Call call, const Tensor& global, uint64_t offset, uint64
 void requireZeroed(Call call, const int32_t* words, uint64_t bytes) {
     const Allocation& allocation = *allocationNear(words);
     const uint64_t offset = allocation.offsetOf(words);
-    if (allSet(allocation.written.get(), offset, offset + bytes)) return;
+    if (allocation.written.all(offset, offset + bytes)) return;
     Finding(call, "uninitialized-read/sync-workspace", Outcome::WrongData)
         .related("allocated", allocation.allocated)
         .report();

@@ -98,10 +98,10 @@ const Allocation* allocate(Call call, uint64_t bytes, uint64_t paddedBytes, bool
     if ((arena.start == nullptr && !reserveArena()) || paddedBytes > arena.bytes) return nullptr;
     auto allocation = std::make_unique<Allocation>();
     allocation->paddedBytes = paddedBytes;
-    if (!allocation->trackWritten()) return nullptr;
+    if (!allocation->written.reserve(paddedBytes)) return nullptr;
 
     // Equal offsets in several arrays would otherwise share the sets of the host's caches.
-    const uint64_t stagger = all.made++ % 16 * 4608;
+    const uint64_t stagger = all.made++ % 16 * (3 * 4096 + 512);
     const bool large = paddedBytes >= 2 * hugePageBytes;
     const bool roomy = arena.bytes == largestArena;
     const uint64_t unit = roomy || large ? hugePageBytes : uint64_t{64} << 10;
@@ -128,7 +128,7 @@ void deallocate(Call call, const Allocation& given) {
     Allocation& allocation = *all.byId[given.id];
     allocation.live = false;
     allocation.freed = call;
-    allocation.written.reset();
+    allocation.written = {};
     for (auto& shadow : allocation.shadows) shadow.reset();
     // Mapping afresh gives back the page tables too.
     if (mmap(allocation.slot, allocation.slotBytes, PROT_READ | PROT_WRITE, mapping | MAP_FIXED, -1, 0) != MAP_FAILED) {

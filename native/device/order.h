@@ -13,14 +13,26 @@ constexpr Pipe scalarLoads = Pipe::All;
 
 // For each pipe, how much of its work has ended.
 struct Clocks {
-    uint32_t lanes[pipeCount] = {};
+    alignas(16) uint32_t lanes[pipeCount] = {};
 
     uint32_t& operator[](Pipe pipe) { return lanes[indexOf(pipe)]; }
     uint32_t operator[](Pipe pipe) const { return lanes[indexOf(pipe)]; }
 
-    void join(const Clocks other) {
-        for (size_t i = 0; i < pipeCount; ++i) lanes[i] = lanes[i] < other.lanes[i] ? other.lanes[i] : lanes[i];
+    // These two move whole vectors: a load that spans a smaller, recent store stalls the host's CPU.
+    void join(const Clocks& other) {
+        for (size_t i = 0; i < 2; ++i) half(i) = half(i) < other.half(i) ? other.half(i) : half(i);
     }
+    void assign(const Clocks& other, Pipe lane, uint32_t clock) {
+        const uint32_t wanted = static_cast<uint32_t>(lane);
+        half(0) = Half{0, 1, 2, 3} == wanted ? Half{} + clock : other.half(0);
+        half(1) = Half{4, 5, 6, 7} == wanted ? Half{} + clock : other.half(1);
+    }
+
+private:
+    using Half = uint32_t __attribute__((vector_size(16)));
+
+    Half& half(size_t index) { return reinterpret_cast<Half*>(lanes)[index]; }
+    const Half& half(size_t index) const { return reinterpret_cast<const Half*>(lanes)[index]; }
 };
 
 // The clocks of each core of a launch, by its index. Cores past the end have none.
@@ -59,14 +71,14 @@ public:
     // What has ended once all the pipe's work so far has.
     void release(Pipe pipe, Clocks& into) {
         issued[pipe] += pipe == Pipe::S;
-        into = known[indexOf(pipe)];
-        into[pipe] = issued[pipe];
+        into.assign(known[indexOf(pipe)], pipe, issued[pipe]);
     }
 
     void acquire(Pipe pipe, const Clocks& ended) {
         if (pipe != Pipe::S) return known[indexOf(pipe)].join(ended);
         // S issues everything, so what it waits for precedes every later instruction.
-        for (Clocks& row : known) row.join(ended);
+        const Clocks news = ended;
+        for (Clocks& row : known) row.join(news);
     }
 
     void link(Pipe from, Pipe to) {

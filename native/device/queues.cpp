@@ -11,13 +11,13 @@ using AscendC::TPosition;
 
 namespace {
 
-Queue& requireQueue(Core& core, Call call, const QueueHandle& handle) {
+[[noreturn]] __attribute__((cold, noinline)) void refuseUnset(Call call, const QueueHandle& handle) {
+    Finding(call, "uninitialized-buffer/queue", Outcome::Exception).related("declared", {handle.declared, ""}).stop();
+}
+
+inline Queue& requireQueue(Core& core, Call call, const QueueHandle& handle) {
     Queue* queue = findQueue(core, handle);
-    if (queue == nullptr || queue->buffers.empty()) {
-        Finding(call, "uninitialized-buffer/queue", Outcome::Exception)
-            .related("declared", {handle.declared, ""})
-            .stop();
-    }
+    if (queue == nullptr || queue->buffers.empty()) refuseUnset(call, handle);
     return *queue;
 }
 
@@ -25,7 +25,7 @@ Finding& relateQueue(Finding&& finding, const Queue& queue) {
     return finding.related("set-up", queue.setUp).related("declared", {queue.declared, ""});
 }
 
-__attribute__((cold)) void reportSharedId(Core& core, Call call, PipePair pipes, int id) {
+__attribute__((cold, noinline)) void reportSharedId(Core& core, Call call, PipePair pipes, int id) {
     Finding(call, "flag-misuse/id-of-user", Outcome::WrongData)
         .warning()
         .fact("event", eventName(pipes))
@@ -34,7 +34,7 @@ __attribute__((cold)) void reportSharedId(Core& core, Call call, PipePair pipes,
         .report();
 }
 
-inline void setFlag(Core& core, Call call, QueueFlag& flag, PipePair pipes) {
+__attribute__((always_inline)) inline void setFlag(Core& core, Call call, QueueFlag& flag, PipePair pipes) {
     if (pipes.from == Pipe::S) return;
     FlagPair& pair = core.flags.pair(pipes);
     const int id = pair.taken == UINT8_MAX ? freeEventId(core, call, pipes) : __builtin_ctz(~pair.taken);
@@ -47,7 +47,7 @@ inline void setFlag(Core& core, Call call, QueueFlag& flag, PipePair pipes) {
     tell(core, {call, SyncEvent::Action::Set, pipes, id});
 }
 
-inline void waitFlag(Core& core, Call call, QueueFlag& flag) {
+__attribute__((always_inline)) inline void waitFlag(Core& core, Call call, QueueFlag& flag) {
     if (flag.id < 0) return;
     FlagPair& pair = core.flags.pair(flag.pipes);
     pair.taken &= ~(1 << flag.id);
@@ -63,7 +63,7 @@ inline void change(Core& core, Call call, Buffer& buffer, BufferState state, Buf
     tell(core, call, buffer, event);
 }
 
-__attribute__((cold)) void reportUnheld(Call call, const Queue& queue, const Buffer* buffer) {
+__attribute__((cold, noinline)) void reportUnheld(Call call, const Queue& queue, const Buffer* buffer) {
     if (buffer == nullptr || buffer->kind != BufferKind::Queue) {
         relateQueue(Finding(call, "queue-misuse/not-from-queue", Outcome::WrongData), queue).report();
     } else if (buffer->queue != queue.id) {
@@ -78,6 +78,17 @@ __attribute__((cold)) void reportUnheld(Call call, const Queue& queue, const Buf
     }
 }
 
+__attribute__((cold, noinline)) void reportFull(Core& core, Call call, const Queue& queue, int32_t depth) {
+    relateQueue(Finding(call, "queue-misuse/full", Outcome::WrongData), queue)
+        .fact("depth", depth)
+        .related("earlier", core.buffers.buffers[queue.waiting.back()].lastChange)
+        .report();
+}
+
+[[noreturn]] __attribute__((cold, noinline)) void refuseEmpty(Call call, const Queue& queue) {
+    relateQueue(Finding(call, "queue-misuse/empty", Outcome::Exception), queue).stop();
+}
+
 // The tensor's buffer, if the kernel holds it from this queue. Otherwise that is reported.
 inline Buffer* heldBuffer(Core& core, Call call, const Queue& queue, const Tensor& tensor) {
     Buffer* buffer = core.buffers.buffers.find(tensor.buffer);
@@ -86,7 +97,7 @@ inline Buffer* heldBuffer(Core& core, Call call, const Queue& queue, const Tenso
     return nullptr;
 }
 
-[[noreturn]] void refuseAllocation(Core& core, Call call, const Queue& queue) {
+[[noreturn]] __attribute__((cold, noinline)) void refuseAllocation(Core& core, Call call, const Queue& queue) {
     Finding finding(call, "queue-misuse/no-free-buffer", Outcome::Hang);
     relateQueue(std::move(finding), queue).fact("count", queue.buffers.size());
     Site shown = nullptr;
@@ -166,10 +177,7 @@ bool ascsim_enqueue(Call call, const QueueHandle* handle, const Tensor* tensor, 
     Buffer* buffer = heldBuffer(current, call, queue, *tensor);
     if (buffer == nullptr) return false;
     if (handle->depth > 0 && queue.waiting.size() >= static_cast<size_t>(handle->depth)) {
-        relateQueue(Finding(call, "queue-misuse/full", Outcome::WrongData), queue)
-            .fact("depth", handle->depth)
-            .related("earlier", current.buffers.buffers[queue.waiting.back()].lastChange)
-            .report();
+        reportFull(current, call, queue, handle->depth);
     }
     const bool isUsualRoute = source == handle->source && destination == handle->destination;
     setFlag(current, call, buffer->flag, isUsualRoute ? queue.pipes : pipesBetween(source, destination));
@@ -181,7 +189,7 @@ bool ascsim_enqueue(Call call, const QueueHandle* handle, const Tensor* tensor, 
 void ascsim_dequeue(Call call, const QueueHandle* handle, Tensor* tensor) {
     Core& current = enter(call);
     Queue& queue = requireQueue(current, call, *handle);
-    if (queue.waiting.empty()) relateQueue(Finding(call, "queue-misuse/empty", Outcome::Exception), queue).stop();
+    if (queue.waiting.empty()) refuseEmpty(call, queue);
     Buffer& buffer = current.buffers.buffers[queue.waiting.front()];
     queue.waiting.erase(queue.waiting.begin());
     waitFlag(current, call, buffer.flag);

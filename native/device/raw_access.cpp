@@ -50,17 +50,18 @@ __attribute__((noinline)) void accessOnHost(Site site, const void* address, bool
         .report();
 }
 
-__attribute__((noinline)) void accessOnCore(Core& core, Site site, const void* address, uint64_t bytes, bool stores) {
-    if (isDeviceAddress(address)) return accessThroughPointer(core, site, address, Memory::GM, bytes, stores);
+__attribute__((noinline)) void accessOnCore(Core& core, Site site, const void* address, uint64_t bytes, bool stores,
+                                            bool isWord) {
+    if (isDeviceAddress(address)) return accessThroughPointer(core, site, address, Memory::GM, bytes, stores, isWord);
     for (size_t memory = 1; memory < memoryCount; ++memory) {
         const Region& region = core.memories[memory];
         if (region.start != nullptr && region.offsetOf(address) + onChipReach < 2 * onChipReach) {
-            return accessThroughPointer(core, site, address, static_cast<Memory>(memory), bytes, stores);
+            return accessThroughPointer(core, site, address, static_cast<Memory>(memory), bytes, stores, isWord);
         }
     }
     // As an address in global memory, anything else is refused with the right words.
     if (!isProgramData(reinterpret_cast<uintptr_t>(address), bytes)) {
-        accessThroughPointer(core, site, address, Memory::GM, bytes, stores);
+        accessThroughPointer(core, site, address, Memory::GM, bytes, stores, isWord);
     }
 }
 
@@ -75,12 +76,17 @@ __attribute__((always_inline)) inline void onAccess(Site site, const volatile vo
     const uintptr_t place = reinterpret_cast<uintptr_t>(address);
     if (place - reinterpret_cast<uintptr_t>(core->stackLow) < core->stackBytes) return;
     if constexpr (width != 0) {
-        if (Window* window = mark<width, stores>(site, place, 0)) {
+        Stride& stride = strideFor(site);
+        if (step(stride, site, place, width, 0)) {
+            if (stores) stride.changed = true;
+            return;
+        }
+        if (Window* window = mark(site, place, width, stores, 0)) {
             if (stores) window->changed = true;
             return;
         }
     }
-    if (bytes != 0) accessOnCore(*core, site, address, bytes, stores);
+    if (bytes != 0) accessOnCore(*core, site, address, bytes, stores, width != 0);
 }
 
 }  // namespace

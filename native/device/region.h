@@ -1,10 +1,10 @@
 // An allocation in global memory, or one on-chip memory of one core: the unit that checks keep shadows of.
 #pragma once
 
-#include <cstdlib>
 #include <memory>
 
 #include "device/types.h"
+#include "device/written_bits.h"
 
 namespace ascsim::device {
 
@@ -15,14 +15,9 @@ struct Shadow {
 enum class ShadowSlot : uint8_t { Accesses, Origins, DirtyLines, Owners, Count };
 
 struct Region {
-    struct Release {
-        void operator()(uint64_t* words) const { std::free(words); }
-    };
-
     uint8_t* start = nullptr;  // A multiple of 64.
     uint64_t paddedBytes = 0;  // What may be touched.
-    // A bit for each byte: set if it holds a value that something wrote. Null once the memory is freed.
-    std::unique_ptr<uint64_t[], Release> written;
+    WrittenBits written;       // Not once the memory is freed.
     std::unique_ptr<Shadow> shadows[indexOf(ShadowSlot::Count)];
     bool polled = false;
 
@@ -33,13 +28,6 @@ struct Region {
     bool holds(const void* address, uint64_t length) const {
         const uint64_t offset = offsetOf(address);
         return offset <= paddedBytes && length <= paddedBytes - offset;
-    }
-
-    uint64_t writtenWords() const { return paddedBytes / 64 + 1; }
-
-    bool trackWritten() {
-        written.reset(static_cast<uint64_t*>(std::calloc(writtenWords(), sizeof(uint64_t))));
-        return written != nullptr;
     }
 
     // Calls visit(begin, end) with the offsets of the part of a run that lies inside, if there is one.

@@ -11,12 +11,24 @@
 namespace ascsim::device {
 
 Window windows[windowCount];
+Stride strides[strideCount];
 
 namespace {
 
 constexpr uint32_t rereadsPerBatch = 16384;
 
 auto& openWindows = *new std::vector<Window*>;
+// Those that have begun since they were last all ended, as a bit for each.
+uint64_t stridesBegun[strideCount / 64];
+
+void endStrides() {
+    for (size_t word = 0; word < std::size(stridesBegun); ++word) {
+        for (uint64_t left = std::exchange(stridesBegun[word], 0); left != 0; left &= left - 1) {
+            Stride& stride = strides[word * 64 + __builtin_ctzll(left)];
+            if (stride.end != 0) endStride(stride);
+        }
+    }
+}
 
 // The element that operator() last returned. An access to it is the tensor's, not a bare pointer's.
 struct Lent {
@@ -76,7 +88,7 @@ void openWindow(Core& core, Call call, const Operand& operand) {
     window.starts = static_cast<uint32_t>(stop - first - operand.bytes + 1);
     window.buffer = operand.tensor->buffer;
     window.writtenBase =
-        reinterpret_cast<uintptr_t>(region.written.get()) - reinterpret_cast<uintptr_t>(region.start) / 64 * 8;
+        reinterpret_cast<uintptr_t>(region.written.words()) - reinterpret_cast<uintptr_t>(region.start) / 64 * 8;
     window.rereadsLeft = rereadsPerBatch;
     window.changed = false;
     window.stores = operand.writes();
@@ -107,38 +119,83 @@ Tensor at(const Tensor& tensor, int64_t offset) {
 }
 
 template <typename Word>
-__attribute__((noinline)) Word getSlowly(Site site, const Tensor* tensor, uint64_t index) {
+__attribute__((noinline)) Word getOffStride(Site site, const Tensor* tensor, uint64_t index) {
+    const uintptr_t address = reinterpret_cast<uintptr_t>(tensor->address) + index * sizeof(Word);
+    if (mark(site, address, sizeof(Word), false, tensor->buffer) != nullptr)
+        return *reinterpret_cast<const Word*>(address);
     Word value;
     accessSlowly({site, "GetValue"}, at(*tensor, index * sizeof(Word)), sizeof(Word), false, &value);
     return value;
 }
 
 template <typename Word>
-__attribute__((noinline)) void setSlowly(Site site, const Tensor* tensor, uint64_t index, Word value) {
-    accessSlowly({site, "SetValue"}, at(*tensor, index * sizeof(Word)), sizeof(Word), true, &value);
+__attribute__((always_inline)) inline void overwrite(uintptr_t address, Word value, bool& changed) {
+    Word& element = *reinterpret_cast<Word*>(address);
+    if (!changed) changed = element != value;
+    element = value;
+}
+
+template <typename Word>
+__attribute__((noinline)) void setOffStride(Site site, const Tensor* tensor, uint64_t index, Word value) {
+    const uintptr_t address = reinterpret_cast<uintptr_t>(tensor->address) + index * sizeof(Word);
+    if (Window* window = mark(site, address, sizeof(Word), true, tensor->buffer)) {
+        return overwrite(address, value, window->changed);
+    }
+    Word stored = value;
+    accessSlowly({site, "SetValue"}, at(*tensor, index * sizeof(Word)), sizeof(Word), true, &stored);
 }
 
 template <typename Word>
 __attribute__((always_inline)) inline Word get(Site site, const Tensor* tensor, uint64_t index) {
     const uintptr_t address = reinterpret_cast<uintptr_t>(tensor->address) + index * sizeof(Word);
-    if (mark<sizeof(Word), false>(site, address, tensor->buffer) == nullptr)
-        return getSlowly<Word>(site, tensor, index);
-    return *reinterpret_cast<const Word*>(address);
+    if (__builtin_expect(step(strideFor(site), site, address, sizeof(Word), tensor->buffer), 1)) {
+        return *reinterpret_cast<const Word*>(address);
+    }
+    return getOffStride<Word>(site, tensor, index);
 }
 
 template <typename Word>
 __attribute__((always_inline)) inline void set(Site site, const Tensor* tensor, uint64_t index, Word value) {
     const uintptr_t address = reinterpret_cast<uintptr_t>(tensor->address) + index * sizeof(Word);
-    Window* window = mark<sizeof(Word), true>(site, address, tensor->buffer);
-    if (window == nullptr) return setSlowly(site, tensor, index, value);
-    Word& element = *reinterpret_cast<Word*>(address);
-    if (!window->changed) window->changed = element != value;
-    element = value;
+    Stride& stride = strideFor(site);
+    if (__builtin_expect(step(stride, site, address, sizeof(Word), tensor->buffer), 1)) {
+        return overwrite(address, value, stride.changed);
+    }
+    setOffStride(site, tensor, index, value);
 }
 
 }  // namespace
 
+void beginStride(Stride& stride, Window& window) {
+    constexpr uintptr_t longestLookAhead = 2048;
+    uintptr_t end = window.first + window.starts;
+    if (!window.stores) {
+        // A load's stride stops short of the first word of bits that has one unwritten.
+        uintptr_t defined = stride.next / 64 * 64;
+        end = std::min(end, defined + longestLookAhead);
+        while (defined < end && window.writtenWord(defined) == allBits) defined += 64;
+        end = std::min(end, defined);
+    }
+    if (stride.next >= end) return;
+    stride = {stride.site, stride.next, end, stride.next, &window, window.buffer, window.changed};
+    const size_t index = &stride - strides;
+    stridesBegun[index / 64] |= uint64_t{1} << index % 64;
+}
+
+void endStride(Stride& stride) {
+    stride.end = 0;
+    if (stride.next == stride.begin) return;
+    Window& window = *stride.window;
+    const uintptr_t page = window.first >> windowShift << windowShift;
+    assignBits(window.touched, stride.begin - page, stride.next - page, true);
+    if (!window.stores) return;
+    const uintptr_t word = stride.begin / 64 * 64;
+    assignBits(&window.writtenWord(word), stride.begin - word, stride.next - word, true);
+    window.changed |= stride.changed;
+}
+
 void closeWindows(Core& core) {
+    endStrides();
     core.hasOpenWindows = false;
     const Call lastCall = core.lastCall;
     // Stores go first, so that the model of the cache has seen them when it looks at the loads.
@@ -152,25 +209,35 @@ void closeWindows(Core& core) {
 }
 
 void dropWindows() {
+    endStrides();
     for (Window* window : openWindows) *window = {};
     openWindows.clear();
 }
 
-void accessSlowly(Call call, const Tensor& tensor, uint64_t width, bool stores, void* value) {
+void accessSlowly(Call call, const Tensor& tensor, uint64_t width, bool stores, void* value, bool opens) {
     Core& current = core(call);
-    const Window& window = windowFor(call.site, reinterpret_cast<uintptr_t>(tensor.address));
+    const uintptr_t address = reinterpret_cast<uintptr_t>(tensor.address);
+    const Window& window = windowFor(call.site, address);
+    // The bytes may be those of a store's stride, which has yet to say that they are written.
+    endStrides();
+    if (!stores && window.site == call.site && window.rereadsLeft != 0 &&
+        mark(call.site, address, window.width, false, tensor.buffer) != nullptr) {
+        if (value != nullptr) std::memcpy(value, tensor.address, width);
+        return;
+    }
     const bool rereadsOften = window.site == call.site && window.rereadsLeft == 0;
     if (rereadsOften && tensor.memory == Memory::GM) current.polling.rereads();
     // Otherwise the other windows stay open. No order can change between scalar accesses, except by one of them.
     if (window.site != nullptr || current.polling.wantsToYield(stores && tensor.memory == Memory::GM)) enter(call);
     const bool othersOpen = std::exchange(current.hasOpenWindows, false);
     current.holdsTurn = othersOpen;
-    access(call, tensor, width, stores, value, Caching::Cached, width <= 16 && (width & (width - 1)) == 0);
+    access(call, tensor, width, stores, value, Caching::Cached, opens);
     current.holdsTurn = false;
     current.hasOpenWindows |= othersOpen;
 }
 
-void accessThroughPointer(Core& core, Site site, const void* address, Memory memory, uint64_t width, bool stores) {
+void accessThroughPointer(Core& core, Site site, const void* address, Memory memory, uint64_t width, bool stores,
+                          bool isWord) {
     Tensor tensor = rawTensor(address, memory);
     const char* api = stores ? "a store" : "a load";
     bool isLent = false;
@@ -181,23 +248,13 @@ void accessThroughPointer(Core& core, Site site, const void* address, Memory mem
         api = "operator()";
         isLent = true;
     }
-    if (isLent && width <= 8) {
-        const uintptr_t place = reinterpret_cast<uintptr_t>(address);
-        const auto marks = [&](auto word) {
-            return (stores ? mark<sizeof word, true>(site, place, tensor.buffer)
-                           : mark<sizeof word, false>(site, place, tensor.buffer));
-        };
-        Window* window = width == 1   ? marks(uint8_t{})
-                         : width == 2 ? marks(uint16_t{})
-                         : width == 4 ? marks(uint32_t{})
-                         : width == 8 ? marks(uint64_t{})
-                                      : nullptr;
-        if (window != nullptr) {
+    if (isLent && isWord) {
+        if (Window* window = mark(site, reinterpret_cast<uintptr_t>(address), width, stores, tensor.buffer)) {
             window->changed = true;
             return;
         }
     }
-    accessSlowly({site, api}, tensor, width, stores, nullptr);
+    accessSlowly({site, api}, tensor, width, stores, nullptr, isWord);
 }
 
 void loadScalar(Call call, const Tensor& tensor, int64_t offset, uint64_t bytes, void* into) {

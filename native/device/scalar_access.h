@@ -27,6 +27,10 @@ struct alignas(64) Window {
     const char* api;
     Tensor tensor;
     uint64_t touched[windowWords];
+
+    uint64_t& writtenWord(uintptr_t address) const {
+        return *reinterpret_cast<uint64_t*>(writtenBase + address / 64 * 8);
+    }
 };
 
 extern Window windows[windowCount];
@@ -35,36 +39,68 @@ inline Window& windowFor(Site site, uintptr_t address) {
     return windows[(reinterpret_cast<uintptr_t>(site) * 97 + (address >> windowShift)) % windowCount];
 }
 
+// A site that steps through memory leaves no mark for each access: its stride is marked when it ends.
+struct alignas(64) Stride {
+    Site site;
+    uintptr_t next;
+    uintptr_t end;  // 0 while the site is only watched for a second step.
+    uintptr_t begin;
+    Window* window;
+    uint32_t buffer;
+    bool changed;
+};
+
+constexpr size_t strideCount = 256;
+extern Stride strides[strideCount];
+
+inline Stride& strideFor(Site site) { return strides[reinterpret_cast<uintptr_t>(site) / 4 % strideCount]; }
+
+// True if the access is the next of its site's stride.
+__attribute__((always_inline)) inline bool step(Stride& stride, Site site, uintptr_t address, unsigned width,
+                                                uint32_t buffer) {
+    if (stride.next != address || address >= stride.end || stride.site != site || stride.buffer != buffer) return false;
+    stride.next = address + width;
+    return true;
+}
+
+void endStride(Stride& stride);
+void beginStride(Stride& stride, Window& window);
+
 // Marks an access if its window is open and nothing about it needs a closer look.
-template <unsigned width, bool stores>
-__attribute__((always_inline)) inline Window* mark(Site site, uintptr_t address, uint32_t buffer) {
+__attribute__((always_inline)) inline Window* mark(Site site, uintptr_t address, unsigned width, bool stores,
+                                                   uint32_t buffer) {
     Window& window = windowFor(site, address);
-    if (__builtin_expect(window.site != site || address - window.first >= window.starts || window.buffer != buffer ||
-                             address % width != 0,
-                         0)) {
+    if (window.site != site || address - window.first >= window.starts || window.buffer != buffer ||
+        (address & (width - 1)) != 0) {
         return nullptr;
     }
     const uint64_t bits = (allBits >> (64 - width)) << address % 64;
-    uint64_t& written = *reinterpret_cast<uint64_t*>(window.writtenBase + address / 64 * 8);
+    uint64_t& written = window.writtenWord(address);
     uint64_t& touched = window.touched[address / 64 % windowWords];
-    if constexpr (stores) {
-        if (__builtin_expect((~written & bits) != 0, 0)) {
-            written |= bits;
-            window.changed = true;
-        }
-    } else {
-        if (__builtin_expect((~written & bits) != 0, 0)) return nullptr;
-        if ((touched & bits) != 0 && __builtin_expect(--window.rereadsLeft == 0, 0)) return nullptr;
+    if ((~written & bits) != 0) {
+        if (!stores) return nullptr;
+        written |= bits;
+        window.changed = true;
     }
+    if (!stores && (touched & bits) != 0 && --window.rereadsLeft == 0) return nullptr;
     touched |= bits;
+
+    Stride& stride = strideFor(site);
+    const bool goesOn = stride.next == address && stride.site == site;
+    if (stride.end != 0) endStride(stride);
+    stride.site = site;
+    stride.next = address + width;
+    if (goesOn) beginStride(stride, window);
     return &window;
 }
 
 // An access that `mark` refused, as an instruction. `value` is null if the caller makes the access itself, afterwards.
-void accessSlowly(Call call, const Tensor& tensor, uint64_t width, bool stores, void* value);
+void accessSlowly(Call call, const Tensor& tensor, uint64_t width, bool stores, void* value, bool opens = true);
 
-// An access through a pointer to device memory, which the caller is about to make.
-void accessThroughPointer(Core& core, Site site, const void* address, Memory memory, uint64_t width, bool stores);
+// An access through a pointer to device memory, which the caller is about to make. Only a site that always
+// accesses one word gets a window.
+void accessThroughPointer(Core& core, Site site, const void* address, Memory memory, uint64_t width, bool stores,
+                          bool isWord);
 
 // For a kernel that a fault has stopped.
 void dropWindows();

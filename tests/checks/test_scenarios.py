@@ -58,10 +58,10 @@ def test_scenario(build, compiler, scenario):
 
 
 def test_findings_are_merged_over_cores_and_name_the_lowest(build):
-    ran = build(FOLDER / "order.asc").run("cores_interleave_scalar_stores")
+    ran = build(FOLDER / "order.asc").run("barrier_in_memory_not_zeroed")
     (finding,) = ran.findings
     assert (finding.core, finding.on_device, finding.acl_error) == ("aiv0", "wrong-data", None)
-    assert finding.count > 1
+    assert finding.count == 2
 
 
 def test_every_run_gives_the_same_findings(build):

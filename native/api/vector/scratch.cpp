@@ -1,7 +1,6 @@
 #include "api/vector/scratch.h"
 
 #include "api/vector/lanes.h"
-#include "device/bitmap.h"
 #include "device/core.h"
 #include "device/finding.h"
 #include "device/sync.h"
@@ -13,7 +12,7 @@ void useLibraryScratch(Call call, uint64_t bytes) {
     if (!isA2OrA3()) return;
     const Region& ub = core(call).memory(Memory::UB);
     const uint64_t end = begin + std::min(bytes, capacity);
-    if (findBit(ub.written.get(), begin, end, true) == end) return;
+    if (ub.written.none(begin, end)) return;
 
     // Only a suspicion: the data may be dead. If it is not, its next use reads bytes with no value.
     Finding(call, "operand-overlap/library-scratch", Outcome::WrongData).warning().fact("bytes", end - begin).report();

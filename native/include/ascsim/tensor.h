@@ -182,7 +182,9 @@ public:
     using PrimType = PrimT<T>;
 
     ASCSIM_HELPER LocalTensor() {
-        this->view = {nullptr, 0, 0, 0, ascsim::Memory::UB, 0, false, false};
+        // Unoptimised, a copy of a constant is much faster than one of a temporary.
+        static constexpr ascsim::Tensor nowhere{nullptr, 0, 0, 0, ascsim::Memory::UB, 0, false, false};
+        this->view = nowhere;
         this->shape = 0;
     }
     ASCSIM_API LocalTensor(TPosition position, uint32_t address, uint32_t elements) {

@@ -30,6 +30,7 @@ _KERNEL_FLAGS = (
     "-fsanitize=thread",
     "-U__SANITIZE_THREAD__",
     "-fno-optimize-sibling-calls",
+    "-fno-plt",
     "-fno-omit-frame-pointer",
     "-fno-finite-loops",
     "-fno-strict-aliasing",
