@@ -3,6 +3,7 @@
 
 #include "api/copy/mover.h"
 #include "ascsim/copy.h"
+#include "device/sync.h"
 
 using namespace ascsim;
 using namespace ascsim::copy;
@@ -188,5 +189,7 @@ void ascsim_fill_global(Call call, Type type, const Tensor* dst, uint64_t count,
             mover.move(to.start + done, pattern, std::min<uint64_t>(sizeof pattern, bytes - done));
         }
     });
-    if (waits) waitForStores(call);
+    if (!waits) return;
+    pipeBarrier(call, Pipe::MTE3);
+    if (chip().npuArch == 2002) orderPipes(call, Pipe::MTE3, Pipe::S);
 }

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "device/copy_registers.h"
+#include "device/core.h"
 #include "device/finding.h"
 #include "device/instruction.h"
 
@@ -11,8 +11,7 @@ namespace ascsim::copy {
 
 using namespace device;
 
-CopyRegisters& registers(Call call);
-void waitForStores(Call call);
+inline CopyRegisters& registers(Call call) { return core(call).copy; }
 
 constexpr uint32_t elementBytes(Type type) { return widthInBits(type) < 8 ? 1 : widthInBits(type) / 8; }
 

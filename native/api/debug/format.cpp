@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "device/core.h"
 #include "device/finding.h"
 
 namespace ascsim::debug {
@@ -88,6 +89,8 @@ void emit(const std::string& text) {
 }
 
 }  // namespace ascsim::debug
+
+bool ascsim_in_kernel() { return ascsim::device::onCore(); }
 
 int ascsim_print_on_host(const char* format, ...) {
     va_list arguments;

@@ -1,0 +1,1 @@
+"""Finds faults without running: it follows each kernel's source with unknown inputs."""
