@@ -56,10 +56,8 @@ Mover::Combine combinerOf(AtomicMode mode, Type type) {
 }
 
 // Setting a mode is no instruction, so no observer sees it.
-void requireOnChip(Call call, Type type, bool typeExists) {
-    if (!spec::chipHasApi(chip(), call.api)) {
-        Finding(call, "not-on-device/copy-mode", Outcome::WrongData).fact("chip", chip().name).report();
-    } else if (!typeExists || !spec::chipHasTypes(chip(), call.api, type, Type::None)) {
+void requireType(Call call, Type type, bool typeExists) {
+    if (!typeExists || !spec::chipHasTypes(chip(), call.api, type, Type::None)) {
         Finding finding(call, "not-on-device/copy-mode-type", Outcome::WrongData);
         finding.fact("chip", chip().name).fact("type", type).fact("types", spec::supportedTypes(chip(), call.api));
         finding.report();
@@ -98,8 +96,8 @@ using namespace ascsim;
 using namespace ascsim::copy;
 
 void ascsim_set_atomic(Call call, AtomicSetting setting, Type type) {
-    CopyRegisters& state = registers(call);
-    requireOnChip(call, type, type == Type::None || combinerOf(AtomicMode::Add, type) != nullptr);
+    CopyRegisters& state = enterIfSupported(call).copy;
+    requireType(call, type, type == Type::None || combinerOf(AtomicMode::Add, type) != nullptr);
     if (type != Type::None) state.atomicType = type;
     if (setting == AtomicSetting::TypeOnly) return;
     static_assert(indexOf(AtomicSetting::Min) == indexOf(AtomicMode::Min));
@@ -108,8 +106,8 @@ void ascsim_set_atomic(Call call, AtomicSetting setting, Type type) {
 }
 
 void ascsim_set_pad_value(Call call, Type type, uint64_t bits) {
-    CopyRegisters& state = registers(call);
-    requireOnChip(call, type, true);
+    CopyRegisters& state = enterIfSupported(call).copy;
+    requireType(call, type, true);
     state.hasPadValue = true;
     state.padBits = bits;
 }

@@ -181,11 +181,6 @@ class Model:
             )
             if is_error:
                 self.lose_track(choices)
-        elif len(choices) == 1 and self.path.read(buffer.size) == 0 and api != "FreeTensor":
-            self.report(
-                "uninitialized-buffer/lint-empty", node, "exception", self.places(buffer), is_error=True, **facts
-            )
-            self.lose_track(choices)
 
     def set_up(self, buffer: Buffer, call: SetUp, api: str) -> None:
         """InitBuffer or InitBufPool."""
@@ -285,7 +280,12 @@ class Model:
         facts = {"buffer": f"`{buffer.name}`", "api": api}
         if tensor.freed is not None and isinstance(freed := self.path.read(tensor.freed), Node):
             self.report("use-after-free/lint", node, "wrong-data", {"freed": freed}, is_error=True, **facts)
-        if isinstance(offset, int) and offset % BLOCK != 0 and count != 0:
+        if size == 0 and isinstance(count, int) and count > 0:
+            self.report(
+                "uninitialized-buffer/lint-empty", node, "exception", self.places(buffer), is_error=True, **facts
+            )
+            self.lose_track([buffer])
+        elif isinstance(offset, int) and offset % BLOCK != 0 and count != 0:
             self.report("misaligned/lint", node, "exception", {}, is_error=True, offset=offset, **facts)
         elif isinstance(count, int) and isinstance(offset, int) and isinstance(size, int) and width and count > 0:
             if offset + count * width > rounded(size):

@@ -18,7 +18,7 @@ from ascsim.spec.api import find_name
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _STOPS = ("Trap", "trap", "abort", "exit")
 _HARMLESS = ("printf", "PRINTF", "fprintf", "min", "max", "move", "forward", "KERNEL_LOG")
-_WRITES_ARGUMENTS = ("GatherMask", "GetArchVersion", "GetMrgSortResult", "GetReduceMaxMinCount", "PopStackBuffer")
+_WRITES_ARGUMENTS = ("GatherMask", "PopStackBuffer")
 _VARIABLES = {
     "GetBlockIdx": BLOCK_INDEX,
     "get_block_idx": BLOCK_INDEX,
@@ -153,6 +153,7 @@ class Calls(Objects):
             return self._unread_method(receiver, name, arguments)
         if name in USES[2:] or name == "Reset":
             self.model.is_complete = False
+        self._forget_results(name, arguments)
         return self._data(node) if name == "GetValue" else vague()
 
     def _data(self, node: Node) -> object:
@@ -229,12 +230,17 @@ class Calls(Objects):
             if is_macro and not arguments:
                 self.model.lose_track(self.model.buffers)
             return self._or_unknown(None, [scope.this] if has_unread_base or is_macro else [], arguments)
-        for each in arguments:
-            if isinstance(each.value, Pointer) or (name in _WRITES_ARGUMENTS and each.cell):
-                self.give_away(
-                    Pointer(each.cell) if name in _WRITES_ARGUMENTS and each.cell else each.value, may_set_up=False
-                )
+        self._forget_results(name, arguments)
         return term(INPUT, f"{name}()") if name.startswith("Get") and not arguments and not types else vague()
+
+    def _forget_results(self, name: str, arguments: Sequence[Argument]) -> None:
+        """Real API gives results through pointers, and its queries also through references."""
+        is_query = (name.startswith("Get") and name != "GetValue") or "Tiling" in name or name in _WRITES_ARGUMENTS
+        for each in arguments:
+            if isinstance(each.value, Pointer):
+                self.give_away(each.value, may_set_up=False)
+            elif is_query and each.cell is not None:
+                self.give_away(Pointer(each.cell), may_set_up=False)
 
     def _value_of(self, name: str, arguments: Sequence[Argument]) -> object:
         """The result of a function that only computes, or None."""
