@@ -68,6 +68,9 @@ def test_misused_qualifier(fails, text, advice):
         (KERNEL.format("AscendC::Sigmoid(x, x);"), "Sigmoid"),
         (KERNEL.format("MmadParams parameters;"), "MmadParams"),
         ("template <class T> __aicore__ void f(T x) { Sigmoid(x, x); }" + KERNEL.format("f(x);"), "Sigmoid"),
+        (KERNEL.format("AscendC::FixpipeConfig config;"), "FixpipeConfig"),
+        ("template <class T> __aicore__ void f(LocalTensor<T> x) { AscendC::Erf<T, false>(x, x); }", "Erf"),
+        ("void Execute(aclmdlRI model) {}", "aclmdlRI"),
         ('#include "lib/matmul_intf.h"', "lib/matmul_intf.h"),
     ],
 )

@@ -12,7 +12,6 @@ HOST = """#include <csignal>
 #include "case.h"
 #include "kernel_operator.h"
 __global__ __vector__ void spin() { for (;;) {} }
-__global__ __cube__ void cube() {}
 int main(int count, char** words) {
     const std::string what = count > 1 ? words[1] : "";
     Case test;
@@ -22,7 +21,7 @@ int main(int count, char** words) {
     if (what == "crash") std::raise(SIGSEGV);
     if (what == "sleep") std::printf("%d\\n", getpid()), std::fflush(stdout), sleep(100);
     if (what == "spin") spin<<<1>>>();
-    if (what == "cube") cube<<<1>>>();
+    if (what == "lacking") ascsim_unsupported({nullptr, "Mmad"}, "Mmad");
     aclrtSynchronizeDevice();
     return what == "fail" ? 7 : 0;
 }
@@ -47,7 +46,7 @@ def test_arguments_and_streams_pass_through(cli, host):
         ("crash", 4, "program-failed", "Segmentation fault"),
         ("sleep", 4, "program-failed", "did not end within 0.3 s"),
         ("spin", 1, "findings", "error[timeout]"),
-        ("cube", 3, "unsupported", "unsupported: "),
+        ("lacking", 3, "unsupported", "unsupported: ascsim does not implement Mmad"),
     ],
 )
 def test_exit_status(cli, host, what, code, status, said):

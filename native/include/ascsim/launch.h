@@ -10,6 +10,7 @@
 #pragma once
 
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 
 #include "ascsim/keywords.h"
@@ -78,6 +79,20 @@ struct ParameterCopy {
     }
 };
 
+// A unit with kernels for cube cores is compiled again as the cube side, with private symbols. That side lists its
+// bodies here before main starts. Each program or shared library has its own list.
+struct CubeBody {
+    const char* name;
+    void (*run)(const void* arguments);
+    const CubeBody* next;
+};
+
+#ifdef ASCSIM_CUBE_SIDE
+extern __attribute__((visibility("hidden"))) const CubeBody* cubeBodies;
+#else
+__attribute__((visibility("hidden"))) inline const CubeBody* cubeBodies = nullptr;
+#endif
+
 template <typename Body, typename Indices, typename... Parameters>
 struct KernelEntry;
 
@@ -89,10 +104,21 @@ struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
         Body::body_(ParameterCopy<Parameters>{}.read(arguments, layout.offsets[index])...);
     }
 
+#ifdef ASCSIM_CUBE_SIDE
+    // The driver finds this by its name, and has it called before main.
+    ASCSIM_UNCHECKED __attribute__((used)) static void enlist() {
+        static const CubeBody body{typeid(Body).name(), runOnCore, cubeBodies};
+        cubeBodies = &body;
+    }
+#endif
+
     ASCSIM_UNCHECKED static void start(Site caller, Kernel kernel, const Parameters&... values) {
         alignas(16) char arguments[layout.bytes + 1] = {};
         (__builtin_memcpy(arguments + layout.offsets[index], __builtin_addressof(values), sizeof(Parameters)), ...);
         kernel.vectorBody = runOnCore;
+        for (const CubeBody* body = cubeBodies; body != nullptr; body = body->next) {
+            if (__builtin_strcmp(body->name, typeid(Body).name()) == 0) kernel.cubeBody = body->run;
+        }
         if (!ascsim_start_kernel(caller, &kernel, arguments, layout.bytes)) {
             runOnCore(arguments);
         }

@@ -53,6 +53,7 @@ _KERNEL_FLAGS_OF = {
         "-fno-ipa-icf",
         "-fno-code-hoisting",
         "-fno-partial-inlining",
+        "-fno-gnu-unique",
     ),
 }
 

@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from ascsim.build import cache
@@ -12,7 +13,7 @@ from ascsim.build.compiler import Compiler, find_compiler
 from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
 from ascsim.build.options import BuildOptions
-from ascsim.build.unit import Unit, compile_unit
+from ascsim.build.unit import Unit, compile_source
 
 SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c")
 LINKED_SUFFIXES = (".o", ".a", ".so")
@@ -63,16 +64,18 @@ def _check_source(source: Path) -> None:
 
 def _compile_all(sources: list[Path], compiler: Compiler, options: BuildOptions) -> tuple[Unit, ...]:
     if len(sources) < 2:
-        return tuple(compile_unit(source, compiler, options) for source in sources)
+        return tuple(unit for source in sources for unit in compile_source(source, compiler, options))
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return tuple(pool.map(lambda source: compile_unit(source, compiler, options), sources))
+        return tuple(chain(*pool.map(lambda source: compile_source(source, compiler, options), sources)))
 
 
-def _stamp(options: BuildOptions) -> bytes:
-    """Assembly for the strings that tell a program which chip it is for, and which Python prints its findings."""
-    lines = [".section .rodata"]
+def _stamp(units: Sequence[Unit], options: BuildOptions) -> bytes:
+    """Assembly that names a program's chip and the Python that prints its findings, and starts its cube sides."""
+    initialisers = [name for unit in units for name in unit.facts.get("initialisers", ())]
+    lines = ['.section .init_array.00101,"aw"', ".balign 8", *(f".quad {name}" for name in initialisers)]
+    lines += [".section .rodata"]
     for name, text in (("ascsim_python", sys.executable), ("ascsim_built_for", options.chip.name)):
         data = [*os.fsencode(text), 0]
         lines += [f".weak {name}", f".type {name}, %object", f".size {name}, {len(data)}"]
@@ -89,7 +92,7 @@ def _link(name: str, units: Sequence[Unit], linked: list[Path], compiler: Compil
     arguments += [library, "-Wl,--allow-shlib-undefined", "-pthread", "-ldl", *(["-shared"] if options.shared else [])]
     for folder in (library.parent, *folders, *(path.parent for path in linked if path.suffix == ".so")):
         arguments += ["-Xlinker", "-rpath", "-Xlinker", folder]
-    stamp = _stamp(options)
+    stamp = _stamp(units, options)
 
     def fill(folder: Path) -> None:
         # These link several times faster than the default.

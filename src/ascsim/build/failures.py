@@ -19,14 +19,16 @@ LONGEST_MESSAGE = 400
 
 _DIAGNOSTIC = re.compile(r"(?P<file>.+?):(?P<line>\d+)(?::\d+)?: +(?:(?P<kind>(?:fatal )?error|note): )?(?P<text>.*)")
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?(.*?)'?$")
+# How a line with an unknown template or type is misread, before its name is reported.
+_MISREAD = re.compile(r"does not refer to a value|for function-style cast|declared void")
 _NO_HEADER = re.compile(r"'(.+)' file not found|(.+): No such file or directory")
 # How Clang and then g++ say that a name is unknown. `scope` is where it was looked for.
 _UNKNOWN_NAME = (
     r"(?:use of undeclared identifier|unknown type name|no template named) '(?P<name>\w+)'(?! in)",
     r"no \w+ named '(?P<name>\w+)' in (?:namespace )?'?(?P<scope>[^']+)",
+    r"'(?P<name>\w+)' (?:is not a member of|in namespace|in) '(?P<scope>[^']+)'",
     r"'(?P<name>[\w:]+)' (?:(?:was not|has not been) declared|does not name a|is not a (?:namespace|templ|class))",
     r"there are no arguments to '(?P<name>\w+)'",
-    r"'(?P<name>\w+)' (?:is not a member of|in namespace|in) '(?P<scope>[^']+)'",
     r"'(?P<scope>[^']+)'(?: \{aka [^}]*\})? has no member named '(?P<name>\w+)'",
 )
 
@@ -110,6 +112,10 @@ def _lacked_api(complaint: Complaint) -> tuple[str, api.Api] | None:
         spelling = header[1] or header[2]
         real = api.find_header(spelling)
         return (spelling, real) if real else None
+    if _MISREAD.search(complaint.message):
+        words = re.findall(r"\b(?:[A-Z]|acl)\w+", _source_line(complaint))
+        lacked = (api.find_name(word) for word in words if word not in header_words())
+        return next(((real.name, real) for real in lacked if real), None)
     real = api.find_name(complaint.word)
     if real is None:
         return None
@@ -130,13 +136,17 @@ def _spellings() -> list[dict[str, str]]:
     return list(tomllib.loads(table.read_text(encoding="utf-8"))["spellings"])
 
 
-def _with_real_form(complaint: Complaint) -> Complaint:
+def _source_line(complaint: Complaint) -> str:
     try:
-        source = Path(complaint.file).read_bytes().splitlines()[complaint.line - 1].decode("latin-1")
+        return Path(complaint.file).read_bytes().splitlines()[complaint.line - 1].decode("latin-1").partition("//")[0]
     except (OSError, IndexError):
-        source = ""
+        return ""
+
+
+def _with_real_form(complaint: Complaint) -> Complaint:
+    source = _source_line(complaint)
     for spelling in _spellings():
-        found = re.search(spelling.get("source", ""), source.partition("//")[0])
+        found = re.search(spelling.get("source", ""), source)
         if found and re.search(spelling.get("error", ""), complaint.message):
             return replace(complaint, help=spelling["help"], word=complaint.word or found[0], notes=())
     return complaint

@@ -1,9 +1,13 @@
 """Rewrites kernels and launches into the C++ that ascsim/launch.h describes."""
 
 import json
+import os
+import zlib
 
 from ascsim.build.functions import ANNOTATIONS, DeviceFunction, before_template_arguments
+from ascsim.build.options import BuildOptions
 from ascsim.build.tokens import Tokens, is_name
+from ascsim.spec.chips import Chip
 
 TASK_TYPE = "__ascsim_task_type__"
 _KINDS = {
@@ -21,7 +25,7 @@ _BUILT_IN_TYPES = {"void", "bool", "char", "short", "int", "long", "float", "dou
 _BEFORE_EXPRESSIONS = {"return", "else", "do", "if", "while", "for", "switch", "constexpr", "void"}
 
 
-def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, *, auto_sync: bool) -> None:
+def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, options: BuildOptions) -> None:
     """Moves a kernel's body into a local function, and makes the kernel start it on the cores."""
     declarations, arguments, setup = [], [], ""
     parts = tokens.split(kernel.parameters) if tokens.spelling(kernel.parameters) != "void" else []
@@ -38,14 +42,14 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, *, auto_sync: bool) -
     literal = json.dumps(kernel.name, ensure_ascii=False)
     for index in tokens.find("__func__", "__FUNCTION__", within=kernel.body):
         tokens.replace(index, literal)
-    kind = f"::ascsim::KernelKind::{_kind(tokens, kernel)}"
-    described = f"__builtin_return_address(0), {literal}, {kind}, {json.dumps(auto_sync)}"
-    start = f"::ascsim::enter<AscsimKernel>({described}{''.join(arguments)});"
+    kind = f"::ascsim::KernelKind::{_kind(tokens, kernel, options.chip)}"
+    described = f"__builtin_return_address(0), {literal}, {kind}, {json.dumps(options.auto_sync)}"
+    # The two sides find each other's bodies by this name, so static kernels of different files must not share it.
+    body = f"Kernel{zlib.crc32(os.fsencode(tokens.place(kernel.body.start - 1)[0])):08x}"
+    start = f"::ascsim::enter<{body}>({described}{''.join(arguments)});"
     # The kernel stays a real call, so that its return address is its caller's line.
     tokens.replace(tokens.find("__global__", within=kernel.head)[0], "__attribute__((noinline))")
-    tokens.replace(
-        kernel.body.start - 1, f"{{ struct AscsimKernel {{ static void body_({', '.join(declarations)}) {{{setup}"
-    )
+    tokens.replace(kernel.body.start - 1, f"{{ struct {body} {{ static void body_({', '.join(declarations)}) {{{setup}")
     tokens.replace(kernel.body.stop, f"}} }}; {start} }}")
 
 
@@ -67,15 +71,21 @@ def _name_parameter(tokens: Tokens, declaration: range, fallback: str) -> str:
     return fallback
 
 
-def _kind(tokens: Tokens, kernel: DeviceFunction) -> str:
+def uses_cube_cores(tokens: Tokens, function: DeviceFunction, chip: Chip) -> bool:
+    """Whether a function is a kernel that starts cube cores."""
+    return _kind(tokens, function, chip) in ("Cube", "MixCube", "Mix1To1", "Mix1To2")
+
+
+def _kind(tokens: Tokens, kernel: DeviceFunction, chip: Chip) -> str:
+    if chip.unified_core or not tokens.find("__global__", within=kernel.head):
+        return "Undeclared"
     for index in kernel.head:
         if tokens[index] in ("__vector__", "__cube__"):
             return tokens[index].strip("_").title()
         if tokens[index] == "__mix__":
             return _MIXES.get("".join(tokens[each] for each in tokens.inside(index + 1)), "Mix1To2")
-    for index in tokens.find(TASK_TYPE, within=kernel.body):
-        return _KINDS.get(tokens[tokens.partner(index + 1) - 1], "Undeclared")
-    return "Undeclared"
+    declared = [tokens[tokens.partner(index + 1) - 1] for index in tokens.find(TASK_TYPE, within=kernel.body)]
+    return _KINDS.get(declared[0], "Undeclared") if declared else "Undeclared"
 
 
 def rewrite_launches(tokens: Tokens) -> None:

@@ -20,3 +20,4 @@ class BuildOptions:
     auto_sync: bool = True
     debug: bool = False  # Variables as well as lines.
     shared: bool = False
+    cube_side: bool = False  # Set by the driver, for the second compile of a unit with kernels for cube cores.

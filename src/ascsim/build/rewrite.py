@@ -34,7 +34,7 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> list[DeviceFunction]:
         for index in tokens.find(*_INLINES, within=function.head)[1:]:
             tokens.erase(range(index, index + 1))
         if tokens.find("__global__", within=function.head):
-            rewrite_kernel(tokens, function, auto_sync=options.auto_sync)
+            rewrite_kernel(tokens, function, options)
     rewrite_launches(tokens)
     return functions
 

@@ -1,8 +1,15 @@
 """Rewrites and compiles a preprocessed unit of Ascend C."""
 
+import os
+import re
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
+from ascsim.build import cache
+from ascsim.build.errors import BuildError
+from ascsim.build.kernels import uses_cube_cores
 from ascsim.build.operations import LLVM_FLAGS, read_gimple, read_llvm
 from ascsim.build.options import BuildOptions
 from ascsim.build.prelude import Prelude
@@ -11,11 +18,38 @@ from ascsim.build.rewrite import rewrite
 from ascsim.build.tokens import Tokens
 
 
-def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path) -> list[Refusal]:
-    """Writes the object file, and returns what the device's compiler would refuse. Raises BuildError."""
+def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path) -> dict[str, Any]:
+    """Writes the object file, and returns what it learned about the unit. Raises BuildError."""
     tokens = Tokens(text)
-    refusals = Refusals(tokens, rewrite(tokens, options))
-    on_prelude, rewritten = prelude.before(tokens.text())
+    functions = rewrite(tokens, options)
+    refusals = _compile(tokens.text(), Refusals(tokens, functions), prelude, options, output)
+    return {
+        "initialisers": _make_private(output) if options.cube_side else [],
+        "refusals": [vars(refusal) for refusal in refusals],
+        "uses_cube_cores": any(uses_cube_cores(tokens, function, options.chip) for function in functions),
+    }
+
+
+def _make_private(path: Path) -> list[str]:
+    """Drops the cube side's initialisers and hides its symbols, which would merge with the vector side's.
+
+    Returns the only names that stay visible: those of the functions that list its kernels' bodies.
+    """
+    content = path.read_bytes()
+    symbols = sorted(set(re.findall(rb"_ZN6ascsim11KernelEntry[^\0]*6enlistEv(?=\0)", content)))
+    names = {os.fsdecode(symbol): f"ascsim_enlist_{cache.digest(content, symbol)}" for symbol in symbols}
+    hide = [f"--remove-section={name}" for name in (".group", ".init_array", ".rela.init_array")]
+    hide += ["--keep-global-symbol=ascsim_none", *(f"--redefine-sym={old}={new}" for old, new in names.items())]
+    try:
+        for arguments in (hide, [f"--globalize-symbol={name}" for name in names.values()]):
+            subprocess.run(["objcopy", *arguments, path], check=True, capture_output=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise BuildError("kernels for cube cores need a working objcopy; install binutils") from error
+    return list(names.values())
+
+
+def _compile(text: str, refusals: Refusals, prelude: Prelude, options: BuildOptions, output: Path) -> list[Refusal]:
+    on_prelude, rewritten = prelude.before(text)
     compiler = prelude.compiler
 
     def compile_with(*flags: str | Path) -> str:

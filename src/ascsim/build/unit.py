@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, replace
 from functools import cache as remembered
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ascsim.build.options import BuildOptions
 from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude, take_switches
 
 _ASCEND_C = re.compile(r'__global__|__aicore__|<< ?<|/(?:kernel_operator|cpu_debug_launch|ascsim/keywords)\.h"')
-_REFUSALS = "refusals.json"
+_FACTS = "facts.json"
 _CLASH = re.compile(r"redefinition|redeclared|ambiguous|conflict")
 
 
@@ -29,14 +30,22 @@ class Unit:
     def object(self) -> Path:
         return self.folder / "unit.o"
 
-    @property
-    def refusals(self) -> list[dict[str, Any]]:
-        """What the device's compiler would refuse, each with the fields of a Refusal."""
-        path = self.folder / _REFUSALS
-        return list(json.loads(path.read_bytes())) if path.exists() else []
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        """What `translate` learned about it. Host code has none."""
+        path = self.folder / _FACTS
+        return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
 
-def compile_unit(source: Path, compiler: Compiler, options: BuildOptions) -> Unit:
+def compile_source(source: Path, compiler: Compiler, options: BuildOptions) -> list[Unit]:
+    """The source as the vector side, and also as the cube side if it has kernels for cube cores."""
+    unit = _compile_side(source, compiler, options)
+    if not unit.facts.get("uses_cube_cores"):
+        return [unit]
+    return [unit, _compile_side(source, compiler, replace(options, cube_side=True))]
+
+
+def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Unit:
     """Compiles Ascend C with rewriting and checks, and a unit of host code alone as it is."""
     if source.suffix == ".c":
         return _compile_host(source, compiler, options, "c")
@@ -45,7 +54,7 @@ def compile_unit(source: Path, compiler: Compiler, options: BuildOptions) -> Uni
     given = {define.partition("=")[0] for define in options.defines}
     # The source itself defines a macro that our headers read, such as ASCENDC_DUMP.
     if own := [switch for switch in switches if switch.partition("=")[0] not in given]:
-        return compile_unit(source, compiler, replace(options, defines=(*options.defines, *own)))
+        return _compile_side(source, compiler, replace(options, defines=(*options.defines, *own)))
     if source.suffix != ".asc" and not _ASCEND_C.search(text):
         return _compile_host(source, compiler, options, "c++")
     try:
@@ -80,8 +89,8 @@ def _compile_kernels(text: str, prelude: Prelude, options: BuildOptions) -> Unit
     def fill(folder: Path) -> None:
         from ascsim.build.translate import translate
 
-        refusals = translate(text, prelude, options, Unit(folder).object)
-        (folder / _REFUSALS).write_text(json.dumps([vars(each) for each in refusals]), encoding="ascii")
+        facts = translate(text, prelude, options, Unit(folder).object)
+        (folder / _FACTS).write_text(json.dumps(facts), encoding="ascii")
 
     key = cache.digest(
         text.encode("latin-1"), prelude.folder.name, options.auto_sync, options.chip.family, _driver_version()

@@ -27,7 +27,7 @@ def read_record(folder: Path, names: Names) -> Result:
     result = Result()
     for path in sorted(folder.glob("*.jsonl"), key=lambda path: (len(path.name), path.name)):
         _read_process(_entries(path), names, result)
-    result.findings = merged(result.findings)
+    result.findings = _merged(result.findings)
     return result
 
 
@@ -68,7 +68,11 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
         findings[entry["id"]].core = entry.get("core")
     for entry in entries["trace"]:
         findings[entry["finding"]].trace = tuple(_step(each, symbols) for each in entry["instructions"])
-    result.findings += findings.values()
+    # A program that ascsim itself stopped had no chance to free its memory.
+    was_stopped = bool(entries["unsupported"])
+    result.findings += [
+        each for each in findings.values() if not (was_stopped and each.rule == "leak" and not each.kernel)
+    ]
     for entry in entries["unsupported"]:
         location = symbols.innermost(entry["at"], *entry.get("stack", ()))
         result.unsupported.append(Unsupported(entry["name"], None if location == UNKNOWN else location))
@@ -122,7 +126,7 @@ def _core_order(core: str | None) -> tuple[str, int]:
     return (parts[1], int(parts[2])) if parts else ("~", 0)
 
 
-def merged(findings: list[Finding]) -> list[Finding]:
+def _merged(findings: list[Finding]) -> list[Finding]:
     """One line can be many addresses: templates, inlining and unrolling copy it."""
     unique: dict[object, Finding] = {}
     for finding in findings:

@@ -7,7 +7,6 @@ from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES, build
 from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import CompileError, Finding, Result, Unsupported
-from ascsim.diagnose.record import merged
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.wording import Wording
 from ascsim.run.program import RunOptions, run_program
@@ -33,8 +32,9 @@ def build_sources(sources: Sequence[Path], options: BuildOptions) -> tuple[Path 
             for each in error.complaints
         ]
         return None, Result(build_error=str(error), compile_errors=errors)
-    findings = [_refused(names, **refusal) for unit in program.units for refusal in unit.refusals]
-    return program.path, Result(findings=merged(findings))
+    findings = [_refused(names, **refusal) for unit in program.units for refusal in unit.facts.get("refusals", ())]
+    unique = {(finding.location, finding.message): finding for finding in findings}
+    return program.path, Result(findings=list(unique.values()))
 
 
 def _refused(names: Names, *, variant: str, file: str, line: int, word: str, what: str, is_error: bool) -> Finding:
