@@ -1,50 +1,32 @@
 """`ascsim lint`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from ascsim.cli import options
+from ascsim.lint.checklist import checklist
+from ascsim.lint.kernels import lint_paths
 
 
-def command(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Sources, headers and folders.")],
-    buffers: Annotated[bool, typer.Option("--buffers", help="Print each kernel's checklist of buffers.")] = False,
-    defines: options.Defines = None,
-    include_dirs: options.IncludeDirs = None,
-    chip: options.ChipName = None,
-    compiler: options.CompilerName = None,
-    json_path: options.JsonPath = None,
-    sarif_path: options.SarifPath = None,
-    ignore: options.Ignore = None,
-) -> None:
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=Path, metavar="PATH...")
+@click.option("--buffers", is_flag=True, help="Print each kernel's checklist of buffers.")
+@options.preprocessing
+@options.reporting
+def command(paths: Sequence[Path], buffers: bool, **given: Any) -> None:
     """Find faults without running."""
-    from ascsim.lint.checklist import checklist
-    from ascsim.lint.kernels import lint_paths
-
-    reporting = options.Reporting(json_path, sarif_path, ignore)
-    with reporting.checking(paths):
-        build_options = options.build_options(
-            chip=chip,
-            compiler=compiler,
-            defines=defines,
-            include_dirs=include_dirs,
-            library_dirs=None,
-            libraries=None,
-            optimisation="0",
-            standard="c++17",
-            auto_sync="on",
-            debug=False,
-        )
-    linted = lint_paths(paths, build_options)
+    reporting = options.Reporting.of(given, paths)
+    linted = lint_paths(paths, options.build_options(given))
     if buffers:
         # Standard output stays valid JSON if that is where the result goes.
-        stream = sys.stderr if "-" in (str(json_path), str(sarif_path)) else sys.stdout
+        stream = sys.stderr if "-" in (str(reporting.json_path), str(reporting.sarif_path)) else sys.stdout
         stream.write("\n".join(dict.fromkeys(map(checklist, linted.kernels))))
     for note in dict.fromkeys(linted.notes):
-        typer.echo(f"note: {note}", err=True)
+        click.echo(f"note: {note}", err=True)
     if not linted.kernels and linted.result.build_error is None:
-        typer.echo("note: no kernel was found", err=True)
+        click.echo("note: no kernel was found", err=True)
     reporting.finish(linted.result)
