@@ -34,7 +34,7 @@ set_target_properties(
              VISIBILITY_INLINES_HIDDEN ON
              LINK_DEPENDS "${CMAKE_SOURCE_DIR}/native/exports.map")
 target_include_directories(ascsim PRIVATE native native/include "${generated}" "${generated}/include")
-target_compile_options(ascsim PRIVATE -O2 -g1 -fno-plt -ffp-contract=off -fno-strict-aliasing -fno-omit-frame-pointer -Wall
+target_compile_options(ascsim PRIVATE -O2 -g1 -fno-plt -fno-tree-slp-vectorize -ffp-contract=off -fno-strict-aliasing -fno-omit-frame-pointer -Wall
                                       -Wextra)
 # The element loops must be vectorised. None of these flags changes a result.
 set_source_files_properties(native/api/vector/loops.cpp native/api/vector/convert.cpp native/api/vector/computation.cpp

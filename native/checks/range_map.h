@@ -13,7 +13,7 @@ public:
     explicit RangeMap(unsigned bitsPerPage = 12) : pageBits(bitsPerPage) {}
 
     // The value of [begin, end), if that is exactly one range; otherwise null. This is how tiles come round again.
-    Value* exactly(uint64_t begin, uint64_t end) {
+    __attribute__((always_inline)) Value* exactly(uint64_t begin, uint64_t end) {
         const uint64_t index = begin >> pageBits, base = index << pageBits;
         if (index >= pages.size() || end - base > pageBytes()) return nullptr;
         Cell* cell = pages[index].exactly(static_cast<uint32_t>(begin - base), static_cast<uint32_t>(end - base));
@@ -70,6 +70,8 @@ public:
     uint64_t bytesHeld() const { return cellsHeld * sizeof(Cell); }
 
 private:
+    static constexpr size_t fewCells = 12;
+
     struct Cell {
         uint32_t end;
         Value value;
@@ -92,6 +94,12 @@ private:
         }
 
         size_t find(uint64_t offset) const {
+            // A kernel visits its few buffers in the same order each time, so these branches are predicted.
+            if (cells.size() <= fewCells) {
+                const Cell* cell = cells.data();
+                while (cell->end <= offset) ++cell;
+                return cell - cells.data();
+            }
             return next < cells.size() && startOf(next) <= offset && offset < cells[next].end ? next : search(offset);
         }
 

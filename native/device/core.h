@@ -82,7 +82,7 @@ void closeWindows(Core& core);
 inline Core& enter(Call call) {
     Core& current = core(call);
     if (current.hasOpenWindows) closeWindows(current);
-    current.lastCall = call;
+    keep(current.lastCall, call);
     return current;
 }
 

@@ -106,6 +106,9 @@ int32_t* workspaceWords(Call call, const Tensor& global, uint64_t offset, uint64
     Tensor part = global;
     advance(part, static_cast<int64_t>(offset));
     const uint8_t* start = peek(call, "gmWorkspace", part, bytes);
+    if (!isDeviceAddress(start)) {
+        Finding(call, "invalid-argument/sync-workspace", Outcome::Exception).stop();
+    }
     const Allocation& allocation = *allocationNear(start);
     if (!allocation.holds(start, bytes)) {
         Finding(call, "out-of-bounds/sync-workspace", Outcome::Exception)

@@ -92,7 +92,9 @@ Operand& Operand::add(int64_t offset, uint64_t length) {
 }
 
 Instruction::Instruction(Call at, Kind ofKind, Pipe onPipe, Type ofType, Type ofSourceType)
-    : call(at), kind(ofKind), pipe(onPipe), type(ofType), sourceType(ofSourceType), issuer(enter(at)) {}
+    : kind(ofKind), pipe(onPipe), type(ofType), sourceType(ofSourceType), issuer(enter(at)) {
+    keep(call, at);
+}
 
 Operand& Instruction::use(const char* name, const Tensor& tensor, Access access, uint64_t bytes) {
     if (operandCount == maxOperands) fail("an instruction has too many operands");
@@ -102,7 +104,17 @@ Operand& Instruction::use(const char* name, const Tensor& tensor, Access access,
     return operand;
 }
 
-void Instruction::announce() {
+bool Instruction::isForVectorCore() const {
+    return pipe == Pipe::V ||
+           std::any_of(begin(), end(), [](const Operand& operand) { return operand.memory == Memory::UB; });
+}
+
+// False if the instruction is left out, as the vector API is on a cube core.
+bool Instruction::announce() {
+    if (issuer.isCube && isForVectorCore()) {
+        if (kind == Kind::ScalarAccess) refuseOnCube(call);
+        return false;
+    }
     if (overdue != Overdue::No) stopOverdue(call);
     SiteInfo& info = siteOf(call);
     site = info.id;
@@ -118,6 +130,7 @@ void Instruction::announce() {
     }
     ++issuer.instructions;
     for (Observer* observer : observers.before) observer->before(issuer, *this);
+    return true;
 }
 
 void Instruction::finish() {

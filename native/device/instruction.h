@@ -141,7 +141,7 @@ public:
 
     template <typename Body>
     void issue(Body&& body) {
-        announce();
+        if (!announce()) return;
         body();
         finish();
     }
@@ -175,7 +175,8 @@ public:
 private:
     Core& issuer;
 
-    void announce();
+    bool announce();
+    bool isForVectorCore() const;
     void finish();
 };
 

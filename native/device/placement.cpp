@@ -1,5 +1,7 @@
 #include "device/placement.h"
 
+#include "device/program_memory.h"
+
 namespace ascsim::device {
 
 namespace {
@@ -46,9 +48,12 @@ void refuseOnChip(Call call, const Operand& operand) {
         .stop();
 }
 
+void refuseOnCube(Call call) { Finding(call, "out-of-bounds/ub-on-cube", Outcome::Exception).stop(); }
+
 void placeInGlobalMemory(Call call, Operand& operand) {
     const uint8_t* first = operand.start + operand.low;
     if (operand.region == nullptr) operand.region = allocationNear(first);
+    if (operand.region == nullptr && !operand.writes()) operand.region = constantsAt(first);
     const auto* allocation = static_cast<const Allocation*>(operand.region);
     if (allocation == nullptr) {
         const char* name = reinterpret_cast<uintptr_t>(first) < nullReach ? "out-of-bounds/null-pointer"

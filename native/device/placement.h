@@ -9,6 +9,7 @@
 namespace ascsim::device {
 
 [[noreturn]] void refuseOnChip(Call call, const Operand& operand);
+[[noreturn]] void refuseOnCube(Call call);
 void placeInGlobalMemory(Call call, Operand& operand);
 
 inline void place(Core& core, Call call, Operand& operand) {

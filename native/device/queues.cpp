@@ -59,7 +59,7 @@ __attribute__((always_inline)) inline void waitFlag(Core& core, Call call, Queue
 
 inline void change(Core& core, Call call, Buffer& buffer, BufferState state, BufferEvent event) {
     buffer.state = state;
-    buffer.lastChange = call;
+    keep(buffer.lastChange, call);
     tell(core, call, buffer, event);
 }
 
@@ -166,7 +166,7 @@ void ascsim_free_tensor(Call call, const QueueHandle* handle, const Tensor* tens
     Buffer* buffer = heldBuffer(current, call, queue, *tensor);
     if (buffer == nullptr) return;
     setFlag(current, call, buffer->flag, {queue.pipes.to, queue.pipes.from});
-    buffer->lastFree = call;
+    keep(buffer->lastFree, call);
     change(current, call, *buffer, BufferState::Free, BufferEvent::Freed);
 }
 

@@ -1,44 +1,17 @@
 // The callbacks that -fsanitize=thread puts before each load and store of the user's code. They turn accesses through
 // pointers into scalar instructions, and keep a kernel out of the host's memory.
-#include <link.h>
 
 #include <cstring>
 
 #include "device/device.h"
 #include "device/placement.h"
+#include "device/program_memory.h"
 #include "device/scalar_access.h"
 
 using namespace ascsim;
 using namespace ascsim::device;
 
 namespace {
-
-struct Segment {
-    uintptr_t start, bytes;
-};
-
-// A kernel may use the constants and variables of its own program, and nothing else of the host's.
-bool isProgramData(uintptr_t address, uint64_t bytes) {
-    static auto& segments = *new std::vector<Segment>;
-    const auto isKnown = [&] {
-        return std::any_of(segments.begin(), segments.end(), [&](const Segment& segment) {
-            return address - segment.start < segment.bytes && bytes <= segment.bytes - (address - segment.start);
-        });
-    };
-    if (isKnown()) return true;
-    segments.clear();
-    dl_iterate_phdr(
-        [](dl_phdr_info* module, size_t, void*) {
-            for (int i = 0; i < module->dlpi_phnum; ++i) {
-                const auto& header = module->dlpi_phdr[i];
-                if (header.p_type != PT_LOAD) continue;
-                segments.push_back({module->dlpi_addr + header.p_vaddr, header.p_memsz});
-            }
-            return 0;
-        },
-        nullptr);
-    return isKnown();
-}
 
 __attribute__((noinline)) void accessOnHost(Site site, const void* address, bool stores) {
     const std::lock_guard<std::recursive_mutex> guard(lock());
@@ -60,7 +33,7 @@ __attribute__((noinline)) void accessOnCore(Core& core, Site site, const void* a
         }
     }
     // As an address in global memory, anything else is refused with the right words.
-    if (!isProgramData(reinterpret_cast<uintptr_t>(address), bytes)) {
+    if (!isProgramData(address, bytes)) {
         accessThroughPointer(core, site, address, Memory::GM, bytes, stores, isWord);
     }
 }

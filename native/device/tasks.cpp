@@ -25,7 +25,7 @@ History& history = *new History;
 
 uint64_t knownOf(size_t timeline) { return timeline < history.known.size() ? history.known[timeline] : 0; }
 
-const char* keep(const char* name) {
+const char* keptName(const char* name) {
     const auto found = history.kernelNames.find(name);
     return (found != history.kernelNames.end() ? found : history.kernelNames.emplace(name).first)->c_str();
 }
@@ -59,7 +59,7 @@ const Task& beginTask(Call call, const TaskOrder& order, const char* kernel, con
     if (order.timeline >= history.timelines.size()) history.timelines.resize(order.timeline + 1);
     history.timelines[order.timeline].emplace_back(number, history.nextActor);
     history.tasks.push_back({history.nextActor, order.timeline, number, call,
-                             kernel == nullptr ? nullptr : keep(kernel), history.launches, shape});
+                             kernel == nullptr ? nullptr : keptName(kernel), history.launches, shape});
     history.nextActor += actors;
     history.launches += kernel != nullptr;
     return history.tasks.back();

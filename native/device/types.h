@@ -17,6 +17,13 @@ constexpr size_t indexOf(Enum value) {
 
 constexpr uint64_t roundUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
+// A Call arrives in two registers. Copied whole, it goes through the stack in a way that stalls the host's CPU.
+inline void keep(Call& kept, Call call) {
+    kept.site = call.site;
+    asm("" : "+r"(call.api));
+    kept.api = call.api;
+}
+
 constexpr uint32_t widthInBits(Type type) {
     constexpr uint32_t bits[] = {0, 8, 4, 8, 8, 16, 16, 32, 32, 64, 64, 16, 16, 32, 64, 0};
     return bits[indexOf(type)];
