@@ -12,7 +12,7 @@ from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 
 # Each is a module of this package with a `command`, imported only when it is used.
-COMMANDS = ("run", "build", "lint", "doctor")
+COMMANDS = ("run", "build", "lint", "explain", "doctor")
 
 
 class _Commands(click.Group):

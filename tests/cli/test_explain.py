@@ -1,0 +1,80 @@
+from pathlib import Path
+
+import pytest
+
+from ascsim.diagnose.explain import error_text, rules_markdown
+from ascsim.diagnose.wording import all_rules
+from ascsim.spec.errors import all_errors
+from ascsim.spec.rules import rule_pages
+
+each_rule = pytest.mark.parametrize("rule", rule_pages().values(), ids=rule_pages())
+
+
+def test_the_pages_are_those_of_the_rules_that_can_be_reported():
+    assert set(rule_pages()) == all_rules()
+
+
+@each_rule
+def test_the_faulty_example_breaks_its_rule(build, rule):
+    program = build(rule.program(fixed=False))
+    ran = program.run(timeout=rule.timeout)
+    assert (ran.findings[0].rule, ran.findings[0].severity) == (rule.name, rule.severity), ran
+    line = program.source.read_text().splitlines()[ran.findings[0].location.line - 1]
+    assert line.strip() in rule.excerpt(fixed=False)
+
+
+@each_rule
+def test_the_fixed_example_is_clean(build, rule):
+    ran = build(rule.program(fixed=True)).run()
+    assert (ran.status, ran.findings) == ("ok", []), ran
+
+
+def test_the_manual_is_current():
+    page = Path(__file__).parents[2] / "docs/rules.md"
+    assert page.read_text() == rules_markdown() + "\n", "run: python -m ascsim.diagnose.explain > docs/rules.md"
+
+
+def test_every_code_has_a_page():
+    for error in all_errors():
+        assert error_text(error).startswith(f"{error.code} {error.name}\n\n{error.meaning[:20]}")
+
+
+@pytest.mark.parametrize("topic", ["507035", "0x7bc9b", "acl_error_rt_vector_core_exception"])
+def test_a_code_leads_to_its_causes(cli, topic):
+    done = cli("explain", topic)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "InitBuffer" in done.stdout
+    assert "ascsim explain uninitialized-buffer" in done.stdout
+
+
+@pytest.mark.parametrize("topic", ["pipe-race", "error[pipe-race]", "PIPE_RACE"])
+def test_a_rule_shows_both_examples(cli, topic):
+    faulty, fixed = cli("explain", topic).stdout.partition("Faulty:")[2].split("Fixed:")
+    assert "SetFlag" not in faulty
+    assert "SetFlag<HardEvent::MTE2_V>" in fixed
+
+
+def test_a_printed_example_runs(cli, tmp_path):
+    (tmp_path / "example.asc").write_text(cli("explain", "uninitialized-buffer", "--example", "faulty").stdout)
+    done = cli("run", "example.asc", result=True)
+    assert [(each["rule"], each["acl_error"]) for each in done.result["findings"]] == [("uninitialized-buffer", 507035)]
+
+
+def test_with_no_argument_it_lists_the_rules(cli):
+    listed = {line.split(" ")[0] for line in cli("explain").stdout.splitlines()}
+    assert all_rules() <= listed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        (["pipe-rase"], "pipe-race"),
+        (["race"], "core-race"),
+        ([""], "lists the rules"),
+        (["507035", "--example", "fixed"], "needs the name"),
+    ],
+)
+def test_a_wrong_topic_gets_a_hint(cli, arguments, hint):
+    done = cli("explain", *arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert hint in done.stderr
