@@ -11,4 +11,6 @@ def test_exactly_the_marked_lines_are_refused(build, compiler):
     for finding in findings:
         assert finding.rule == "not-on-device"
         assert marked[finding.location.line] in finding.message
-        assert finding.severity == ("warning" if marked[finding.location.line] == "unsigned" else "error")
+        assert finding.severity == (
+            "warning" if marked[finding.location.line] in ("unsigned", "recursion") else "error"
+        )

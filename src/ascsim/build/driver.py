@@ -39,7 +39,7 @@ def build(sources: Sequence[Path], options: BuildOptions) -> Program:
         _check_source(source)
     compiler = find_compiler(options.compiler)
     paths = list(dict.fromkeys(source.absolute() for source in sources))
-    units = _compile_all([path for path in paths if path.suffix in SOURCE_SUFFIXES], compiler, options)
+    units = _compile_all([path for path in paths if path.suffix not in LINKED_SUFFIXES], compiler, options)
     linked = [path for path in paths if path.suffix in LINKED_SUFFIXES]
     return Program(_link(paths[0].stem, units, linked, compiler, options), units)
 
@@ -54,11 +54,11 @@ def _check_source(source: Path) -> None:
         raise BuildError(f"cannot read {source}: {error.strerror}") from error
     if source.suffix in LINKED_SUFFIXES:
         return
-    if source.suffix not in SOURCE_SUFFIXES:
+    if source.suffix.lower() not in SOURCE_SUFFIXES:
         raise BuildError(f"{source} is not a source file: its name must end in one of {', '.join(SOURCE_SUFFIXES)}")
     if start.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise BuildError(f"{source} is saved as UTF-16, which compilers do not read; save it as UTF-8")
-    if b"\0" in start:
+    if start.count(0) > len(start) // 8:
         raise BuildError(f"{source} is not a text file")
 
 

@@ -12,7 +12,7 @@ from enum import Enum, auto
 
 class Kind(Enum):
     HALF_ARITHMETIC = auto()
-    HALF_PROMOTED = auto()  # Arithmetic on a half that was just widened, with a cast or without.
+    HALF_PROMOTED = auto()  # Arithmetic on a half or bfloat16_t that was just widened, with a cast or without.
     DOUBLE = auto()  # Arithmetic in double, or a conversion to or from it.
     DOUBLE_LOADED = auto()  # The same, on a double that was read from memory.
     UNSIGNED_TO_FLOAT = auto()
@@ -50,6 +50,8 @@ def read_llvm(text: str) -> Iterator[Operation]:
             loaded.add(result)
         elif opcode == "fpext" and rest.startswith("half ") and rest.endswith("float"):
             widened[result] = location
+        elif opcode == "call" and "@_ZNK10bfloat16_tcvfEv(" in rest:
+            widened[result] = ""
         elif is_arithmetic and (rest.startswith("half ") or location in map(widened.get, operands)):
             # From version 16, Clang computes in float, and puts the widening at the operator.
             kinds = [Kind.HALF_ARITHMETIC]
@@ -67,7 +69,9 @@ def read_llvm(text: str) -> Iterator[Operation]:
 
 
 _GIMPLE_VARIABLE = re.compile(r"(?:^  |[(,] ?)(?:const |volatile )*([\w ]+?) ([\w.]+)(?=[;,)])", re.MULTILINE)
-_GIMPLE_STATEMENT = re.compile(r"^  \[(.*?):(\d+):\d+[^\]]*\] gimple_(?:assign|cond) <(\w+), (.*)>$", re.MULTILINE)
+_GIMPLE_STATEMENT = re.compile(
+    r"^  \[(.*?):(\d+):\d+[^\]]*\] gimple_(?:assign|cond|call) <([\w ]+), (.*)>$", re.MULTILINE
+)
 _GIMPLE_TYPES = {"_Float16": "half", "__fp16": "half", "float16_t": "half", "float32_t": "float"}
 
 
@@ -94,7 +98,7 @@ def _read_gimple_function(text: str) -> Iterator[Operation]:
             kinds = [Kind.HALF_ARITHMETIC]
         elif is_arithmetic and widened.intersection(values[1:]):
             kinds = [Kind.HALF_PROMOTED]
-        elif is_conversion and of[:2] == ["float", "half"] and values[0].startswith("_"):
+        elif values[0].startswith("_") and of[0] == "float" and _widens(code, values, of, types):
             widened.add(values[0])
         elif code == "float_expr" and of[0] == "float" and re.search("unsigned|uint|size_t", of[1]):
             kinds = [Kind.UNSIGNED_TO_FLOAT]
@@ -103,6 +107,12 @@ def _read_gimple_function(text: str) -> Iterator[Operation]:
             is_loaded = any(kind == "double" and value not in computed for value, kind in zip(values, of, strict=True))
             kinds = [Kind.DOUBLE, Kind.DOUBLE_LOADED] if is_loaded else [Kind.DOUBLE]
         yield from (Operation(kind, _normal(file), int(line)) for kind in kinds)
+
+
+def _widens(code: str, values: list[str], of: list[str], types: dict[str, str]) -> bool:
+    if code == "__conv_op ":
+        return "bfloat16_t" in types.get(values[1].rpartition("&")[2], "")
+    return code in ("nop_expr", "convert_expr") and of[1] == "half"
 
 
 def _normal(latin1_path: str) -> str:

@@ -10,7 +10,7 @@ from ascsim.build.installation import header_words, is_users_file
 from ascsim.build.operations import Kind, Operation
 from ascsim.build.tokens import Tokens, is_name
 
-_HALF = ("half", "_Float16", "__fp16", "float16_t", "aclFloat16")
+_HALF = ("half", "_Float16", "__fp16", "float16_t", "bfloat16_t")
 _FLOAT = ("float", "float32_t")
 _UNSIGNED = re.compile(r"uint(?:8|16|32|64)_t|unsigned|size_t")
 _KEYWORDS = {"throw": "exceptions", "try": "exceptions", "typeid": "typeid", "dynamic_cast": "dynamic_cast"}
@@ -73,8 +73,16 @@ class Refusals:
                     yield Refusal("feature", *tokens.place(index), token, _CALLS[token])
                 elif token in _STANDARD_LIBRARY and before == "::" and tokens[index - 2] == "std":
                     yield Refusal("feature", *tokens.place(index), token, f"std::{token}")
+                elif is_call and token == function.name and before != "::" and self._cannot_overload(function):
+                    yield Refusal("feature", *tokens.place(index), token, "recursion", is_error=False)
                 elif is_call and token in host_functions and self._is_only_called(token, function):
                     yield Refusal("host-call", *tokens.place(index), token, token)
+
+    def _cannot_overload(self, function: DeviceFunction) -> bool:
+        """Whether a call of the function's own name can only be a call of itself, at run time."""
+        is_alone = sum(each.name == function.name for each in self._functions) == 1
+        is_plain = not self._tokens.find("template", "constexpr", within=function.head)
+        return is_alone and is_plain and function.name not in header_words()
 
     def _is_only_called(self, name: str, function: DeviceFunction) -> bool:
         """Whether no variable or parameter of this function hides the name."""

@@ -16,7 +16,15 @@ from ascsim.build.tokens import Tokens
 from ascsim.spec.chips import Chip
 
 QUALIFIERS = (*DEVICE_QUALIFIERS, *MEMORIES, "__gm__", "__host__", "__kfc_workspace__")
-_OTHER_PROCESSORS = ("__aicpu__", "__simt_vf__", "__simt_callee__", "__simd_vf__", "__simd_callee__")
+_UNSUPPORTED = (
+    "__BLOCK_LOCAL__",
+    "__ssbuf__",
+    "__aicpu__",
+    "__simt_vf__",
+    "__simt_callee__",
+    "__simd_vf__",
+    "__simd_callee__",
+)
 _INLINES = ("inline", "__inline__", "__inline")
 
 
@@ -28,6 +36,9 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> list[DeviceFunction]:
     for index in tokens.find(TASK_TYPE):
         tokens.replace(index, "static_assert")
         tokens.replace(tokens.partner(index + 1), " < KERNEL_TYPE_MAX)")
+    for index in tokens.find("__noinline__"):
+        if tokens[index - 1] not in ("(", ",", "[", "::"):
+            tokens.replace(index, "__attribute__((noinline))")
     rewrite_arrays(tokens, functions)
     for function in functions:
         # Clang lets `inline` be repeated, as macros often do; g++ does not.
@@ -41,17 +52,19 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> list[DeviceFunction]:
 
 def _check_qualifiers(tokens: Tokens, chip: Chip) -> None:
     """Refuses the misuses that would compile once the qualifiers are gone."""
-    for index in tokens.find("__global__", "__vector__", "__cube__", *_OTHER_PROCESSORS):
+    for index in tokens.find("__global__", "__vector__", "__cube__", *_UNSUPPORTED):
         word = tokens[index]
-        if word in _OTHER_PROCESSORS:
-            raise UnsupportedError(f"{word} functions", *tokens.place(index))
+        if word in _UNSUPPORTED:
+            raise UnsupportedError(word, *tokens.place(index))
         ends = (each for each in tokens.outermost(index) if tokens[each] in ("(", ";", "=", "{", ")"))
         end = next((each for each in ends if tokens[each - 1] not in ANNOTATIONS), index)
         head = range(statement_start(tokens, index), end)
         if tokens[end] != "(":
             advice = f"{word} marks a kernel, as in `__global__ __vector__ void add(...)`; hold data in a LocalTensor"
             raise SourceError(Complaint(f"{word} cannot qualify a variable", *tokens.place(index), word, advice))
-        if word == "__global__" and not tokens.find("[", *DEVICE_QUALIFIERS[1:], *_OTHER_PROCESSORS, within=head):
+        if word == "__global__" and not tokens.find(
+            "[", "__attribute__", *DEVICE_QUALIFIERS[1:], *_UNSUPPORTED, within=head
+        ):
             if chip.family == "950":
                 raise UnsupportedError("SIMT kernels", *tokens.place(index))
             advice = "say where it runs: `__global__ __vector__ void` or `__global__ __aicore__ void`"

@@ -55,7 +55,7 @@ def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Un
     # The source itself defines a macro that our headers read, such as ASCENDC_DUMP.
     if own := [switch for switch in switches if switch.partition("=")[0] not in given]:
         return _compile_side(source, compiler, replace(options, defines=(*options.defines, *own)))
-    if source.suffix != ".asc" and not _ASCEND_C.search(text):
+    if source.suffix.lower() != ".asc" and not _ASCEND_C.search(text):
         return _compile_host(source, compiler, options, "c++")
     try:
         return _compile_kernels(text, prelude, options)

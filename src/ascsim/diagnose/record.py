@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -35,8 +36,8 @@ def _entries(path: Path) -> dict[str, list[Entry]]:
     entries = defaultdict(list)
     with path.open(encoding="utf-8", errors="surrogateescape", newline="\n") as lines:
         for line in lines:
-            # A process that was killed may have left half a line.
-            if line.endswith("\n"):
+            # A process that was killed, or whose disk filled, may have left half a line.
+            with suppress(json.JSONDecodeError):
                 entry = json.loads(line, strict=False)
                 entries[entry.pop("type")].append(entry)
     for begin in entries["begin"]:
