@@ -8,7 +8,7 @@ from tree_sitter import Node
 from ascsim.lint.source import text_of
 from ascsim.lint.state import Cell, Path, Type
 from ascsim.lint.terms import NAMED, TYPE_BYTES, Term, apply, arms, compare, is_op, largest, negate, vague
-from ascsim.lint.witness import Witness, find_witness
+from ascsim.lint.witness import Search, Witness
 from ascsim.spec.chips import Chip
 
 BLOCK = 32
@@ -117,7 +117,7 @@ class Model:
         self.set_up_count = 0
         self.is_complete = True  # False once code that was not followed may have used queues or flags.
         self._flags: dict[str, Cell] = {}
-        self._searches = 0
+        self.search = Search()
 
     def declare(self, kind: str, arguments: Sequence[object], name: str, node: Node) -> Buffer:
         position = "TSCM" if kind == "TSCM" else position_of(arguments) if arguments else "VECCALC"
@@ -139,10 +139,7 @@ class Model:
             buffer.ready.value = 1
 
     def witness(self, fault: int | Term = 1) -> Witness | None:
-        if not fault or self.path.is_dead:
-            return None
-        self._searches += 1
-        return find_witness(list(self.path.conditions), fault) if self._searches < 200 else None
+        return None if self.path.is_dead else self.search.witness(list(self.path.conditions), fault)
 
     def report(
         self, name: str, node: Node, on_device: str, related: dict[str, Node], *, is_error: bool = True, **facts: object
@@ -174,13 +171,12 @@ class Model:
             if len(self.faults) > before:
                 buffer.is_reported = True
                 self.lose_track(choices)
-        elif len(choices) == 1 and ready != 1 and (witness := self.witness(negate(ready))):
+        elif len(choices) == 1 and ready != 1 and not buffer.is_reported and (witness := self.witness(negate(ready))):
             is_error = not witness.independent
             self.report(
                 "uninitialized-buffer/lint-path", node, "exception", related, is_error=is_error, when=witness, **facts
             )
-            if is_error:
-                self.lose_track(choices)
+            buffer.is_reported = True
 
     def set_up(self, buffer: Buffer, call: SetUp, api: str) -> None:
         """InitBuffer or InitBufPool."""

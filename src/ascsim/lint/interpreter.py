@@ -15,6 +15,7 @@ from ascsim.spec.chips import Chip
 
 # A loop is followed pass by pass at first, and then once with what it changes forgotten.
 _EXACT_PASSES = 3
+_STEPS_WITH_EXACT_PASSES = 20_000
 _EXACT_PASSES_WITH_SET_UPS = 128
 _LOCAL_DECLARATIONS = ("alias_declaration", "type_definition", "enum_specifier", *CLASSES)
 _COMPOUNDS = (
@@ -186,9 +187,8 @@ class Interpreter(Expressions):
                 changed |= dict.fromkeys(tested)
                 if condition == 0 or self.path.is_dead:
                     return
-                if passes >= (1 if not is_counted else _EXACT_PASSES) + has_set_ups and not (
-                    has_set_ups and is_counted
-                ):
+                exact = _EXACT_PASSES if is_counted and self.steps < _STEPS_WITH_EXACT_PASSES else 1
+                if passes >= exact + has_set_ups and not (has_set_ups and is_counted):
                     break
                 self.path.assume(condition)
                 changed |= dict.fromkeys(self._pass(node, scope))

@@ -106,6 +106,8 @@ def _follow_all(source: Source, path: Path, chip: Chip, linted: Linted) -> Itera
             interpreter.model.finish()
         except (TooLongError, RecursionError):
             linted.notes.append(f"{source.location(node)}: {name} is too long to follow to its end")
+        if interpreter.model.search.is_exhausted:
+            linted.notes.append(f"{source.location(node)}: {name} has too many conditions to try them all")
         return Followed(name, node, interpreter.model, source)
 
     kernels = [each for each in index.functions if each.is_kernel]

@@ -37,7 +37,7 @@ from ascsim.lint.terms import (
 from ascsim.lint.witness import BLOCK_COUNT, BLOCK_INDEX, CORE_TYPE
 from ascsim.spec.chips import Chip
 
-MAX_STEPS = 400_000
+MAX_STEPS = 300_000
 
 _SPELLINGS = {
     "int": "int32_t",
@@ -79,7 +79,7 @@ class Names(ABC):
         self.path = Path()
         self.model = Model(self.path, chip)
         self.file = Scope(members=index.members)
-        self._steps = 0
+        self.steps = 0
 
     @abstractmethod
     def evaluate(self, node: Node | None, scope: Scope) -> object: ...
@@ -88,8 +88,8 @@ class Names(ABC):
     def create(self, type_: object, declarator: Declarator, scope: Scope, prefix: str = "") -> Cell: ...
 
     def step(self) -> None:
-        self._steps += 1
-        if self._steps > MAX_STEPS:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
             raise TooLongError
 
     def resolve(self, node: Node, scope: Scope) -> Cell | Named | None:

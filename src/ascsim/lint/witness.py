@@ -13,7 +13,8 @@ BLOCK_INDEX = term(INPUT, "GetBlockIdx()")
 BLOCK_COUNT = term(INPUT, "GetBlockNum()")
 CORE_TYPE = term(INPUT, "g_coreType")
 
-_EFFORT = 100_000  # Terms evaluated in one search.
+_EFFORT = 40_000  # Terms evaluated in one search,
+_TOTAL_EFFORT = 1_500_000  # and in all of a kernel's.
 
 
 @dataclass(frozen=True)
@@ -76,19 +77,7 @@ def _trials(candidates: Mapping[Term, Sequence[Number]], limit: int) -> Iterator
         return
     chance = random.Random(0)
     for _ in range(limit):
-        yield {each: chance.choice(values[: chance.choice((2, 4, 99))]) for each, values in candidates.items()}
-
-
-def _solve(conditions: Sequence[Term], *, strict: bool) -> dict[Term, Number] | None:
-    """Unless `strict`, a condition that cannot be told is taken to hold."""
-    order = subterms(conditions)
-    for given in _trials(_candidates(order), max(20, _EFFORT // max(1, len(order)))):
-        if given.get(BLOCK_INDEX, 0) >= given.get(BLOCK_COUNT, math.inf):
-            continue
-        values = _evaluate(order, given)
-        if all(not strict if values[each] is None else values[each] for each in conditions):
-            return given
-    return None
+        yield {each: values[int(chance.random() ** 3 * len(values))] for each, values in candidates.items()}
 
 
 def _split(seeds: set[Term], conditions: dict[Term, set[Term]]) -> list[Term]:
@@ -100,26 +89,61 @@ def _split(seeds: set[Term], conditions: dict[Term, set[Term]]) -> list[Term]:
     return taken
 
 
-def find_witness(path: Sequence[Term], fault: int | Term) -> Witness | None:
-    """Inputs that take the path and make the fault's condition true."""
-    if not fault:
-        return None
-    rest = {each: _inputs(each) for each in path}
-    witness = Witness({})
-    if isinstance(fault, Term):
+class Search:
+    """The searches of one kernel, which share what they find and a limit on their effort."""
+
+    def __init__(self) -> None:
+        self._solved: dict[tuple[frozenset[Term], bool], dict[Term, Number] | None] = {}
+        self._effort = 0
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._effort > _TOTAL_EFFORT
+
+    def _solve(self, conditions: Sequence[Term], *, strict: bool) -> dict[Term, Number] | None:
+        """Unless `strict`, a condition that cannot be told is taken to hold."""
+        key = (frozenset(conditions), strict)
+        if key not in self._solved and not (strict and self.is_exhausted):
+            self._solved[key] = None
+            order = subterms(conditions)
+            for given in _trials(_candidates(order), max(20, _EFFORT // len(order))):
+                self._effort += len(order)
+                values = _evaluate(order, given)
+                holds = all(not strict if values[each] is None else values[each] for each in conditions)
+                if holds and given.get(BLOCK_INDEX, 0) < given.get(BLOCK_COUNT, math.inf):
+                    self._solved[key] = given
+                    break
+        return self._solved.get(key)
+
+    def witness(self, path: Sequence[Term], fault: int | Term) -> Witness | None:
+        """Inputs that take the path and make the fault's condition true."""
+        if not fault:
+            return None
+        rest = {each: _inputs(each) for each in path}
+        witness = self._witness_of(fault, rest) if isinstance(fault, Term) else Witness({})
+        while rest and witness is not None:
+            condition, inputs = rest.popitem()
+            if self._solve([condition, *_split(inputs, rest)], strict=False) is None:
+                return None
+        return witness
+
+    def _witness_of(self, fault: Term, rest: dict[Term, set[Term]]) -> Witness | None:
+        """Takes the conditions that bear on the fault out of `rest`."""
         own = _inputs(fault)
-        related = _split(own, rest)
-        values = _solve([fault, *related], strict=True)
-        # What the lint has lost track of may be just what decides the fault.
-        if values is None or any(one.op == VAGUE for one in subterms(each for each in rest if not _is_loop(each))):
+        # What the lint has lost track of may be just what rules the fault out.
+        if any(
+            one.op == VAGUE for one in subterms(each for each in rest if not _is_loop(each) and not rest[each] & own)
+        ):
             return None
-        others = {one for each in rest if not _is_loop(each) for one in rest[each]} | set(values)
-        witness = Witness(values, independent=not others <= own | {BLOCK_INDEX, BLOCK_COUNT, CORE_TYPE})
-    while rest:
-        condition, inputs = rest.popitem()
-        if _solve([condition, *_split(inputs, rest)], strict=False) is None:
+        # The smaller question recurs at each use of a buffer, and usually settles it.
+        if self._solve([fault, *(each for each in rest if rest[each] and rest[each] <= own)], strict=True) is None:
             return None
-    return witness
+        others = {one for each in rest if not _is_loop(each) for one in rest[each]}
+        values = self._solve([fault, *_split(own, rest)], strict=True)
+        if values is None:
+            return None
+        ordered = dict(sorted(values.items(), key=lambda item: item[0] not in own))
+        return Witness(ordered, independent=not others | set(values) <= own | {BLOCK_INDEX, BLOCK_COUNT, CORE_TYPE})
 
 
 def _is_loop(condition: Term) -> bool:
