@@ -8,6 +8,7 @@
 #include "device/copy_registers.h"
 #include "device/instruction.h"
 #include "device/polling.h"
+#include "device/read_ahead.h"
 #include "device/region.h"
 #include "device/vector_registers.h"
 
@@ -36,6 +37,7 @@ struct Core : CoreIdentity {
     uint64_t instructions = 0;
     const Instruction* issuing = nullptr;
     Call lastCall{};
+    ReadAhead readAhead;
     const uint8_t* stackLow = nullptr;
     uint64_t stackBytes = 0;
 
@@ -83,6 +85,7 @@ inline Core& enter(Call call) {
     Core& current = core(call);
     if (current.hasOpenWindows) closeWindows(current);
     keep(current.lastCall, call);
+    current.readAhead.step();
     return current;
 }
 

@@ -129,11 +129,17 @@ bool Instruction::announce() {
         if (operand.memory == Memory::GM) issuer.polling.before(issuer, *this, operand, info);
     }
     ++issuer.instructions;
+    issuer.readAhead.step();
     for (Observer* observer : observers.before) observer->before(issuer, *this);
     return true;
 }
 
 void Instruction::finish() {
+    if (kind == Kind::Copy && pipe != Pipe::V) {
+        const Operand& global = operands[pipe == Pipe::MTE2 ? operandCount - 1 : 0];
+        if (global.count == 1) issuer.readAhead.after(global.start, global.bytes);
+    }
+    issuer.readAhead.step();
     for (Observer* observer : observers.after) observer->after(issuer, *this);
     issuer.order.count(pipe);
     issuer.issuing = nullptr;
