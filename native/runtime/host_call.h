@@ -10,6 +10,8 @@
 
 // Runs the rest of an exported function's work as that ACL call: `return ACL_CALL([&](Call call) { ... });`
 #define ACL_CALL(...) ::ascsim::runtime::hostCall(ASCSIM_CALL(__func__), __VA_ARGS__)
+// The same for a function that returns what its body does, and 0 or null if it fails.
+#define ACL_VALUE(Result, ...) ::ascsim::runtime::hostValue<Result>(ASCSIM_CALL(__func__), __VA_ARGS__)
 
 namespace ascsim::runtime {
 
@@ -20,6 +22,13 @@ struct Failure {
 };
 
 aclError hostCall(Call call, device::FunctionRef<void(Call)> body);
+
+template <typename Result, typename Body>
+Result hostValue(Call call, Body&& body) {
+    Result result{};
+    hostCall(call, [&](Call) { result = static_cast<Result>(body(call)); });
+    return result;
+}
 
 // Fails the call with a warning: programs probe for such codes.
 [[noreturn]] void refuse(Call call, aclError code, const std::string& reason);

@@ -46,8 +46,9 @@ int64_t attributeOf(Call call, aclrtDevAttr attribute) {
             return 0;
         case ACL_DEV_ATTR_NPU_ARCH:
             return chip().npuArch;
+        default:
+            device::unsupported(call, format("%s with attribute %d", call.api, static_cast<int>(attribute)));
     }
-    device::unsupported(call, format("%s with attribute %d", call.api, static_cast<int>(attribute)));
 }
 
 uint32_t coresOf(aclrtDevResLimitType type) {

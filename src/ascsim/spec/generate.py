@@ -14,7 +14,7 @@ import jinja2
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from ascsim.spec import api, chips, errors
+from ascsim.spec import acl, api, chips, errors
 
 TEMPLATES = Path(__file__).with_name("templates")
 FORWARDING_HEADER = '// Generated from api.toml.\n#pragma once\n\n#include "kernel_operator.h"\n'
@@ -45,6 +45,7 @@ def render_all() -> dict[str, str]:
     environment.filters["cpp"] = json.dumps
     every_family = frozenset(chips.all_families())
     tables = {
+        "acl_headers": acl.all_headers(),
         "chips": chips.all_chips(),
         "default_chip": chips.default_chip(),
         "errors": errors.all_errors(),
@@ -57,7 +58,9 @@ def render_all() -> dict[str, str]:
         "type_rows": _type_rows(),
     }
     forwarded = {f"include/{path}": FORWARDING_HEADER for path in api.forwarded_headers()}
-    return forwarded | {
+    acl_header = environment.get_template("acl_header.txt")
+    headers = forwarded | {f"include/acl/{each.name}": acl_header.render(header=each) for each in acl.all_headers()}
+    return headers | {
         name.removesuffix(".jinja"): environment.get_template(name).render(tables)
         for name in environment.list_templates(extensions=["jinja"])
     }
