@@ -11,6 +11,7 @@ struct CopyRegisters {
     AtomicMode atomicMode = AtomicMode::None;
     Type atomicType = Type::None;
     Call atomicSetBy{};
+    uint8_t storeAtomicType = 0;  // An AscendC::AtomicDtype.
     bool hasPadValue = false;
     uint64_t padBits = 0;
 

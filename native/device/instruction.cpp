@@ -53,6 +53,8 @@ void measure(Operand& operand) {
     operand.high = limited(operand.bytes);
 }
 
+bool isPlacedByHand(const Tensor& tensor) { return tensor.buffer == 0 && tensor.position != 0; }
+
 inline void prepare(Core& core, Operand& operand, const char* name, const Tensor& tensor, Access access,
                     uint64_t bytes) {
     operand.name = name;
@@ -71,7 +73,7 @@ inline void prepare(Core& core, Operand& operand, const char* name, const Tensor
     operand.access = access;
     operand.content = Content::Data;
     const uintptr_t address = reinterpret_cast<uintptr_t>(tensor.address);
-    if (tensor.raw && tensor.memory != Memory::GM && address >> 32 == 0) {
+    if (address >> 32 == 0 && tensor.memory != Memory::GM && (tensor.raw || isPlacedByHand(tensor))) {
         operand.start = core.memory(tensor.memory).start + address;
     }
 }

@@ -298,8 +298,8 @@ void ascsim_set_bits(Call call, const Tensor* tensor, uint64_t index, uint32_t b
 }
 
 void* ascsim_element(Call call, const Tensor* tensor, uint64_t index, uint32_t bytes) {
-    const Tensor element = at(*tensor, index * bytes);
-    peek(call, "element", element, bytes);
+    Tensor element = at(*tensor, index * bytes);
+    element.address = const_cast<uint8_t*>(peek(call, "element", element, bytes));
     lent[lentCount++ % lentRemembered] = {core().actor, element, bytes};
     return element.address;
 }

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "ascsim/system.h"
+#include "device/block_locals.h"
 #include "device/guard.h"
 #include "device/observer.h"
 #include "device/scalar_access.h"
@@ -167,13 +168,16 @@ RunOutcome runCores(const Task& task, const Kernel& kernel, const void* argument
         scheduler.running = &fiber;
         block_idx = fiber.core.block;
         runningCore = &fiber.core;
+        loadBlockLocals(fiber.core);
         swapcontext(&scheduler.context, &fiber.context);
+        saveBlockLocals(fiber.core, fiber.ended);
         runningCore = nullptr;
         fiber.ended || stopped() ? retire(fiber) : scheduler.waiting.push_back(&fiber);
     }
     for (Fiber* fiber : scheduler.waiting) retire(*fiber);
     scheduler.waiting.clear();
     dropWindows();
+    forgetBlockLocals();
     if (scheduler.exitStatus != 0) std::exit(std::exchange(scheduler.exitStatus, 0));
     return scheduler.outcome;
 }

@@ -1,6 +1,7 @@
 // The Ascend C kernel API, on ascsim.
 #pragma once
 
+#include "ascsim/block_local.h"
 #include "ascsim/constants.h"
 #include "ascsim/copy.h"
 #include "ascsim/debug.h"
@@ -14,3 +15,4 @@
 #include "ascsim/system.h"
 #include "ascsim/tensor_list.h"
 #include "ascsim/vector.h"
+#include "ascsim/watchpoint.h"

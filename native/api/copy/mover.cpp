@@ -105,6 +105,8 @@ void ascsim_set_atomic(Call call, AtomicSetting setting, Type type) {
     state.atomicSetBy = call;
 }
 
+uint8_t* ascsim_store_atomic_type(Call call) { return &enterIfSupported(call).copy.storeAtomicType; }
+
 void ascsim_set_pad_value(Call call, Type type, uint64_t bits) {
     CopyRegisters& state = enterIfSupported(call).copy;
     requireType(call, type, true);

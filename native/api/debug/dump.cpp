@@ -6,6 +6,7 @@
 #include "api/debug/format.h"
 #include "ascsim/system.h"
 #include "device/finding.h"
+#include "device/global_memory.h"
 #include "device/instruction.h"
 
 using namespace ascsim;
@@ -87,6 +88,34 @@ void ascsim_dump(Call call, Type type, const Tensor* tensor, uint32_t label, uin
     const bool hasShape = size != 0 && requireRange(call, "shapeDim", shape->shapeDim, 1, AscendC::K_MAX_SHAPE_DIM) &&
                           requireRange(call, "the shape's size", size, 1, maxShapeElements, Outcome::Harmless);
     debug::emit(head + (hasShape ? shaped(type, data, count, *shape, size) : flat(type, data, count)));
+}
+
+void ascsim_dump_pointer(Call call, Type type, const void* address, uint32_t label, uint32_t count) {
+    const Tensor tensor = rawTensor(address, allocationNear(address) != nullptr ? Memory::GM : Memory::UB);
+    ascsim_dump(call, type, &tensor, label, count, nullptr);
+}
+
+void ascsim_print_tensor(Call call, Type type, const Tensor* tensor, uint32_t count) {
+    if (type == Type::Other || type == Type::Int4) unsupported(call, std::string(call.api) + " of " + nameOf(type));
+    const uint32_t width = widthInBits(type) / 8, perLine = blockBytes / width;
+    const uint8_t* data = peek(call, "tensor", *tensor, uint64_t{count} * width);
+    std::string text;
+    for (uint32_t first = 0; first < count; first += perLine) {
+        char head[16];
+        std::snprintf(head, sizeof head, "%04u:", first);
+        text += head;
+        for (uint32_t i = first; i < std::min(count, first + perLine); ++i) text += " " + element(type, data, i);
+        text += '\n';
+    }
+    debug::emit(text);
+}
+
+int32_t ascsim_save_tensor(Call call, const Tensor* tensor, const char* path) {
+    const uint8_t* data = peek(call, "tensor", *tensor, tensor->bytes);
+    std::FILE* file = std::fopen(path, "wb");
+    if (file == nullptr) return 1;
+    const bool isWhole = std::fwrite(data, 1, tensor->bytes, file) == tensor->bytes;
+    return std::fclose(file) == 0 && isWhole ? 0 : 1;
 }
 
 void ascsim_time_stamp(Call call, uint32_t label) {

@@ -4,6 +4,7 @@
 #include "ascsim/vector_reduce.h"
 #include "ascsim/vector_state.h"
 #include "device/core.h"
+#include "device/finding.h"
 #include "device/scalar_access.h"
 #include "device/sync.h"
 
@@ -11,6 +12,9 @@ using namespace ascsim;
 using namespace ascsim::vector;
 
 namespace {
+
+// The bits of the control register.
+constexpr uint64_t keepsInfinity = uint64_t{1} << 48, countsElements = uint64_t{1} << 56, castWraps = uint64_t{1} << 59;
 
 uint64_t packScale(float scale, int16_t offset, bool isSigned) {
     return bitsOfFloat(scale) | (static_cast<uint64_t>(offset) & 0x1FF) << 37 | static_cast<uint64_t>(isSigned) << 46;
@@ -38,6 +42,22 @@ void ascsim_set_counter_mode(Call call, bool on) {
 
 void ascsim_set_saturation(Call call, AscendC::SaturationMode mode, bool on) { saturation(call, mode) = on; }
 bool ascsim_saturation(Call call, AscendC::SaturationMode mode) { return saturation(call, mode); }
+
+uint64_t ascsim_control(Call call) {
+    const VectorRegisters& state = core(call).vector;
+    return (state.arithmeticSaturates ? 0 : keepsInfinity) | (state.counterMode ? countsElements : 0) |
+           (state.castSaturates ? 0 : castWraps);
+}
+
+void ascsim_set_control(Call call, uint64_t bits) {
+    if (const uint64_t others = bits & ~(keepsInfinity | countsElements | castWraps)) {
+        unsupported(call, "CTRL bit " + std::to_string(__builtin_ctzll(others)));
+    }
+    VectorRegisters& state = core(call).vector;
+    state.arithmeticSaturates = (bits & keepsInfinity) == 0;
+    state.castSaturates = (bits & castWraps) == 0;
+    if (state.counterMode != ((bits & countsElements) != 0)) ascsim_set_counter_mode(call, !state.counterMode);
+}
 
 void ascsim_set_deq_register(Call call, uint64_t bits) {
     core(call).vector.deqScale = bits;

@@ -42,5 +42,26 @@ constexpr uint32_t TOTAL_UB_SIZE = ascsim::ubBytes;
 constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
+constexpr uint32_t TOTAL_L0A_SIZE = ascsim::l0aBytes;
+constexpr uint32_t TOTAL_L0B_SIZE = ascsim::l0bBytes;
+constexpr uint32_t TOTAL_L0C_SIZE = ascsim::l0cBytes;
 
 }  // namespace AscendC
+
+namespace ascsim {
+
+// What A2 and A3 set aside in UB and in L1, for messages between cube and vector cores.
+#if !defined(__NPU_ARCH__) || __NPU_ARCH__ == 2201
+constexpr unsigned messageBytes = 256;
+#else
+constexpr unsigned messageBytes = 0;
+#endif
+
+}  // namespace ascsim
+
+constexpr uint64_t ASC_UB_SIZE = ascsim::ubBytes - ascsim::messageBytes;
+constexpr uint64_t ASC_L1_SIZE = ascsim::l1Bytes - ascsim::messageBytes;
+constexpr uint64_t ASC_L0A_SIZE = ascsim::l0aBytes;
+constexpr uint64_t ASC_L0B_SIZE = ascsim::l0bBytes;
+constexpr uint64_t ASC_L0C_SIZE = ascsim::l0cBytes;
+constexpr uint64_t ASC_BT_SIZE = ascsim::biasBytes;

@@ -39,6 +39,7 @@ ASCSIM_EXPORT void ascsim_fill_global(ascsim::Call call, ascsim::Type type, cons
 ASCSIM_EXPORT void ascsim_set_pad_value(ascsim::Call call, ascsim::Type type, uint64_t bits);
 // A type of None keeps the one that is set.
 ASCSIM_EXPORT void ascsim_set_atomic(ascsim::Call call, ascsim::AtomicSetting setting, ascsim::Type type);
+ASCSIM_EXPORT uint8_t* ascsim_store_atomic_type(ascsim::Call call);
 
 namespace ascsim {
 
@@ -174,6 +175,20 @@ ASCSIM_SET_ATOMIC(SetAtomicType, TypeOnly)
     }
 ASCSIM_ATOMIC_MODE(DisableDmaAtomic, None, None)
 ASCSIM_ATOMIC_MODE(SetAtomicNone, None, None)
+
+enum class AtomicDtype { ATOMIC_NONE, ATOMIC_F32, ATOMIC_F16, ATOMIC_S16, ATOMIC_S32, ATOMIC_S8, ATOMIC_BF16 };
+enum class AtomicOp { ATOMIC_SUM };
+
+// This register is for the scalar unit's atomic store, and leaves copies and plain stores as they are.
+template <AtomicDtype type, AtomicOp>
+ASCSIM_API void SetStoreAtomicConfig() {
+    *ascsim_store_atomic_type(ASCSIM_CALL("SetStoreAtomicConfig")) = static_cast<uint8_t>(type);
+}
+
+ASCSIM_API void GetStoreAtomicConfig(uint16_t& atomicType, uint16_t& atomicOp) {
+    atomicType = *ascsim_store_atomic_type(ASCSIM_CALL("GetStoreAtomicConfig"));
+    atomicOp = static_cast<uint16_t>(AtomicOp::ATOMIC_SUM);
+}
 
 template <typename T>
 ASCSIM_API void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, T value) {

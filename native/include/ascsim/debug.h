@@ -1,6 +1,7 @@
 // Printing, dumps and assertions in kernels. In host code, printf and assert stay the C library's.
 #pragma once
 
+#include "ascsim/system.h"
 #include "ascsim/tensor.h"
 
 namespace ascsim {
@@ -32,6 +33,9 @@ ASCSIM_EXPORT int ascsim_print_on_host(const char* format, ...);
 ASCSIM_EXPORT int ascsim_print(ascsim::Call call, ascsim::Message message);
 ASCSIM_EXPORT void ascsim_dump(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* tensor, uint32_t label,
                                uint32_t count, const AscendC::ShapeInfo* shape);
+// For a pointer into either global memory or UB.
+ASCSIM_EXPORT void ascsim_dump_pointer(ascsim::Call call, ascsim::Type type, const void* address, uint32_t label,
+                                       uint32_t count);
 ASCSIM_EXPORT void ascsim_time_stamp(ascsim::Call call, uint32_t label);
 ASCSIM_EXPORT __attribute__((noreturn)) void ascsim_fail(ascsim::Call call, const ascsim::Condition* condition,
                                                          ascsim::Message message);
@@ -124,6 +128,14 @@ ASCSIM_RAW_DUMP(asc_dump_gm, GM)
 ASCSIM_RAW_DUMP(asc_dump_ubuf, UB)
 #undef ASCSIM_RAW_DUMP
 
+template <typename T>
+ASCSIM_API void asc_dump(T* input, uint32_t desc, uint32_t dumpSize) {
+    if (ascsim::printing) ascsim_dump_pointer(ASCSIM_CALL("asc_dump"), ascsim::typeOf<T>, input, desc, dumpSize);
+}
+
+ASCSIM_API void asc_prof_start() { ascsim_hint(ASCSIM_CALL("asc_prof_start")); }
+ASCSIM_API void asc_prof_stop() { ascsim_hint(ASCSIM_CALL("asc_prof_stop")); }
+
 ASCSIM_API void asc_time_stamp(uint32_t descId) {
     if (ascsim::stamping) ascsim_time_stamp(ASCSIM_CALL("asc_time_stamp"), descId);
 }
@@ -157,6 +169,10 @@ ASCSIM_API void PrintTimeStamp(uint32_t descId) {
 __attribute__((noreturn)) ASCSIM_API void Trap() { ascsim_trap(ASCSIM_CALL("Trap")); }
 
 }  // namespace AscendC
+
+// Marks for the vendor's timeline, which change no result.
+#define TRACE_START(...) static_cast<void>(0)
+#define TRACE_STOP(...) static_cast<void>(0)
 
 #define ASCSIM_CONDITION(text) (::ascsim::Condition{text, __FILE__, __LINE__, __extension__ __PRETTY_FUNCTION__})
 

@@ -13,6 +13,8 @@ constexpr int64_t bcnt1(uint64_t bits) { return __builtin_popcountll(bits); }
 constexpr int64_t bcnt0(uint64_t bits) { return __builtin_popcountll(~bits); }
 constexpr int64_t sff1(uint64_t bits) { return bits == 0 ? -1 : __builtin_ctzll(bits); }
 constexpr int64_t sff0(uint64_t bits) { return bits == ~uint64_t{0} ? -1 : __builtin_ctzll(~bits); }
+constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return bits & ~(uint64_t{1} << (index & 63)); }
+constexpr uint64_t sbitset1(uint64_t bits, int64_t index) { return bits | uint64_t{1} << (index & 63); }
 constexpr int64_t sflbits(int64_t value) { return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value); }
 
 namespace AscendC {

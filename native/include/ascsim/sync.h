@@ -215,6 +215,8 @@ namespace AscendC {
 ASCSIM_API void SetSyncBaseAddr(uint64_t) { ascsim_hint(ASCSIM_CALL("SetSyncBaseAddr")); }
 }  // namespace AscendC
 
+ASCSIM_API void icache_preload(int64_t) { ascsim_hint(ASCSIM_CALL("icache_preload")); }
+
 enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
 enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };

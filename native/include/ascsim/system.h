@@ -36,6 +36,9 @@ ASCSIM_VARIABLE(int64_t, get_sys_cnt, SystemCycle)
 ASCSIM_HELPER uint64_t get_imm(uint64_t offset) { return offset; }
 
 ASCSIM_API uint8_t* GetSysWorkSpacePtr() { return *ascsim_system_workspace(ASCSIM_CALL("GetSysWorkSpacePtr")); }
+ASCSIM_API void SetSysWorkSpacePtr(uint8_t* workspace) {
+    *ascsim_system_workspace(ASCSIM_CALL("SetSysWorkSpacePtr")) = workspace;
+}
 
 namespace AscendC {
 

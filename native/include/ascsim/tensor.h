@@ -5,6 +5,7 @@
 
 #include "ascsim/enums.h"
 #include "ascsim/scalar_types.h"
+#include "ascsim/tensor_address.h"
 
 // The scalar accesses take their line from their own return address: one call less on the hottest path.
 ASCSIM_EXPORT uint8_t ascsim_get_8(const ascsim::Tensor* tensor, uint64_t index);
@@ -27,6 +28,10 @@ ASCSIM_EXPORT void ascsim_static_tensor(ascsim::Call call, ascsim::Tensor* tenso
                                         uint64_t offset, uint64_t bytes);
 // What an array declared in an on-chip memory becomes. One declaration keeps one address.
 ASCSIM_EXPORT void* ascsim_local_array(ascsim::Call call, ascsim::Memory memory, uint64_t bytes, uint64_t alignment);
+ASCSIM_EXPORT void ascsim_print_tensor(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* tensor,
+                                       uint32_t count);
+// Returns 0 if the file is written.
+ASCSIM_EXPORT int32_t ascsim_save_tensor(ascsim::Call call, const ascsim::Tensor* tensor, const char* path);
 
 namespace ascsim {
 
@@ -157,7 +162,7 @@ ASCSIM_EXPORT AscendC::TTagType* ascsim_user_tag(ascsim::Call call, const ascsim
 
 namespace ascsim {
 
-template <typename T>
+template <typename T, typename Address>
 struct TensorBase : TraitHolder<T> {
     using PrimType = AscendC::PrimT<T>;
 
@@ -168,7 +173,10 @@ struct TensorBase : TraitHolder<T> {
         return info;
     }
 
-    Tensor view;
+    union {
+        Tensor view;
+        Address address_;
+    };
     uint32_t shape;
 };
 
@@ -177,7 +185,7 @@ struct TensorBase : TraitHolder<T> {
 namespace AscendC {
 
 template <typename T>
-class LocalTensor : public ascsim::TensorBase<T> {
+class LocalTensor : public ascsim::TensorBase<T, ascsim::LocalAddress> {
 public:
     using PrimType = PrimT<T>;
 
@@ -231,6 +239,18 @@ public:
         this->view = source[offset].view;
     }
 
+    ASCSIM_HELPER void SetAddr(const ascsim::LocalAddress& address) {
+        this->address_ = address;
+        this->view.raw = this->view.bypassesL2 = false;
+    }
+    ASCSIM_HELPER void InitBuffer(uint32_t offsetBytes, uint32_t elements) {
+        TBuffAddr address;
+        address.bufferAddr = offsetBytes;
+        address.dataLen = ascsim::bytesOf<PrimType>(elements);
+        if (this->view.position != 0) address.logicPos = this->view.position;
+        SetAddr(address);
+    }
+
     ASCSIM_HELPER int32_t GetPosition() const { return this->view.position; }
     ASCSIM_HELPER uint32_t GetSize() const {
         return static_cast<uint32_t>(this->view.bytes * 8 / ascsim::bitsOf<PrimType>);
@@ -248,10 +268,18 @@ public:
     }
 
     // These exist only in the vendor's CPU debug build.
-    ASCSIM_API void Print(uint32_t = 0) const { ascsim_unsupported(ASCSIM_CALL("Print"), "LocalTensor::Print"); }
-    template <typename Path>
-    ASCSIM_API int32_t ToFile(const Path&) const {
-        ascsim_unsupported(ASCSIM_CALL("ToFile"), "LocalTensor::ToFile");
+    ASCSIM_API void Print() const {
+        ascsim_print_tensor(ASCSIM_CALL("Print"), ascsim::typeOf<PrimType>, &this->view, GetSize());
+    }
+    ASCSIM_API void Print(uint32_t len) const {
+        ascsim_print_tensor(ASCSIM_CALL("Print"), ascsim::typeOf<PrimType>, &this->view, len);
+    }
+    ASCSIM_API int32_t ToFile(const char* fileName) const {
+        return ascsim_save_tensor(ASCSIM_CALL("ToFile"), &this->view, fileName);
+    }
+    template <typename String>
+    ASCSIM_API auto ToFile(const String& fileName) const -> decltype(fileName.c_str(), int32_t()) {
+        return ascsim_save_tensor(ASCSIM_CALL("ToFile"), &this->view, fileName.c_str());
     }
 
 private:
@@ -263,7 +291,7 @@ private:
 };
 
 template <typename T>
-class GlobalTensor : public ascsim::TensorBase<T> {
+class GlobalTensor : public ascsim::TensorBase<T, PrimT<T>*> {
 public:
     using PrimType = PrimT<T>;
 

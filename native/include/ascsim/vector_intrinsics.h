@@ -240,6 +240,8 @@ ASCSIM_API void set_vector_mask(uint64_t high, uint64_t low) {
 }
 ASCSIM_API void set_mask_norm() { ascsim_set_counter_mode(ASCSIM_CALL("set_mask_norm"), false); }
 ASCSIM_API void set_mask_count() { ascsim_set_counter_mode(ASCSIM_CALL("set_mask_count"), true); }
+ASCSIM_API int64_t get_ctrl() { return static_cast<int64_t>(ascsim_control(ASCSIM_CALL("get_ctrl"))); }
+ASCSIM_API void set_ctrl(uint64_t bits) { ascsim_set_control(ASCSIM_CALL("set_ctrl"), bits); }
 ASCSIM_API void set_cmpmask(const void* src) {
     ascsim_load_compare_register(ASCSIM_CALL("set_cmpmask"), ASCSIM_UB(src));
 }

@@ -136,6 +136,13 @@ ASCSIM_API void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                   ascsim::operandsOf(&dst.view, &src.view, repeatParams, ascsim::toBits(scalarValue)), ASCSIM_SWEEP);
 }
 
+template <typename T, typename U, bool isSetMask = true, std::enable_if_t<std::is_same_v<PrimT<T>, U>, bool> = true>
+ASCSIM_API void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<U>& scalarValue,
+                           ascsim::Mask mask, int64_t repeatTime, const UnaryRepeatParams& repeatParams, bool roundEn) {
+    ascsim_vector(ASCSIM_CALL("ShiftRight"), roundEn ? ASCSIM_OP(ShiftRightRounded, T) : ASCSIM_OP(ShiftRight, T),
+                  ascsim::operandsOf(&dst.view, &src.view, repeatParams, ascsim::toBits(scalarValue)), ASCSIM_SWEEP);
+}
+
 template <bool isSetMask>
 ASCSIM_API void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
                            const LocalTensor<int32_t>& src1, ascsim::Mask mask, int64_t repeatTime,

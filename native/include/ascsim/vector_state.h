@@ -30,6 +30,8 @@ ASCSIM_EXPORT void ascsim_set_mask_lanes(ascsim::Call call, int64_t lanes);
 ASCSIM_EXPORT void ascsim_set_counter_mode(ascsim::Call call, bool on);
 ASCSIM_EXPORT void ascsim_set_saturation(ascsim::Call call, AscendC::SaturationMode mode, bool on);
 ASCSIM_EXPORT bool ascsim_saturation(ascsim::Call call, AscendC::SaturationMode mode);
+ASCSIM_EXPORT uint64_t ascsim_control(ascsim::Call call);
+ASCSIM_EXPORT void ascsim_set_control(ascsim::Call call, uint64_t bits);
 ASCSIM_EXPORT void ascsim_set_deq_register(ascsim::Call call, uint64_t bits);
 ASCSIM_EXPORT void ascsim_set_deq_scale(ascsim::Call call, float scale, int16_t offset, bool isSigned);
 ASCSIM_EXPORT void ascsim_set_deq_table(ascsim::Call call, const ascsim::Tensor* table, const AscendC::VdeqInfo& info);

@@ -1,6 +1,7 @@
 """Turns preprocessed Ascend C into C++, with every line where it was."""
 
 from ascsim.build.arrays import MEMORIES, rewrite_arrays
+from ascsim.build.block_locals import rewrite_block_locals
 from ascsim.build.errors import Complaint, SourceError, UnsupportedError
 from ascsim.build.functions import (
     ANNOTATIONS,
@@ -17,7 +18,6 @@ from ascsim.spec.chips import Chip
 
 QUALIFIERS = (*DEVICE_QUALIFIERS, *MEMORIES, "__gm__", "__host__", "__kfc_workspace__")
 _UNSUPPORTED = (
-    "__BLOCK_LOCAL__",
     "__ssbuf__",
     "__aicpu__",
     "__simt_vf__",
@@ -40,6 +40,7 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> list[DeviceFunction]:
         if tokens[index - 1] not in ("(", ",", "[", "::"):
             tokens.replace(index, "__attribute__((noinline))")
     rewrite_arrays(tokens, functions)
+    rewrite_block_locals(tokens)
     for function in functions:
         # Clang lets `inline` be repeated, as macros often do; g++ does not.
         for index in tokens.find(*_INLINES, within=function.head)[1:]:

@@ -1,0 +1,71 @@
+// The four registers of CheckLocalMemoryIA. A program that sets none pays nothing for them.
+#include "ascsim/watchpoint.h"
+
+#include <array>
+#include <map>
+
+#include "device/finding.h"
+#include "device/observer.h"
+
+using namespace ascsim;
+using namespace ascsim::device;
+
+namespace {
+
+constexpr int registerCount = 4;
+
+struct Watchpoint {
+    AscendC::CheckLocalMemoryIAParam params;
+    Call setBy;
+
+    bool covers(Pipe pipe, const Operand& operand) const {
+        const auto wanted = [&](bool read, bool write) {
+            return (read && operand.reads()) || (write && operand.writes());
+        };
+        if (pipe == Pipe::S) return wanted(params.isScalarRead, params.isScalarWrite);
+        if (pipe == Pipe::V) return wanted(params.isVectorRead, params.isVectorWrite);
+        return wanted(params.isMteRead, params.isMteWrite);
+    }
+
+    // The fields have 16 bits, which also drops what GetPhyAddr has above the offset.
+    void check(const Instruction& instruction, const Operand& operand) const {
+        if (!params.isEnable || !covers(instruction.pipe, operand)) return;
+        const int64_t begin = (static_cast<uint16_t>(params.startAddr) + 1) * blockBytes;
+        const int64_t end = (static_cast<uint16_t>(params.endAddr) + 1) * blockBytes;
+        forEachSpan(operand, [&](const uint8_t* start, uint64_t bytes) {
+            const int64_t offset = operand.region->offsetOf(start);
+            if (std::max(offset, begin) >= std::min<int64_t>(offset + bytes, end)) return;
+            Finding finding(instruction.call, "assertion/watched", Outcome::Exception);
+            finding.fact("verb", operand.writes() ? "writes" : "reads").fact("offset", std::max(offset, begin));
+            finding.related("watched", setBy).stop();
+        });
+    }
+};
+
+class Watchpoints final : public Observer {
+public:
+    Watchpoints() { observe(this, Observer::Before); }
+
+    std::map<uint32_t, std::array<Watchpoint, registerCount>> bySlot;
+
+private:
+    void coreBegins(Core& core) override { bySlot.erase(core.slot); }
+
+    void before(Core& core, const Instruction& instruction) override {
+        const auto found = bySlot.find(core.slot);
+        if (found == bySlot.end()) return;
+        for (const Operand& operand : instruction) {
+            if (operand.memory != Memory::UB || operand.empty()) continue;
+            for (const Watchpoint& watchpoint : found->second) watchpoint.check(instruction, operand);
+        }
+    }
+};
+
+}  // namespace
+
+void ascsim_watch(Call call, const AscendC::CheckLocalMemoryIAParam* params) {
+    const Core& current = enterIfSupported(call);
+    if (!requireRange(call, "enableBit", params->enableBit, 0, registerCount - 1)) return;
+    static Watchpoints& watchpoints = *new Watchpoints;
+    watchpoints.bySlot[current.slot][params->enableBit] = {*params, call};
+}
