@@ -5,6 +5,7 @@
 #include "ascsim/constants.h"
 #include "ascsim/copy.h"
 #include "ascsim/debug.h"
+#include "ascsim/entry_points.h"
 #include "ascsim/keywords.h"
 #include "ascsim/launch.h"
 #include "ascsim/layout.h"

@@ -15,7 +15,7 @@ bool ascsim_start_kernel(Site caller, const Kernel* kernel, const void* argument
     Launch* launch = *ascsim_pending_launch();
     if (launch != nullptr && !launch->started && !device::onCore()) {
         launch->started = true;
-        ascsim_launch(launch->call, kernel, launch->blocks, launch->stream, arguments, argumentBytes);
+        launch->result = ascsim_launch(launch->call, kernel, launch->blocks, launch->stream, arguments, argumentBytes);
         return true;
     }
     if (device::onCore()) return false;

@@ -35,6 +35,7 @@ struct Launch {
     void* stream;
     Launch* outer;
     bool started = false;
+    int result = 0;  // An aclError.
 
     // The second argument is a reserved pointer, or a size of dynamic UB, which these chips do not have.
     ASCSIM_API explicit Launch(uint32_t blockCount, const void* = nullptr, void* onStream = nullptr)

@@ -88,7 +88,7 @@ class Compiler:
         """What every step of a unit is given, and its precompiled header too."""
         flags = [f"-std={options.standard.replace('c++', 'gnu++')}", f"-O{options.optimisation}", "-fPIC", "-pthread"]
         flags += ["-gdwarf-4", "-g2" if options.debug else "-g1", "-w", "-ffp-contract=off"]
-        flags += _FLAGS_OF[self.family]
+        flags += [*_FLAGS_OF[self.family], *options.flags]
         if kernels:
             for flag in (*_KERNEL_FLAGS, *_KERNEL_FLAGS_OF[self.family]):
                 flags += flag.split("=", 1) if flag.startswith("-mllvm") else [flag]

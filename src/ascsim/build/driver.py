@@ -1,8 +1,6 @@
 """Builds sources into a cached program or shared library."""
 
 import os
-import shutil
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -11,18 +9,12 @@ from pathlib import Path
 from ascsim.build import cache
 from ascsim.build.compiler import Compiler, find_compiler
 from ascsim.build.errors import BuildError
-from ascsim.build.installation import native_dir
+from ascsim.build.link import TOOLKIT_LIBRARIES, fast_linker, runtime_flags, search_at_run_time, stamp
 from ascsim.build.options import BuildOptions
 from ascsim.build.unit import Unit, compile_source
 
 SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c")
 LINKED_SUFFIXES = (".o", ".a", ".so")
-# The toolkit's libraries. libascsim stands for them all.
-_TOOLKIT_LIBRARIES = {
-    *("ascendcl", "acl_rt", "runtime", "ascendc_runtime", "tiling_api", "register", "platform", "nnopbase", "opapi"),
-    *("acl_op_compiler", "acl_op_executor", "acl_mdl", "exe_graph", "rt2_registry", "ascendalog", "unified_dlog"),
-    *("profapi", "mmpa", "c_sec"),
-}
 
 
 @dataclass(frozen=True)
@@ -36,7 +28,7 @@ class Program:
 def build(sources: Sequence[Path], options: BuildOptions) -> Program:
     """Builds what is not cached yet. Raises BuildError."""
     for source in sources:
-        _check_source(source)
+        check_source(source)
     compiler = find_compiler(options.compiler)
     paths = list(dict.fromkeys(source.absolute() for source in sources))
     units = _compile_all([path for path in paths if path.suffix not in LINKED_SUFFIXES], compiler, options)
@@ -44,7 +36,8 @@ def build(sources: Sequence[Path], options: BuildOptions) -> Program:
     return Program(_link(paths[0].stem, units, linked, compiler, options), units)
 
 
-def _check_source(source: Path) -> None:
+def check_source(source: Path, *, any_name: bool = False) -> None:
+    """Raises BuildError for a file that cannot be built."""
     try:
         if not source.is_file():
             raise BuildError(f"{source}: {'not a regular file' if source.exists() else 'no such file'}")
@@ -54,7 +47,7 @@ def _check_source(source: Path) -> None:
         raise BuildError(f"cannot read {source}: {error.strerror}") from error
     if source.suffix in LINKED_SUFFIXES:
         return
-    if source.suffix.lower() not in SOURCE_SUFFIXES:
+    if source.suffix.lower() not in SOURCE_SUFFIXES and not any_name:
         raise BuildError(f"{source} is not a source file: its name must end in one of {', '.join(SOURCE_SUFFIXES)}")
     if start.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise BuildError(f"{source} is saved as UTF-16, which compilers do not read; save it as UTF-8")
@@ -71,35 +64,20 @@ def _compile_all(sources: list[Path], compiler: Compiler, options: BuildOptions)
         return tuple(chain(*pool.map(lambda source: compile_source(source, compiler, options), sources)))
 
 
-def _stamp(units: Sequence[Unit], options: BuildOptions) -> bytes:
-    """Assembly that names a program's chip and the Python that prints its findings, and starts its cube sides."""
-    initialisers = [name for unit in units for name in unit.facts.get("initialisers", ())]
-    lines = ['.section .init_array.00101,"aw"', ".balign 8", *(f".quad {name}" for name in initialisers)]
-    lines += [".section .rodata"]
-    for name, text in (("ascsim_python", sys.executable), ("ascsim_built_for", options.chip.name)):
-        data = [*os.fsencode(text), 0]
-        lines += [f".weak {name}", f".type {name}, %object", f".size {name}, {len(data)}"]
-        lines += [f"{name}: .byte {','.join(map(str, data))}"]
-    return "\n".join([*lines, '.section .note.GNU-stack,"",%progbits', ""]).encode()
-
-
 def _link(name: str, units: Sequence[Unit], linked: list[Path], compiler: Compiler, options: BuildOptions) -> Path:
-    library = native_dir() / "lib/libascsim.so"
     folders = [Path(folder).absolute() for folder in options.library_dirs]
-    libraries = [each for each in options.libraries if each not in _TOOLKIT_LIBRARIES]
+    libraries = [each for each in options.libraries if each not in TOOLKIT_LIBRARIES]
     arguments: list[str | Path] = [*(unit.object for unit in units), *linked]
     arguments += [*(f"-L{folder}" for folder in folders), *(f"-l{each}" for each in libraries)]
-    arguments += [library, "-Wl,--allow-shlib-undefined", "-pthread", "-ldl", *(["-shared"] if options.shared else [])]
-    for folder in (library.parent, *folders, *(path.parent for path in linked if path.suffix == ".so")):
-        arguments += ["-Xlinker", "-rpath", "-Xlinker", folder]
-    stamp = _stamp(units, options)
+    arguments += [*runtime_flags(), *(["-shared"] if options.shared else [])]
+    for folder in (*folders, *(path.parent for path in linked if path.suffix == ".so")):
+        arguments += search_at_run_time(folder)
+    assembly = stamp(units, options.chip)
 
     def fill(folder: Path) -> None:
-        # These link several times faster than the default.
-        linker = [f"-fuse-ld={each}" for each in ("lld", "gold") if shutil.which(f"ld.{each}")][:1]
-        compiler.check(options.chip, [*linker, *arguments, "-xassembler", "-", "-o", folder / name], stamp)
+        compiler.check(options.chip, [*fast_linker(), *arguments, "-xassembler", "-", "-o", folder / name], assembly)
 
     archives = [path for folder in folders for each in libraries for path in folder.glob(f"lib{each}.a")]
     contents = [path.read_bytes() for path in (*linked, *archives)]
-    key = cache.digest(name, compiler.identity, arguments, stamp, *contents)
+    key = cache.digest(name, compiler.identity, arguments, assembly, *contents)
     return cache.obtain("program", key, fill) / name

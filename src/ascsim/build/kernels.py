@@ -3,11 +3,11 @@
 import json
 import os
 import zlib
+from collections.abc import Collection
 
 from ascsim.build.functions import ANNOTATIONS, DeviceFunction, before_template_arguments
-from ascsim.build.options import BuildOptions
+from ascsim.build.options import BuildOptions, workspace_parameter
 from ascsim.build.tokens import Tokens, is_name
-from ascsim.spec.chips import Chip
 
 TASK_TYPE = "__ascsim_task_type__"
 _KINDS = {
@@ -25,32 +25,41 @@ _BUILT_IN_TYPES = {"void", "bool", "char", "short", "int", "long", "float", "dou
 _BEFORE_EXPRESSIONS = {"return", "else", "do", "if", "while", "for", "switch", "constexpr", "void"}
 
 
-def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, options: BuildOptions) -> None:
-    """Moves a kernel's body into a local function, and makes the kernel start it on the cores."""
-    declarations, arguments, setup = [], [], ""
+def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, options: BuildOptions) -> dict[str, str]:
+    """Moves a kernel's body into a local function, and makes the kernel start it on the cores.
+
+    Returns the declaration of each parameter, by its name.
+    """
+    declarations, arguments, setup = {}, [], ""
     parts = tokens.split(kernel.parameters) if tokens.spelling(kernel.parameters) != "void" else []
     for number, part in enumerate(parts):
         stop = next((index for index in tokens.outermost(part.start, part.stop) if tokens[index] == "="), part.stop)
         declaration = range(part.start, stop)
         if not declaration:
-            return
+            return {}
         name = _name_parameter(tokens, declaration, f"ascsim_unnamed{number}")
-        declarations.append(tokens.spelling(declaration))
+        declarations[name] = tokens.spelling(declaration)
         arguments.append(f", {name}..." if tokens.find("...", within=declaration) else f", {name}")
         if tokens.find("__kfc_workspace__", within=declaration):
             setup = f" ::AscendC::SetSysWorkspaceForce((uint8_t*){name});"
+    position = workspace_parameter(options)
+    if position is not None and len(declarations) >= -position and not setup:
+        setup = f" ::ascsim::splitWorkspace({list(declarations)[position]});"
     literal = json.dumps(kernel.name, ensure_ascii=False)
     for index in tokens.find("__func__", "__FUNCTION__", within=kernel.body):
         tokens.replace(index, literal)
-    kind = f"::ascsim::KernelKind::{_kind(tokens, kernel, options.chip)}"
+    kind = f"::ascsim::KernelKind::{_kind(tokens, kernel, options)}"
     described = f"__builtin_return_address(0), {literal}, {kind}, {json.dumps(options.auto_sync)}"
     # The two sides find each other's bodies by this name, so static kernels of different files must not share it.
     body = f"Kernel{zlib.crc32(os.fsencode(tokens.place(kernel.body.start - 1)[0])):08x}"
     start = f"::ascsim::enter<{body}>({described}{''.join(arguments)});"
     # The kernel stays a real call, so that its return address is its caller's line.
     tokens.replace(tokens.find("__global__", within=kernel.head)[0], "__attribute__((noinline))")
-    tokens.replace(kernel.body.start - 1, f"{{ struct {body} {{ static void body_({', '.join(declarations)}) {{{setup}")
+    tokens.replace(
+        kernel.body.start - 1, f"{{ struct {body} {{ static void body_({', '.join(declarations.values())}) {{{setup}"
+    )
     tokens.replace(kernel.body.stop, f"}} }}; {start} }}")
+    return declarations
 
 
 def _name_parameter(tokens: Tokens, declaration: range, fallback: str) -> str:
@@ -71,13 +80,14 @@ def _name_parameter(tokens: Tokens, declaration: range, fallback: str) -> str:
     return fallback
 
 
-def uses_cube_cores(tokens: Tokens, function: DeviceFunction, chip: Chip) -> bool:
+def uses_cube_cores(tokens: Tokens, function: DeviceFunction, options: BuildOptions) -> bool:
     """Whether a function is a kernel that starts cube cores."""
-    return _kind(tokens, function, chip) in ("Cube", "MixCube", "Mix1To1", "Mix1To2")
+    is_kernel = bool(tokens.find("__global__", within=function.head))
+    return is_kernel and _kind(tokens, function, options) in ("Cube", "MixCube", "Mix1To1", "Mix1To2")
 
 
-def _kind(tokens: Tokens, kernel: DeviceFunction, chip: Chip) -> str:
-    if chip.unified_core or not tokens.find("__global__", within=kernel.head):
+def _kind(tokens: Tokens, kernel: DeviceFunction, options: BuildOptions) -> str:
+    if options.chip.unified_core or not tokens.find("__global__", within=kernel.head):
         return "Undeclared"
     for index in kernel.head:
         if tokens[index] in ("__vector__", "__cube__"):
@@ -85,11 +95,14 @@ def _kind(tokens: Tokens, kernel: DeviceFunction, chip: Chip) -> str:
         if tokens[index] == "__mix__":
             return _MIXES.get("".join(tokens[each] for each in tokens.inside(index + 1)), "Mix1To2")
     declared = [tokens[tokens.partner(index + 1) - 1] for index in tokens.find(TASK_TYPE, within=kernel.body)]
-    return _KINDS.get(declared[0], "Undeclared") if declared else "Undeclared"
+    return _KINDS.get(declared[0], "Undeclared") if declared else options.default_kind
 
 
-def rewrite_launches(tokens: Tokens) -> None:
-    """`kernel<<<blocks>>>(x)` becomes `(Launch(blocks), kernel(x))`. A malformed one is left to the compiler."""
+def rewrite_launches(tokens: Tokens, loose: Collection[str] = ()) -> None:
+    """`kernel<<<blocks>>>(x)` becomes `(Launch(blocks), kernel(x))`. A malformed one is left to the compiler.
+
+    The `loose` kernels take their arguments as their aclrtlaunch functions do.
+    """
     for index in tokens.find("<"):
         if tokens[index + 1] != "<" or tokens[index + 2] != "<" or tokens[index - 1] == "operator":
             continue
@@ -98,6 +111,8 @@ def rewrite_launches(tokens: Tokens) -> None:
         if close is None or not callee:
             continue
         spelling = tokens.spelling(callee)
+        if tokens[before_template_arguments(tokens, index - 1)] in loose:
+            spelling = f"::ascsim::loosely({spelling})"
         tokens.erase(range(callee.start, index + 3))
         tokens.replace(callee.start, "(::ascsim::Launch(")
         tokens.erase(range(close, close + 3))

@@ -13,6 +13,8 @@ class BuildOptions:
     compiler: str | None = None
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
     include_dirs: tuple[str, ...] = ()
+    late_include_dirs: tuple[str, ...] = ()
+    undefines: tuple[str, ...] = ()
     library_dirs: tuple[str, ...] = ()
     libraries: tuple[str, ...] = ()
     optimisation: str = "0"
@@ -20,4 +22,19 @@ class BuildOptions:
     auto_sync: bool = True
     debug: bool = False  # Variables as well as lines.
     shared: bool = False
+    language: str | None = None  # "asc", "c++" or "c", whatever the file's name.
+    flags: tuple[str, ...] = ()  # For every step of the machine's compiler.
+    host_flags: tuple[str, ...] = ()  # Only for a unit with no Ascend C.
+    preprocessor_flags: tuple[str, ...] = ()
+    default_kind: str = "Undeclared"  # The ascsim::KernelKind of a kernel that names none.
+    exports: bool = False  # Gives each kernel the entry points of an ascendc_library.
+    relocatable: bool = False  # Other units may call this one's device functions.
     cube_side: bool = False  # Set by the driver, for the second compile of a unit with kernels for cube cores.
+
+
+def workspace_parameter(options: BuildOptions) -> int | None:
+    """The index, from the end, of the kernel parameter that HAVE_WORKSPACE makes the workspace."""
+    names = {define.partition("=")[0] for define in options.defines}
+    if "HAVE_WORKSPACE" not in names:
+        return None
+    return -2 if "HAVE_TILING" in names else -1

@@ -1,8 +1,11 @@
 """Turns preprocessed Ascend C into C++, with every line where it was."""
 
+from typing import NamedTuple
+
 from ascsim.build.arrays import MEMORIES, rewrite_arrays
 from ascsim.build.block_locals import rewrite_block_locals
 from ascsim.build.errors import Complaint, SourceError, UnsupportedError
+from ascsim.build.exports import Export, export_kernels
 from ascsim.build.functions import (
     ANNOTATIONS,
     DEVICE_QUALIFIERS,
@@ -28,8 +31,15 @@ _UNSUPPORTED = (
 _INLINES = ("inline", "__inline__", "__inline")
 
 
-def rewrite(tokens: Tokens, options: BuildOptions) -> list[DeviceFunction]:
-    """Edits the tokens, and returns the functions that run on the device."""
+class Rewritten(NamedTuple):
+    """The functions that run on the device, and the kernels that were given entry points."""
+
+    functions: list[DeviceFunction]
+    exports: list[Export]
+
+
+def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
+    """Edits the tokens."""
     functions = device_functions(tokens)
     _check_qualifiers(tokens, options.chip)
     _erase_qualifiers(tokens)
@@ -41,14 +51,16 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> list[DeviceFunction]:
             tokens.replace(index, "__attribute__((noinline))")
     rewrite_arrays(tokens, functions)
     rewrite_block_locals(tokens)
+    kernels = []
     for function in functions:
         # Clang lets `inline` be repeated, as macros often do; g++ does not.
         for index in tokens.find(*_INLINES, within=function.head)[1:]:
             tokens.erase(range(index, index + 1))
         if tokens.find("__global__", within=function.head):
-            rewrite_kernel(tokens, function, options)
-    rewrite_launches(tokens)
-    return functions
+            kernels.append((function, rewrite_kernel(tokens, function, options)))
+    exports = export_kernels(tokens, kernels, options) if options.exports else []
+    rewrite_launches(tokens, [each.name for each in exports if not each.deduces])
+    return Rewritten(functions, exports)
 
 
 def _check_qualifiers(tokens: Tokens, chip: Chip) -> None:

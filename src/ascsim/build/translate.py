@@ -21,12 +21,13 @@ from ascsim.build.tokens import Tokens
 def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path) -> dict[str, Any]:
     """Writes the object file, and returns what it learned about the unit. Raises BuildError."""
     tokens = Tokens(text)
-    functions = rewrite(tokens, options)
+    functions, exports = rewrite(tokens, options)
     refusals = _compile(tokens.text(), Refusals(tokens, functions), prelude, options, output)
     return {
         "initialisers": _make_private(output) if options.cube_side else [],
+        "exports": [vars(export) for export in exports],
         "refusals": [vars(refusal) for refusal in refusals],
-        "uses_cube_cores": any(uses_cube_cores(tokens, function, options.chip) for function in functions),
+        "uses_cube_cores": any(uses_cube_cores(tokens, function, options) for function in functions),
     }
 
 

@@ -1,8 +1,9 @@
 """Compiles one source file into a cached object."""
 
 import json
+import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache as remembered
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from ascsim.build import cache
 from ascsim.build.compiler import Compiler
 from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
-from ascsim.build.options import BuildOptions
+from ascsim.build.options import BuildOptions, workspace_parameter
 from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude, take_switches
 
 _ASCEND_C = re.compile(r'__global__|__aicore__|<< ?<|/(?:kernel_operator|cpu_debug_launch|ascsim/keywords)\.h"')
@@ -25,6 +26,7 @@ class Unit:
     """A cache entry with an object file."""
 
     folder: Path
+    text: str = field(default="", compare=False, repr=False)  # The source, preprocessed.
 
     @property
     def object(self) -> Path:
@@ -47,16 +49,19 @@ def compile_source(source: Path, compiler: Compiler, options: BuildOptions) -> l
 
 def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Unit:
     """Compiles Ascend C with rewriting and checks, and a unit of host code alone as it is."""
-    if source.suffix == ".c":
+    if options.language == "c" or (options.language is None and source.suffix == ".c"):
         return _compile_host(source, compiler, options, "c")
-    prelude = obtain_prelude(compiler, options)
+    is_old = re.search(r"98|03|0x|11|14|1y", options.standard)
+    prelude = obtain_prelude(compiler, replace(options, standard="c++17") if is_old else options)
     text, switches = _preprocess(source, prelude, options)
     given = {define.partition("=")[0] for define in options.defines}
     # The source itself defines a macro that our headers read, such as ASCENDC_DUMP.
     if own := [switch for switch in switches if switch.partition("=")[0] not in given]:
         return _compile_side(source, compiler, replace(options, defines=(*options.defines, *own)))
-    if source.suffix.lower() != ".asc" and not _ASCEND_C.search(text):
+    if options.language != "asc" and source.suffix.lower() != ".asc" and not _ASCEND_C.search(text):
         return _compile_host(source, compiler, options, "c++")
+    if is_old:
+        raise BuildError(f"{source} is Ascend C, which needs C++17 or later, not -std={options.standard}")
     try:
         return _compile_kernels(text, prelude, options)
     except BuildError as error:
@@ -67,16 +72,24 @@ def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Un
     return _compile_kernels(_preprocess(source, prelude, options)[0], prelude, options)
 
 
-def _user_flags(options: BuildOptions) -> list[str]:
-    folders = [f"-I{Path(folder).absolute()}" for folder in options.include_dirs]
-    return [*(f"-D{define}" for define in options.defines), *folders]
+def user_flags(options: BuildOptions, ours: Path) -> list[str]:
+    """The macros and folders asked for. A folder of our headers, such as the toolkit's, is looked for under `ours`."""
+    include = os.path.realpath(native_dir() / "include")
+    flags = [f"-D{define}" for define in options.defines] + [f"-U{name}" for name in options.undefines]
+    for folder in (*options.include_dirs, *options.late_include_dirs):
+        real = Path(os.path.realpath(folder))
+        flags.append(
+            f"-I{ours / real.relative_to(include) if real.is_relative_to(include) else Path(folder).absolute()}"
+        )
+    return flags
 
 
 def _preprocess(source: Path, prelude: Prelude, options: BuildOptions) -> tuple[str, list[str]]:
     compiler = prelude.compiler
     flags = [*compiler.flags(options, kernels=True), *(f"-D{each}" for each in chip_defines(options))]
     flags += [] if compiler.is_clang else ["-fno-working-directory"]
-    arguments = [*flags, *_user_flags(options), *prelude.preprocessor_flags, "-E", "-xc++", source]
+    arguments = [*flags, *user_flags(options, prelude.stand_ins), *prelude.preprocessor_flags]
+    arguments += [*options.preprocessor_flags, "-E", "-xc++", source]
     return take_switches(compiler.check(options.chip, arguments).decode("latin-1"))
 
 
@@ -92,25 +105,21 @@ def _compile_kernels(text: str, prelude: Prelude, options: BuildOptions) -> Unit
         facts = translate(text, prelude, options, Unit(folder).object)
         (folder / _FACTS).write_text(json.dumps(facts), encoding="ascii")
 
-    key = cache.digest(
-        text.encode("latin-1"), prelude.folder.name, options.auto_sync, options.chip.family, _driver_version()
-    )
-    return Unit(cache.obtain("unit", key, fill))
+    choices = (options.auto_sync, options.chip.family, options.default_kind, options.exports, options.relocatable)
+    workspace = workspace_parameter(options)
+    key = cache.digest(text.encode("latin-1"), prelude.folder.name, choices, workspace, _driver_version())
+    return Unit(cache.obtain("unit", key, fill), text)
 
 
 def _compile_host(source: Path, compiler: Compiler, options: BuildOptions, language: str) -> Unit:
-    flags = [flag for flag in compiler.flags(options, kernels=False) if language != "c" or not flag.startswith("-std=")]
-    arguments: list[str | Path] = [
-        *flags,
-        *_user_flags(options),
-        "-I",
-        native_dir() / "include",
-        f"-x{language}",
-        source,
-    ]
+    flags = [flag for flag in compiler.flags(options, kernels=False) if language != "c" or "++" not in flag]
+    flags += [flag for flag in options.host_flags if language == "c" or not flag.startswith("-std=")]
+    include = native_dir() / "include"
+    arguments: list[str | Path] = [*flags, *user_flags(options, include), "-I", include, *options.preprocessor_flags]
+    arguments += [f"-x{language}", source]
 
     def fill(folder: Path) -> None:
         compiler.check(options.chip, [*arguments, "-c", "-o", Unit(folder).object])
 
     text = compiler.check(options.chip, [*arguments, "-E"])
-    return Unit(cache.obtain("unit", cache.digest(text, compiler.identity, flags), fill))
+    return Unit(cache.obtain("unit", cache.digest(text, compiler.identity, flags), fill), text.decode("latin-1"))

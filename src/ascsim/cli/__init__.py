@@ -12,7 +12,7 @@ from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 
 # Each is a module of this package with a `command`, imported only when it is used.
-COMMANDS = ("run", "build", "lint", "explain", "doctor")
+COMMANDS = ("run", "build", "env", "exec", "lint", "explain", "doctor")
 
 
 class _Commands(click.Group):
@@ -38,10 +38,10 @@ def _ascsim() -> None:
 
 
 def main() -> None:
-    """Runs the command line. For `run`, what follows `--` is its context's object."""
+    """Runs the command line. For `run` and `exec`, what follows `--` is its context's object."""
     arguments = sys.argv[1:] or ["--help"]
-    cut = arguments.index("--") if "--" in arguments and arguments[0] == "run" else len(arguments)
-    own = [_respell(argument) for argument in arguments[:cut]]
+    cut = arguments.index("--") if "--" in arguments and arguments[0] in ("run", "exec") else len(arguments)
+    own = arguments[:cut] if arguments[0] == "exec" else [_respell(argument) for argument in arguments[:cut]]
     try:
         sys.exit(_ascsim(own, prog_name="ascsim", obj=arguments[cut + 1 :], standalone_mode=False))
     except click.ClickException as error:

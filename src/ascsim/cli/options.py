@@ -14,9 +14,13 @@ from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 from ascsim.diagnose.suppress import split_rules, suppress
+from ascsim.run.program import RunOptions
 from ascsim.spec.chips import find_chip
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+TRACE_LENGTH = 16
+LONGEST_TRACE = 10_000
+LONGEST_TIMEOUT = 10**6
 _SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c", ".h", ".hpp")
 
 
@@ -46,16 +50,31 @@ def _rules(text: str) -> list[str]:
     return split_rules(text)
 
 
-toolchain = _together(
+def _seconds(text: str) -> float:
+    if not 0 < float(text) <= LONGEST_TIMEOUT:
+        raise ValueError(f"expected more than 0 and at most {LONGEST_TIMEOUT} seconds, not {text}")
+    return float(text)
+
+
+chip = click.option(
+    "--chip",
+    "--npu-arch",
+    type=find_chip,
+    envvar="ASCSIM_CHIP",
+    metavar="NAME",
+    help="Such as Ascend910B3, a2 or dav-2201.",
+)
+toolchain = _together(chip, click.option("--compiler", metavar="NAME", help="clang, gcc or a path. Also ASCSIM_CXX."))
+running = _together(
+    click.option("--timeout", type=_seconds, metavar="SECONDS", help="Stop the program after this long."),
+    click.option("--trace", is_flag=True, help="Show the instructions that led to each fault."),
     click.option(
-        "--chip",
-        "--npu-arch",
-        type=find_chip,
-        envvar="ASCSIM_CHIP",
-        metavar="NAME",
-        help="Such as Ascend910B3, a2 or dav-2201.",
+        "--trace-length",
+        type=click.IntRange(1, LONGEST_TRACE),
+        metavar="N",
+        help=f"Show N of them, not {TRACE_LENGTH}.",
     ),
-    click.option("--compiler", metavar="NAME", help="clang, gcc or a path. Also ASCSIM_CXX."),
+    click.option("--memory", is_flag=True, help="Draw on-chip memory, and list each buffer's events."),
 )
 preprocessing = _together(
     click.option(
@@ -102,6 +121,18 @@ def build_options(given: Mapping[str, Any]) -> BuildOptions:
     """From the options of `toolchain`, `preprocessing` or `building`."""
     chosen = {field.name: given[field.name] for field in fields(BuildOptions) if given.get(field.name) is not None}
     return BuildOptions(**chosen)
+
+
+def run_options(given: Mapping[str, Any], arguments: Sequence[str] = ()) -> RunOptions:
+    """From the options of `running` and `chip`."""
+    return RunOptions(
+        arguments=arguments,
+        chip=given["chip"] and given["chip"].name,
+        timeout=given["timeout"],
+        trace=given["trace_length"] or (TRACE_LENGTH if given["trace"] else 0),
+        memory=given["memory"],
+        gdb=given.get("gdb", False),
+    )
 
 
 @dataclass(frozen=True)

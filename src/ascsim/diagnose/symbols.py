@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.sources import Names
@@ -28,7 +29,7 @@ class Symbols:
             offsets = sorted(offset for owner, offset in wanted if owner == module and offset > 0)
             if offsets and not _FOREIGN_MODULE.match(os.path.basename(path)):
                 for offset, frames in zip(offsets, _look_up(path, offsets), strict=False):
-                    own = [(file, line) for file, line in frames if not _FOREIGN_FILE.search(file)]
+                    own = [(file, line) for file, line in frames if not _is_foreign(file)]
                     self._frames[module, offset] = [names.location(file, line) for file, line in own]
 
     def frames(self, *places: Place) -> list[Location]:
@@ -37,6 +38,12 @@ class Symbols:
 
     def innermost(self, *places: Place) -> Location:
         return next(iter(self.frames(*places)), UNKNOWN)
+
+
+@cache
+def _is_foreign(file: str) -> bool:
+    # The toolkit directory reaches our headers through a link.
+    return any(_FOREIGN_FILE.search(path) for path in (file, os.path.realpath(file)))
 
 
 def find_addr2line() -> str | None:

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -70,7 +70,7 @@ def describe_exit(code: int) -> str | None:
 
 def _wait(command: list[str], variables: dict[str, str], timeout: float | None) -> int | None:
     """The exit code, or None after a time-out."""
-    with subprocess.Popen(command, env=variables) as process, _forwarding_signals(process):
+    with subprocess.Popen(command, env=variables) as process, forwarding_signals(process.send_signal):
         try:
             return process.wait(timeout and timeout + GRACE_SECONDS)
         except subprocess.TimeoutExpired:
@@ -79,10 +79,10 @@ def _wait(command: list[str], variables: dict[str, str], timeout: float | None) 
 
 
 @contextmanager
-def _forwarding_signals(process: subprocess.Popen[bytes]) -> Iterator[None]:
+def forwarding_signals(send: Callable[[int], object]) -> Iterator[None]:
     """An interrupted program must not outlive ascsim, and what it found so far is still worth printing."""
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    before = [signal.signal(each, lambda number, _: process.send_signal(number)) for each in numbers]
+    before = [signal.signal(each, lambda number, _: send(number)) for each in numbers]
     try:
         yield
     finally:

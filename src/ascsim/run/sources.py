@@ -6,6 +6,7 @@ from pathlib import Path
 from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES, build
 from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.build.options import BuildOptions
+from ascsim.build.unit import Unit
 from ascsim.diagnose.model import CompileError, Finding, Result, Unsupported
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.wording import Wording
@@ -17,24 +18,29 @@ def build_sources(sources: Sequence[Path], options: BuildOptions) -> tuple[Path 
     names = Names(sources)
     try:
         program = build(sources, options)
-    except UnsupportedError as error:
-        location = names.location(error.file, error.line) if error.file else None
-        return None, Result(unsupported=[Unsupported(error.name, location)])
     except BuildError as error:
-        errors = [
-            CompileError(
-                each.message,
-                names.location(each.file, each.line) if each.file else None,
-                each.word,
-                each.help,
-                each.notes,
-            )
-            for each in error.complaints
-        ]
-        return None, Result(build_error=str(error), compile_errors=errors)
-    findings = [_refused(names, **refusal) for unit in program.units for refusal in unit.facts.get("refusals", ())]
-    unique = {(finding.location, finding.message): finding for finding in findings}
-    return program.path, Result(findings=list(unique.values()))
+        return None, failed_build(error, names)
+    return program.path, Result(findings=refusals_of(program.units, names))
+
+
+def failed_build(error: BuildError, names: Names) -> Result:
+    """The result of a build that raised this."""
+    if isinstance(error, UnsupportedError):
+        location = names.location(error.file, error.line) if error.file else None
+        return Result(unsupported=[Unsupported(error.name, location)])
+    errors = [
+        CompileError(
+            each.message, names.location(each.file, each.line) if each.file else None, each.word, each.help, each.notes
+        )
+        for each in error.complaints
+    ]
+    return Result(build_error=str(error), compile_errors=errors)
+
+
+def refusals_of(units: Sequence[Unit], names: Names) -> list[Finding]:
+    """What the device's compiler would refuse in these units."""
+    findings = [_refused(names, **refusal) for unit in units for refusal in unit.facts.get("refusals", ())]
+    return list({(finding.location, finding.message): finding for finding in findings}.values())
 
 
 def _refused(names: Names, *, variant: str, file: str, line: int, word: str, what: str, is_error: bool) -> Finding:

@@ -1,0 +1,55 @@
+"""What every link with the simulator needs."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ascsim.build.installation import native_dir
+from ascsim.build.unit import Unit
+from ascsim.spec.chips import Chip
+
+# The toolkit's libraries. libascsim stands for them all.
+TOOLKIT_LIBRARIES = (
+    *("ascendcl", "acl_rt", "acl_rt_impl", "ascendcl_impl", "runtime", "ascendc_runtime", "acl_rtc", "ascend_hal"),
+    *("tiling_api", "register", "platform", "exe_graph", "rt2_registry", "graph", "graph_base", "metadef"),
+    *("opp_registry", "nnopbase", "opapi", "opapi_math", "opapi_nn", "opapi_cv", "opapi_transformer", "aclnn_math"),
+    *("aclnn_ops_infer", "aclnn_ops_train", "aclnn_rand", "acl_op_compiler", "acl_op_executor", "acl_mdl"),
+    *("acl_tdt_channel", "acl_tdt_queue", "acl_prof", "msprofiler", "profapi", "ms_tools_ext", "ascend_dump"),
+    *("ascendalog", "alog", "slog", "unified_dlog", "error_manager", "mmpa", "c_sec", "ascendc_acl_stub"),
+    *("runtime_camodel", "npu_drv", "npu_drv_camodel", "pem_davinci", "cpudebug", "cpudebug_stubreg"),
+    *("cpudebug_cceprint", "cpudebug_npuchk", "cpudebug_acl_stub", "tikcpp_debug", "tikicpulib_stubreg"),
+    *("tikicpulib_cceprint", "tikicpulib_npuchk"),
+)
+
+
+def library() -> Path:
+    return native_dir() / "lib/libascsim.so"
+
+
+def search_at_run_time(folder: Path) -> list[str | Path]:
+    return ["-Xlinker", "-rpath", "-Xlinker", folder]
+
+
+def runtime_flags() -> list[str | Path]:
+    """Links the simulator, and lets the program find it in any environment."""
+    return [library(), "-Wl,--allow-shlib-undefined", "-pthread", "-ldl", *search_at_run_time(library().parent)]
+
+
+def fast_linker() -> list[str]:
+    """These link several times faster than the default."""
+    return [f"-fuse-ld={each}" for each in ("lld", "gold") if shutil.which(f"ld.{each}")][:1]
+
+
+def stamp(units: Sequence[Unit], chip: Chip | None) -> bytes:
+    """Assembly that names a program's chip and the Python that prints its findings, and starts its cube sides."""
+    initialisers = [name for unit in units for name in unit.facts.get("initialisers", ())]
+    lines = ['.section .init_array.00101,"aw"', ".balign 8", *(f".quad {name}" for name in initialisers)]
+    lines += [".section .rodata"]
+    texts = {"ascsim_python": sys.executable} | ({"ascsim_built_for": chip.name} if chip else {})
+    for name, text in texts.items():
+        data = [*os.fsencode(text), 0]
+        lines += [f".weak {name}", f".type {name}, %object", f".size {name}, {len(data)}"]
+        lines += [f"{name}: .byte {','.join(map(str, data))}"]
+    return "\n".join([*lines, '.section .note.GNU-stack,"",%progbits', ""]).encode()

@@ -1,0 +1,10 @@
+# find_package(ASC): lets project() and enable_language() find the language ASC.
+include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
+
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")
+list(REMOVE_DUPLICATES CMAKE_MODULE_PATH)
+if(NOT DEFINED ASCEND_CANN_PACKAGE_PATH)
+  set(ASCEND_CANN_PACKAGE_PATH "${ASCSIM_TOOLKIT}")
+endif()
+link_directories("${ASCSIM_TOOLKIT}/lib64")
+set(ASC_FOUND TRUE)

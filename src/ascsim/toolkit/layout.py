@@ -1,0 +1,170 @@
+"""The toolkit directory: links into this installation, and a few small files that name it.
+
+Build trees and programs remember its path. So it lies outside the cache, and an installation keeps one path through
+upgrades. Each entry is checked whenever the directory is asked for and replaced atomically, which needs no lock.
+"""
+
+import os
+import platform
+import shlex
+import shutil
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from ascsim.build import cache
+from ascsim.build.errors import BuildError
+from ascsim.build.installation import native_dir
+from ascsim.build.link import TOOLKIT_LIBRARIES, library
+from ascsim.spec.chips import Chip, all_chips
+from ascsim.toolkit import environment
+from ascsim.toolkit.tools import ABSENT_TOOLS, TOOLKIT_VERSION
+
+_PACKAGE = Path(__file__).parent
+_KERNEL_CMAKE = "tikcpp/ascendc_kernel_cmake"
+
+
+@dataclass(frozen=True)
+class _Link:
+    target: Path
+
+
+# A link, a file's text (a script if it starts with #!), or None for a folder.
+_Entry = _Link | str | None
+
+
+def obtain_toolkit() -> Path:
+    """The directory, made or repaired if need be. Raises BuildError."""
+    name = f"toolkit-{cache.digest(sys.prefix, _PACKAGE)[:8]}"
+    reasons = []
+    for parent in (platformdirs.user_data_path("ascsim"), cache.cache_dir()):
+        root = parent.absolute() / name
+        if ":" in str(root) or ";" in str(root):
+            reasons.append(f"{root}: a search path cannot hold : or ;")
+            continue
+        try:
+            for path, entry in _entries(root).items():
+                _place(root / path, entry)
+        except OSError as error:
+            reasons.append(f"{root}: {error.strerror}")
+        else:
+            return root
+    raise BuildError(f"cannot make the toolkit directory at {reasons[0]}; XDG_DATA_HOME moves it")
+
+
+def _entries(root: Path) -> dict[str, _Entry]:
+    arch = f"{platform.machine()}-linux"
+    entries = _programs(root) | _libraries(root) | _cmake(root) | _versions()
+    entries |= {"include": _Link(native_dir() / "include"), "opp/vendors": None}
+    entries |= dict.fromkeys(("set_env.sh", "bin/setenv.bash"), environment.shell_code(root))
+    # Where other releases and older projects expect the same things.
+    aliases = {
+        "include": [f"{each}/include" for each in (arch, "runtime", "acllib", "fwkacllib", "compiler", "asc")],
+        "lib64": [f"{each}/lib64" for each in (arch, "runtime", "acllib", "fwkacllib", "compiler")],
+        "bin": [f"{arch}/bin", *(f"{each}/{name}/bin" for each in (arch, "compiler", "tools") for name in _COMPILERS)],
+        "compiler/tikcpp": ["tikcpp", "tools/tikcpp", f"{arch}/tikcpp"],
+        "tools": ["toolkit/tools"],
+        "tools/tikicpulib": ["tools/cpudebug"],
+        "tools/simulator": [f"{arch}/simulator"],
+        "ascend_toolkit_install.info": [f"{arch}/ascend_toolkit_install.info"],
+        "version.info": [f"{each}/version.info" for each in ("compiler", "runtime", "toolkit", "opp")],
+    }
+    aliases["lib64"] += ["devlib", f"{arch}/devlib", "tools/tikicpulib/lib64"]
+    aliases["lib64"] += [f"tools/simulator/{name}/lib" for chip in all_chips() for name in _spellings(chip)[:1]]
+    aliases["include"] += ["tools/tikicpulib/lib/include", "compiler/tikcpp/tikcfw"]
+    for target, paths in aliases.items():
+        entries |= dict.fromkeys(paths, _Link(root / target))
+    return entries
+
+
+_COMPILERS = ("ccec_compiler", "bisheng_compiler")
+
+
+def _programs(root: Path) -> dict[str, _Entry]:
+    # The package is named outright, because a build may clear or change PYTHONPATH.
+    parent = str(_PACKAGE.parent.parent)
+    start = f"import sys\nif {parent!a} not in sys.path:\n    sys.path.insert(0, {parent!a})\n"
+    start += "from ascsim.toolkit.tools import main\nsys.exit(main(sys.argv[1], sys.argv[2:]))\n"
+    command = shlex.join([sys.executable, "-P", str(root / "libexec/start.py")])
+    paths = ["libexec/ascendc", *(f"bin/{name}" for name in ("bisheng", "ccec", "npu-smi", *ABSENT_TOOLS))]
+    scripts: dict[str, _Entry] = {path: f'#!/bin/sh\nexec {command} {Path(path).name} "$@"\n' for path in paths}
+    return {"libexec/start.py": start} | scripts
+
+
+def _libraries(root: Path) -> dict[str, _Entry]:
+    # All are one file, which the loader therefore loads once.
+    entries: dict[str, _Entry] = {f"lib64/lib{name}.so": _Link(library()) for name in ("ascsim", *TOOLKIT_LIBRARIES)}
+    entries |= {
+        f"lib64/lib{name}.a": f'INPUT("{root}/lib64/libascsim.so")\n' for name in ("ascendc_runtime", "tiling_api")
+    }
+    return entries | {"lib64/ascsim-python": _Link(Path(sys.executable)), "lib64/stub": _Link(root / "lib64")}
+
+
+def _spellings(chip: Chip) -> list[str]:
+    series = {"a2": "ascend910b", "a3": "ascend910_93", "950": "ascend950", "310p": "ascend310p", "310b": "ascend310b"}
+    is_default = any(alias in (chip.family, chip.family.removesuffix("-vector")) for alias in chip.aliases)
+    return [chip.name, chip.name.lower(), *([series[chip.family]] if is_default and chip.family in series else [])]
+
+
+def _cmake(root: Path) -> dict[str, _Entry]:
+    def entry_point(module: str) -> str:
+        return f'set(ASCSIM_TOOLKIT [==[{root}]==])\ninclude("${{ASCSIM_TOOLKIT}}/share/ascsim/{module}.cmake")\n'
+
+    chips = ""
+    for chip in all_chips():
+        macros = " ".join(f"{name}={value}" for name, value in chip.vector_macros.items())
+        chips += f"_ascsim_cpu_target({chip.name} NAMES {' '.join(_spellings(chip))} MACROS {macros})\n"
+    asc = [f"compiler/{_KERNEL_CMAKE}/{name}.cmake" for name in ("ASCConfig", "ASC_CMake/FindASC")]
+    return {
+        "share/ascsim": _Link(_PACKAGE / "cmake"),
+        **dict.fromkeys(["lib64/cmake/ASC/ASCConfig.cmake", *asc], entry_point("asc")),
+        f"compiler/{_KERNEL_CMAKE}/ascendc.cmake": entry_point("ascendc"),
+        "tools/tikicpulib/lib/cmake/tikicpulib-config.cmake": entry_point("tikicpulib") + chips,
+    }
+
+
+def _versions() -> dict[str, _Entry]:
+    version, note = TOOLKIT_VERSION, "simulated_by=ascsim\n"
+    packages = ("runtime", "compiler", "opp", "toolkit")
+    return {
+        "version.cfg": "".join(f"{each}_running_version=[{version}:{version}]\n" for each in packages) + note,
+        "version.info": f"Version={version}\nversion_dir={version}\n{note}",
+        "ascend_toolkit_install.info": (
+            f"package_name=Ascend-cann-toolkit\nversion={version}\narch={platform.machine()}\nos=linux\n{note}"
+        ),
+        "README": "This is ascsim's simulated toolkit, not the vendor's. `ascsim env` makes and repairs it.\n",
+    }
+
+
+def _place(path: Path, entry: _Entry) -> None:
+    if _is_in_place(path, entry):
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if entry is None:
+        path.mkdir(exist_ok=True)
+        return
+    scratch = path.with_name(f".{os.urandom(8).hex()}.tmp")
+    try:
+        if isinstance(entry, _Link):
+            scratch.symlink_to(entry.target)
+        else:
+            scratch.write_bytes(os.fsencode(entry))
+            scratch.chmod(0o755 if entry.startswith("#!") else 0o644)
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path, ignore_errors=True)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _is_in_place(path: Path, entry: _Entry) -> bool:
+    with suppress(OSError):
+        if entry is None:
+            return path.is_dir()
+        if isinstance(entry, _Link):
+            return path.readlink() == entry.target
+        return path.read_bytes() == os.fsencode(entry) and (os.access(path, os.X_OK) or not entry.startswith("#!"))
+    return False

@@ -1,0 +1,35 @@
+"""Starts the programs of the toolkit directory."""
+
+import sys
+from collections.abc import Sequence
+
+# The release whose documented behaviour ascsim follows, for scripts that choose by version.
+TOOLKIT_VERSION = "9.0.0"
+ABSENT_TOOLS = ("msopgen", "msopst", "opc", "op_build", "atc", "msprof", "mssanitizer", "msdebug", "msobjdump")
+
+
+def main(name: str, arguments: Sequence[str]) -> int:
+    """Runs a program, and returns its exit status."""
+    if name == "npu-smi":
+        from ascsim.toolkit import npu_smi
+
+        return npu_smi.main(arguments)
+    from ascsim.build.errors import BuildError, UnsupportedError
+    from ascsim.toolkit import messages
+
+    try:
+        if name in ("bisheng", "ccec"):
+            from ascsim.toolkit import bisheng
+
+            return bisheng.main(name, arguments)
+        if name == "ascendc":
+            from ascsim.toolkit import ascendc
+
+            return ascendc.main(arguments)
+        raise UnsupportedError(name)
+    except BuildError as error:
+        return messages.fail(name, error)
+    except OSError as error:
+        return messages.fail(name, BuildError(f"{error.filename or 'output'}: {error.strerror}"))
+    except KeyboardInterrupt:
+        sys.exit(130)
