@@ -23,7 +23,7 @@ def main(arguments: Sequence[str]) -> int:
         print(f"npu-smi: error: {error}", file=sys.stderr)
         return 2
     count = os.environ.get("ASCSIM_DEVICE_COUNT", "")
-    devices = range(max(1, int(count)) if count.isdecimal() else 1)
+    devices = range(max(1, int(count)) if count.isdecimal() else 8)
     given = dict(zip(arguments[1::2], arguments[2::2], strict=False))
     match arguments:
         case [] | [*_, "-h" | "--help"]:

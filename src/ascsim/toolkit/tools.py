@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 
 # The release whose documented behaviour ascsim follows, for scripts that choose by version.
-TOOLKIT_VERSION = "9.0.0"
+TOOLKIT_VERSION = "9.2.0"
 ABSENT_TOOLS = ("msopgen", "msopst", "opc", "op_build", "atc", "msprof", "mssanitizer", "msdebug", "msobjdump")
 
 
