@@ -23,7 +23,7 @@ if(failed)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/device/*.cpp native/checks/*.cpp native/api/*.cpp
-     native/runtime/*.cpp)
+     native/runtime/*.cpp native/operators/*.cpp)
 file(GLOB generated_sources "${generated}/spec/*.cpp")
 add_library(ascsim SHARED ${sources} ${generated_sources})
 set_target_properties(
@@ -39,6 +39,9 @@ target_compile_options(ascsim PRIVATE -O2 -g1 -fno-plt -fno-tree-slp-vectorize -
 # The element loops must be vectorised. None of these flags changes a result.
 set_source_files_properties(native/api/vector/loops.cpp native/api/vector/convert.cpp native/api/vector/computation.cpp
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-fno-math-errno")
+set_source_files_properties(native/operators/matrices.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# Integer operators wrap.
+set_source_files_properties(native/operators/reductions.cpp "${generated}/spec/operators.cpp" PROPERTIES COMPILE_OPTIONS -fwrapv)
 target_link_options(ascsim PRIVATE "LINKER:--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")
 target_link_libraries(ascsim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(ASCSIM_WERROR)

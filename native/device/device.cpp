@@ -73,6 +73,16 @@ void fill(Call call, const TaskOrder& order, void* to, uint8_t value, size_t byt
     std::memset(to, value, bytes);
 }
 
+Operation::Operation(Call at, const TaskOrder& order) : call(at) { beginTask(call, order, nullptr, {}); }
+
+void Operation::reads(const void* start, uint64_t bytes) const {
+    for (Observer* observer : observers.all) observer->transfer(call, {}, sideOf(start), bytes);
+}
+
+void Operation::writes(const void* start, uint64_t bytes) const {
+    for (Observer* observer : observers.all) observer->transfer(call, sideOf(start), {}, bytes);
+}
+
 void release(Call call, const TaskOrder& order, const Allocation& allocation) {
     beginTask(call, order, nullptr, {});
     for (Observer* observer : observers.all) observer->freeing(call, *allocationWithId(allocation.id));

@@ -34,6 +34,18 @@ LaunchResult launch(Call call, const TaskOrder& order, const Kernel& kernel, uin
 void transfer(Call call, const TaskOrder& order, void* to, const void* from, size_t bytes);
 void fill(Call call, const TaskOrder& order, void* to, uint8_t value, size_t bytes);
 
+// A task that is no kernel, such as a built-in operator. It names the live global memory that it uses.
+class Operation {
+public:
+    Operation(Call call, const TaskOrder& order);
+
+    void reads(const void* start, uint64_t bytes) const;
+    void writes(const void* start, uint64_t bytes) const;
+
+private:
+    Call call;
+};
+
 // Gives back a live allocation. Freeing counts as a write to all of it.
 void release(Call call, const TaskOrder& order, const Allocation& allocation);
 

@@ -84,21 +84,20 @@ __attribute__((destructor(1000))) void reportLeaks() {
 
 }  // namespace
 
-void requireOwned(Call call, const char* parameter, const void* address, uint64_t bytes) {
+void requireOwned(Call call, const char* parameter, const void* address, uint64_t bytes, aclError code) {
     if (address == nullptr) refuse(call, ACL_ERROR_INVALID_PARAM, format("%s is null", parameter));
     if (!device::isDeviceAddress(address)) return requireInsidePinned(call, parameter, address, bytes);
     const Allocation* allocation = device::allocationNear(address);
     if (allocation == nullptr) {
         Finding finding(call, "out-of-bounds/host-wild", Outcome::Harmless);
-        refuse(finding.fact("operand", parameter), ACL_ERROR_RT_PARAM_INVALID,
-               format("%s is in no allocation", parameter));
+        refuse(finding.fact("operand", parameter), code, format("%s is in no allocation", parameter));
     }
     if (!allocation->live) {
         Finding finding(call, "use-after-free/host-call", Outcome::WrongData);
         finding.fact("operand", parameter)
             .related("allocated", allocation->allocated)
             .related("freed", allocation->freed);
-        refuse(finding, ACL_ERROR_RT_PARAM_INVALID, format("%s is freed memory", parameter));
+        refuse(finding, code, format("%s is freed memory", parameter));
     }
     const int64_t offset = offsetIn(*allocation, address);
     const bool inside = allocation->holds(address, bytes);
@@ -108,7 +107,7 @@ void requireOwned(Call call, const char* parameter, const void* address, uint64_
     finding.fact("operand", parameter).fact("offset", offset).fact("bytes", bytes).fact("size", allocation->bytes);
     finding.related("allocated", allocation->allocated);
     if (inside) return finding.warning().report();
-    refuse(finding, ACL_ERROR_RT_PARAM_INVALID, format("%s leaves its allocation", parameter));
+    refuse(finding, code, format("%s leaves its allocation", parameter));
 }
 
 bool usesGmAlloc() { return gmAllocUsed; }

@@ -35,7 +35,7 @@ class Prelude:
 
     @property
     def preprocessor_flags(self) -> list[str | Path]:
-        return ["-include", self.folder / "macros.h", "-I", self.stand_ins]
+        return ["-include", self.folder / "macros.h", "-I", self.stand_ins, "-I", native_dir() / "include"]
 
     def before(self, text: str) -> tuple[list[str | Path], str]:
         """The flags and the input that compile preprocessed text on top of the prelude."""

@@ -14,7 +14,7 @@ import jinja2
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from ascsim.spec import acl, api, chips, errors
+from ascsim.spec import acl, api, chips, errors, operators
 
 TEMPLATES = Path(__file__).with_name("templates")
 FORWARDING_HEADER = '// Generated from api.toml.\n#pragma once\n\n#include "kernel_operator.h"\n'
@@ -31,6 +31,18 @@ def _type_rows() -> list[tuple[str, int, str]]:
             families = frozenset(family for family, listed in by_family.items() if listed == types)
             rows.append((name, _family_bits(families), " ".join(types)))
     return rows
+
+
+def _operator_headers(template: jinja2.Template) -> dict[str, str]:
+    lacked = operators.lacked_operators()
+    ours = {each.header for each in operators.all_operators()}
+    older = {f"include/aclnnop/level2/aclnn_{name}.h": f'#include "aclnnop/aclnn_{name}.h"\n' for name in ours}
+    return older | {
+        f"include/aclnnop/aclnn_{name}.h": template.render(
+            implemented=[each for each in operators.all_operators() if each.header == name], lacked=lacked.get(name, ())
+        )
+        for name in ours | lacked.keys()
+    }
 
 
 def render_all() -> dict[str, str]:
@@ -50,6 +62,8 @@ def render_all() -> dict[str, str]:
         "default_chip": chips.default_chip(),
         "errors": errors.all_errors(),
         "families": chips.all_families(),
+        "lacked_operators": operators.lacked_operators(),
+        "operators": operators.all_operators(),
         "restricted": [
             (name, _family_bits(row.families))
             for name, row in sorted(api.all_names().items())
@@ -60,6 +74,7 @@ def render_all() -> dict[str, str]:
     forwarded = {f"include/{path}": FORWARDING_HEADER for path in api.forwarded_headers()}
     acl_header = environment.get_template("acl_header.txt")
     headers = forwarded | {f"include/acl/{each.name}": acl_header.render(header=each) for each in acl.all_headers()}
+    headers |= _operator_headers(environment.get_template("operator_header.txt"))
     return headers | {
         name.removesuffix(".jinja"): environment.get_template(name).render(tables)
         for name in environment.list_templates(extensions=["jinja"])
