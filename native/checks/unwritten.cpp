@@ -22,9 +22,11 @@ struct Origin {
     Flow flow = Flow::Untouched;
     Site setUp = nullptr;  // Of the buffer or allocation that was never written.
     bool isFromGlobal = false;
+    bool isPastInput = false;  // They were loaded from beyond the end of an allocation.
 
     bool operator==(const Origin& other) const {
-        return site == other.site && storeSite == other.storeSite && actor == other.actor && flow == other.flow;
+        return site == other.site && storeSite == other.storeSite && actor == other.actor && flow == other.flow &&
+               isPastInput == other.isPastInput;
     }
 };
 
@@ -112,7 +114,7 @@ private:
         uint64_t bytes;
     };
 
-    Origin carried(Origin origin, const Operand& source, bool isWhollyUndefined) const {
+    Origin carried(Origin origin, const Operand& source, uint64_t offset, bool isWhollyUndefined) const {
         Flow flow = isWhollyUndefined ? Flow::Copied : Flow::Padding;
         if (instruction.kind == Kind::Vector || source.access == Access::Atomic) flow = Flow::Computed;
         if (instruction.kind == Kind::Reduce || instruction.kind == Kind::Sort || instruction.kind == Kind::Multiply) {
@@ -120,6 +122,7 @@ private:
         }
         if (origin.flow == Flow::Untouched) {
             origin.isFromGlobal = source.memory == Memory::GM;
+            origin.isPastInput = origin.isFromGlobal && offset >= static_cast<const Allocation*>(source.region)->bytes;
             origin.setUp = origin.isFromGlobal        ? static_cast<const Allocation*>(source.region)->allocated.site
                            : source.buffer != nullptr ? source.buffer->setUp.site
                                                       : nullptr;
@@ -166,7 +169,7 @@ private:
                     const uint64_t endGrain = ((end + shift) * 8 + source.grainBits - 1) / source.grainBits;
                     // A byte of packed bits counts as defined if any of them is.
                     addPositions(result, (firstGrain * result.grainBits + 7) / 8, endGrain * result.grainBits / 8,
-                                 carried(origin, source, whollyUndefined));
+                                 carried(origin, source, begin, whollyUndefined));
                 });
             });
         });
@@ -198,7 +201,7 @@ private:
         if (source == nullptr || result == nullptr) return;
         source->region->clip(from, fromBytes, [&](uint64_t first, uint64_t last) {
             forEachOrigin(*source->region, first, last, [&](const Origin& origin, uint64_t begin, uint64_t end) {
-                const Origin next = carried(origin, *source, false);
+                const Origin next = carried(origin, *source, begin, false);
                 // A plain move keeps each byte's own state.
                 const bool isMove = toBytes == fromBytes && next.flow != Flow::Reduced;
                 isMove ? add(*result, to + (begin - source->region->offsetOf(from)), end - begin, next)
@@ -234,13 +237,22 @@ __attribute__((noinline)) void checkScalarLoad(Call call, const Operand& operand
     });
 }
 
+// An output that is rounded up when its input is not looks the same, so this is a warning.
+void reportPastInput(Call call, const Origin& origin, uint64_t begin) {
+    Finding finding(siteWithId(origin.site).call, "out-of-bounds/reaches-host", Outcome::WrongData);
+    relateOrigin(finding.related("read", call), origin).fact("begin", begin).madeBy(origin.actor).warning().report();
+}
+
 void checkReadBack(Call call, const Allocation& allocation, uint64_t first, uint64_t last) {
     uint64_t untouched = 0, firstUntouched = 0;
     Origin reported;
     forEachOrigin(allocation, first, last, [&](const Origin& origin, uint64_t begin, uint64_t end) {
         // What rounding up to a block adds after real data is never looked at.
         const bool isBlockPadding = end - begin < blockBytes && begin != 0 && allocation.written.all(begin - 1, begin);
-        if (origin.flow != Flow::Reduced && isBlockPadding) return;
+        if (origin.flow != Flow::Reduced && isBlockPadding) {
+            if (origin.isPastInput) reportPastInput(call, origin, begin);
+            return;
+        }
         if (origin.site == 0) {
             firstUntouched = untouched == 0 ? begin : firstUntouched;
             untouched += end - begin;

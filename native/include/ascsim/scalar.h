@@ -1,6 +1,8 @@
 // Scalar helpers: rounding, bit counts and conversions.
 #pragma once
 
+#include <type_traits>
+
 #include "ascsim/keywords.h"
 #include "ascsim/round_mode.h"
 
@@ -16,6 +18,45 @@ constexpr int64_t sff0(uint64_t bits) { return bits == ~uint64_t{0} ? -1 : __bui
 constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return bits & ~(uint64_t{1} << (index & 63)); }
 constexpr uint64_t sbitset1(uint64_t bits, int64_t index) { return bits | uint64_t{1} << (index & 63); }
 constexpr int64_t sflbits(int64_t value) { return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value); }
+
+// The compiler has these with no header. The empty packs make each lose to the standard library's and the user's.
+namespace ascsim::builtins {
+
+template <typename T>
+inline constexpr bool isNumber = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+
+template <typename T, typename U, typename... None>
+using Common = std::enable_if_t<isNumber<T> && isNumber<U> && sizeof...(None) == 0, std::common_type_t<T, U>>;
+
+template <typename T, typename U, typename... None>
+constexpr Common<T, U, None...>(min)(T a, U b, None...) {
+    const Common<T, U> left = a, right = b;
+    return right < left ? right : left;
+}
+
+template <typename T, typename U, typename... None>
+constexpr Common<T, U, None...>(max)(T a, U b, None...) {
+    const Common<T, U> left = a, right = b;
+    return left < right ? right : left;
+}
+
+template <typename T, typename... None>
+constexpr std::enable_if_t<std::is_signed_v<T> && sizeof...(None) == 0, T>(abs)(T value, None...) {
+    return static_cast<T>(value > 0 ? value : 0 - value);
+}
+
+template <typename T, typename... None>
+inline std::enable_if_t<std::is_same_v<T, float> && sizeof...(None) == 0, T>(sqrt)(T value, None...) {
+    return __builtin_sqrtf(value);
+}
+
+}  // namespace ascsim::builtins
+
+// The driver opens the namespace only in device functions, which leaves the names free in host code. A CPU
+// debug build may have no driver.
+#ifdef ASCENDC_CPU_DEBUG
+using namespace ascsim::builtins;
+#endif
 
 namespace AscendC {
 

@@ -28,6 +28,7 @@ _UNSUPPORTED = (
     "__simd_vf__",
     "__simd_callee__",
 )
+_BUILT_INS = ("min", "max", "abs", "sqrt")
 _INLINES = ("inline", "__inline__", "__inline")
 
 
@@ -58,6 +59,9 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
             tokens.erase(range(index, index + 1))
         if tokens.find("__global__", within=function.head):
             kernels.append((function, rewrite_kernel(tokens, function, options)))
+        if any(tokens[index + 1] == "(" for index in tokens.find(*_BUILT_INS, within=function.body)):
+            opening = function.body.start - 1
+            tokens.replace(opening, f"{tokens.current(opening)} using namespace ::ascsim::builtins;")
     exports = export_kernels(tokens, kernels, options) if options.exports else []
     rewrite_launches(tokens, [each.name for each in exports if not each.deduces])
     return Rewritten(functions, exports)

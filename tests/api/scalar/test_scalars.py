@@ -10,6 +10,7 @@ NAMES = [
     *("zeros", "ones", "first zero", "first one", "leading zeros", "sign bits", "cleared", "set"),
     *("rint", "round", "floor", "ceil", "odd half", "bfloat16", "widened"),
     *("CeilDivision", "DivCeil", "AlignUp", "min", "max"),
+    *("built-in min", "built-in max", "abs", "sqrt"),
 ]
 
 
@@ -88,3 +89,33 @@ def test_divisions_round_up(words, results):
     assert np.array_equal(results["AlignUp"], quotient * divisor)
     assert np.array_equal(results["min"], np.minimum(dividend, divisor))
     assert np.array_equal(results["max"], np.maximum(dividend, divisor))
+    assert np.array_equal(results["built-in min"], results["min"])
+    assert np.array_equal(results["built-in max"], results["max"])
+
+
+def test_abs_and_sqrt_stay_in_float(reals, results):
+    with np.errstate(invalid="ignore"):
+        for name, expected in {"abs": np.abs(reals), "sqrt": np.sqrt(reals)}.items():
+            np.testing.assert_array_equal(results[name].astype(np.uint32).view(np.float32), expected)
+
+
+def test_built_in_functions_give_way_to_any_other(build, compiler):
+    source = """
+    #include "kernel_operator.h"
+    __aicore__ void Bare() { static_assert(min(3, 4u) == 3 && max(3.5f, 1.0f) == 3.5f && abs(int64_t{-2}) == 2); }
+    #include <algorithm>
+    __aicore__ void Standard() {
+        using namespace std;
+        static_assert(is_reference_v<decltype(min(1, 2))>);
+    }
+    __aicore__ void Library() {
+        using namespace AscendC::Std;
+        static_assert(max(1, 2) == 2 && min(1, 2L) == 1);
+    }
+    template <typename T, typename U> constexpr T min(const T&, const U&) { return 7; }
+    __aicore__ void Own() { static_assert(min(1, 2) == 7); }
+    int max = 0;
+    int Host() { return max; }
+    int main() {}
+    """
+    assert build(source, compiler=compiler).run().status == "ok"
