@@ -110,7 +110,12 @@ def main() -> int:
     print(f"\n{'':26}{'mutants':>8}" + "".join(f"{column:>14}" for column in columns))
     for kind, tally in [*sorted(tallies.items()), ("all", Counter(outcomes))]:
         print(f"{kind:26}{tally.total():8}" + "".join(f"{tally[column]:14}" for column in columns))
-    print(f"\n{outcomes.count('error') / len(outcomes):.1%} are reported as errors.")
+    errors, found = outcomes.count("error"), outcomes.count("error") + outcomes.count("warning")
+    faulty = len(outcomes) - outcomes.count("right result")
+    print(f"\n{errors / len(outcomes):.1%} of all mutants are reported as errors.")
+    print(
+        f"Leaving out those that stay right, {errors / faulty:.1%} are errors and {found / faulty:.1%} have a finding."
+    )
     return int(
         any(
             kind.startswith("drop") and tally["right result"] + tally["wrong result"] for kind, tally in tallies.items()
