@@ -70,7 +70,7 @@ def test_misused_qualifier(fails, text, advice):
         ("template <class T> __aicore__ void f(T x) { Sigmoid(x, x); }" + KERNEL.format("f(x);"), "Sigmoid"),
         (KERNEL.format("AscendC::FixpipeConfig config;"), "FixpipeConfig"),
         ("template <class T> __aicore__ void f(LocalTensor<T> x) { AscendC::Erf<T, false>(x, x); }", "Erf"),
-        ("void Execute(aclmdlRI model) {}", "aclmdlRI"),
+        ("void Profile(aclgrphProfConfig* config) {}", "aclgrphProfConfig"),
         ('#include "lib/matmul_intf.h"', "lib/matmul_intf.h"),
     ],
 )

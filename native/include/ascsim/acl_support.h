@@ -20,7 +20,7 @@
 #define ACL_APP_LOG(level, ...) aclAppLog(level, __FUNCTION__, __FILE__, __LINE__, __VA_ARGS__)
 
 /* Only the SIMT launch calls take it. The device's compiler leaves it out. */
-#ifdef ASCSIM_REWRITING
+#ifdef __NPU_ARCH__
 #define ASCSIM_DIM3 AscsimDim3
 struct AscsimDim3;
 #else
