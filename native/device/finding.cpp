@@ -136,6 +136,7 @@ void Finding::write() {
                .raw("stack", callersOf(call.site))
                .raw("facts", facts.str())
                .raw("related", jsonList(others)));
+    noteNewFinding();
     if (onCore()) {
         for (Observer* observer : observers.all) observer->found(core(), id, call, isError, stops);
     }

@@ -33,7 +33,13 @@ double wallSeconds() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-const double processStart = wallSeconds();
+// `ascsim exec` gives all its processes one time limit, from its own start.
+double startSeconds() {
+    const char* given = std::getenv("ASCSIM_STARTED");
+    return given != nullptr ? std::atof(given) : wallSeconds();
+}
+
+const double processStart = startSeconds();
 
 struct Watch {
     struct sigaction previous[std::size(watchedSignals)];
@@ -176,6 +182,7 @@ Guard::Guard(const Kernel& kernel, double limitSeconds) {
     watch.seen = progress;
     watch.kernelAddress =
         reinterpret_cast<uintptr_t>(kernel.vectorBody != nullptr ? kernel.vectorBody : kernel.cubeBody);
+    if (kernel.code != nullptr) watch.kernelAddress = reinterpret_cast<uintptr_t>(kernel.code);
     if (watch.kernelAddress - watch.codeStart >= watch.codeBytes) dl_iterate_phdr(findKernelCode, nullptr);
     overdue = Overdue::No;
 

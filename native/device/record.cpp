@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,30 +10,30 @@
 #include <climits>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
+#include <utility>
 
 #include "device/core.h"
-
-extern "C" __attribute__((weak, visibility("default"))) const char ascsim_python[];
+#include "device/finding.h"
+#include "device/reader.h"
 
 namespace ascsim::device {
 
 namespace {
 
 constexpr int recordVersion = 1;
+constexpr uintmax_t largestKeptModule = uintmax_t{256} << 20;
 
 struct Writer {
     pid_t process = 0;  // A child of fork() starts a file of its own.
     int file = -1;
-    std::string ownDirectory;
+    std::string directory;
+    bool printsItself = false;
+    bool hasNews = false;
     std::vector<std::string> modules;
 };
 
 Writer& writer = *new Writer;
-
-const char* givenDirectory() {
-    const char* directory = std::getenv("ASCSIM_RECORD_DIR");
-    return directory != nullptr && *directory != '\0' ? directory : nullptr;
-}
 
 void append(const JsonObject& object) {
     const std::string line = object.str() + "\n";
@@ -47,25 +45,52 @@ void append(const JsonObject& object) {
     }
 }
 
+// A process keeps its id through exec(), and ids are reused.
+bool createFile() {
+    for (int attempt = 0;; ++attempt) {
+        const std::string name = std::to_string(writer.process) + (attempt == 0 ? "" : "-" + std::to_string(attempt));
+        const std::string path = writer.directory + "/" + name + ".jsonl";
+        writer.file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0644);
+        if (writer.file >= 0 || errno != EEXIST) return writer.file >= 0;
+    }
+}
+
+bool createOwnFile(const char* parent) {
+    if (parent == nullptr || *parent != '/') return false;
+    writer.directory = std::string(parent) + "/ascsim-XXXXXX";
+    return writer.printsItself = mkdtemp(writer.directory.data()) != nullptr && createFile();
+}
+
 void open() {
     if (writer.process == getpid()) return;
-    writer = {getpid(), -1, {}, {}};
-    std::string directory;
-    if (givenDirectory() != nullptr) {
-        directory = givenDirectory();
-    } else {
-        const char* temporary = std::getenv("TMPDIR");
-        directory = std::string(temporary != nullptr && *temporary != '\0' ? temporary : "/tmp") + "/ascsim-XXXXXX";
-        if (mkdtemp(directory.data()) != nullptr) writer.ownDirectory = directory;
+    writer = {getpid(), -1, readersDirectory(), false, false, {}};
+    // The reader may have gone, if this process was left in the background.
+    if (writer.directory.empty() || !createFile()) {
+        if (!createOwnFile(std::getenv("TMPDIR")) && !createOwnFile("/tmp")) {
+            fail(("the run's record cannot be written to " + writer.directory + ": " + std::strerror(errno)).c_str());
+        }
+        printAfterSuddenEnd(writer.directory);
     }
-    const std::string path = directory + "/" + std::to_string(writer.process) + ".jsonl";
-    writer.file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
-    if (writer.file < 0) fail(("the run's record cannot be written to " + path + ": " + std::strerror(errno)).c_str());
     append(JsonObject()
                .text("type", "begin")
                .number("version", recordVersion)
                .number("pid", writer.process)
                .text("chip", chip().name));
+}
+
+// Lines are looked up later, when a script may have removed or rebuilt the file. A reader that expects that has made
+// the folder `modules`.
+std::string keptCopy(const std::string& path) {
+    namespace fs = std::filesystem;
+    std::error_code error;
+    const bool isSystem = path.rfind("/usr/lib", 0) == 0 || path.rfind("/lib", 0) == 0;
+    if (isSystem || fs::path(path).filename() == "libascsim.so" || fs::file_size(path, error) > largestKeptModule) {
+        return path;
+    }
+    std::string folder = writer.directory + "/modules/XXXXXX";
+    if (mkdtemp(folder.data()) == nullptr) return path;
+    const std::string copy = folder + "/" + fs::path(path).filename().string();
+    return link(path.c_str(), copy.c_str()) == 0 || fs::copy_file(path, copy, error) ? copy : path;
 }
 
 size_t moduleId(const link_map& module) {
@@ -75,25 +100,16 @@ size_t moduleId(const link_map& module) {
     const size_t id = std::find(writer.modules.begin(), writer.modules.end(), path) - writer.modules.begin();
     if (id == writer.modules.size()) {
         writer.modules.push_back(path);
-        append(JsonObject().text("type", "module").number("id", id).text("path", path));
+        append(JsonObject().text("type", "module").number("id", id).text("path", keptCopy(path)));
     }
     return id;
 }
 
-// A program that was started directly has no parent to read its record. This runs after the exit handlers, which
-// may still find leaks.
+bool printsItself() { return writer.printsItself && writer.process == getpid(); }
+
+// This runs after the exit handlers, which may still find leaks.
 __attribute__((destructor(101))) void printOwnRecord() {
-    if (writer.ownDirectory.empty() || writer.process != getpid()) return;
-    std::fflush(nullptr);
-    const char* python = ascsim_python != nullptr ? ascsim_python : "python3";
-    const char* arguments[] = {python, "-P", "-m", "ascsim._report", writer.ownDirectory.c_str(), nullptr};
-    pid_t child;
-    if (posix_spawnp(&child, python, nullptr, nullptr, const_cast<char**>(arguments), environ) != 0) {
-        std::fprintf(stderr, "ascsim: %s cannot be started to print this run's findings; use `ascsim run`\n", python);
-        return;
-    }
-    while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
-    }
+    if (printsItself()) printRecord(writer.directory, true);
 }
 
 }  // namespace
@@ -135,11 +151,19 @@ JsonObject& JsonObject::raw(const char* key, const std::string& json) {
     return *this;
 }
 
-bool isRecording() { return writer.process != 0 || givenDirectory() != nullptr; }
+bool isRecording() { return !printsItself() && !readersDirectory().empty(); }
 
 void record(const JsonObject& line) {
     open();
     append(line);
+}
+
+void noteNewFinding() { writer.hasNews = true; }
+
+void printNewFindings() {
+    if (!printsItself() || !std::exchange(writer.hasNews, false)) return;
+    recordCounts();
+    printRecord(writer.directory, false);
 }
 
 }  // namespace ascsim::device

@@ -31,8 +31,11 @@ private:
     std::string members;
 };
 
-// Whether anyone will read what is recorded. If no one has asked for a record, the first finding starts one.
+// Whether someone has asked for a record. If no one has, the first finding starts one, which this process prints.
 bool isRecording();
 void record(const JsonObject& line);
+void noteNewFinding();
+// In a program that was started directly, prints what has been found since the last call.
+void printNewFindings();
 
 }  // namespace ascsim::device

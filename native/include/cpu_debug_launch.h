@@ -1,4 +1,4 @@
 // Programs include this to launch with <<<>>> in CPU mode.
 #pragma once
 
-#include "ascsim/launch.h"
+#include "ascsim/cpu_debug.h"

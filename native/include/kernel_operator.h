@@ -4,6 +4,7 @@
 #include "ascsim/block_local.h"
 #include "ascsim/constants.h"
 #include "ascsim/copy.h"
+#include "ascsim/cpu_debug.h"
 #include "ascsim/debug.h"
 #include "ascsim/entry_points.h"
 #include "ascsim/keywords.h"

@@ -181,6 +181,7 @@ void finishDevice(Call call, int32_t milliseconds) {
 
 void deliver(const Failure& failure, int32_t milliseconds, aclError timeoutCode) {
     if (failure.code == ACL_SUCCESS) return;
+    device::printNewFindings();
     // On a device, the host's own time limit would end long before the kernel's.
     const bool hung = failure.code == ACL_ERROR_RT_VECTOR_CORE_TIMEOUT || failure.code == ACL_ERROR_RT_AICORE_TIMEOUT;
     throw Failure{hung && milliseconds > 0 ? timeoutCode : failure.code, failure.message};

@@ -1,27 +1,43 @@
-"""`python -m ascsim._report DIR`: how a program that was started directly prints its record, which is then removed."""
+"""How a program that was started directly prints its record."""
 
+import json
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ascsim.diagnose.model import Result
-from ascsim.diagnose.output import print_result
+from ascsim.diagnose.model import Finding, Result
+from ascsim.diagnose.output import print_findings, print_result
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.suppress import suppress as suppress_findings
 
+_PRINTED = "printed.json"
 
-def report(folder: Path) -> None:
+
+def report(folder: Path, *, is_last: bool) -> None:
+    """Prints the findings that no earlier call has. The last call sums them all up, and removes the record."""
     try:
         result = read_record(folder, Names())
     except RecordError as error:
         result = Result(build_error=str(error))
     suppress_findings(result)
-    print_result(result)
-    for path in folder.glob("[0-9]*.jsonl"):
-        path.unlink()
+    printed = json.loads((folder / _PRINTED).read_bytes()) if (folder / _PRINTED).exists() else []
+    new = [each for each in result.findings if _identity(each) not in printed]
+    if not is_last:
+        print_findings(new)
+        (folder / _PRINTED).write_text(json.dumps([*printed, *map(_identity, new)]), encoding="ascii")
+        return
+    print_result(result, shown=new)
+    for path in (*folder.glob("[0-9]*.jsonl"), folder / _PRINTED):
+        path.unlink(missing_ok=True)
     with suppress(OSError):
         folder.rmdir()
+
+
+def _identity(finding: Finding) -> str:
+    # The program may have changed its folder, and with it how files are spelt.
+    places = [finding.location, *(each.location for each in finding.related)]
+    return f"{finding.rule} {finding.severity} {[(Path(each.file).name, each.line) for each in places]}"
 
 
 def report_latest(folder: Path) -> None:
@@ -30,11 +46,17 @@ def report_latest(folder: Path) -> None:
     print_result(Result(findings=errors[-1:]))
 
 
-if __name__ == "__main__":
+def main() -> None:
     match sys.argv[1:]:
         case ["--latest", name]:
             report_latest(Path(name))
+        case ["--so-far", name]:
+            report(Path(name), is_last=False)
         case [name]:
-            report(Path(name))
+            report(Path(name), is_last=True)
         case _:
-            sys.exit("usage: python -m ascsim._report [--latest] DIR")
+            sys.exit("usage: python -m ascsim._report [--latest | --so-far] DIR")
+
+
+if __name__ == "__main__":
+    main()

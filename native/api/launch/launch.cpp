@@ -1,6 +1,7 @@
 // Joins a launch's configuration to the kernel that its expression calls.
 #include "ascsim/launch.h"
 
+#include "ascsim/cpu_debug.h"
 #include "device/core.h"
 #include "device/device.h"
 
@@ -11,10 +12,16 @@ Launch** ascsim_pending_launch() {
     return &pending;
 }
 
+bool ascsim_on_cube_core() { return device::onCore() && device::core().isCube; }
+
 bool ascsim_start_kernel(Site caller, const Kernel* kernel, const void* arguments, size_t argumentBytes) {
     Launch* launch = *ascsim_pending_launch();
     if (launch != nullptr && !launch->started && !device::onCore()) {
         launch->started = true;
+        if (launch->runsNow) {
+            ascsim_run_now(launch->call, kernel, launch->blocks, arguments);
+            return true;
+        }
         launch->result = ascsim_launch(launch->call, kernel, launch->blocks, launch->stream, arguments, argumentBytes);
         return true;
     }

@@ -84,6 +84,7 @@ struct Kernel {
     // Each runs one core's share. `arguments` is the launch's copy, which a body must not change.
     void (*vectorBody)(const void* arguments);
     void (*cubeBody)(const void* arguments);
+    const void* code = nullptr;  // The kernel's own code, if it may lie in another library than the bodies.
 };
 
 }  // namespace ascsim

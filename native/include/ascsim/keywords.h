@@ -80,14 +80,24 @@ constexpr int32_t AIV = 2;
 
 }  // namespace AscendC
 
+ASCSIM_EXPORT bool ascsim_on_cube_core();
+
+#ifdef ASCSIM_PRELUDE
 #ifdef ASCSIM_CUBE_SIDE
 constexpr int32_t g_coreType = AscendC::AIC;
 #else
 constexpr int32_t g_coreType = AscendC::AIV;
 #endif
+#define ASCSIM_SIDE_TEST constexpr
+#else
+// The project's own compiler builds one body for both sides. The library sees whether any code uses this function.
+ASCSIM_EXPORT ASCSIM_API int32_t ascsim_core_type() { return ascsim_on_cube_core() ? AscendC::AIC : AscendC::AIV; }
+#define g_coreType (::ascsim_core_type())
+#define ASCSIM_SIDE_TEST
+#endif
 
 // These follow a bare `if`, and supply its parentheses.
-#define ASCEND_IS_AIV constexpr(g_coreType == ::AscendC::AIV)
-#define ASCEND_IS_AIC constexpr(g_coreType == ::AscendC::AIC)
-#define ASCEND_IS_NOT_AIV constexpr(g_coreType != ::AscendC::AIV)
-#define ASCEND_IS_NOT_AIC constexpr(g_coreType != ::AscendC::AIC)
+#define ASCEND_IS_AIV ASCSIM_SIDE_TEST(g_coreType == ::AscendC::AIV)
+#define ASCEND_IS_AIC ASCSIM_SIDE_TEST(g_coreType == ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV ASCSIM_SIDE_TEST(g_coreType != ::AscendC::AIV)
+#define ASCEND_IS_NOT_AIC ASCSIM_SIDE_TEST(g_coreType != ::AscendC::AIC)

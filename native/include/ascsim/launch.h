@@ -35,7 +35,8 @@ struct Launch {
     void* stream;
     Launch* outer;
     bool started = false;
-    int result = 0;  // An aclError.
+    bool runsNow = false;  // With no stream, as ICPU_RUN_KF asks.
+    int result = 0;        // An aclError.
 
     // The second argument is a reserved pointer, or a size of dynamic UB, which these chips do not have.
     ASCSIM_API explicit Launch(uint32_t blockCount, const void* = nullptr, void* onStream = nullptr)
@@ -121,7 +122,7 @@ struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
             if (__builtin_strcmp(body->name, typeid(Body).name()) == 0) kernel.cubeBody = body->run;
         }
         if (!ascsim_start_kernel(caller, &kernel, arguments, layout.bytes)) {
-            runOnCore(arguments);
+            (kernel.cubeBody != nullptr && ascsim_on_cube_core() ? kernel.cubeBody : runOnCore)(arguments);
         }
     }
 };

@@ -1,4 +1,6 @@
 // What the driver precompiles.
+#define ASCSIM_PRELUDE
+
 #include "acl/acl.h"
 #include "cpu_debug_launch.h"
 #include "kernel_operator.h"

@@ -122,7 +122,7 @@ enum class EngineType : int32_t { AIC = 1, AIV = 2 };
 
 template <EngineType engine, auto function, typename... Arguments>
 inline void Async([[maybe_unused]] Arguments... arguments) {
-    if constexpr (static_cast<int32_t>(engine) == g_coreType) function(arguments...);
+    if ASCSIM_SIDE_TEST (static_cast<int32_t>(engine) == g_coreType) function(arguments...);
 }
 
 }  // namespace AscendC

@@ -3,14 +3,26 @@
 import json
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ascsim.diagnose.model import Result, Status
+from ascsim.diagnose.model import Finding, Result, Status
 
 
-def print_result(result: Result) -> None:
-    """Prints what there is to say, in colour on a terminal."""
+def _wants_colour() -> bool:
+    return sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def print_findings(findings: Sequence[Finding]) -> None:
+    """Prints findings with no summary, while the program still runs."""
+    from ascsim.diagnose.text import TextRenderer
+
+    sys.stderr.write("".join(f"{TextRenderer(colour=_wants_colour()).finding(each)}\n\n" for each in findings))
+
+
+def print_result(result: Result, *, shown: Sequence[Finding] | None = None) -> None:
+    """Prints what there is to say, in colour on a terminal. Findings that are not `shown` are only counted."""
     if result.status == Status.OK and not (result.findings or result.suppressed or result.memory):
         return
     from ascsim.diagnose.memory import render_map
@@ -18,8 +30,7 @@ def print_result(result: Result) -> None:
 
     for memory_map in result.memory:
         sys.stderr.write(f"{render_map(memory_map)}\n\n")
-    colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    sys.stderr.write(TextRenderer(colour=colour).result(result))
+    sys.stderr.write(TextRenderer(colour=_wants_colour()).result(result, shown))
 
 
 def write_json(path: Path, document: dict[str, Any]) -> None:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ascsim.diagnose.model import CompileError, Finding, Location, Result, Step, Unsupported
@@ -69,9 +70,9 @@ class TextRenderer:
     def _heading(self, severity: str, tag: str, message: str) -> str:
         return self._paint(severity, tag) + self._paint("strong", f": {printable(message)}")
 
-    def result(self, result: Result) -> str:
+    def result(self, result: Result, shown: Sequence[Finding] | None = None) -> str:
         """All that there is to say about a result: nothing, for a clean one."""
-        blocks = [self.finding(finding) for finding in result.findings]
+        blocks = [self.finding(finding) for finding in (result.findings if shown is None else shown)]
         blocks += [self._unsupported(each) for each in dict.fromkeys(result.unsupported)]
         blocks += [self._compile_error(each) for each in result.compile_errors]
         # A program that fails after a finding or an "unsupported" fails because of it.
@@ -119,6 +120,8 @@ class TextRenderer:
 
     def _notes(self, finding: Finding) -> list[tuple[str, str]]:
         notes = [("called from", str(frame)) for frame in finding.stack[:MOST_CALLERS]]
+        if not finding.location.line:
+            notes.append(("note", "the code here has no line table; compile it with -g, and do not strip it"))
         where = [f"in kernel `{finding.kernel}`"] if finding.kernel else []
         where += [f"on core {finding.core}"] if finding.core else []
         where += [f"{finding.count} times in all"] if finding.count > 1 else []

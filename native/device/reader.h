@@ -1,0 +1,16 @@
+// Who reads a process's record: the `ascsim` that started it, or else a Python that the process starts itself.
+#pragma once
+
+#include <string>
+
+namespace ascsim::device {
+
+// The folder that `ascsim run` or `ascsim exec` reads, or nothing.
+const std::string& readersDirectory();
+
+// Prints the findings not yet printed, and waits for that. The last call also removes the record.
+void printRecord(const std::string& directory, bool isLast);
+// Leaves a small process that prints the record if this one ends with no exit handlers, as by abort() or a signal.
+void printAfterSuddenEnd(const std::string& directory);
+
+}  // namespace ascsim::device
