@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.driver import SOURCE_SUFFIXES
+from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES
 from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.build.options import BuildOptions
 from ascsim.spec.chips import Chip, UnknownChipError, default_chip, find_chip
@@ -52,7 +52,8 @@ _HARMLESS = re.compile(
 )
 _HARMLESS_FOR_BACK_END = re.compile(
     r"""--?cce-(aicore-)?((function-)?stack-size|record-overflow|addr-transform|jump-expand|fp-ceiling|mask-opt
-      | long-call|dcci-insert-for-scalar(?==false)|dcci-before-kernel-end(?==true)|long-scbz)(=.*)?""",
+      | long-call|dcci-insert-for-scalar(?==false)|dcci-before-kernel-end(?==true)|long-scbz|vf-[\w-]+)(=.*)?
+      | -api-deps-filter""",
     re.VERBOSE,
 )
 _PASSED_ON = re.compile(
@@ -164,6 +165,7 @@ class _Parser:
         name, equals, value = argument.partition("=")
         if argument == "-" or not argument.startswith("-"):
             is_source = self._language or argument == "-" or Path(argument).suffix.lower() in SOURCE_SUFFIXES
+            is_source = is_source and Path(argument).suffix not in LINKED_SUFFIXES
             self._command.inputs.append(Source(Path(argument), self._language) if is_source else argument)
         elif self._take_flag(argument):
             pass
@@ -190,6 +192,8 @@ class _Parser:
             command.listing_flags.append(flag)
         elif flag in ("--asc-aicore-lang", "--cce-aicore-lang"):
             self._language = "asc"
+        elif flag == "--cce-soc-core-type=CubeCore":
+            self._set(default_kind="Cube")
         elif flag in ("--aicore-only", "--cce-aicore-only"):
             command.device_only = True
         elif found := re.fullmatch(r"--cce-auto-sync(?:=(on|off|true|false))?", flag):
