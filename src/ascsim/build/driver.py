@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -31,6 +31,7 @@ def build(sources: Sequence[Path], options: BuildOptions) -> Program:
         check_source(source)
     compiler = find_compiler(options.compiler)
     paths = list(dict.fromkeys(source.absolute() for source in sources))
+    options = replace(options, relocatable=len(paths) > 1)
     units = _compile_all([path for path in paths if path.suffix not in LINKED_SUFFIXES], compiler, options)
     linked = [path for path in paths if path.suffix in LINKED_SUFFIXES]
     return Program(_link(paths[0].stem, units, linked, compiler, options), units)

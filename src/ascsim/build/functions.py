@@ -29,6 +29,17 @@ def device_functions(tokens: Tokens) -> list[DeviceFunction]:
     return list(found.values())
 
 
+def declared_device_functions(tokens: Tokens) -> set[str]:
+    """The names of the functions that are declared or defined for the device, other than kernels."""
+    names = set()
+    for index in (*tokens.find("__aicore__"), *(at for at in tokens.find("[") if bracketed_qualifier(tokens, at))):
+        ends = (each for each in tokens.outermost(index) if tokens[each] in ("(", ";", "{"))
+        end = next((each for each in ends if tokens[each - 1] not in ANNOTATIONS), index)
+        if tokens[end] == "(" and not tokens.find("__global__", within=range(statement_start(tokens, index), end)):
+            names.add(tokens[before_template_arguments(tokens, end - 1)])
+    return set(filter(is_name, names))
+
+
 def bracketed_qualifier(tokens: Tokens, index: int) -> range | None:
     """The tokens of `[aicore]` or `[host, aicore]`, if one starts here."""
     if tokens[index] != "[" or tokens[index + 1] not in ("aicore", "host"):

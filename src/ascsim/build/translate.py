@@ -1,14 +1,11 @@
 """Rewrites and compiles a preprocessed unit of Ascend C."""
 
-import os
-import re
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ascsim.build import cache
-from ascsim.build.errors import BuildError
+from ascsim.build.cube_side import make_private, offers_functions
+from ascsim.build.functions import declared_device_functions
 from ascsim.build.kernels import uses_cube_cores
 from ascsim.build.operations import LLVM_FLAGS, read_gimple, read_llvm
 from ascsim.build.options import BuildOptions
@@ -23,30 +20,14 @@ def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path) 
     tokens = Tokens(text)
     functions, exports = rewrite(tokens, options)
     refusals = _compile(tokens.text(), Refusals(tokens, functions), prelude, options, output)
+    shared = declared_device_functions(tokens) if options.relocatable and options.cube_side else ()
     return {
-        "initialisers": _make_private(output) if options.cube_side else [],
+        "initialisers": make_private(output, shared) if options.cube_side else [],
+        "offers_functions": options.relocatable and offers_functions(tokens, functions),
         "exports": [vars(export) for export in exports],
         "refusals": [vars(refusal) for refusal in refusals],
         "uses_cube_cores": any(uses_cube_cores(tokens, function, options) for function in functions),
     }
-
-
-def _make_private(path: Path) -> list[str]:
-    """Drops the cube side's initialisers and hides its symbols, which would merge with the vector side's.
-
-    Returns the only names that stay visible: those of the functions that list its kernels' bodies.
-    """
-    content = path.read_bytes()
-    symbols = sorted(set(re.findall(rb"_ZN6ascsim11KernelEntry[^\0]*6enlistEv(?=\0)", content)))
-    names = {os.fsdecode(symbol): f"ascsim_enlist_{cache.digest(content, symbol)}" for symbol in symbols}
-    hide = [f"--remove-section={name}" for name in (".group", ".init_array", ".rela.init_array")]
-    hide += ["--keep-global-symbol=ascsim_none", *(f"--redefine-sym={old}={new}" for old, new in names.items())]
-    try:
-        for arguments in (hide, [f"--globalize-symbol={name}" for name in names.values()]):
-            subprocess.run(["objcopy", *arguments, path], check=True, capture_output=True)
-    except (OSError, subprocess.CalledProcessError) as error:
-        raise BuildError("kernels for cube cores need a working objcopy; install binutils") from error
-    return list(names.values())
 
 
 def _compile(text: str, refusals: Refusals, prelude: Prelude, options: BuildOptions, output: Path) -> list[Refusal]:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache as remembered
 from functools import cached_property
@@ -40,11 +41,16 @@ class Unit:
 
 
 def compile_source(source: Path, compiler: Compiler, options: BuildOptions) -> list[Unit]:
-    """The source as the vector side, and also as the cube side if it has kernels for cube cores."""
+    """The source as the vector side, and also as the cube side if cube cores may run any of it."""
     unit = _compile_side(source, compiler, options)
-    if not unit.facts.get("uses_cube_cores"):
-        return [unit]
-    return [unit, _compile_side(source, compiler, replace(options, cube_side=True))]
+    cube_options = replace(options, cube_side=True)
+    if unit.facts.get("uses_cube_cores"):
+        return [unit, _compile_side(source, compiler, cube_options)]
+    if unit.facts.get("offers_functions") and not options.chip.unified_core:
+        # It may be meant for vector cores alone. If a cube core does call it, the linker says so.
+        with suppress(BuildError):
+            return [unit, _compile_side(source, compiler, cube_options)]
+    return [unit]
 
 
 def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Unit:
@@ -78,9 +84,8 @@ def user_flags(options: BuildOptions, ours: Path) -> list[str]:
     flags = [f"-D{define}" for define in options.defines] + [f"-U{name}" for name in options.undefines]
     for folder in (*options.include_dirs, *options.late_include_dirs):
         real = Path(os.path.realpath(folder))
-        flags.append(
-            f"-I{ours / real.relative_to(include) if real.is_relative_to(include) else Path(folder).absolute()}"
-        )
+        is_ours = real.is_relative_to(include)
+        flags.append(f"-I{ours / real.relative_to(include) if is_ours else Path(folder).absolute()}")
     return flags
 
 

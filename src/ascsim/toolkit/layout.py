@@ -9,6 +9,7 @@ import platform
 import shlex
 import shutil
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,31 +57,35 @@ def obtain_toolkit() -> Path:
 
 
 def _entries(root: Path) -> dict[str, _Entry]:
-    arch = f"{platform.machine()}-linux"
     entries = _programs(root) | _libraries(root) | _cmake(root) | _versions()
     entries |= {"include": _Link(native_dir() / "include"), "opp/vendors": None}
     entries |= dict.fromkeys(("set_env.sh", "bin/setenv.bash"), environment.shell_code(root))
-    # Where other releases and older projects expect the same things.
-    aliases = {
-        "include": [f"{each}/include" for each in (arch, "runtime", "acllib", "fwkacllib", "compiler", "asc")],
-        "lib64": [f"{each}/lib64" for each in (arch, "runtime", "acllib", "fwkacllib", "compiler")],
-        "bin": [f"{arch}/bin", *(f"{each}/{name}/bin" for each in (arch, "compiler", "tools") for name in _COMPILERS)],
-        "compiler/tikcpp": ["tikcpp", "tools/tikcpp", f"{arch}/tikcpp"],
-        "tools": ["toolkit/tools"],
-        "tools/tikicpulib": ["tools/cpudebug"],
-        "tools/simulator": [f"{arch}/simulator"],
-        "ascend_toolkit_install.info": [f"{arch}/ascend_toolkit_install.info"],
-        "version.info": [f"{each}/version.info" for each in ("compiler", "runtime", "toolkit", "opp")],
-    }
-    aliases["lib64"] += ["devlib", f"{arch}/devlib", "tools/tikicpulib/lib64"]
-    aliases["lib64"] += [f"tools/simulator/{name}/lib" for chip in all_chips() for name in _spellings(chip)[:1]]
-    aliases["include"] += ["tools/tikicpulib/lib/include", "compiler/tikcpp/tikcfw"]
-    for target, paths in aliases.items():
+    for target, paths in _aliases().items():
         entries |= dict.fromkeys(paths, _Link(root / target))
     return entries
 
 
-_COMPILERS = ("ccec_compiler", "bisheng_compiler")
+def _aliases() -> dict[str, list[str]]:
+    """Where other releases and older projects expect the same things. Projects often fix their author's machine."""
+    machines = [f"{each}-linux" for each in dict.fromkeys((platform.machine(), "x86_64", "aarch64"))]
+    packages = (*machines, "runtime", "acllib", "fwkacllib", "compiler")
+
+    def under(folders: Iterable[str], *names: str) -> list[str]:
+        return [f"{folder}/{name}" for folder in folders for name in names]
+
+    simulators = under((f"tools/simulator/{chip.name}" for chip in all_chips()), "lib")
+    compilers = under((*machines, "compiler", "tools"), "ccec_compiler/bin", "bisheng_compiler/bin")
+    return {
+        "include": [*under((*packages, "asc", "tools/tikicpulib/lib"), "include"), "compiler/tikcpp/tikcfw"],
+        "lib64": [*under(packages, "lib64"), *under((".", *machines), "devlib"), *simulators],
+        "bin": [*under(machines, "bin"), *compilers],
+        "compiler/tikcpp": under((".", "tools", *machines), "tikcpp"),
+        "tools": ["toolkit/tools"],
+        "tools/tikicpulib": ["tools/cpudebug"],
+        "tools/simulator": under(machines, "simulator"),
+        "ascend_toolkit_install.info": under(machines, "ascend_toolkit_install.info"),
+        "version.info": under(("compiler", "runtime", "toolkit", "opp"), "version.info"),
+    }
 
 
 def _programs(root: Path) -> dict[str, _Entry]:
@@ -100,13 +105,13 @@ def _libraries(root: Path) -> dict[str, _Entry]:
     entries |= {
         f"lib64/lib{name}.a": f'INPUT("{root}/lib64/libascsim.so")\n' for name in ("ascendc_runtime", "tiling_api")
     }
-    return entries | {"lib64/ascsim-python": _Link(Path(sys.executable)), "lib64/stub": _Link(root / "lib64")}
+    return entries | {"lib64/ascsim-python": _Link(Path(sys.executable))}
 
 
 def _spellings(chip: Chip) -> list[str]:
-    series = {"a2": "ascend910b", "a3": "ascend910_93", "950": "ascend950", "310p": "ascend310p", "310b": "ascend310b"}
-    is_default = any(alias in (chip.family, chip.family.removesuffix("-vector")) for alias in chip.aliases)
-    return [chip.name, chip.name.lower(), *([series[chip.family]] if is_default and chip.family in series else [])]
+    """Projects write Ascend910B1, ascend910b1 or ascend910B1, and a series as ascend910b."""
+    series = [f"ascend{alias}" for alias in chip.aliases if alias[0].isdigit()]
+    return list(dict.fromkeys([chip.name, chip.name.lower(), chip.name[0].lower() + chip.name[1:], *series]))
 
 
 def _cmake(root: Path) -> dict[str, _Entry]:

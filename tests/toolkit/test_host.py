@@ -1,0 +1,63 @@
+"""Host code that the machine's own g++ builds against the toolkit directory."""
+
+import subprocess
+
+import pytest
+
+from ascsim.build.installation import native_dir
+
+
+@pytest.fixture(scope="module")
+def host(toolkit):
+    project = toolkit.project("host")
+    libraries = '"$H/lib64/libacl_rt.so" "$H/lib64/libtiling_api.a" -L"$H/lib64" -lascendcl -lnnopbase -lc_sec -ldl'
+    script = f'H=$ASCEND_HOME_PATH; g++ -g -I"$H/include" main.cpp {libraries} -Wl,-rpath,"$H/lib64" -o demo'
+    done = toolkit.shell(script, project)
+    assert done.returncode == 0, done.stderr
+    return project
+
+
+def test_every_link_name_is_one_loaded_library(toolkit, host):
+    done = toolkit.exec("./demo", "open", options=["--chip", "910b1"], cwd=host)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "111Ascend910B1\n", "")
+
+
+@pytest.mark.parametrize(("mode", "status"), [("fault", 0), ("abort", -6)])
+def test_findings_are_printed_with_an_empty_environment(toolkit, host, mode, status):
+    done = subprocess.run([host / "demo", mode], cwd=host, env={}, capture_output=True, text=True, timeout=60)
+    assert done.returncode == status
+    assert done.stderr.count(f"--> main.cpp:{toolkit.line_of(host / 'main.cpp')}\n") == 1, done.stderr
+
+
+def test_exec_collects_from_every_process_whatever_its_environment(toolkit, host):
+    done = toolkit.exec("sh", "-c", './demo fault & (cd /; env -i "$OLDPWD/demo" fault); ./demo abort; wait', cwd=host)
+    assert done.places == [("out-of-bounds", "main.cpp", toolkit.line_of(host / "main.cpp"))]
+    assert (done.returncode, done.result["findings"][0]["count"], done.stderr.count("error[")) == (1, 3, 1)
+
+
+def test_exec_ignores_rules_and_writes_sarif(toolkit, host):
+    done = toolkit.exec("./demo", "fault", options=["--ignore", "out-of-bounds", "--sarif", "out.sarif"], cwd=host)
+    assert (done.returncode, done.result["suppressed"]) == (0, 1)
+    assert '"version": "2.1.0"' in (host / "out.sarif").read_text()
+
+
+@pytest.mark.parametrize("abi", [0, 1])
+@pytest.mark.parametrize("mode", ["host", "cpu"])
+def test_every_header_is_quiet_under_plain_gcc(tmp_path, abi, mode):
+    include = native_dir() / "include"
+    names = sorted(str(path.relative_to(include)) for path in include.rglob("*.h") if path.parent.name != "ascsim")
+    for_host = [name for name in names if name.startswith(("acl", "tiling", "securec"))]
+    names = [*for_host, "ascsim/launch_arguments.h"] if mode == "host" else names
+    assert "acl/acl.h" in names
+    source = tmp_path / "all.cpp"
+    source.write_text("".join(f'#include "{name}"\n' for name in names))
+    flags = ["-std=c++11"] if mode == "host" else ["-std=c++17", "-DASCENDC_CPU_DEBUG", "-D__NPU_ARCH__=2201"]
+    flags += ["-Wall", "-Wextra", "-Werror", f"-D_GLIBCXX_USE_CXX11_ABI={abi}", f"-I{include}", "-fsyntax-only"]
+    done = subprocess.run(["g++", *flags, source], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_library_exports_no_cpp_name():
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", native_dir() / "lib/libascsim.so"], text=True)
+    assert " aclInit" in listing
+    assert " _Z" not in listing
