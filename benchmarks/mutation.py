@@ -113,9 +113,7 @@ def main() -> int:
     errors, found = outcomes.count("error"), outcomes.count("error") + outcomes.count("warning")
     faulty = len(outcomes) - outcomes.count("right result")
     print(f"\n{errors / len(outcomes):.1%} of all mutants are reported as errors.")
-    print(
-        f"Leaving out those that stay right, {errors / faulty:.1%} are errors and {found / faulty:.1%} have a finding."
-    )
+    print(f"Without those that stay right, {errors / faulty:.1%} are errors and {found / faulty:.1%} have a finding.")
     return int(
         any(
             kind.startswith("drop") and tally["right result"] + tally["wrong result"] for kind, tally in tallies.items()
