@@ -33,7 +33,7 @@ double wallSeconds() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-// `ascsim exec` gives all its processes one time limit, from its own start.
+// All the processes of one command share its time limit.
 double startSeconds() {
     const char* given = std::getenv("ASCSIM_STARTED");
     return given != nullptr ? std::atof(given) : wallSeconds();

@@ -17,11 +17,11 @@ from ascsim.toolkit import npu_smi
 def test_the_exports_are_quoted_and_can_be_repeated(toolkit, tmp_path):
     home = tmp_path / 'it\'s $(touch run) `touch run` "x"'
     script = (
-        '. "$ASCEND_HOME_PATH/set_env.sh"; . "$ASCEND_TOOLKIT_HOME/bin/setenv.bash"; echo "$PATH"; bisheng --version'
+        '. "$ASCEND_HOME_PATH/../set_env.sh"; . "$ASCEND_TOOLKIT_HOME/bin/setenv.bash"; echo "$PATH"; bisheng --version'
     )
     done = toolkit.shell(script, tmp_path, {"XDG_DATA_HOME": str(home)})
     path, version = done.stdout.splitlines()
-    (root,) = (home / "ascsim").iterdir()
+    (root,) = home.glob("ascsim/*/latest")
     assert path == f"{root}/bin:{os.environ['PATH']}"
     assert "simulated by ascsim" in version
     assert not (tmp_path / "run").exists()

@@ -11,6 +11,7 @@ from typing import Any, NoReturn, TypeVar
 import click
 
 from ascsim.build.options import BuildOptions
+from ascsim.diagnose.handover import hand_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 from ascsim.diagnose.suppress import split_rules, suppress
@@ -154,6 +155,7 @@ class Reporting:
     def finish(self, result: Result) -> NoReturn:
         """Suppresses, prints and writes the findings, and exits with the result's status."""
         suppress(result, self.ignored)
+        hand_over(result)
         sys.exit(deliver(result, json_path=self.json_path, sarif_path=self.sarif_path))
 
 

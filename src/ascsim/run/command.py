@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ascsim.diagnose.build_record import read_build_records
+from ascsim.diagnose.handover import handed_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.sources import Names
@@ -25,20 +25,18 @@ def run_command(words: Sequence[str], options: RunOptions) -> Result:
         record = Path(folder)
         # A script may delete or rebuild a program after running it.
         (record / "modules").mkdir()
-        variables = options.variables(record)
-        if options.timeout:
-            variables["ASCSIM_STARTED"] = str(time.monotonic())
         try:
             with _signpost(record):
-                code = _wait(words, variables, options.timeout)
+                code = _wait(words, options.variables(record), options.timeout)
             result = read_record(record, Names())
         except OSError as error:
             return Result(build_error=f"cannot run {words[0] or repr('')}: {error.strerror}")
         except RecordError as error:
             return Result(build_error=str(error))
-        built = read_build_records(record, Names())
+        built = handed_over(record, Names())
     result.findings[:0] = built.findings
     result.unsupported[:0] = built.unsupported
+    result.launches += built.launches
     result.build_error, result.compile_errors = built.build_error, built.compile_errors
     result.suppressed, result.exit_code = built.suppressed, code
     if code is None:

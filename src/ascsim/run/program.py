@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -36,6 +37,7 @@ class RunOptions:
             "ASCSIM_RECORD_DIR": record,
             "ASCSIM_CHIP": self.chip,
             "ASCSIM_TIMEOUT": None if self.gdb else self.timeout,
+            "ASCSIM_STARTED": self.timeout and time.monotonic(),
             "ASCSIM_TRACE": self.trace,
             "ASCSIM_MEMORY": int(self.memory),
             "ASCSIM_BREAK": int(self.gdb),

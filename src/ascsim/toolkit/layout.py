@@ -42,7 +42,7 @@ def obtain_toolkit() -> Path:
     name = f"toolkit-{cache.digest(sys.prefix, _PACKAGE)[:8]}"
     reasons = []
     for parent in (platformdirs.user_data_path("ascsim"), cache.cache_dir()):
-        root = parent.absolute() / name
+        root = parent.absolute() / name / "latest"
         if ":" in str(root) or ";" in str(root):
             reasons.append(f"{root}: a search path cannot hold : or ;")
             continue
@@ -59,7 +59,7 @@ def obtain_toolkit() -> Path:
 def _entries(root: Path) -> dict[str, _Entry]:
     entries = _programs(root) | _libraries(root) | _cmake(root) | _versions()
     entries |= {"include": _Link(native_dir() / "include"), "opp/vendors": None}
-    entries |= dict.fromkeys(("set_env.sh", "bin/setenv.bash"), environment.shell_code(root))
+    entries |= dict.fromkeys(("set_env.sh", "../set_env.sh", "bin/setenv.bash"), environment.shell_code(root))
     for target, paths in _aliases().items():
         entries |= dict.fromkeys(paths, _Link(root / target))
     return entries

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ascsim.build.errors import BuildError
 from ascsim.build.unit import Unit
-from ascsim.diagnose.build_record import write_build_record
+from ascsim.diagnose.handover import hand_over
 from ascsim.diagnose.model import Location, Result, Status
 from ascsim.diagnose.sources import Names, source_line
 from ascsim.diagnose.suppress import suppress
@@ -15,7 +15,7 @@ from ascsim.diagnose.text import LONGEST_QUOTE, printable
 from ascsim.run.sources import failed_build, refusals_of
 
 # CMake and Autoconf ask whether things compile, and take no for an answer.
-_PROBE = re.compile(r"/CMakeFiles/CMake(?:Tmp|Scratch)\b|\bconftest\.c")
+_PROBE = re.compile(r"/CMakeFiles/(?:CMakeTmp|CMakeScratch|[\d.]+/CompilerId)|\bconftest\.c")
 
 
 class _AbsoluteNames(Names):
@@ -50,7 +50,7 @@ def _report(program: str, result: Result) -> int:
     if result.build_error and not result.compile_errors:
         _say(program, None, "error", result.build_error)
     if result != Result() and not _PROBE.search(" ".join([os.getcwd(), *sys.argv])):
-        write_build_record(result)
+        hand_over(result)
     return {Status.OK: 0, Status.UNSUPPORTED: Status.UNSUPPORTED.exit_status}.get(result.status, 1)
 
 

@@ -5,7 +5,18 @@ from collections.abc import Sequence
 
 # The release whose documented behaviour ascsim follows, for scripts that choose by version.
 TOOLKIT_VERSION = "9.2.0"
-ABSENT_TOOLS = ("msopgen", "msopst", "opc", "op_build", "atc", "msprof", "mssanitizer", "msdebug", "msobjdump")
+ABSENT_TOOLS = (
+    "msopgen",
+    "msopst",
+    "opc",
+    "op_build",
+    "atc",
+    "msprof",
+    "msopprof",
+    "mssanitizer",
+    "msdebug",
+    "msobjdump",
+)
 
 
 def main(name: str, arguments: Sequence[str]) -> int:

@@ -44,7 +44,7 @@ endfunction()
 
 function(_ascsim_unsupported name)
   if(IS_DIRECTORY "$ENV{ASCSIM_RECORD_DIR}")
-    file(WRITE "$ENV{ASCSIM_RECORD_DIR}/${name}.build" "{\"unsupported\": [{\"name\": \"${name}\"}]}")
+    file(WRITE "$ENV{ASCSIM_RECORD_DIR}/${name}.result" "{\"unsupported\": [{\"name\": \"${name}\"}]}")
   endif()
   message(FATAL_ERROR "unsupported: ascsim does not implement ${name}")
 endfunction()
