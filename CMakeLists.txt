@@ -40,6 +40,8 @@ target_compile_options(ascsim PRIVATE -O2 -g1 -fno-plt -fno-tree-slp-vectorize -
 set_source_files_properties(native/api/vector/loops.cpp native/api/vector/convert.cpp native/api/vector/computation.cpp
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-fno-math-errno")
 set_source_files_properties(native/operators/matrices.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(native/api/cube/micro_kernel.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+set_source_files_properties(native/api/cube/multiply.cpp PROPERTIES COMPILE_OPTIONS -O3)
 # Integer operators wrap.
 set_source_files_properties(native/operators/reductions.cpp "${generated}/spec/operators.cpp" PROPERTIES COMPILE_OPTIONS -fwrapv)
 target_link_options(ascsim PRIVATE "LINKER:--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")

@@ -72,6 +72,7 @@ void Core::restart(const CoreIdentity& identity) {
     order = {};
     vector = {};
     copy = {};
+    cube = {};
     for (Region& region : memories) {
         if (region.start != nullptr) region.written.clear();
     }

@@ -6,6 +6,7 @@
 #include "device/buffers.h"
 #include "device/chip.h"
 #include "device/copy_registers.h"
+#include "device/cube_state.h"
 #include "device/instruction.h"
 #include "device/polling.h"
 #include "device/read_ahead.h"
@@ -44,6 +45,7 @@ struct Core : CoreIdentity {
     Order order;
     VectorRegisters vector;
     CopyRegisters copy;
+    CubeState cube;
     Region memories[memoryCount];
     Buffers buffers;
     Polling polling;

@@ -111,8 +111,18 @@ bool Instruction::isForVectorCore() const {
            std::any_of(begin(), end(), [](const Operand& operand) { return operand.memory == Memory::UB; });
 }
 
+// A vector core reaches L1 only as TSCM, which it fills for Matmul.
+bool Instruction::isForCubeCore() const {
+    return std::any_of(begin(), end(), [](const Operand& operand) {
+        return operand.memory > Memory::UB && operand.tensor->position != indexOf(AscendC::TPosition::TSCM);
+    });
+}
+
 // False if the instruction is left out, as the vector API is on a cube core.
 bool Instruction::announce() {
+    const bool copiesL1 =
+        kind == Kind::Copy && operandCount != 0 && std::max(operands[0].memory, end()[-1].memory) > Memory::UB;
+    if (copiesL1 && !issuer.isCube && !chip().unifiedCore && isForCubeCore()) return false;
     if (issuer.isCube && isForVectorCore()) {
         if (kind == Kind::ScalarAccess) refuseOnCube(call);
         return false;

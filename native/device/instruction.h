@@ -177,6 +177,7 @@ private:
 
     bool announce();
     bool isForVectorCore() const;
+    bool isForCubeCore() const;
     void finish();
 };
 

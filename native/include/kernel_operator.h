@@ -5,6 +5,7 @@
 #include "ascsim/constants.h"
 #include "ascsim/copy.h"
 #include "ascsim/cpu_debug.h"
+#include "ascsim/cube.h"
 #include "ascsim/debug.h"
 #include "ascsim/entry_points.h"
 #include "ascsim/keywords.h"

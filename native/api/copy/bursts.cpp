@@ -3,6 +3,7 @@
 
 #include "api/copy/mover.h"
 #include "ascsim/copy.h"
+#include "ascsim/cube_abi.h"
 #include "device/sync.h"
 
 using namespace ascsim;
@@ -33,6 +34,8 @@ Bursts encoded(Call call, const Bursts& given, int64_t maxLength, int64_t maxGap
     return {count, length, field(call, "srcStride", given.sourceGap, maxGap),
             field(call, "dstStride", given.destinationGap, maxGap)};
 }
+
+bool isTable(const Tensor& tensor) { return tensor.memory == Memory::Bias || tensor.memory == Memory::Fixpipe; }
 
 void copyRows(Call call, Type type, const Tensor& dst, const Tensor& src, Rows rows, uint16_t globalAlignment) {
     const Pipe pipe = pipeOf(call, dst.memory, src.memory);
@@ -133,6 +136,11 @@ void ascsim_bursts_wrap(Call call, const Bursts* given, int64_t limit) {
 }
 
 void ascsim_copy(Call call, Type type, const Tensor* dst, const Tensor* src, uint64_t bytes) {
+    if (isTable(*dst)) {
+        const uint64_t unit = dst->memory == Memory::Bias ? 64 : 128;
+        const Bursts bursts{1, static_cast<int64_t>(roundUp(bytes, unit) / unit), 0, 0};
+        return ascsim_load_table(call, type, dst, type, src, &bursts);
+    }
     const Pipe pipe = pipeOf(call, dst->memory, src->memory);
     if (bytes % blockBytes != 0) {
         reportTruncation(call, type, bytes);
@@ -150,6 +158,7 @@ void ascsim_copy(Call call, Type type, const Tensor* dst, const Tensor* src, uin
 
 void ascsim_copy_blocks(Call call, Type type, const Tensor* dst, const Tensor* src, const Bursts* given) {
     const Bursts bursts = encoded(call, *given, UINT16_MAX, UINT16_MAX);
+    if (isTable(*dst)) return ascsim_load_table(call, type, dst, type, src, &bursts);
     const Rows rows{static_cast<uint64_t>(bursts.count), static_cast<uint64_t>(bursts.length) * blockBytes,
                     (bursts.length + bursts.destinationGap) * blockBytes,
                     (bursts.length + bursts.sourceGap) * blockBytes};

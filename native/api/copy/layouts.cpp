@@ -1,4 +1,4 @@
-// Copies that rearrange: slices of a tensor, and changes between the ND and NZ formats.
+// Copies that rearrange: slices of a tensor, and the change from the NZ format to ND.
 #include <algorithm>
 
 #include "api/copy/mover.h"
@@ -13,7 +13,7 @@ namespace {
 constexpr uint32_t maxRank = 8;
 constexpr int64_t fractalSide = 16;
 
-// A copy given piece by piece. A piece that is short of whole blocks may be completed with zeros.
+// A copy given piece by piece.
 class Pieces {
 public:
     // No piece is listed unless all of them can fit in UB.
@@ -28,9 +28,6 @@ public:
         to.add(toOffset, bytes);
         from.add(fromOffset, bytes);
         pieces.push_back({toOffset, fromOffset, bytes});
-        if (bytes % blockBytes == 0) return;
-        if (zeros == nullptr) zeros = &copy.write("dst", *to.tensor).holds(Content::Separate);
-        zeros->add(toOffset + bytes, blockBytes - bytes % blockBytes);
     }
 
     template <typename List>
@@ -39,7 +36,6 @@ public:
         copy.work = pieces.size();
         copy.issue([&] {
             for (const Piece& piece : pieces) mover.move(to.start + piece.to, from.start + piece.from, piece.bytes);
-            if (zeros != nullptr) zeros->forEachRun([](uint8_t* run, uint64_t bytes) { std::memset(run, 0, bytes); });
         });
     }
 
@@ -54,7 +50,6 @@ private:
     bool fits;
     Operand& to;
     Operand& from;
-    Operand* zeros = nullptr;
     std::vector<Piece> pieces;
 };
 
@@ -125,31 +120,6 @@ void ascsim_copy_slices(Call call, Type type, const Tensor* dst, const Tensor* s
         for (uint64_t i = 0; i < source.total; ++i) {
             requireWholeBlocks(call, (dst->memory == Memory::UB ? target : source).offset(i));
             pieces.add(target.offset(i), source.offset(i), source.pieceBytes);
-        }
-    });
-}
-
-void ascsim_copy_to_nz(Call call, Type type, const Tensor* dst, const Tensor* src, const AscendC::Nd2NzParams* params) {
-    pipeOf(call, dst->memory, src->memory);
-    const AscendC::Nd2NzParams& p = *params;
-    const int64_t width = elementBytes(type), rowBytes = p.dValue * width;
-    if (p.ndNum == 0 || p.nValue == 0 || p.dValue == 0) return;
-    if (!requireRange(call, "ndNum", p.ndNum, 0, 4095) || !requireRange(call, "nValue", p.nValue, 0, 16384)) return;
-    // A stride that is never taken may be anything.
-    if (p.nValue > 1) requireRange(call, "dstNzNStride", p.dstNzNStride, 1, 16384);
-    if (rowBytes > blockBytes) requireRange(call, "dstNzC0Stride", p.dstNzC0Stride, 1, 16384);
-    if (p.ndNum > 1) requireRange(call, "dstNzMatrixStride", p.dstNzMatrixStride, 1, UINT16_MAX);
-    Pieces pieces(call, type, *dst, *src, roundUp(rowBytes, blockBytes) * p.nValue * p.ndNum);
-    pieces.issue([&] {
-        for (int64_t matrix = 0; matrix < p.ndNum; ++matrix) {
-            const int64_t to = matrix * p.dstNzMatrixStride * width, from = matrix * p.srcNdMatrixStride * width;
-            requireWholeBlocks(call, to);
-            for (int64_t done = 0; done < rowBytes; done += blockBytes) {
-                for (int64_t row = 0; row < p.nValue; ++row) {
-                    pieces.add(to + done * p.dstNzC0Stride + row * p.dstNzNStride * blockBytes,
-                               from + row * p.srcDValue * width + done, std::min<int64_t>(blockBytes, rowBytes - done));
-                }
-            }
         }
     });
 }

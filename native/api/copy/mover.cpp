@@ -66,7 +66,9 @@ void requireType(Call call, Type type, bool typeExists) {
 
 }  // namespace
 
-void refusePath(Call call, Memory to, Memory from) {
+Pipe pipeOfCubePath(Call call, Memory to, Memory from) {
+    if (to == Memory::L1 && from == Memory::GM) return Pipe::MTE2;
+    if ((to == Memory::GM && from == Memory::L1) || (to == Memory::L1 && from == Memory::UB)) return Pipe::MTE3;
     unsupported(call, std::string(call.api) + " from " + nameOf(from) + " to " + nameOf(to));
 }
 

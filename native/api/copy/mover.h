@@ -15,13 +15,13 @@ inline CopyRegisters& registers(Call call) { return core(call).copy; }
 
 constexpr uint32_t elementBytes(Type type) { return widthInBits(type) < 8 ? 1 : widthInBits(type) / 8; }
 
-[[noreturn]] void refusePath(Call call, Memory to, Memory from);
+Pipe pipeOfCubePath(Call call, Memory to, Memory from);
 
 inline Pipe pipeOf(Call call, Memory to, Memory from) {
     if (to == Memory::UB && from == Memory::GM) return Pipe::MTE2;
     if (to == Memory::GM && from == Memory::UB) return Pipe::MTE3;
     if (to == Memory::UB && from == Memory::UB) return Pipe::V;
-    refusePath(call, to, from);
+    return pipeOfCubePath(call, to, from);
 }
 
 // Writes `bytes` of a repeated element.

@@ -32,6 +32,8 @@ ASCSIM_EXPORT void ascsim_copy_padded(ASCSIM_COPY_PARAMETERS, const ascsim::Burs
                                       const ascsim::Padding* padding);
 ASCSIM_EXPORT void ascsim_copy_slices(ASCSIM_COPY_PARAMETERS, ascsim::Slices to, ascsim::Slices from, uint32_t rank);
 ASCSIM_EXPORT void ascsim_copy_to_nz(ASCSIM_COPY_PARAMETERS, const AscendC::Nd2NzParams* params);
+ASCSIM_EXPORT void ascsim_copy_padded_to_nz(ASCSIM_COPY_PARAMETERS, const ascsim::Bursts* bursts,
+                                            const AscendC::Nd2NzParams* params);
 ASCSIM_EXPORT void ascsim_copy_to_nd(ASCSIM_COPY_PARAMETERS, const AscendC::Nz2NdParamsFull* params);
 #undef ASCSIM_COPY_PARAMETERS
 ASCSIM_EXPORT void ascsim_fill_global(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* dst, uint64_t count,
@@ -137,20 +139,17 @@ ASCSIM_API void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& sr
     ascsim::copyPadded<T>(ASCSIM_CALL("DataCopyPad"), dst.view, src.view, params, nullptr);
 }
 
-// The forms below exist only on the cube's paths.
 template <typename T>
-ASCSIM_API void DataCopy(const LocalTensor<T>&, const LocalTensor<T>&, const Nd2NzParams&) {
-    ascsim_unsupported(ASCSIM_CALL("DataCopy"), "DataCopy from UB to L1");
-}
-
-template <typename T, typename U, typename... Enhanced, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>
-ASCSIM_API void DataCopy(const LocalTensor<T>&, const LocalTensor<U>&, const DataCopyParams&, const Enhanced&...) {
-    ascsim_unsupported(ASCSIM_CALL("DataCopy"), "DataCopy between element types");
+ASCSIM_API void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params) {
+    ascsim_copy_to_nz(ASCSIM_CALL("DataCopy"), ascsim::movedAs<PrimT<T>>, &dst.view, &src.view, &params);
 }
 
 template <typename T, typename Params>
-ASCSIM_API void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const Params&, const Nd2NzParams&) {
-    ascsim_unsupported(ASCSIM_CALL("DataCopyPad"), "DataCopyPad from UB to L1");
+ASCSIM_API void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,
+                            const Nd2NzParams& layout) {
+    const ascsim::Bursts bursts{params.blockCount, params.blockLen, params.srcStride, params.dstStride};
+    ascsim_copy_padded_to_nz(ASCSIM_CALL("DataCopyPad"), ascsim::movedAs<PrimT<T>>, &dst.view, &src.view, &bursts,
+                             &layout);
 }
 
 template <typename T, TPosition = TPosition::MAX>

@@ -9,23 +9,12 @@ from ascsim.build.functions import ANNOTATIONS, DeviceFunction, before_template_
 from ascsim.build.options import BuildOptions, workspace_parameter
 from ascsim.build.tokens import Tokens, is_name
 
-TASK_TYPE = "__ascsim_task_type__"
-_KINDS = {
-    "KERNEL_TYPE_AIV_ONLY": "Vector",
-    "KERNEL_TYPE_AIC_ONLY": "Cube",
-    "KERNEL_TYPE_MIX_AIV_1_0": "MixVector",
-    "KERNEL_TYPE_MIX_AIC_1_0": "MixCube",
-    "KERNEL_TYPE_MIX_AIC_1_1": "Mix1To1",
-    "KERNEL_TYPE_MIX_AIC_1_2": "Mix1To2",
-    "KERNEL_TYPE_VECTORCORE": "Vector",
-}
-_MIXES = {"0,1": "MixVector", "1,0": "MixCube", "1,1": "Mix1To1", "1,2": "Mix1To2"}
 _NOT_TYPES = {"const", "volatile", "struct", "class", "enum", "typename", "__restrict", "__restrict__", "register"}
 _BUILT_IN_TYPES = {"void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Float16"}
 _BEFORE_EXPRESSIONS = {"return", "else", "do", "if", "while", "for", "switch", "constexpr", "void"}
 
 
-def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, options: BuildOptions) -> dict[str, str]:
+def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, kind: str, options: BuildOptions) -> dict[str, str]:
     """Moves a kernel's body into a local function, and makes the kernel start it on the cores.
 
     Returns the declaration of each parameter, by its name.
@@ -48,8 +37,7 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, options: BuildOptions
     literal = json.dumps(kernel.name, ensure_ascii=False)
     for index in tokens.find("__func__", "__FUNCTION__", within=kernel.body):
         tokens.replace(index, literal)
-    kind = f"::ascsim::KernelKind::{_kind(tokens, kernel, options)}"
-    described = f"__builtin_return_address(0), {literal}, {kind}, {json.dumps(options.auto_sync)}"
+    described = f"__builtin_return_address(0), {literal}, ::ascsim::KernelKind::{kind}, {json.dumps(options.auto_sync)}"
     # The two sides find each other's bodies by this name, so static kernels of different files must not share it.
     body = f"Kernel{zlib.crc32(os.fsencode(tokens.place(kernel.body.start - 1)[0])):08x}"
     start = f"::ascsim::enter<{body}>({described}{''.join(arguments)});"
@@ -78,24 +66,6 @@ def _name_parameter(tokens: Tokens, declaration: range, fallback: str) -> str:
         return tokens[words[-1]]
     tokens.replace(last, f"{tokens.current(last)} {fallback}")
     return fallback
-
-
-def uses_cube_cores(tokens: Tokens, function: DeviceFunction, options: BuildOptions) -> bool:
-    """Whether a function is a kernel that starts cube cores."""
-    is_kernel = bool(tokens.find("__global__", within=function.head))
-    return is_kernel and _kind(tokens, function, options) in ("Cube", "MixCube", "Mix1To1", "Mix1To2")
-
-
-def _kind(tokens: Tokens, kernel: DeviceFunction, options: BuildOptions) -> str:
-    if options.chip.unified_core or not tokens.find("__global__", within=kernel.head):
-        return "Undeclared"
-    for index in kernel.head:
-        if tokens[index] in ("__vector__", "__cube__"):
-            return tokens[index].strip("_").title()
-        if tokens[index] == "__mix__":
-            return _MIXES.get("".join(tokens[each] for each in tokens.inside(index + 1)), "Mix1To2")
-    declared = [tokens[tokens.partner(index + 1) - 1] for index in tokens.find(TASK_TYPE, within=kernel.body)]
-    return _KINDS.get(declared[0], "Undeclared") if declared else options.default_kind
 
 
 def rewrite_launches(tokens: Tokens, loose: Collection[str] = ()) -> None:

@@ -14,7 +14,8 @@ from ascsim.build.functions import (
     device_functions,
     statement_start,
 )
-from ascsim.build.kernels import TASK_TYPE, rewrite_kernel, rewrite_launches
+from ascsim.build.kernels import rewrite_kernel, rewrite_launches
+from ascsim.build.kinds import CUBE_KINDS, TASK_TYPE, kernel_kinds
 from ascsim.build.options import BuildOptions
 from ascsim.build.tokens import Tokens
 from ascsim.spec.chips import Chip
@@ -37,6 +38,7 @@ class Rewritten(NamedTuple):
 
     functions: list[DeviceFunction]
     exports: list[Export]
+    uses_cube_cores: bool
 
 
 def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
@@ -52,19 +54,19 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
             tokens.replace(index, "__attribute__((noinline))")
     rewrite_arrays(tokens, functions)
     rewrite_block_locals(tokens)
-    kernels = []
+    kinds, kernels = kernel_kinds(tokens, functions, options), []
     for function in functions:
         # Clang lets `inline` be repeated, as macros often do; g++ does not.
         for index in tokens.find(*_INLINES, within=function.head)[1:]:
             tokens.erase(range(index, index + 1))
-        if tokens.find("__global__", within=function.head):
-            kernels.append((function, rewrite_kernel(tokens, function, options)))
+        if function in kinds:
+            kernels.append((function, rewrite_kernel(tokens, function, kinds[function], options)))
         if any(tokens[index + 1] == "(" for index in tokens.find(*_BUILT_INS, within=function.body)):
             opening = function.body.start - 1
             tokens.replace(opening, f"{tokens.current(opening)} using namespace ::ascsim::builtins;")
     exports = export_kernels(tokens, kernels, options) if options.exports else []
     rewrite_launches(tokens, [each.name for each in exports if not each.deduces])
-    return Rewritten(functions, exports)
+    return Rewritten(functions, exports, any(kind in CUBE_KINDS for kind in kinds.values()))
 
 
 def _check_qualifiers(tokens: Tokens, chip: Chip) -> None:

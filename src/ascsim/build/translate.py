@@ -6,7 +6,6 @@ from typing import Any
 
 from ascsim.build.cube_side import make_private, offers_functions
 from ascsim.build.functions import declared_device_functions
-from ascsim.build.kernels import uses_cube_cores
 from ascsim.build.operations import LLVM_FLAGS, read_gimple, read_llvm
 from ascsim.build.options import BuildOptions
 from ascsim.build.prelude import Prelude
@@ -18,7 +17,7 @@ from ascsim.build.tokens import Tokens
 def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path) -> dict[str, Any]:
     """Writes the object file, and returns what it learned about the unit. Raises BuildError."""
     tokens = Tokens(text)
-    functions, exports = rewrite(tokens, options)
+    functions, exports, uses_cube_cores = rewrite(tokens, options)
     refusals = _compile(tokens.text(), Refusals(tokens, functions), prelude, options, output)
     shared = declared_device_functions(tokens) if options.relocatable and options.cube_side else ()
     return {
@@ -26,7 +25,7 @@ def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path) 
         "offers_functions": options.relocatable and offers_functions(tokens, functions),
         "exports": [vars(export) for export in exports],
         "refusals": [vars(refusal) for refusal in refusals],
-        "uses_cube_cores": any(uses_cube_cores(tokens, function, options) for function in functions),
+        "uses_cube_cores": uses_cube_cores,
     }
 
 

@@ -1,0 +1,90 @@
+// Copies from the ND format to NZ: each 32 bytes of a row go to another band.
+#include "api/copy/to_nz.h"
+
+#include <algorithm>
+
+#include "api/copy/mover.h"
+#include "ascsim/copy.h"
+
+using namespace ascsim;
+using namespace ascsim::copy;
+
+void copy::copyToBands(Call call, Type type, const Tensor& dst, const Tensor& src, const Banding& b) {
+    const int64_t bands = roundUp(b.rowBytes, blockBytes) / blockBytes,
+                  total = b.matrices * b.rows * bands * blockBytes;
+    const bool fits = static_cast<uint64_t>(total) <= chip().memoryBytes[indexOf(dst.memory)];
+    if (b.matrices > 1 && b.toMatrix % blockBytes != 0) {
+        Finding(call, "misaligned/piece", Outcome::Exception).fact("offset", b.toMatrix).stop();
+    }
+    Instruction copy(call, Kind::Copy, pipeOf(call, dst.memory, src.memory), type);
+    copy.work = b.matrices * b.rows;
+    Operand& to = copy.write("dst", dst, fits ? 0 : total);
+    Operand& from = copy.read("src", src);
+    const bool isDense = b.toRow == blockBytes;
+    for (int64_t matrix = 0; fits && matrix < b.matrices; ++matrix) {
+        for (int64_t row = 0; row < b.rows; ++row) from.add(matrix * b.fromMatrix + row * b.fromRow, b.rowBytes);
+        for (int64_t band = 0; band < bands; ++band) {
+            const int64_t first = matrix * b.toMatrix + band * b.toBand;
+            for (int64_t row = 0; row < (isDense ? 1 : b.rows); ++row)
+                to.add(first + row * b.toRow, (isDense ? b.rows : 1) * blockBytes);
+        }
+    }
+    const auto forEachPiece = [&](auto&& visit) {
+        for (int64_t matrix = 0; matrix < b.matrices; ++matrix) {
+            for (int64_t row = 0; row < b.rows; ++row) {
+                uint8_t* out = to.start + matrix * b.toMatrix + row * b.toRow;
+                const uint8_t* in = from.start + matrix * b.fromMatrix + row * b.fromRow;
+                for (int64_t left = b.rowBytes; left > 0; left -= blockBytes, in += blockBytes, out += b.toBand) {
+                    visit(out, in, std::min<int64_t>(left, blockBytes));
+                }
+            }
+        }
+    };
+    copy.issue(
+        [&] {
+            forEachPiece([](uint8_t* out, const uint8_t* in, int64_t bytes) {
+                if (bytes == blockBytes) {
+                    std::memcpy(out, in, blockBytes);
+                } else {
+                    std::memset(out, 0, blockBytes);
+                    std::memcpy(out, in, bytes);
+                }
+            });
+        },
+        [&](Link link) {
+            forEachPiece([&](const uint8_t* out, const uint8_t* in, int64_t bytes) { link(out, bytes, in, bytes); });
+        });
+}
+
+namespace {
+
+void copyWithPitch(Call call, Type type, const Tensor& dst, const Tensor& src, const AscendC::Nd2NzParams& p,
+                   int64_t pitch) {
+    if (dst.memory == src.memory) unsupported(call, std::string(call.api) + " to NZ within " + nameOf(dst.memory));
+    const int64_t width = elementBytes(type), rowBytes = p.dValue * width;
+    if (p.ndNum == 0 || p.nValue == 0 || p.dValue == 0) return;
+    if (!requireRange(call, "ndNum", p.ndNum, 0, 4095) || !requireRange(call, "nValue", p.nValue, 0, 16384)) return;
+    // A stride that is never taken may be anything.
+    if (p.nValue > 1) requireRange(call, "dstNzNStride", p.dstNzNStride, 1, 16384);
+    if (rowBytes > blockBytes) requireRange(call, "dstNzC0Stride", p.dstNzC0Stride, 1, 16384);
+    copyToBands(call, type, dst, src,
+                {p.ndNum, p.nValue, rowBytes, p.srcNdMatrixStride * width, pitch, p.dstNzMatrixStride * width,
+                 int64_t{p.dstNzC0Stride} * blockBytes, int64_t{p.dstNzNStride} * blockBytes});
+}
+
+}  // namespace
+
+void ascsim_copy_to_nz(Call call, Type type, const Tensor* dst, const Tensor* src, const AscendC::Nd2NzParams* params) {
+    copyWithPitch(call, type, *dst, *src, *params, params->srcDValue * elementBytes(type));
+}
+
+// The device stores the bursts in global memory, and loads the matrix from there.
+void ascsim_copy_padded_to_nz(Call call, Type type, const Tensor* dst, const Tensor* src, const Bursts* bursts,
+                              const AscendC::Nd2NzParams* params) {
+    const int64_t storedPitch = bursts->length + bursts->destinationGap,
+                  rowPitch = params->srcDValue * elementBytes(type);
+    const int64_t pitch = roundUp(bursts->length, blockBytes) + bursts->sourceGap * blockBytes;
+    if (bursts->count == 1 || storedPitch == pitch) return copyWithPitch(call, type, *dst, *src, *params, rowPitch);
+    if (storedPitch != rowPitch) unsupported(call, "DataCopyPad from UB to L1 whose bursts are not the matrix's rows");
+    copyWithPitch(call, type, *dst, *src, *params, pitch);
+}
