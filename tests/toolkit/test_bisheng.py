@@ -1,6 +1,7 @@
 """The compiler's command line."""
 
 import os
+import sys
 
 import pytest
 
@@ -156,3 +157,15 @@ def test_a_flag_reaches_the_build(flags, name, value):
 def test_the_chip_is_the_most_exact_one_that_has_the_architecture(flags, variable, chip, monkeypatch):
     monkeypatch.setenv("ASCSIM_CHIP", variable)
     assert parse(flags.split()).options.chip.name == chip
+
+
+def test_exec_takes_over_the_result_of_an_ascsim_under_it(toolkit, tmp_path):
+    (tmp_path / "spin.asc").write_text(
+        '#include "acl/acl.h"\n#include "kernel_operator.h"\n'
+        "__global__ __vector__ void spin() { for (;;) {} }\n"
+        "int main() { aclInit(0); aclrtSetDevice(0); spin<<<1, nullptr, nullptr>>>(); aclrtSynchronizeDevice(); }\n"
+    )
+    script = 'mkdir in; cd in; "$0" -m ascsim run --timeout 0.3 ../spin.asc; true'
+    done = toolkit.exec("sh", "-c", script, sys.executable, options=["--timeout", "100"], cwd=tmp_path)
+    assert (done.returncode, done.places[0]) == (1, ("timeout", "spin.asc", 3))
+    assert [each["kernel"] for each in done.result["launches"]] == ["spin"]

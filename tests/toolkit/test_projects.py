@@ -119,3 +119,19 @@ def test_custom_operator_packages_are_unsupported_by_name(toolkit, tmp_path):
     )
     done = toolkit.exec("sh", "-c", "cmake -B build; msopgen gen -i op.json", cwd=tmp_path)
     assert (done.returncode, sorted(done.result["unsupported"])) == (3, ["msopgen", "npu_op_package"])
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"), [("", "0 1 key"), ("if ASCEND_IS_AIC { return; }", "0 1 2 3 key")], ids=["vector", "mixed"]
+)
+def test_cpu_mode_with_no_kernel_mode_takes_its_cores_from_the_code(toolkit, tmp_path, test, expected):
+    (tmp_path / "k.cpp").write_text(
+        '#include "kernel_operator.h"\n#include "tikicpulib.h"\n'
+        f'__global__ __aicore__ void k() {{ {test} AscendC::printf("%ld\\n", AscendC::GetBlockIdx()); }}\n'
+        '__global__ __aicore__ void keyed() { if (TILING_KEY_IS(7)) AscendC::printf("key\\n"); }\n'
+        "int main() { ICPU_RUN_KF(k, 2); AscendC::SetKernelMode(KernelMode::AIV_MODE);\n"
+        "ICPU_RUN_KF(keyed, 1); ICPU_SET_TILING_KEY(7); ICPU_RUN_KF([] { keyed(); }, 1); }\n"
+    )
+    script = 'H=$ASCEND_HOME_PATH; g++ -std=c++17 -I"$H/include" k.cpp -L"$H/lib64" -lcpudebug; ./a.out'
+    done = toolkit.shell(script, tmp_path)
+    assert (done.stdout.split(), done.stderr) == (expected.split(), "")

@@ -22,7 +22,7 @@ function(_ascsim_cpu_target chip)
   list(TRANSFORM options REPLACE "^(.+)$" "$<$<COMPILE_LANGUAGE:CXX>:\\1>")
   foreach(name IN LISTS chip_NAMES)
     if(NOT TARGET tikicpulib::${name})
-      add_library(tikicpulib::${name} INTERFACE IMPORTED)
+      add_library(tikicpulib::${name} INTERFACE IMPORTED GLOBAL)
       set_target_properties(
         tikicpulib::${name}
         PROPERTIES INTERFACE_COMPILE_DEFINITIONS
