@@ -1,6 +1,11 @@
 // The Ascend C kernel API, on ascsim.
 #pragma once
 
+// Kernels that link a tikicpulib target count on its standard headers.
+#ifdef ASCSIM_BUILT_FOR
+#include "tikicpulib.h"
+#endif
+
 #include "ascsim/block_local.h"
 #include "ascsim/constants.h"
 #include "ascsim/copy.h"

@@ -62,7 +62,7 @@ def _compile(settings: Path, source: str, output: Path, target: str) -> int:
 
 def _write_headers(version_header: Path, objects: Sequence[Path]) -> None:
     """The build system knows only `version_header`, so each header includes it and it changes whenever one does."""
-    declarations = {}
+    declarations: dict[str, str] = {}
     for path in objects:
         declarations |= json.loads(path.with_suffix(".json").read_bytes())
     headers = {}

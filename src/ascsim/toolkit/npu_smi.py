@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ascsim.spec.chips import MIB, Chip, UnknownChipError, default_chip, find_chip
 
@@ -39,7 +39,7 @@ def main(arguments: Sequence[str]) -> int:
             rows = [("NPU ID", "Chip ID", "Chip Logic ID", "Chip Name"), *((each, 0, each, name) for each in devices)]
             print(*("\t" + "".join(f"{cell:<31}" for cell in row) for row in rows), sep="\n")
         case ["info", *_] if fields := _details(chip, given.get("-t", ""), is_of_chip="-c" in given):
-            if given.get("-i") not in map(str, devices) or given.get("-c", "0") != "0":
+            if given.get("-i") not in [str(each) for each in devices] or given.get("-c", "0") != "0":
                 print(f"npu-smi: error: -i must be from 0 to {len(devices) - 1}, and -c must be 0", file=sys.stderr)
                 return 2
             _show({"NPU ID": given["-i"], **({"Chip ID": 0} if "-c" in given else {"Chip Count": 1}), **fields})
@@ -71,7 +71,7 @@ def _details(chip: Chip, kind: str, *, is_of_chip: bool) -> dict[str, object]:
     return answers.get(kind, {})
 
 
-def _show(*groups: dict[str, object]) -> None:
+def _show(*groups: Mapping[str, object]) -> None:
     print("\n\n".join("\n".join(f"\t{name:<31}: {value}" for name, value in group.items()) for group in groups))
 
 
