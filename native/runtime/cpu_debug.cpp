@@ -6,7 +6,7 @@
 #include "device/chip.h"
 #include "runtime/stream.h"
 
-// The project's code has this function only if it asks which side it runs on.
+// The project's code has this function only if it asks which side it runs on, or multiplies on the cube.
 extern const char projectTestsSides __asm__("ascsim_core_type") __attribute__((weak, visibility("default")));
 
 using namespace ascsim;

@@ -7,6 +7,8 @@ import time
 import numpy as np
 import pytest
 
+MULTIPLIES = "if (block_num > 2) Mmad(LocalTensor<float>(), LocalTensor<half>(), LocalTensor<half>(), {});"
+
 
 def edit(path, old, new):
     assert old in path.read_text()
@@ -122,11 +124,13 @@ def test_custom_operator_packages_are_unsupported_by_name(toolkit, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("test", "expected"), [("", "0 1 key"), ("if ASCEND_IS_AIC { return; }", "0 1 2 3 key")], ids=["vector", "mixed"]
+    ("test", "expected"),
+    [("", "0 1 key"), ("if ASCEND_IS_AIC { return; }", "0 1 2 3 key"), (MULTIPLIES, "0 0 1 1 2 3 key")],
+    ids=["vector", "mixed", "cube"],
 )
 def test_cpu_mode_with_no_kernel_mode_takes_its_cores_from_the_code(toolkit, tmp_path, test, expected):
     (tmp_path / "k.cpp").write_text(
-        '#include "kernel_operator.h"\n#include "tikicpulib.h"\n'
+        '#include "kernel_operator.h"\n#include "tikicpulib.h"\nusing namespace AscendC;\n'
         f'__global__ __aicore__ void k() {{ {test} AscendC::printf("%ld\\n", AscendC::GetBlockIdx()); }}\n'
         '__global__ __aicore__ void keyed() { if (TILING_KEY_IS(7)) AscendC::printf("key\\n"); }\n'
         "int main() { ICPU_RUN_KF(k, 2); AscendC::SetKernelMode(KernelMode::AIV_MODE);\n"
@@ -134,4 +138,4 @@ def test_cpu_mode_with_no_kernel_mode_takes_its_cores_from_the_code(toolkit, tmp
     )
     script = 'H=$ASCEND_HOME_PATH; g++ -std=c++17 -I"$H/include" k.cpp -L"$H/lib64" -lcpudebug; ./a.out'
     done = toolkit.shell(script, tmp_path)
-    assert (done.stdout.split(), done.stderr) == (expected.split(), "")
+    assert (sorted(done.stdout.split()), done.stderr) == (expected.split(), "")

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/cube_abi.h"
+#include "ascsim/keywords.h"
 #include "ascsim/tensor.h"
 
 namespace ascsim {
@@ -125,6 +126,7 @@ template <typename T, typename U, typename S>
 ASCSIM_API void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                      const MmadParams& params) {
     static_assert(std::is_same_v<PrimT<U>, PrimT<S>>, "the two factors must have one type");
+    ASCSIM_NEEDS_CUBE_CORES;
     ascsim_multiply(ASCSIM_CALL("Mmad"), ascsim::elementType<T>, &dst.view, ascsim::elementType<U>, &fm.view,
                     &filter.view, nullptr, &params, false);
 }
@@ -133,6 +135,7 @@ template <typename T, typename U, typename S, typename V>
 ASCSIM_API void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                      const LocalTensor<V>& bias, const MmadParams& params) {
     static_assert(std::is_same_v<PrimT<U>, PrimT<S>>, "the two factors must have one type");
+    ASCSIM_NEEDS_CUBE_CORES;
     ascsim_multiply(ASCSIM_CALL("Mmad"), ascsim::elementType<T>, &dst.view, ascsim::elementType<U>, &fm.view,
                     &filter.view, &bias.view, &params, false);
 }
@@ -141,6 +144,7 @@ template <typename T = int32_t, typename U = int8_t>
 ASCSIM_API void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<U>& filter,
                                const MmadParams& params) {
     static_assert(std::is_same_v<PrimT<T>, int32_t> && std::is_same_v<PrimT<U>, int8_t>, "takes int32_t and int8_t");
+    ASCSIM_NEEDS_CUBE_CORES;
     ascsim_multiply(ASCSIM_CALL("MmadWithSparse"), ascsim::Type::Int32, &dst.view, ascsim::Type::Int8, &fm.view,
                     &filter.view, nullptr, &params, true);
 }

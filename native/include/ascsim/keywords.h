@@ -89,11 +89,13 @@ constexpr int32_t g_coreType = AscendC::AIC;
 constexpr int32_t g_coreType = AscendC::AIV;
 #endif
 #define ASCSIM_SIDE_TEST constexpr
+#define ASCSIM_NEEDS_CUBE_CORES
 #else
 // The project's own compiler builds one body for both sides. The library sees whether any code uses this function.
 ASCSIM_EXPORT ASCSIM_API int32_t ascsim_core_type() { return ascsim_on_cube_core() ? AscendC::AIC : AscendC::AIV; }
 #define g_coreType (::ascsim_core_type())
 #define ASCSIM_SIDE_TEST
+#define ASCSIM_NEEDS_CUBE_CORES (void)g_coreType
 #endif
 
 // These follow a bare `if`, and supply its parentheses.
