@@ -66,9 +66,9 @@ def test_misused_qualifier(fails, text, advice):
     ("text", "name"),
     [
         (KERNEL.format("AscendC::Sigmoid(x, x);"), "Sigmoid"),
-        (KERNEL.format("MmadParams parameters;"), "MmadParams"),
+        (KERNEL.format("HcclHandle parameters;"), "HcclHandle"),
         ("template <class T> __aicore__ void f(T x) { Sigmoid(x, x); }" + KERNEL.format("f(x);"), "Sigmoid"),
-        (KERNEL.format("AscendC::FixpipeConfig config;"), "FixpipeConfig"),
+        (KERNEL.format("AscendC::HcclDataType config;"), "HcclDataType"),
         ("template <class T> __aicore__ void f(LocalTensor<T> x) { AscendC::Erf<T, false>(x, x); }", "Erf"),
         ("void Profile(aclgrphProfConfig* config) {}", "aclgrphProfConfig"),
         ('#include "lib/matmul_intf.h"', "lib/matmul_intf.h"),
