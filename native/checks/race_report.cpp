@@ -77,7 +77,7 @@ void report(const Race& race) {
     describeRace(std::move(finding), race, nameOfTask(other)).fact("self", nameOfTask(task));
     if (other.kernel != nullptr) finding.related("launched", other.call, other.kernel);
     if (task.kernel != nullptr) finding.related("launched", task.call, task.kernel);
-    finding.report();
+    finding.warning(task.mayWait).report();
 }
 
 }  // namespace ascsim::checks

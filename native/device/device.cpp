@@ -83,6 +83,10 @@ void Operation::writes(const void* start, uint64_t bytes) const {
     for (Observer* observer : observers.all) observer->transfer(call, sideOf(start), {}, bytes);
 }
 
+void touch(Call call, const TaskOrder& order, void* address, size_t bytes) {
+    announceTransfer(call, order, sideOf(address), {}, bytes);
+}
+
 void release(Call call, const TaskOrder& order, const Allocation& allocation) {
     beginTask(call, order, nullptr, {});
     for (Observer* observer : observers.all) observer->freeing(call, *allocationWithId(allocation.id));

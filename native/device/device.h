@@ -18,6 +18,7 @@ std::recursive_mutex& lock();
 struct TaskOrder {
     uint32_t timeline;
     std::vector<uint64_t> known;
+    bool mayWait = false;  // The reference leaves open whether it waits for the others, so a race is only suspected.
 };
 
 struct LaunchResult {
@@ -45,6 +46,9 @@ public:
 private:
     Call call;
 };
+
+// Counts as a write of these bytes, and changes none.
+void touch(Call call, const TaskOrder& order, void* address, size_t bytes);
 
 // Gives back a live allocation. Freeing counts as a write to all of it.
 void release(Call call, const TaskOrder& order, const Allocation& allocation);

@@ -94,14 +94,14 @@ uint32_t takeId() {
 
 }  // namespace
 
-const Allocation* allocate(Call call, uint64_t bytes, uint64_t paddedBytes, bool hostVisible) {
+const Allocation* allocate(Call call, uint64_t bytes, uint64_t paddedBytes, bool hostVisible, bool pageAligned) {
     if ((arena.start == nullptr && !reserveArena()) || paddedBytes > arena.bytes) return nullptr;
     auto allocation = std::make_unique<Allocation>();
     allocation->paddedBytes = paddedBytes;
     if (!allocation->written.reserve(paddedBytes)) return nullptr;
 
     // Equal offsets in several arrays would otherwise share the sets of the host's caches.
-    const uint64_t stagger = all.made++ % 16 * (3 * 4096 + 512);
+    const uint64_t stagger = pageAligned ? 0 : all.made++ % 16 * (3 * 4096 + 512);
     const bool large = paddedBytes >= 2 * hugePageBytes;
     const bool roomy = arena.bytes == largestArena;
     const uint64_t unit = roomy || large ? hugePageBytes : uint64_t{64} << 10;

@@ -32,7 +32,8 @@ struct Arena {
 extern Arena arena;
 
 // Null if the arena is full. The chip's capacity is the runtime's to enforce.
-const Allocation* allocate(Call call, uint64_t bytes, uint64_t paddedBytes, bool hostVisible = false);
+const Allocation* allocate(Call call, uint64_t bytes, uint64_t paddedBytes, bool hostVisible = false,
+                           bool pageAligned = false);
 void deallocate(Call call, const Allocation& allocation);
 
 inline bool isDeviceAddress(const void* address) {

@@ -80,17 +80,6 @@ private:
 
 thread_local Ticker ticker;
 
-uintptr_t programCounter(const void* context) {
-    const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
-#if defined(__x86_64__)
-    return machine.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    return machine.pc;
-#else
-#error "ascsim runs on x86-64 and AArch64"
-#endif
-}
-
 int findKernelCode(dl_phdr_info* module, size_t, void*) {
     for (int i = 0; i < module->dlpi_phnum; ++i) {
         const auto& header = module->dlpi_phdr[i];
@@ -153,6 +142,17 @@ void onSignal(int signal, siginfo_t* info, void* context) {
 }
 
 }  // namespace
+
+uintptr_t programCounter(const void* context) {
+    const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
+#if defined(__x86_64__)
+    return machine.gregs[REG_RIP];
+#elif defined(__aarch64__)
+    return machine.pc;
+#else
+#error "ascsim runs on x86-64 and AArch64"
+#endif
+}
 
 void stopOverdue(Call call) {
     const Overdue why = overdue;

@@ -24,6 +24,9 @@ enum class Overdue : uint8_t { No, Limit, Idle, NoOutput, Polling };
 extern volatile Overdue overdue;
 void stopOverdue(Call call);
 
+// Where a signal came, from its handler's third argument.
+uintptr_t programCounter(const void* context);
+
 // Watches the calling thread while it lives. Other signals, and other threads', go where they went before.
 class Guard {
 public:

@@ -158,6 +158,11 @@ void record(const JsonObject& line) {
     append(line);
 }
 
+std::string recordDirectory() {
+    open();
+    return writer.directory;
+}
+
 void noteNewFinding() { writer.hasNews = true; }
 
 void printNewFindings() {

@@ -34,6 +34,8 @@ private:
 // Whether someone has asked for a record. If no one has, the first finding starts one, which this process prints.
 bool isRecording();
 void record(const JsonObject& line);
+// For files that must last until the record is read.
+std::string recordDirectory();
 void noteNewFinding();
 // In a program that was started directly, prints what has been found since the last call.
 void printNewFindings();

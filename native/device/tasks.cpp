@@ -9,6 +9,8 @@ namespace ascsim::device {
 namespace {
 
 constexpr size_t tasksRemembered = 65536;
+// A finding may come to light after the task that caused it has ended, and names its kernel.
+constexpr size_t endedTasksRemembered = 2048;
 
 struct History {
     std::deque<Task> tasks;
@@ -30,6 +32,11 @@ const char* keptName(const char* name) {
     return (found != history.kernelNames.end() ? found : history.kernelNames.emplace(name).first)->c_str();
 }
 
+void forgetOldest() {
+    history.timelines[history.tasks.front().timeline].pop_front();
+    history.tasks.pop_front();
+}
+
 }  // namespace
 
 CoreIdentity LaunchShape::identity(uint32_t index) const {
@@ -40,10 +47,7 @@ CoreIdentity LaunchShape::identity(uint32_t index) const {
 }
 
 const Task& beginTask(Call call, const TaskOrder& order, const char* kernel, const LaunchShape& shape) {
-    if (history.tasks.size() == tasksRemembered) {
-        history.timelines[history.tasks.front().timeline].pop_front();
-        history.tasks.pop_front();
-    }
+    if (history.tasks.size() == tasksRemembered) forgetOldest();
     history.known = order.known;
     history.firstUnsettled = history.nextActor;
     for (size_t timeline = 0; timeline < history.timelines.size(); ++timeline) {
@@ -59,10 +63,18 @@ const Task& beginTask(Call call, const TaskOrder& order, const char* kernel, con
     if (order.timeline >= history.timelines.size()) history.timelines.resize(order.timeline + 1);
     history.timelines[order.timeline].emplace_back(number, history.nextActor);
     history.tasks.push_back({history.nextActor, order.timeline, number, call,
-                             kernel == nullptr ? nullptr : keptName(kernel), history.launches, shape});
+                             kernel == nullptr ? nullptr : keptName(kernel), history.launches, shape, order.mayWait});
     history.nextActor += actors;
     history.launches += kernel != nullptr;
     return history.tasks.back();
+}
+
+void forgetTasksBefore(const std::vector<uint64_t>& known) {
+    while (history.tasks.size() > endedTasksRemembered) {
+        const Task& oldest = history.tasks.front();
+        if (oldest.timeline >= known.size() || oldest.number > known[oldest.timeline]) return;
+        forgetOldest();
+    }
 }
 
 const Task& currentTask() { return history.tasks.back(); }

@@ -26,12 +26,16 @@ struct Task {
     const char* kernel;  // Null for a transfer.
     uint64_t launch;     // How many launches came before.
     LaunchShape shape;
+    bool mayWait;
 
     std::string coreName(uint32_t actor) const { return shape.identity(actor - firstActor).name(); }
 };
 
 const Task& beginTask(Call call, const TaskOrder& order, const char* kernel, const LaunchShape& shape);
 const Task& currentTask();
+
+// Lets go of old tasks that have ended before every task to come, as `known` says.
+void forgetTasksBefore(const std::vector<uint64_t>& known);
 
 // Null if the task is so old that it is forgotten.
 const Task* taskOf(uint32_t actor);

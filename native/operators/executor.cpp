@@ -157,10 +157,10 @@ aclnnStatus execute(Call call, void* workspace, uint64_t workspaceSize, aclOpExe
         requireMemory(call, work);
         const auto queue = runtime::streamOf(call, stream);
         if (!executor->isRepeatable) spend(call, *executor);
-        const bool waits = !queue->queue.empty();  // Its memory may be freed in the meantime.
+        const bool waits = !queue->idle();  // Its memory may be freed in the meantime.
         runtime::submit(*queue, {call, [call, work, waits, run = executor->run](runtime::Stream& on) {
                                      try {
-                                         if (waits) requireMemory(call, work);
+                                         if (waits || on.isLane) requireMemory(call, work);
                                          run(call, on, work);
                                      } catch (const runtime::Failure& failure) {
                                          on.fail({ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, failure.message});

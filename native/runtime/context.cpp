@@ -6,25 +6,45 @@
 #include <cstdlib>
 
 #include "device/chip.h"
+#include "runtime/callback.h"
 #include "runtime/stream.h"
 
 namespace ascsim::runtime {
 namespace {
 
-constexpr int maxDevices = 16;
+// As in a server.
+constexpr int defaultDeviceCount = 8;
 
-struct Device {
-    void* defaultContext = nullptr;
-    uint64_t users = 0;
-};
-
-Device devices[maxDevices];
+DeviceState devices[maxDevices];
 uint64_t initialisations = 0;
 thread_local void* current = nullptr;
+auto& processOptions = *new std::map<aclSysParamOpt, int64_t>;
 
-int deviceCount() {
+std::vector<int32_t> findDevices() {
     const char* setting = std::getenv("ASCSIM_DEVICE_COUNT");
-    return setting == nullptr ? 1 : std::clamp(std::atoi(setting), 1, maxDevices);
+    const bool isSet = setting != nullptr && *setting != '\0';
+    const int count = isSet ? std::clamp(std::atoi(setting), 1, maxDevices) : defaultDeviceCount;
+    std::vector<int32_t> visible;
+    const char* list = std::getenv("ASCEND_RT_VISIBLE_DEVICES");
+    if (list == nullptr) {
+        for (int32_t id = 0; id < count; ++id) visible.push_back(id);
+        return visible;
+    }
+    // The list ends before the first thing that is not a higher id.
+    for (char* end = nullptr; *list >= '0' && *list <= '9'; list = end + 1) {
+        const long id = std::strtol(list, &end, 10);
+        if (id >= count || (!visible.empty() && id <= visible.back())) break;
+        visible.push_back(static_cast<int32_t>(id));
+        if (*end != ',') break;
+    }
+    return visible;
+}
+
+aclSysParamOpt optionOf(Call call, aclSysParamOpt option) {
+    if (static_cast<uint32_t>(option) > ACL_OPT_ENABLE_KERNEL_EARLY_START) {
+        refuse(call, ACL_ERROR_INVALID_PARAM, format("%d is not an aclSysParamOpt", static_cast<int>(option)));
+    }
+    return option;
 }
 
 void* createContext(int32_t deviceId, bool isDefault) {
@@ -35,11 +55,14 @@ void* createContext(int32_t deviceId, bool isDefault) {
     return context->handle;
 }
 
-void destroyContext(void* handle) {
+void destroyContext(Call call, void* handle, bool waits) {
+    for (const auto& stream : allStreams()) {
+        if (waits && stream->context->handle == handle && !stream->isLane) finishStream(call, *stream);
+    }
     for (const auto& stream : allStreams()) {
         if (stream->context->handle == handle) destroyStream(*stream);
     }
-    handles<Context>().erase(handle);
+    if (const auto context = lookUp<Context>(handle)) destroy(*context);
 }
 
 std::shared_ptr<Context> contextOf(Call call, aclrtContext handle) {
@@ -50,12 +73,19 @@ std::shared_ptr<Context> contextOf(Call call, aclrtContext handle) {
 }
 
 void resetDevice(Call call, int32_t deviceId, bool force) {
-    requireDevice(call, deviceId);
-    Device& device = devices[deviceId];
+    DeviceState& device = requireDevice(call, deviceId);
     // A program that only creates contexts still ends with a reset.
     if (device.users == 0) return;
-    device.users = force ? 0 : device.users - 1;
-    if (device.users == 0) destroyContext(device.defaultContext);
+    if (device.users > 1 && !force) {
+        --device.users;
+        return;
+    }
+    tellDeviceState(deviceId, ACL_RT_DEVICE_STATE_RESET_PRE);
+    destroyContext(call, device.defaultContext, !force);
+    const uint64_t bytesInUse = device.bytesInUse;
+    device = {};
+    device.bytesInUse = bytesInUse;
+    tellDeviceState(deviceId, ACL_RT_DEVICE_STATE_RESET_POST);
 }
 
 }  // namespace
@@ -70,11 +100,18 @@ std::shared_ptr<Context> currentContext(Call call) {
                               : "this thread's context is gone: the device was reset, or the context destroyed");
 }
 
-void requireDevice(Call call, int64_t deviceId) {
-    if (deviceId >= 0 && deviceId < deviceCount()) return;
+const std::vector<int32_t>& visibleDevices() {
+    static const auto& visible = *new std::vector<int32_t>(findDevices());
+    return visible;
+}
+
+DeviceState& deviceState(int32_t deviceId) { return devices[deviceId]; }
+
+DeviceState& requireDevice(Call call, int64_t deviceId) {
+    if (static_cast<uint64_t>(deviceId) < visibleDevices().size()) return devices[deviceId];
     refuse(call, ACL_ERROR_RT_INVALID_DEVICEID,
-           format("there is no device %ld; the device count is %d, and ASCSIM_DEVICE_COUNT changes it", deviceId,
-                  deviceCount()));
+           format("there is no device %ld; ASCSIM_DEVICE_COUNT and ASCEND_RT_VISIBLE_DEVICES leave %zu devices",
+                  deviceId, visibleDevices().size()));
 }
 
 }  // namespace ascsim::runtime
@@ -111,15 +148,19 @@ aclError aclFinalizeReference(uint64_t* refCount) {
 }
 
 aclError aclrtGetDeviceCount(uint32_t* count) {
-    return ACL_CALL([&](Call call) { output(call, count, "count") = static_cast<uint32_t>(deviceCount()); });
+    return ACL_CALL([&](Call call) { output(call, count, "count") = visibleDevices().size(); });
 }
 
 aclError aclrtSetDevice(int32_t deviceId) {
     return ACL_CALL([&](Call call) {
-        requireDevice(call, deviceId);
-        Device& device = devices[deviceId];
-        if (device.users++ == 0) device.defaultContext = createContext(deviceId, true);
+        DeviceState& device = requireDevice(call, deviceId);
+        const bool opens = device.users++ == 0;
+        if (opens) {
+            tellDeviceState(deviceId, ACL_RT_DEVICE_STATE_SET_PRE);
+            device.defaultContext = createContext(deviceId, true);
+        }
         current = device.defaultContext;
+        if (opens) tellDeviceState(deviceId, ACL_RT_DEVICE_STATE_SET_POST);
         log(LogModule::Runtime, LogLevel::Info, format("device %d is set", deviceId));
     });
 }
@@ -141,6 +182,7 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
         aclrtContext& result = output(call, context, "context");
         requireDevice(call, deviceId);
         result = current = createContext(deviceId, false);
+        owedHandles[result] = {call, Context::kind};
     });
 }
 
@@ -150,7 +192,7 @@ aclError aclrtDestroyContext(aclrtContext context) {
         if (destroyed->isDefault) {
             refuse(call, ACL_ERROR_RT_PARAM_INVALID, "a device's default context is destroyed by aclrtResetDevice");
         }
-        destroyContext(context);
+        destroyContext(call, context, true);
     });
 }
 
@@ -164,4 +206,31 @@ aclError aclrtGetCurrentContext(aclrtContext* context) {
 
 aclError aclrtCtxGetCurrentDefaultStream(aclrtStream* stream) {
     return ACL_CALL([&](Call call) { output(call, stream, "stream") = currentContext(call)->defaultStream; });
+}
+
+aclError aclrtGetPrimaryCtxState(int32_t deviceId, uint32_t*, int32_t* active) {
+    return ACL_CALL([&](Call call) { output(call, active, "active") = requireDevice(call, deviceId).users != 0; });
+}
+
+// Every run is deterministic and checked, so these options have nothing to change.
+aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
+    return ACL_CALL([&](Call call) { processOptions[optionOf(call, opt)] = value; });
+}
+
+aclError aclrtGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
+    return ACL_CALL([&](Call call) { output(call, value, "value") = processOptions[optionOf(call, opt)]; });
+}
+
+aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
+    return ACL_CALL([&](Call call) { currentContext(call)->options[optionOf(call, opt)] = value; });
+}
+
+aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
+    return ACL_CALL([&](Call call) {
+        const auto& options = currentContext(call)->options;
+        const auto found = options.find(optionOf(call, opt));
+        if (found == options.end())
+            refuse(call, ACL_ERROR_RT_SYSPARAMOPT_NOT_SET, "the context has no such option set");
+        output(call, value, "value") = found->second;
+    });
 }

@@ -1,7 +1,13 @@
 #include "runtime/host_call.h"
 
-#include <atomic>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
 #include <cstring>
+
+#include "runtime/stream.h"
 
 namespace ascsim::runtime {
 namespace {
@@ -15,29 +21,29 @@ thread_local char* const recentMessage = new char[messageCapacity]();
 thread_local char* const returnedMessage = new char[messageCapacity]();
 bool failed = false;
 
-std::atomic<int> callingThreads{0};
-
-struct CallingThread {
-    CallingThread() { ++callingThreads; }
-    ~CallingThread() { --callingThreads; }
-};
+// Programs that do nothing wrong meet these.
+bool isRoutine(aclError code) {
+    return code == ACL_ERROR_REPEAT_INITIALIZE || code == ACL_ERROR_RT_REPORT_TIMEOUT ||
+           code == ACL_ERROR_RT_QUEUE_EMPTY || code == ACL_ERROR_RT_QUEUE_FULL;
+}
 
 }  // namespace
 
 aclError hostCall(Call call, device::FunctionRef<void(Call)> body) {
-    static thread_local CallingThread counted;
     const std::lock_guard<std::recursive_mutex> guard(device::lock());
     if (logs(LogModule::Acl, LogLevel::Debug)) log(LogModule::Acl, LogLevel::Debug, format("%s is called", call.api));
     try {
         body(call);
+        // The call may have written a word that a stream waits for.
+        if (!busyStreams().empty()) runReadyTasks();
         return ACL_SUCCESS;
     } catch (const Failure& failure) {
-        failed = failed || failure.code != ACL_ERROR_REPEAT_INITIALIZE;
+        failed = failed || !isRoutine(failure.code);
         lastError = failure.code;
         const std::string text =
             format("%s\n%s failed, error code %d.", failure.message.c_str(), call.api, failure.code);
         std::strncpy(recentMessage, text.c_str(), messageCapacity - 1);
-        log(LogModule::Acl, LogLevel::Error,
+        log(LogModule::Acl, isRoutine(failure.code) ? LogLevel::Info : LogLevel::Error,
             format("%s returns %d: %s", call.api, failure.code, failure.message.c_str()));
         return failure.code;
     }
@@ -53,9 +59,28 @@ void refuse(device::Finding& finding, aclError code, const std::string& reason) 
     throw Failure{code, "EE1001: " + reason + "."};
 }
 
+void outputText(Call call, char* buffer, size_t capacity, const std::string& text) {
+    if (capacity <= text.size())
+        refuse(call, ACL_ERROR_RT_PARAM_INVALID, format("the text needs %zu bytes", text.size() + 1));
+    std::memcpy(&output(call, buffer, "the buffer"), text.c_str(), text.size() + 1);
+}
+
+void writeFile(Call call, const std::string& path, const void* data, size_t bytes) {
+    const std::string draft = format("%s.%d.part", path.c_str(), getpid());
+    FILE* file = std::fopen(draft.c_str(), "wbe");
+    const bool written = file != nullptr && std::fwrite(data, 1, bytes, file) == bytes;
+    if (file != nullptr && std::fclose(file) == 0 && written && std::rename(draft.c_str(), path.c_str()) == 0) return;
+    const std::string reason = format("%s cannot be written: %s", path.c_str(), std::strerror(errno));
+    std::remove(draft.c_str());
+    refuse(call, ACL_ERROR_RT_FILE_WRITE, reason);
+}
+
 bool anyCallHasFailed() { return failed; }
 
-bool otherThreadsExist() { return callingThreads > 1; }
+uint32_t threadId() {
+    static thread_local const auto id = static_cast<uint32_t>(syscall(SYS_gettid));
+    return id;
+}
 
 }  // namespace ascsim::runtime
 

@@ -36,16 +36,22 @@ Result hostValue(Call call, Body&& body) {
 // Fails the call with an error, for memory that is not the caller's.
 [[noreturn]] void refuse(device::Finding& finding, aclError code, const std::string& reason);
 
-// The result parameter of a call, which must not be null.
+// A result or other pointer parameter of a call, which must not be null.
 template <typename T>
 T& output(Call call, T* pointer, const char* name) {
     if (pointer == nullptr) refuse(call, ACL_ERROR_INVALID_PARAM, format("%s is null", name));
     return *pointer;
 }
 
+// Copies the text to the caller's buffer, which must hold it.
+void outputText(Call call, char* buffer, size_t capacity, const std::string& text);
+
+// Writes all of the file or none of it, or refuses the call.
+void writeFile(Call call, const std::string& path, const void* data, size_t bytes);
+
 bool anyCallHasFailed();
 
-// Whether a thread besides this one is alive, and so might yet give a stream what it waits for.
-bool otherThreadsExist();
+// The kernel's id of this thread.
+uint32_t threadId();
 
 }  // namespace ascsim::runtime

@@ -1,9 +1,9 @@
-// Kernel launches, and what the host hears when one fails.
+#include "runtime/launch.h"
+
 #include <algorithm>
 #include <cstring>
 
 #include "runtime/memory.h"
-#include "runtime/stream.h"
 
 using namespace ascsim;
 using namespace ascsim::runtime;
@@ -14,7 +14,10 @@ constexpr uint32_t maxBlocks = 65535;
 // The simulator is slower than a device, so a shorter limit would stop kernels that are on time there.
 constexpr double shortestLimitSeconds = 1;
 
-double limitSeconds = 0;
+constexpr uint32_t defaultLimitMilliseconds = 1091000;
+
+// As the program set it; 0 is the default.
+uint64_t limitMicroseconds = 0;
 
 struct alignas(64) ArgumentBlock {
     uint8_t bytes[64];
@@ -33,12 +36,14 @@ const char* describe(aclError code) {
     }
 }
 
-Failure run(Call call, const device::TaskOrder& order, const Kernel& kernel, uint32_t blocks, const void* arguments) {
+Failure run(Call call, const device::TaskOrder& order, const Kernel& kernel, uint32_t blocks, const void* arguments,
+            double limitSeconds) {
     if (logs(LogModule::Runtime, LogLevel::Info)) {
         log(LogModule::Runtime, LogLevel::Info,
             format("kernel %s starts with %u blocks on stream %u", kernel.name, blocks, order.timeline));
     }
-    const device::LaunchResult result = device::launch(call, order, kernel, blocks, arguments, limitSeconds);
+    const device::LaunchResult result = device::launch(
+        call, order, kernel, blocks, arguments, limitSeconds == 0 ? 0 : std::max(limitSeconds, shortestLimitSeconds));
     if (result.aclError == ACL_SUCCESS) return {};
     const std::string message =
         format("EZ9999: %s, error code %d: kernel %s stopped on core %s (%s). Run `ascsim explain %s` for more.",
@@ -48,32 +53,93 @@ Failure run(Call call, const device::TaskOrder& order, const Kernel& kernel, uin
     return {result.aclError, message};
 }
 
-aclError setLimit(Call call, double seconds) {
-    return hostCall(call, [&](Call) { limitSeconds = seconds == 0 ? 0 : std::max(seconds, shortestLimitSeconds); });
+void runOnStream(Call call, Stream& on, const LaunchRequest& request) {
+    const Arguments& given = request.arguments;
+    std::vector<ArgumentBlock> aligned(given.bytes.size() / sizeof(ArgumentBlock) + 1);
+    uint8_t* bytes = aligned.front().bytes;
+    std::copy(given.bytes.begin(), given.bytes.end(), bytes);
+    if (given.onDevice != nullptr) {
+        requireOnDevice(call, "argsData", given.onDevice, given.bytes.size());
+        device::transfer(call, on.order, bytes, given.onDevice, given.bytes.size());
+    }
+    std::vector<const device::Allocation*> copies;
+    for (const auto& [offset, data] : given.placeholders) {
+        const auto* copy = copies.emplace_back(&allocate(call, data.size(), Use::Internal, on.context->device));
+        device::transfer(call, on.order, copy->start, data.data(), data.size());
+        std::memcpy(bytes + offset, &copy->start, sizeof copy->start);
+    }
+    const Failure failure = run(call, on.order, request.kernel, request.blocks, bytes, *request.limitSeconds);
+    for (const device::Allocation* copy : copies) giveBack(call, on.order, *copy);
+    if (failure.code == ACL_SUCCESS) return;
+    on.fail(failure);
+    deviceState(on.context->device).kernelFailed = true;
+    raiseException(call, on, failure.code, request);
+}
+
+// Any 8 bytes of the arguments may be a pointer, so this is only a suspicion.
+void checkDevices(Call call, int32_t deviceId, const LaunchRequest& request) {
+    const std::vector<uint8_t>& bytes = request.arguments.bytes;
+    for (size_t offset = 0; offset + sizeof(void*) <= bytes.size(); offset += sizeof(void*)) {
+        void* address;
+        std::memcpy(&address, &bytes[offset], sizeof address);
+        const int32_t owner = deviceOf(address);
+        if (owner < 0 || owner == deviceId || deviceState(deviceId).peers[owner]) continue;
+        device::Finding(call, "invalid-argument/other-device", device::Outcome::Exception)
+            .warning()
+            .fact("name", request.kernel.name)
+            .fact("device", deviceId)
+            .fact("owner", owner)
+            .report();
+    }
 }
 
 }  // namespace
 
+void runtime::launch(Call call, aclrtStream handle, LaunchRequest request) {
+    if (request.blocks == 0 || request.blocks > maxBlocks) {
+        refuse(call, ACL_ERROR_RT_PARAM_INVALID,
+               format("kernel %s does not run: it asks for %u blocks, and the range is 1 to %u", request.kernel.name,
+                      request.blocks, maxBlocks));
+    }
+    if (!request.limitSeconds) request.limitSeconds = limitMicroseconds / 1e6;
+    if (handle == nullptr && findCurrentContext() == nullptr && usesGmAlloc()) {
+        return deliver(run(call, nextHostTask(), request.kernel, request.blocks, request.arguments.bytes.data(),
+                           *request.limitSeconds),
+                       noTimeLimit, 0);
+    }
+    const auto stream = streamOf(call, handle);
+    checkDevices(call, stream->context->device, request);
+    submit(*stream, {call, [call, request = std::move(request)](Stream& on) { runOnStream(call, on, request); }});
+}
+
 int ascsim_launch(Call launchCall, const Kernel* kernel, uint32_t blocks, void* stream, const void* arguments,
                   size_t argumentBytes) {
+    const auto* bytes = static_cast<const uint8_t*>(arguments);
     return hostCall(launchCall, [&](Call call) {
-        if (blocks == 0 || blocks > maxBlocks) {
-            refuse(call, ACL_ERROR_RT_PARAM_INVALID,
-                   format("kernel %s does not run: it asks for %u blocks, and the range is 1 to %u", kernel->name,
-                          blocks, maxBlocks));
-        }
-        if (stream == nullptr && findCurrentContext() == nullptr && usesGmAlloc()) {
-            return deliver(run(call, nextHostTask(), *kernel, blocks, arguments), noTimeLimit, 0);
-        }
-        std::vector<ArgumentBlock> copy(argumentBytes / sizeof(ArgumentBlock) + 1);
-        if (argumentBytes != 0) std::memcpy(copy.data(), arguments, argumentBytes);
-        submit(*streamOf(call, stream), {call, [call, kernel = *kernel, blocks, copy = std::move(copy)](Stream& on) {
-                                             const Failure failure = run(call, on.order, kernel, blocks, copy.data());
-                                             if (failure.code != ACL_SUCCESS) on.fail(failure);
-                                         }});
+        launch(call, stream, {*kernel, blocks, {std::vector<uint8_t>(bytes, bytes + argumentBytes)}});
     });
 }
 
-aclError aclrtSetOpExecuteTimeOut(uint32_t timeout) { return setLimit(ASCSIM_CALL(__func__), timeout); }
+aclError aclrtSetOpExecuteTimeOut(uint32_t timeout) {
+    return ACL_CALL([&](Call) { limitMicroseconds = uint64_t{timeout} * 1000000; });
+}
 
-aclError aclrtSetOpExecuteTimeOutWithMs(uint32_t timeout) { return setLimit(ASCSIM_CALL(__func__), timeout / 1000.0); }
+aclError aclrtSetOpExecuteTimeOutWithMs(uint32_t timeout) {
+    return ACL_CALL([&](Call) { limitMicroseconds = uint64_t{timeout} * 1000; });
+}
+
+aclError aclrtSetOpExecuteTimeOutV2(uint64_t timeout, uint64_t* actualTimeout) {
+    return ACL_CALL([&](Call call) {
+        output(call, actualTimeout, "actualTimeout") =
+            timeout != 0 ? timeout : uint64_t{defaultLimitMilliseconds} * 1000;
+        limitMicroseconds = timeout;
+    });
+}
+
+aclError aclrtGetOpExecuteTimeout(uint32_t* const timeoutMs) {
+    return ACL_CALL([&](Call call) {
+        output(call, timeoutMs, "timeoutMs") = limitMicroseconds == 0
+                                                   ? defaultLimitMilliseconds
+                                                   : std::min<uint64_t>(limitMicroseconds / 1000, UINT32_MAX);
+    });
+}

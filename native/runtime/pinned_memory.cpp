@@ -1,10 +1,12 @@
 #include "runtime/pinned_memory.h"
 
-#include <algorithm>
-#include <cstdlib>
-#include <string_view>
+#include <sys/mman.h>
 
-#include "runtime/stream.h"
+#include <algorithm>
+
+#include "runtime/in_flight.h"
+#include "runtime/memory.h"
+#include "runtime/shared_file.h"
 
 namespace ascsim::runtime {
 
@@ -13,49 +15,72 @@ using device::Outcome;
 
 namespace {
 
-constexpr size_t pinnedAlignment = 64;
-// Bounds the work of each copy in a program that never synchronises.
-constexpr size_t maxCopiesInFlight = 1024;
-
 struct Pinned {
     uint64_t bytes;
     Call allocated;
+    const device::Allocation* onDevice = nullptr;  // The same pages, as kernels see them.
 };
 
-// A copy that has run, but that the host has not waited for.
-struct CopyInFlight {
-    Call call;
-    uint32_t timeline;
-    uint64_t task;
-    const char* start;
-    uint64_t bytes;
-    bool writes;
-    size_t contents;
+using Table = std::map<const char*, Pinned>;
 
-    bool endsBefore(const Clock& clock) const { return timeline < clock.size() && task <= clock[timeline]; }
-};
+auto& allocations = *new Table;
+auto& registrations = *new Table;
 
-auto& allocations = *new std::map<const char*, Pinned>;
-auto& inFlight = *new std::deque<CopyInFlight>;
-
-const std::pair<const char* const, Pinned>* allocationAt(const void* address) {
+const Table::value_type* entryAt(const Table& table, const void* address) {
     const char* byte = static_cast<const char*>(address);
-    auto after = allocations.upper_bound(byte);
-    if (after == allocations.begin()) return nullptr;
+    auto after = table.upper_bound(byte);
+    if (after == table.begin()) return nullptr;
     --after;
     return static_cast<uint64_t>(byte - after->first) < after->second.bytes ? &*after : nullptr;
 }
 
-size_t digest(const char* start, uint64_t bytes) { return std::hash<std::string_view>()({start, bytes}); }
-
-void reportIfChanged(const CopyInFlight& copy) {
-    if (digest(copy.start, copy.bytes) == copy.contents) return;
-    Finding(copy.call, "stream-race/host-store", Outcome::WrongData).report();
+void allocatePinned(Call call, void** result, uint64_t bytes) {
+    void*& address = output(call, result, "hostPtr");
+    if (bytes == 0) refuse(call, ACL_ERROR_INVALID_PARAM, "the size is 0");
+    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) {
+        refuse(call, ACL_ERROR_RT_MEMORY_ALLOCATION, format("%lu bytes of host memory are not available", bytes));
+    }
+    allocations[static_cast<const char*>(address = pages)] = {bytes, call};
 }
 
-template <typename Predicate>
-void forget(Predicate&& isDone) {
-    inFlight.erase(std::remove_if(inFlight.begin(), inFlight.end(), isDone), inFlight.end());
+void* registerHost(Call call, void* address, uint64_t bytes, uint32_t flags) {
+    const int32_t deviceId = currentContext(call)->device;
+    const char* start = static_cast<const char*>(address);
+    if (address == nullptr || bytes == 0 || device::isDeviceAddress(address)) {
+        refuse(call, ACL_ERROR_INVALID_PARAM, "ptr must be host memory, and size above 0");
+    }
+    if (flags == 0 || (flags & ~(ACL_HOST_REG_MAPPED | ACL_HOST_REG_PINNED)) != 0) {
+        refuse(call, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "only mapping and pinning can be asked for");
+    }
+    const bool maps = (flags & ACL_HOST_REG_MAPPED) != 0;
+    if (maps && reinterpret_cast<uintptr_t>(address) % pageBytes() != 0) {
+        refuse(call, ACL_ERROR_RT_PARAM_INVALID, format("ptr is not a multiple of %lu", pageBytes()));
+    }
+    const auto later = registrations.lower_bound(start);
+    if (entryAt(registrations, start) != nullptr || (later != registrations.end() && later->first < start + bytes) ||
+        ((flags & ACL_HOST_REG_PINNED) != 0 && isPinned(start))) {
+        refuse(call, ACL_ERROR_HOST_MEMORY_ALREADY_REGISTERED, "the memory is already registered or pinned");
+    }
+    requireInsidePinned(call, "ptr", address, bytes);
+    const device::Allocation* onDevice = nullptr;
+    if (maps) {
+        const auto file = SharedFile::create(call, SharedFile::Kind::Memory, bytes);
+        accessHostMemory(call, nextHostTask(), address, bytes, true, [&] { file->adopt(call, address); });
+        onDevice = &allocate(call, bytes, Use::MappedHost, deviceId);
+        file->mapAt(call, onDevice->start);
+    }
+    registrations[start] = {bytes, call, onDevice};
+    return maps ? onDevice->start : nullptr;
+}
+
+void unregisterHost(Call call, const char* start) {
+    const Pinned pinned = registrations.at(start);
+    accessHostMemory(call, nextHostTask(), start, pinned.bytes, true, [&] {
+        if (pinned.onDevice != nullptr) makePrivate(const_cast<char*>(start), pinned.bytes, true);
+    });
+    if (pinned.onDevice != nullptr) giveBack(call, nextHostTask(), *pinned.onDevice);
+    registrations.erase(start);
 }
 
 void freePinned(Call call, void* address) {
@@ -66,20 +91,29 @@ void freePinned(Call call, void* address) {
         refuse(finding.fact("allocator", "aclrtMallocHost"), ACL_ERROR_RT_PARAM_INVALID,
                "the pointer is not a live allocation of aclrtMallocHost");
     }
-    beforePinnedAccess(call, nextHostTask(), address, found->second.bytes, true);
+    const uint64_t bytes = found->second.bytes;
+    for (auto inside = registrations.lower_bound(found->first);
+         inside != registrations.end() && inside->first < found->first + bytes;) {
+        unregisterHost(call, inside++->first);
+    }
+    accessHostMemory(call, nextHostTask(), address, bytes, true, [] {});
     allocations.erase(found);
-    // A copy that is still queued would touch the memory later.
-    const auto streams = allStreams();
-    const auto isBlocked = [](const auto& stream) { return !stream->queue.empty(); };
-    if (std::none_of(streams.begin(), streams.end(), isBlocked)) std::free(address);
+    munmap(address, bytes);
 }
 
 }  // namespace
 
-bool isPinned(const void* address) { return allocationAt(address) != nullptr; }
+bool isPinned(const void* address) {
+    return entryAt(allocations, address) != nullptr || entryAt(registrations, address) != nullptr;
+}
+
+const char* endOfOwnPages(const void* address) {
+    const auto* entry = entryAt(allocations, address);
+    return entry == nullptr ? nullptr : entry->first + entry->second.bytes;
+}
 
 void requireInsidePinned(Call call, const char* parameter, const void* address, uint64_t bytes) {
-    const auto* allocation = allocationAt(address);
+    const auto* allocation = entryAt(allocations, address);
     if (allocation == nullptr) return;
     const auto& [start, pinned] = *allocation;
     const uint64_t offset = static_cast<uint64_t>(static_cast<const char*>(address) - start);
@@ -88,33 +122,6 @@ void requireInsidePinned(Call call, const char* parameter, const void* address, 
     finding.fact("operand", parameter).fact("offset", offset).fact("bytes", bytes).fact("size", pinned.bytes);
     refuse(finding.related("allocated", pinned.allocated), ACL_ERROR_RT_PARAM_INVALID,
            format("%s leaves its allocation", parameter));
-}
-
-void beforePinnedAccess(Call call, const device::TaskOrder& order, const void* address, uint64_t bytes, bool writes) {
-    const char* start = static_cast<const char*>(address);
-    forget([&](const CopyInFlight& copy) {
-        if (copy.start >= start + bytes || start >= copy.start + copy.bytes) return false;
-        if ((writes || copy.writes) && !copy.endsBefore(order.known)) {
-            Finding(call, "stream-race/host-memory", Outcome::WrongData).related("other", copy.call).report();
-        }
-        if (writes) reportIfChanged(copy);
-        return writes;
-    });
-}
-
-void afterPinnedAccess(Call call, const device::TaskOrder& order, const void* address, uint64_t bytes, bool writes) {
-    if (order.timeline == 0 || !isPinned(address)) return;
-    const char* start = static_cast<const char*>(address);
-    if (inFlight.size() == maxCopiesInFlight) inFlight.pop_front();
-    inFlight.push_back({call, order.timeline, order.known[order.timeline], start, bytes, writes, digest(start, bytes)});
-}
-
-void settlePinnedCopies() {
-    forget([](const CopyInFlight& copy) {
-        if (!copy.endsBefore(hostClock())) return false;
-        reportIfChanged(copy);
-        return true;
-    });
 }
 
 void reportPinnedLeaks() {
@@ -135,13 +142,17 @@ using namespace ascsim;
 using namespace ascsim::runtime;
 
 aclError aclrtMallocHost(void** hostPtr, size_t size) {
+    return ACL_CALL([&](Call call) { allocatePinned(call, hostPtr, size); });
+}
+
+aclError aclrtMallocHostWithCfg(void** ptr, uint64_t size, aclrtMallocConfig* cfg) {
     return ACL_CALL([&](Call call) {
-        void*& address = output(call, hostPtr, "hostPtr");
-        if (size == 0) refuse(call, ACL_ERROR_INVALID_PARAM, "the size is 0");
-        if (posix_memalign(&address, pinnedAlignment, size) != 0) {
-            refuse(call, ACL_ERROR_RT_MEMORY_ALLOCATION, format("%zu bytes of host memory are not available", size));
+        for (size_t i = 0; cfg != nullptr && cfg->attrs != nullptr && i < cfg->numAttrs; ++i) {
+            if (cfg->attrs[i].attr == ACL_RT_MEM_ATTR_VA_FLAG && cfg->attrs[i].value.vaFlag != 0) {
+                device::unsupported(call, "aclrtMallocHostWithCfg with ACL_RT_MEM_ATTR_VA_FLAG");
+            }
         }
-        allocations[static_cast<const char*>(address)] = {size, call};
+        allocatePinned(call, ptr, size);
     });
 }
 
@@ -153,5 +164,35 @@ aclError aclrtFreeHostWithDevSync(void* hostPtr) {
     return ACL_CALL([&](Call call) {
         finishDevice(call);
         freePinned(call, hostPtr);
+    });
+}
+
+aclError aclrtHostRegister(void* ptr, uint64_t size, aclrtHostRegisterType type, void** devPtr) {
+    return ACL_CALL([&](Call call) {
+        void*& result = output(call, devPtr, "devPtr");
+        result = registerHost(call, ptr, size, ACL_HOST_REG_MAPPED | type);
+    });
+}
+
+aclError aclrtHostRegisterV2(void* ptr, uint64_t size, uint32_t flag) {
+    return ACL_CALL([&](Call call) { registerHost(call, ptr, size, flag); });
+}
+
+aclError aclrtHostGetDevicePointer(void* pHost, void** pDevice, uint32_t) {
+    return ACL_CALL([&](Call call) {
+        const auto* entry = entryAt(registrations, pHost);
+        if (entry == nullptr || entry->second.onDevice == nullptr) {
+            refuse(call, ACL_ERROR_HOST_MEMORY_NOT_REGISTERED, "the memory is not registered with ACL_HOST_REG_MAPPED");
+        }
+        output(call, pDevice, "pDevice") = entry->second.onDevice->start + (static_cast<char*>(pHost) - entry->first);
+    });
+}
+
+aclError aclrtHostUnregister(void* ptr) {
+    return ACL_CALL([&](Call call) {
+        const char* start = static_cast<const char*>(ptr);
+        if (registrations.count(start) == 0)
+            refuse(call, ACL_ERROR_HOST_MEMORY_NOT_REGISTERED, "ptr is not registered");
+        unregisterHost(call, start);
     });
 }

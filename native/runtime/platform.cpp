@@ -1,4 +1,5 @@
 // What the host can ask about the chip, the runtime and the data types.
+#include <cstdio>
 #include <string_view>
 
 #include "ascsim/scalar_types.h"
@@ -12,6 +13,9 @@ using device::chip;
 using platform_ascendc::SocVersion;
 
 namespace {
+
+// The release of the toolkit whose reference the runtime follows.
+constexpr int toolkitMajor = 9, toolkitMinor = 2;
 
 uint64_t bytesOf(const spec::Chip& described, Memory memory) { return described.memoryBytes[device::indexOf(memory)]; }
 
@@ -27,15 +31,13 @@ SocVersion socVersionOf(const spec::Chip& described) {
     return SocVersion::RESERVED_VERSION;
 }
 
-uint32_t separateVectorCores() { return chip().extraVectorCores != 0 ? chip().extraVectorCores : chip().vectorCores; }
-
 int64_t attributeOf(Call call, aclrtDevAttr attribute) {
     switch (attribute) {
         case ACL_DEV_ATTR_AICORE_CORE_NUM:
         case ACL_DEV_ATTR_CUBE_CORE_NUM:
             return chip().cubeCores;
         case ACL_DEV_ATTR_VECTOR_CORE_NUM:
-            return separateVectorCores();
+            return coresOfChip(ACL_RT_DEV_RES_VECTOR_CORE);
         case ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE:
             return static_cast<int64_t>(bytesOf(chip(), Memory::UB));
         case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE:
@@ -49,10 +51,6 @@ int64_t attributeOf(Call call, aclrtDevAttr attribute) {
         default:
             device::unsupported(call, format("%s with attribute %d", call.api, static_cast<int>(attribute)));
     }
-}
-
-uint32_t coresOf(aclrtDevResLimitType type) {
-    return type == ACL_RT_DEV_RES_CUBE_CORE ? chip().cubeCores : separateVectorCores();
 }
 
 }  // namespace
@@ -79,7 +77,8 @@ const char* aclrtGetSocName() { return chip().socName; }
 aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value) {
     return ACL_CALL([&](Call call) {
         requireDevice(call, deviceId);
-        output(call, value, "value") = attributeOf(call, attr);
+        output(call, value, "value") =
+            attr == ACL_DEV_ATTR_PHY_CHIP_ID ? visibleDevices()[deviceId] : attributeOf(call, attr);
     });
 }
 
@@ -95,15 +94,68 @@ aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int
     });
 }
 
-aclError aclrtGetDeviceResLimit(int32_t deviceId, aclrtDevResLimitType type, uint32_t* value) {
+aclError aclrtGetDeviceCapability(int32_t deviceId, aclrtDevFeatureType devFeatureType, int32_t* value) {
     return ACL_CALL([&](Call call) {
         requireDevice(call, deviceId);
-        output(call, value, "value") = coresOf(type);
+        if (devFeatureType != ACL_FEATURE_TSCPU_TASK_UPDATE_SUPPORT_AIC_AIV &&
+            devFeatureType != ACL_FEATURE_SYSTEM_MEMQ_EVENT_CROSS_DEV) {
+            refuse(call, ACL_ERROR_INVALID_PARAM, "devFeatureType is not an aclrtDevFeatureType");
+        }
+        // The simulated device has neither, so a program that asks takes its other path.
+        output(call, value, "value") = ACL_DEV_FEATURE_NOT_SUPPORT;
     });
 }
 
-aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* value) {
-    return ACL_CALL([&](Call call) { output(call, value, "value") = coresOf(type); });
+aclError aclrtCheckArchCompatibility(const char* socVersion, int32_t* canCompatible) {
+    return ACL_CALL([&](Call call) {
+        const spec::Chip* other = spec::findChip(&output(call, socVersion, "socVersion"));
+        if (other == nullptr) refuse(call, ACL_ERROR_RT_PARAM_INVALID, format("%s is not a chip", socVersion));
+        output(call, canCompatible, "canCompatible") = other->npuArch == chip().npuArch;
+    });
+}
+
+aclError aclGetCannAttributeList(const aclCannAttr** cannAttrList, size_t* num) {
+    static constexpr aclCannAttr all[] = {ACL_CANN_ATTR_INF_NAN, ACL_CANN_ATTR_BF16, ACL_CANN_ATTR_JIT_COMPILE};
+    return ACL_CALL([&](Call call) {
+        output(call, cannAttrList, "cannAttrList") = all;
+        output(call, num, "num") = std::size(all);
+    });
+}
+
+aclError aclGetCannAttribute(aclCannAttr cannAttr, int32_t* value) {
+    return ACL_CALL([&](Call call) {
+        // Operators are never compiled on the fly.
+        const bool values[] = {true, !chip().unifiedCore, false};
+        if (static_cast<size_t>(cannAttr) >= std::size(values)) {
+            refuse(call, ACL_ERROR_INVALID_PARAM, "cannAttr is not an aclCannAttr");
+        }
+        output(call, value, "value") = values[cannAttr];
+    });
+}
+
+aclError aclsysGetVersionStr(char* pkgName, char* versionStr) {
+    return ACL_CALL([&](Call call) {
+        output(call, pkgName, "pkgName");
+        std::snprintf(&output(call, versionStr, "versionStr"), ACL_PKG_VERSION_MAX_SIZE, "%d.%d.0", toolkitMajor,
+                      toolkitMinor);
+    });
+}
+
+aclError aclsysGetVersionNum(char* pkgName, int32_t* versionNum) {
+    return ACL_CALL([&](Call call) {
+        output(call, pkgName, "pkgName");
+        output(call, versionNum, "versionNum") = toolkitMajor * 10000000 + toolkitMinor * 100000;
+    });
+}
+
+aclError aclsysGetCANNVersion(aclCANNPackageName, aclCANNPackageVersion* version) {
+    return ACL_CALL([&](Call call) {
+        aclCANNPackageVersion& parts = output(call, version, "version") = {};
+        std::snprintf(parts.version, sizeof parts.version, "%d.%d.0", toolkitMajor, toolkitMinor);
+        std::snprintf(parts.majorVersion, sizeof parts.majorVersion, "%d", toolkitMajor);
+        std::snprintf(parts.minorVersion, sizeof parts.minorVersion, "%d", toolkitMinor);
+        parts.releaseVersion[0] = '0';
+    });
 }
 
 aclError aclrtGetRunMode(aclrtRunMode* runMode) {

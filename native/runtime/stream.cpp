@@ -1,24 +1,22 @@
 #include "runtime/stream.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "runtime/pinned_memory.h"
+#include "device/tasks.h"
+#include "runtime/callback.h"
+#include "runtime/in_flight.h"
+#include "runtime/model.h"
 
 namespace ascsim::runtime {
 namespace {
-
-constexpr size_t maxStreams = 1984;
-// A thread that has just been started has not called ACL yet.
-constexpr int32_t graceMilliseconds = 500;
 
 struct Timelines {
     device::TaskOrder host{0, {0}};
     // A destroyed stream's timeline carries on in a later stream, which starts after it. So clocks stay short.
     std::vector<uint32_t> spare;
     uint32_t count = 1;
+    std::vector<std::shared_ptr<Stream>> busy;
 };
 
 Timelines& timelines() {
@@ -26,69 +24,59 @@ Timelines& timelines() {
     return instance;
 }
 
-bool runNextTask(Stream& stream) {
-    if (stream.queue.empty() || (stream.queue.front().ready && !stream.queue.front().ready())) return false;
-    const Task task = std::move(stream.queue.front());
-    stream.queue.pop_front();
+thread_local uint32_t lastTask = 0;
+
+void listAsBusy(Stream& stream) {
+    if (stream.listedAsBusy) return;
+    // A lane may have been destroyed with its context.
+    const auto live = lookUp<Stream>(stream.handle);
+    if (live == nullptr) return discardTasks(stream);
+    stream.listedAsBusy = true;
+    timelines().busy.push_back(live);
+}
+
+bool hasWaitedTooLong(Stream& stream) {
+    const Task& task = stream.front();
+    if (task.waitsOutside || task.waitSeconds != 0) watchOutsideWaits();
+    if (task.waitSeconds == 0) return false;
+    const auto now = std::chrono::steady_clock::now();
+    if (!stream.blockedSince) stream.blockedSince = now;
+    return now - *stream.blockedSince >= std::chrono::seconds(task.waitSeconds);
+}
+
+void perform(Stream& stream, const Task& task, bool timedOut) {
     merge(stream.order.known, task.hostClock);
     ++stream.order.known[stream.order.timeline];
-    if (stream.context->stoppedBy.code == ACL_SUCCESS) task.run(stream);
-    return true;
-}
-
-void runReadyTasks() {
-    for (bool progressed = true; progressed;) {
-        progressed = false;
-        for (const auto& [handle, stream] : handles<Stream>()) {
-            while (runNextTask(*stream)) progressed = true;
+    stream.blockedSince.reset();
+    stream.running = &task;
+    try {
+        if (timedOut) {
+            throw Failure{ACL_ERROR_RT_WAIT_TIMEOUT,
+                          format("EE1002: %s timed out after %u s.", task.call.api, task.waitSeconds)};
         }
+        task.run(stream);
+    } catch (const Failure& failure) {
+        stream.fail(failure);
     }
+    stream.running = nullptr;
 }
 
-[[noreturn]] void reportDeadlock(Call call, aclError code) {
-    device::Finding finding(call, "deadlock/stream", device::Outcome::Hang);
-    for (const auto& stream : allStreams()) {
-        if (!stream->queue.empty()) finding.related("waits", stream->queue.front().call);
+bool runNextTask(Stream& stream) {
+    if (!stream.hasTasks() || stream.interrupted()) return false;
+    if (stream.context->stoppedBy.code != ACL_SUCCESS) {
+        discardTasks(stream);
+        return true;
     }
-    refuse(finding, code, "a stream waits for a signal that nothing will give");
-}
-
-void synchronizeStream(Call call, aclrtStream handle, int32_t milliseconds) {
-    const auto stream = streamOf(call, handle);
-    finishStream(call, *stream, milliseconds);
-    const Failure held = std::exchange(stream->held, {});
-    deliver(held.code != ACL_SUCCESS ? held : stream->context->stoppedBy, milliseconds,
-            ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
-}
-
-void synchronizeDevice(Call call, int32_t milliseconds) {
-    const auto context = currentContext(call);
-    finishDevice(call, milliseconds);
-    Failure first = context->stoppedBy;
-    for (const auto& stream : allStreams()) {
-        if (stream->context->device != context->device) continue;
-        const Failure held = std::exchange(stream->held, {});
-        if (first.code == ACL_SUCCESS) first = held;
+    const bool blocked = stream.front().ready && !stream.front().ready(stream);
+    if (blocked && !hasWaitedTooLong(stream)) return false;
+    if (stream.isLane) {
+        perform(stream, stream.script[stream.next++], blocked);
+    } else {
+        const Task task = std::move(stream.queue.front());
+        stream.queue.pop_front();
+        perform(stream, task, blocked);
     }
-    deliver(first, milliseconds, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
-}
-
-void createUserStream(Call call, aclrtStream* stream) {
-    aclrtStream& result = output(call, stream, "stream");
-    const auto context = currentContext(call);
-    if (handles<Stream>().size() >= maxStreams) {
-        refuse(call, ACL_ERROR_RT_NO_STREAM_RESOURCE, format("all %zu streams are in use", maxStreams));
-    }
-    result = createStream(context)->handle;
-}
-
-std::shared_ptr<Stream> createdStreamOf(Call call, aclrtStream handle) {
-    if (handle == nullptr) refuse(call, ACL_ERROR_INVALID_PARAM, "the stream is null");
-    const auto stream = streamOf(call, handle);
-    if (handle == stream->context->defaultStream) {
-        refuse(call, ACL_ERROR_RT_PARAM_INVALID, "the default stream belongs to its context");
-    }
-    return stream;
+    return true;
 }
 
 }  // namespace
@@ -103,22 +91,31 @@ void Stream::fail(const Failure& failure) {
     if (stopsOnFailure) context->stoppedBy = failure;
 }
 
-std::shared_ptr<Stream> createStream(const std::shared_ptr<Context>& context) {
+std::shared_ptr<Stream> createStream(const std::shared_ptr<Context>& context, bool isLane) {
     const auto stream = create<Stream>();
     stream->context = context;
+    stream->isLane = isLane;
+    stream->saturates = deviceState(context->device).saturates;
     std::vector<uint32_t>& spare = timelines().spare;
     if (spare.empty()) spare.push_back(timelines().count++);
     stream->order.timeline = spare.back();
     spare.pop_back();
-    stream->order.known.resize(stream->order.timeline + 1);
+    stream->order.known = hostClock();
+    stream->order.known.resize(timelines().count);
+    if (!isLane) tellStreamState(stream->handle, ACL_RT_STREAM_STATE_CREATE_POST);
     return stream;
 }
 
 void destroyStream(Stream& stream) {
+    if (lookUp<Stream>(stream.handle) == nullptr) return;
+    if (!stream.isLane) tellStreamState(stream.handle, ACL_RT_STREAM_STATE_DESTROY_PRE);
+    if (isCaptured(stream)) abandonCapture(stream);
+    discardTasks(stream);
     hostLearns(stream.order.known);
-    stream.queue.clear();
+    dismissWorker(stream);
+    stream.model = nullptr;
     timelines().spare.push_back(stream.order.timeline);
-    handles<Stream>().erase(stream.handle);
+    destroy(stream);
 }
 
 std::vector<std::shared_ptr<Stream>> allStreams() {
@@ -137,10 +134,50 @@ std::shared_ptr<Stream> streamOf(Call call, aclrtStream handle) {
 
 void submit(Stream& stream, Task task) {
     if (stream.context->stoppedBy.code != ACL_SUCCESS) throw stream.context->stoppedBy;
+    if (task.computes && stream.saturates) {
+        device::unsupported(task.call, "a kernel or operator in ACL_RT_OVERFLOW_MODE_SATURATION");
+    }
+    task.id = lastTask = stream.tasksGiven++;
+    task.thread = threadId();
+    if (keepForModel(stream, task)) return;
     task.hostClock = hostClock();
     stream.queue.push_back(std::move(task));
+    listAsBusy(stream);
     runReadyTasks();
 }
+
+void activate(Stream& lane, size_t position) {
+    lane.next = position;
+    listAsBusy(lane);
+}
+
+void discardTasks(Stream& stream) {
+    stream.queue.clear();
+    stream.next = stream.script.size();
+    stream.blockedSince.reset();
+    if (const auto child = std::exchange(stream.child, nullptr)) stopModel(*child, stream);
+    wakeWaiters();
+}
+
+bool runReadyTasks() {
+    auto& busy = timelines().busy;
+    bool ranAny = false;
+    for (bool progressed = !busy.empty(); progressed; ranAny |= progressed) {
+        progressed = false;
+        // A task may add to the list.
+        for (size_t i = 0; i < busy.size(); ++i) {
+            for (Stream& stream = *busy[i]; runNextTask(stream);) progressed = true;
+        }
+    }
+    const auto leaves = [](const auto& stream) { return !(stream->listedAsBusy = !stream->idle()); };
+    busy.erase(std::remove_if(busy.begin(), busy.end(), leaves), busy.end());
+    if (ranAny) wakeWaiters();
+    return ranAny;
+}
+
+const std::vector<std::shared_ptr<Stream>>& busyStreams() { return timelines().busy; }
+
+uint32_t lastTaskOfThisThread() { return lastTask; }
 
 const device::TaskOrder& nextHostTask() {
     ++timelines().host.known[0];
@@ -152,112 +189,14 @@ const Clock& hostClock() { return timelines().host.known; }
 void hostLearns(const Clock& clock) {
     merge(timelines().host.known, clock);
     settlePinnedCopies();
+    // Every task that is yet to be queued starts after what the host knows.
+    if (timelines().busy.empty()) device::forgetTasksBefore(hostClock());
 }
 
-void waitUntil(Call call, device::FunctionRef<bool()> done, int32_t milliseconds, aclError timeoutCode) {
-    for (int32_t waited = 0, alone = 0; !done(); ++waited) {
-        if (milliseconds >= 0 && waited >= milliseconds) {
-            throw Failure{timeoutCode, format("EE1002: the wait timed out after %d ms.", milliseconds)};
-        }
-        alone = otherThreadsExist() ? 0 : alone + 1;
-        if (alone > graceMilliseconds) reportDeadlock(call, timeoutCode);
-        device::lock().unlock();
-        usleep(1000);
-        device::lock().lock();
-    }
-}
-
-void finishStream(Call call, Stream& stream, int32_t milliseconds) {
-    waitUntil(call, [&] { return stream.queue.empty(); }, milliseconds, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
-    hostLearns(stream.order.known);
-}
-
-void finishDevice(Call call, int32_t milliseconds) {
-    const int32_t deviceId = currentContext(call)->device;
-    for (const auto& stream : allStreams()) {
-        if (stream->context->device == deviceId) finishStream(call, *stream, milliseconds);
-    }
-}
-
-void deliver(const Failure& failure, int32_t milliseconds, aclError timeoutCode) {
-    if (failure.code == ACL_SUCCESS) return;
-    device::printNewFindings();
-    // On a device, the host's own time limit would end long before the kernel's.
-    const bool hung = failure.code == ACL_ERROR_RT_VECTOR_CORE_TIMEOUT || failure.code == ACL_ERROR_RT_AICORE_TIMEOUT;
-    throw Failure{hung && milliseconds > 0 ? timeoutCode : failure.code, failure.message};
+Clock everythingSoFar() {
+    Clock all = hostClock();
+    for (const auto& [handle, stream] : handles<Stream>()) merge(all, stream->order.known);
+    return all;
 }
 
 }  // namespace ascsim::runtime
-
-using namespace ascsim;
-using namespace ascsim::runtime;
-
-aclError aclrtCreateStream(aclrtStream* stream) {
-    return ACL_CALL([&](Call call) { createUserStream(call, stream); });
-}
-
-aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t flag) {
-    return ACL_CALL([&](Call call) {
-        if ((flag & ~(ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC | ACL_STREAM_HUGE)) != 0) {
-            device::unsupported(call, "aclrtCreateStreamWithConfig for a persistent or device-scheduled stream");
-        }
-        createUserStream(call, stream);
-    });
-}
-
-aclError aclrtDestroyStream(aclrtStream stream) {
-    return ACL_CALL([&](Call call) {
-        const auto destroyed = createdStreamOf(call, stream);
-        finishStream(call, *destroyed);
-        destroyStream(*destroyed);
-    });
-}
-
-aclError aclrtDestroyStreamForce(aclrtStream stream) {
-    return ACL_CALL([&](Call call) { destroyStream(*createdStreamOf(call, stream)); });
-}
-
-aclError aclrtSynchronizeStream(aclrtStream stream) {
-    return ACL_CALL([&](Call call) { synchronizeStream(call, stream, noTimeLimit); });
-}
-
-aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) {
-    return ACL_CALL([&](Call call) { synchronizeStream(call, stream, timeout); });
-}
-
-aclError aclrtSynchronizeDevice() {
-    return ACL_CALL([&](Call call) { synchronizeDevice(call, noTimeLimit); });
-}
-
-aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout) {
-    return ACL_CALL([&](Call call) { synchronizeDevice(call, timeout); });
-}
-
-aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
-    return ACL_CALL([&](Call call) {
-        const auto queried = streamOf(call, stream);
-        const bool idle = queried->queue.empty();
-        output(call, status, "status") = idle ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
-        if (idle) hostLearns(queried->order.known);
-    });
-}
-
-aclError aclrtStreamGetId(aclrtStream stream, int32_t* streamId) {
-    return ACL_CALL([&](Call call) {
-        output(call, streamId, "streamId") = static_cast<int32_t>(streamOf(call, stream)->order.timeline);
-    });
-}
-
-aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode) {
-    return ACL_CALL([&](Call call) {
-        const auto changed = streamOf(call, stream);
-        if (mode > ACL_STOP_ON_FAILURE)
-            refuse(call, ACL_ERROR_INVALID_PARAM, format("%lu is not a failure mode", mode));
-        const bool stops = mode == ACL_STOP_ON_FAILURE;
-        if (changed->failureModeSet && changed->stopsOnFailure != stops) {
-            refuse(call, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a stream's failure mode can be set only once");
-        }
-        changed->failureModeSet = true;
-        changed->stopsOnFailure = stops;
-    });
-}

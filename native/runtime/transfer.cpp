@@ -1,9 +1,12 @@
 // The host's copies and fills.
+#include <algorithm>
 #include <cstring>
 
+#include "runtime/in_flight.h"
 #include "runtime/memory.h"
+#include "runtime/model.h"
 #include "runtime/pinned_memory.h"
-#include "runtime/stream.h"
+#include "runtime/virtual_memory.h"
 
 using namespace ascsim;
 using namespace ascsim::runtime;
@@ -18,7 +21,7 @@ struct Transfer {
     size_t height = 1;
     size_t toPitch = 0;
     size_t fromPitch = 0;
-    uint8_t value = 0;
+    uint32_t pattern = 0;
 
     // Saturates, so that an absurd size is out of bounds and not small.
     uint64_t extent(size_t pitch) const {
@@ -32,31 +35,39 @@ struct Transfer {
 
 void requireOwnedSides(Call call, const Transfer& transfer) {
     requireOwned(call, transfer.from != nullptr ? "dst" : "devPtr", transfer.to, transfer.extent(transfer.toPitch));
-    if (transfer.from != nullptr) requireOwned(call, "src", transfer.from, transfer.extent(transfer.fromPitch));
+    requireMapped(call, "dst", transfer.to, transfer.extent(transfer.toPitch), true);
+    if (transfer.from == nullptr) return;
+    requireOwned(call, "src", transfer.from, transfer.extent(transfer.fromPitch));
+    const int32_t to = deviceOf(transfer.to), from = deviceOf(transfer.from);
+    if (to >= 0 && from >= 0 && to != from && !deviceState(to).peers[from] && !deviceState(from).peers[to]) {
+        refuse(call, ACL_ERROR_RT_PARAM_INVALID,
+               format("src is on device %d and dst on device %d; call aclrtDeviceEnablePeerAccess first", from, to));
+    }
 }
 
-void moveRow(Call call, const device::TaskOrder& order, uint8_t* to, const uint8_t* from, size_t bytes, uint8_t value) {
-    if (from != nullptr) beforePinnedAccess(call, order, from, bytes, false);
-    beforePinnedAccess(call, order, to, bytes, true);
-    if (from != nullptr) {
-        device::transfer(call, order, to, from, bytes);
-        afterPinnedAccess(call, order, from, bytes, false);
-    } else if (device::isDeviceAddress(to)) {
-        device::fill(call, order, to, value, bytes);
+void fillRow(Call call, const device::TaskOrder& order, uint8_t* to, size_t bytes, uint32_t pattern) {
+    device::touch(call, order, to, bytes);
+    if (pattern == pattern % 256 * 0x01010101U) {
+        std::memset(to, static_cast<uint8_t>(pattern), bytes);
     } else {
-        std::memset(to, value, bytes);
+        std::fill_n(reinterpret_cast<uint32_t*>(to), bytes / sizeof pattern, pattern);
     }
-    afterPinnedAccess(call, order, to, bytes, true);
 }
 
 void perform(Call call, const device::TaskOrder& order, const Transfer& transfer) {
     for (size_t row = 0; row < transfer.height; ++row) {
-        const uint8_t* from = transfer.from != nullptr ? transfer.from + row * transfer.fromPitch : nullptr;
-        moveRow(call, order, transfer.to + row * transfer.toPitch, from, transfer.width, transfer.value);
+        uint8_t* to = transfer.to + row * transfer.toPitch;
+        accessHostMemory(call, order, to, transfer.width, true, [&] {
+            if (transfer.from == nullptr) return fillRow(call, order, to, transfer.width, transfer.pattern);
+            const uint8_t* from = transfer.from + row * transfer.fromPitch;
+            accessHostMemory(call, order, from, transfer.width, false,
+                             [&] { device::transfer(call, order, to, from, transfer.width); });
+        });
     }
 }
 
 void performNow(Call call, const Transfer& transfer) {
+    requireAllowedByCaptures(call);
     if (transfer.empty()) return;
     requireOwnedSides(call, transfer);
     perform(call, nextHostTask(), transfer);
@@ -66,21 +77,29 @@ bool isPageable(const void* address) {
     return address != nullptr && !device::isDeviceAddress(address) && !isPinned(address);
 }
 
+bool isPageable(const Transfer& transfer) { return isPageable(transfer.to) || isPageable(transfer.from); }
+
 void performOnStream(Call call, const Transfer& transfer, aclrtStream handle) {
     const auto stream = streamOf(call, handle);
     if (transfer.empty()) return;
     requireOwnedSides(call, transfer);
-    const bool waited = !stream->queue.empty();
-    submit(*stream, {call, [call, transfer, waited](Stream& on) {
-                         try {
-                             if (waited) requireOwnedSides(call, transfer);
-                             perform(call, on.order, transfer);
-                         } catch (const Failure& failure) {
-                             on.fail({ACL_ERROR_RT_SYS_DMA, failure.message});
-                         }
-                     }});
+    const bool pageable = isPageable(transfer);
+    if (pageable) requireAllowedByCaptures(call);
+    const bool runsLater = !stream->idle();
+    submit(*stream, chore(call, [=](Stream& on) {
+        try {
+            if (runsLater || on.isLane) requireOwnedSides(call, transfer);
+            if (!pageable && isPageable(transfer)) {
+                device::Finding finding(call, "use-after-free/queued-copy", device::Outcome::Exception);
+                refuse(finding, ACL_ERROR_RT_SYS_DMA, "the pinned memory was freed before the copy ran");
+            }
+        } catch (const Failure& failure) {
+            throw Failure{ACL_ERROR_RT_SYS_DMA, failure.message};
+        }
+        perform(call, on.order, transfer);
+    }));
     // With ordinary host memory, the call returns only when the copy has ended.
-    if (isPageable(transfer.to) || isPageable(transfer.from)) finishStream(call, *stream);
+    if (pageable && stream->model == nullptr) finishStream(call, *stream);
 }
 
 void requireFits(Call call, const char* length, size_t bytes, const char* limit, size_t maximum) {
@@ -103,7 +122,70 @@ Transfer copyOfRows(Call call, void* dst, size_t dpitch, const void* src, size_t
 
 Transfer fillOf(Call call, void* address, size_t maxCount, int32_t value, size_t count) {
     requireFits(call, "count", count, "maxCount", maxCount);
-    return {static_cast<uint8_t*>(address), nullptr, count, 1, 0, 0, static_cast<uint8_t>(value)};
+    return {static_cast<uint8_t*>(address), nullptr, count, 1, 0, 0, static_cast<uint8_t>(value) * 0x01010101U};
+}
+
+Transfer fillOfWords(Call call, void* address, size_t memSize, uint32_t value, size_t count) {
+    requireFits(call, "N", count, "the words in memSize", memSize / sizeof value);
+    if (isPageable(address) || reinterpret_cast<uintptr_t>(address) % sizeof value != 0) {
+        refuse(call, ACL_ERROR_INVALID_PARAM, "ptr must be device or pinned memory, and a multiple of 4");
+    }
+    return {static_cast<uint8_t*>(address), nullptr, count * sizeof value, 1, 0, 0, value};
+}
+
+struct Batch {
+    void** dsts;
+    size_t* destMaxs;
+    void** srcs;
+    size_t* sizes;
+    size_t count;
+    const aclrtMemcpyBatchAttr* attrs;
+    const size_t* attrsIndexes;
+    size_t attrCount;
+    size_t* failIndex;
+};
+
+// Nothing is copied unless every copy is valid.
+std::vector<Transfer> copiesOf(Call call, const Batch& batch) {
+    size_t ignored = 0;
+    size_t& failed = batch.failIndex != nullptr ? *batch.failIndex : ignored;
+    failed = SIZE_MAX;
+    if (!batch.dsts || !batch.destMaxs || !batch.srcs || !batch.sizes || !batch.attrs || !batch.attrsIndexes) {
+        refuse(call, ACL_ERROR_INVALID_PARAM, "one of the arrays is null");
+    }
+    const size_t *first = batch.attrsIndexes, *last = first + batch.attrCount;
+    if (first == last || *first != 0 || last[-1] >= batch.count ||
+        std::adjacent_find(first, last, std::greater_equal()) != last) {
+        refuse(call, ACL_ERROR_RT_PARAM_INVALID, "attrsIndexes must start at 0, rise, and stay below numBatches");
+    }
+    std::vector<Transfer> copies;
+    for (size_t i = 0; i < batch.count; ++i) {
+        failed = i;
+        const aclrtMemcpyBatchAttr& attr = batch.attrs[std::upper_bound(first, last, i) - first - 1];
+        const bool toDevice = attr.dstLoc.type == ACL_MEM_LOCATION_TYPE_DEVICE;
+        if (toDevice == (attr.srcLoc.type == ACL_MEM_LOCATION_TYPE_DEVICE) ||
+            toDevice != (batch.attrs[0].dstLoc.type == ACL_MEM_LOCATION_TYPE_DEVICE)) {
+            refuse(call, ACL_ERROR_RT_PARAM_INVALID,
+                   "a batch goes all from host to device, or all from device to host");
+        }
+        const Transfer copy = copyOf(call, batch.dsts[i], batch.destMaxs[i], batch.srcs[i], batch.sizes[i]);
+        if (copy.empty()) continue;
+        if (device::isDeviceAddress(copy.to) != toDevice || device::isDeviceAddress(copy.from) == toDevice) {
+            refuse(call, ACL_ERROR_RT_PARAM_INVALID,
+                   format("the memory of copy %zu is not where its attributes say", i));
+        }
+        requireOwnedSides(call, copies.emplace_back(copy));
+    }
+    failed = SIZE_MAX;
+    return copies;
+}
+
+void performNow(Call call, const Batch& batch) {
+    for (const Transfer& copy : copiesOf(call, batch)) performNow(call, copy);
+}
+
+void performOnStream(Call call, const Batch& batch, aclrtStream stream) {
+    for (const Transfer& copy : copiesOf(call, batch)) performOnStream(call, copy, stream);
 }
 
 }  // namespace
@@ -139,4 +221,43 @@ aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count)
 
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
     return ACL_CALL([&](Call call) { performOnStream(call, fillOf(call, devPtr, maxCount, value, count), stream); });
+}
+
+aclError aclrtMemsetD32(void* ptr, size_t memSize, uint32_t value, size_t N) {
+    return ACL_CALL([&](Call call) { performNow(call, fillOfWords(call, ptr, memSize, value, N)); });
+}
+
+aclError aclrtMemsetD32Async(void* ptr, size_t memSize, uint32_t value, size_t N, aclrtStream stream) {
+    return ACL_CALL([&](Call call) { performOnStream(call, fillOfWords(call, ptr, memSize, value, N), stream); });
+}
+
+aclError aclrtMemcpyAsyncWithCondition(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind,
+                                       aclrtStream stream) {
+    return ACL_CALL([&](Call call) { performOnStream(call, copyOf(call, dst, destMax, src, count), stream); });
+}
+
+aclError aclrtMemcpyBatch(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t numBatches,
+                          aclrtMemcpyBatchAttr* attrs, size_t* attrsIndexes, size_t numAttrs, size_t* failIndex) {
+    const Batch batch{dsts, destMaxs, srcs, sizes, numBatches, attrs, attrsIndexes, numAttrs, failIndex};
+    return ACL_CALL([&](Call call) { performNow(call, batch); });
+}
+
+aclError aclrtMemcpyBatchV2(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t numBatches,
+                            aclrtMemcpyBatchAttr* attrs, size_t* attrsIndexes, size_t numAttrs) {
+    const Batch batch{dsts, destMaxs, srcs, sizes, numBatches, attrs, attrsIndexes, numAttrs, nullptr};
+    return ACL_CALL([&](Call call) { performNow(call, batch); });
+}
+
+aclError aclrtMemcpyBatchAsync(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t numBatches,
+                               aclrtMemcpyBatchAttr* attrs, size_t* attrsIndexes, size_t numAttrs, size_t* failIndex,
+                               aclrtStream stream) {
+    const Batch batch{dsts, destMaxs, srcs, sizes, numBatches, attrs, attrsIndexes, numAttrs, failIndex};
+    return ACL_CALL([&](Call call) { performOnStream(call, batch, stream); });
+}
+
+aclError aclrtMemcpyBatchAsyncV2(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t numBatches,
+                                 aclrtMemcpyBatchAttr* attrs, size_t* attrsIndexes, size_t numAttrs,
+                                 aclrtStream stream) {
+    const Batch batch{dsts, destMaxs, srcs, sizes, numBatches, attrs, attrsIndexes, numAttrs, nullptr};
+    return ACL_CALL([&](Call call) { performOnStream(call, batch, stream); });
 }

@@ -28,7 +28,7 @@ def report(folder: Path, *, is_last: bool) -> None:
         (folder / _PRINTED).write_text(json.dumps([*printed, *map(_identity, new)]), encoding="ascii")
         return
     print_result(result, shown=new)
-    for path in (*folder.glob("[0-9]*.jsonl"), folder / _PRINTED):
+    for path in (*folder.glob("[0-9]*.jsonl"), *folder.glob("binary-*.so"), folder / _PRINTED):
         path.unlink(missing_ok=True)
     with suppress(OSError):
         folder.rmdir()

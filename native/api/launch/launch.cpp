@@ -3,6 +3,7 @@
 
 #include "ascsim/cpu_debug.h"
 #include "device/core.h"
+#include "device/description.h"
 #include "device/device.h"
 
 using namespace ascsim;
@@ -14,7 +15,14 @@ Launch** ascsim_pending_launch() {
 
 bool ascsim_on_cube_core() { return device::onCore() && device::core().isCube; }
 
-bool ascsim_start_kernel(Site caller, const Kernel* kernel, const void* arguments, size_t argumentBytes) {
+bool ascsim_start_kernel(Site caller, const Kernel* kernel, const void* arguments, size_t argumentBytes,
+                         const size_t* offsets, const size_t* sizes) {
+    if (device::wantedDescription != nullptr) {
+        size_t count = 0;
+        while (sizes[count] != 0) ++count;
+        *device::wantedDescription = {*kernel, {offsets, offsets + count}, {sizes, sizes + count}, argumentBytes};
+        return true;
+    }
     Launch* launch = *ascsim_pending_launch();
     if (launch != nullptr && !launch->started && !device::onCore()) {
         launch->started = true;

@@ -22,8 +22,9 @@ struct Launch;
 // The innermost launch of this thread whose expression is being evaluated.
 ASCSIM_EXPORT ascsim::Launch** ascsim_pending_launch();
 // Hands the pending launch to ascsim_launch. False if there is none and a core is the caller: the body is then called.
+// The sizes of the parameters end with a 0.
 ASCSIM_EXPORT bool ascsim_start_kernel(ascsim::Site caller, const ascsim::Kernel* kernel, const void* arguments,
-                                       size_t argumentBytes);
+                                       size_t argumentBytes, const size_t* offsets, const size_t* sizes);
 // The memory of an array declared in an on-chip memory: the same address each time that one site asks.
 ASCSIM_EXPORT void* ascsim_local_array(ascsim::Call call, ascsim::Memory memory, uint64_t bytes, uint64_t alignment);
 
@@ -60,6 +61,7 @@ private:
 template <typename... Parameters>
 struct ParameterLayout {
     size_t offsets[sizeof...(Parameters) + 1] = {};
+    size_t sizes[sizeof...(Parameters) + 1] = {sizeof(Parameters)..., 0};
     size_t bytes = 0;
 
     constexpr ParameterLayout() {
@@ -121,7 +123,7 @@ struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
         for (const CubeBody* body = cubeBodies; body != nullptr; body = body->next) {
             if (__builtin_strcmp(body->name, typeid(Body).name()) == 0) kernel.cubeBody = body->run;
         }
-        if (!ascsim_start_kernel(caller, &kernel, arguments, layout.bytes)) {
+        if (!ascsim_start_kernel(caller, &kernel, arguments, layout.bytes, layout.offsets, layout.sizes)) {
             (kernel.cubeBody != nullptr && ascsim_on_cube_core() ? kernel.cubeBody : runOnCore)(arguments);
         }
     }

@@ -52,6 +52,12 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
     for index in tokens.find("__noinline__"):
         if tokens[index - 1] not in ("(", ",", "[", "::"):
             tokens.replace(index, "__attribute__((noinline))")
+    for index in tokens.find('"trap"'):
+        # The one instruction of the device that kernels spell in assembly.
+        start = index - (3 if tokens[index - 2] in ("volatile", "__volatile__") else 2)
+        if tokens[start] in ("asm", "__asm__") and tokens[index + 1] == ")":
+            tokens.erase(range(start + 1, index + 2))
+            tokens.replace(start, "__builtin_trap()")
     rewrite_arrays(tokens, functions)
     rewrite_block_locals(tokens)
     kinds, kernels = kernel_kinds(tokens, functions, options), []
