@@ -49,7 +49,6 @@ struct Scheduler {
     std::vector<std::pair<Call, std::vector<uint32_t>>> ended;
     RunOutcome outcome;
     int exitStatus = 0;
-    bool isLeaving = false;
 };
 
 Scheduler& scheduler = *new Scheduler;
@@ -220,10 +219,7 @@ void stopKernel(int code, std::string_view rule) {
     __builtin_unreachable();
 }
 
-bool isLeaving() { return scheduler.isLeaving; }
-
 void leaveProgram(int status) {
-    scheduler.isLeaving = true;
     if (!onCore()) std::exit(status);
     scheduler.exitStatus = status;
     setcontext(&scheduler.context);

@@ -27,7 +27,6 @@ int stopCode(Outcome outcome);
 [[noreturn]] void stopKernel(int code, std::string_view rule);
 // Ends the program from the host's stack, wherever it is called.
 [[noreturn]] void leaveProgram(int status);
-bool isLeaving();
 
 // Adds where each other core is, or that it has ended.
 Finding& relateOtherCores(Finding& finding);

@@ -1,7 +1,6 @@
 // What the program still holds when it ends.
 #include <unistd.h>
 
-#include "device/scheduler.h"
 #include "runtime/handles.h"
 #include "runtime/memory.h"
 #include "runtime/pinned_memory.h"
@@ -21,7 +20,7 @@ bool lockAtExit() {
 __attribute__((destructor(1000))) void reportLeaks() {
     if (!lockAtExit()) return;
     const std::lock_guard guard(device::lock(), std::adopt_lock);
-    if (anyCallHasFailed() || device::isLeaving()) return;
+    if (anyCallHasFailed()) return;
     reportDeviceLeaks();
     reportPinnedLeaks();
     for (const auto& [handle, owed] : owedHandles) {

@@ -33,7 +33,7 @@ int main(int argc, char**) {
         platform.GetCoreMemSize(memory, bytes);
         std::printf(" %lu", bytes / 1024);
     }
-    std::printf(" %u %d", platform.CalcTschBlockDim(41, 20, 40), PlatformAscendCManager::GetInstance("no chip") == nullptr);
+    std::printf(" %u %d", platform.CalcTschBlockDim(41, 20, 40), !PlatformAscendCManager::GetInstance("no chip"));
 }
 """
 
