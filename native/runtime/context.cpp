@@ -1,9 +1,9 @@
 #include "runtime/context.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
+#include <fstream>
 
 #include "device/chip.h"
 #include "runtime/callback.h"
@@ -17,6 +17,7 @@ constexpr int defaultDeviceCount = 8;
 
 DeviceState devices[maxDevices];
 uint64_t initialisations = 0;
+std::optional<int32_t> defaultDevice;
 thread_local void* current = nullptr;
 auto& processOptions = *new std::map<aclSysParamOpt, int64_t>;
 
@@ -53,6 +54,32 @@ void* createContext(int32_t deviceId, bool isDefault) {
     context->isDefault = isDefault;
     context->defaultStream = createStream(context)->handle;
     return context->handle;
+}
+
+void setDevice(Call call, int32_t deviceId) {
+    DeviceState& device = requireDevice(call, deviceId);
+    const bool opens = device.users++ == 0;
+    if (opens) {
+        tellDeviceState(deviceId, ACL_RT_DEVICE_STATE_SET_PRE);
+        device.defaultContext = createContext(deviceId, true);
+    }
+    current = device.defaultContext;
+    if (opens) tellDeviceState(deviceId, ACL_RT_DEVICE_STATE_SET_POST);
+    log(LogModule::Runtime, LogLevel::Info, format("device %d is set", deviceId));
+}
+
+// Of the file's settings, the others size the device's own stacks and queues.
+void configure(Call call, const char* path) {
+    std::ifstream file(path);
+    if (!file) refuse(call, ACL_ERROR_INVALID_FILE, format("the configuration file %s cannot be read", path));
+    std::string text;
+    for (std::string word; file >> word;) text += word;
+    if (text.find("\"dump_path\":") != text.npos) device::unsupported(call, "aclInit with a dump configuration");
+    if (text.find("\"profiler\":") != text.npos && text.find("\"switch\":\"on\"") != text.npos) {
+        device::unsupported(call, "aclInit with a profiler configuration");
+    }
+    constexpr const char* key = "\"default_device\":\"";
+    if (const size_t at = text.find(key); at != text.npos) defaultDevice = std::atoi(&text[at + std::strlen(key)]);
 }
 
 void destroyContext(Call call, void* handle, bool waits) {
@@ -93,6 +120,7 @@ void resetDevice(Call call, int32_t deviceId, bool force) {
 std::shared_ptr<Context> findCurrentContext() { return lookUp<Context>(current); }
 
 std::shared_ptr<Context> currentContext(Call call) {
+    if (current == nullptr && defaultDevice) setDevice(call, *defaultDevice);
     const auto context = findCurrentContext();
     if (context != nullptr) return context;
     refuse(call, ACL_ERROR_RT_CONTEXT_NULL,
@@ -125,9 +153,7 @@ aclError aclInit(const char* configPath) {
             ++initialisations;
             refuse(call, ACL_ERROR_REPEAT_INITIALIZE, "ACL is already initialised");
         }
-        if (configPath != nullptr && *configPath != '\0' && access(configPath, R_OK) != 0) {
-            refuse(call, ACL_ERROR_INVALID_FILE, format("the configuration file %s cannot be read", configPath));
-        }
+        if (configPath != nullptr && *configPath != '\0') configure(call, configPath);
         initialisations = 1;
         logEvent(format("ACL is initialised on a simulated %s", device::chip().name));
     });
@@ -136,6 +162,7 @@ aclError aclInit(const char* configPath) {
 aclError aclFinalize() {
     return ACL_CALL([&](Call) {
         initialisations = 0;
+        defaultDevice.reset();
         logEvent("ACL is finalised");
     });
 }
@@ -152,17 +179,7 @@ aclError aclrtGetDeviceCount(uint32_t* count) {
 }
 
 aclError aclrtSetDevice(int32_t deviceId) {
-    return ACL_CALL([&](Call call) {
-        DeviceState& device = requireDevice(call, deviceId);
-        const bool opens = device.users++ == 0;
-        if (opens) {
-            tellDeviceState(deviceId, ACL_RT_DEVICE_STATE_SET_PRE);
-            device.defaultContext = createContext(deviceId, true);
-        }
-        current = device.defaultContext;
-        if (opens) tellDeviceState(deviceId, ACL_RT_DEVICE_STATE_SET_POST);
-        log(LogModule::Runtime, LogLevel::Info, format("device %d is set", deviceId));
-    });
+    return ACL_CALL([&](Call call) { setDevice(call, deviceId); });
 }
 
 aclError aclrtGetDevice(int32_t* deviceId) {

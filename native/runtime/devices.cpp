@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "device/chip.h"
+#include "runtime/memory.h"
 #include "runtime/stream.h"
 
 using namespace ascsim;
@@ -156,6 +157,23 @@ aclError aclrtGetPhyDevIdByUserDevId(const int32_t userDevId, int32_t* const phy
 
 aclError aclrtGetUserDevIdByPhyDevId(const int32_t phyDevId, int32_t* const userDevId) {
     return ACL_CALL([&](Call call) { toUserId(call, phyDevId, userDevId); });
+}
+
+// The reference says that these two take and give the user's id, in spite of their names.
+aclError aclrtGetLogicDevIdByPhyDevId(const int32_t phyDevId, int32_t* const logicDevId) {
+    return ACL_CALL([&](Call call) { toUserId(call, phyDevId, logicDevId); });
+}
+
+aclError aclrtGetPhyDevIdByLogicDevId(const int32_t logicDevId, int32_t* const phyDevId) {
+    return ACL_CALL([&](Call call) { toMachineId(call, logicDevId, phyDevId); });
+}
+
+// Kernels pass it to SetSyncBaseAddr. The flags between cores are not kept there, so any address of the device serves.
+aclError aclrtGetHardwareSyncAddr(void** addr) {
+    return ACL_CALL([&](Call call) {
+        static void* const address = allocate(call, 4096, Use::Internal, currentContext(call)->device).start;
+        output(call, addr, "addr") = address;
+    });
 }
 
 aclError aclrtGetDeviceResLimit(int32_t deviceId, aclrtDevResLimitType type, uint32_t* value) {

@@ -13,7 +13,7 @@ KERNEL_FAULTS = {
     "hangIsATimeout": "deadlock",
     "kernelOverItsLimit": "timeout",
 }
-APART = {"importer", "countsDevices", "launchesByHandle", "faultInABinaryFromData", *KERNEL_FAULTS}
+APART = {"importer", "countsDevices", "configuredDevice", "launchesByHandle", "faultInABinaryFromData", *KERNEL_FAULTS}
 
 
 def scenarios():
@@ -61,6 +61,14 @@ def test_the_host_hears_of_a_kernels_fault(streams, name, rule):
 )
 def test_visible_devices(streams, variables, count, last):
     passed(streams.run("countsDevices", count, last, env=variables))
+
+
+def test_configuration_file(streams, tmp_path):
+    path = tmp_path / "acl.json"
+    path.write_text('{"defaultDevice": {\r\n "default_device" : "3"}}', encoding="utf-8-sig")
+    passed(streams.run("configuredDevice", path))
+    path.write_text('{"dump": {"dump_path": "."}}')
+    assert streams.run("configuredDevice", path).unsupported == ["aclInit with a dump configuration"]
 
 
 def test_binaries(build, cli, tmp_path):
