@@ -13,11 +13,19 @@ KERNEL_FAULTS = {
     "hangIsATimeout": "deadlock",
     "kernelOverItsLimit": "timeout",
 }
-APART = {"importer", "countsDevices", "configuredDevice", "launchesByHandle", "faultInABinaryFromData", *KERNEL_FAULTS}
+APART = {
+    "importer",
+    "saturates",
+    "countsDevices",
+    "configuredDevice",
+    "launchesByHandle",
+    "faultInABinaryFromData",
+    *KERNEL_FAULTS,
+}
 
 
 def scenarios():
-    for source in ("streams.asc", "memory.asc"):
+    for source in ("streams.asc", "memory.asc", "models.asc"):
         text = (HERE / source).read_text()
         for scenario in re.finditer(r"^SCENARIO\((\w+)\) \{.*?^\}", text, re.MULTILINE | re.DOTALL):
             marks = re.compile(r"// <- (\S+)").finditer(text, *scenario.span())
@@ -61,6 +69,10 @@ def test_the_host_hears_of_a_kernels_fault(streams, name, rule):
 )
 def test_visible_devices(streams, variables, count, last):
     passed(streams.run("countsDevices", count, last, env=variables))
+
+
+def test_saturation_mode_is_not_ignored(streams):
+    assert streams.run("saturates").status == "unsupported"
 
 
 def test_configuration_file(streams, tmp_path):
