@@ -23,7 +23,7 @@ if(failed)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/device/*.cpp native/checks/*.cpp native/api/*.cpp
-     native/runtime/*.cpp native/operators/*.cpp)
+     native/library/*.cpp native/runtime/*.cpp native/operators/*.cpp)
 file(GLOB generated_sources "${generated}/spec/*.cpp")
 add_library(ascsim SHARED ${sources} ${generated_sources})
 set_target_properties(

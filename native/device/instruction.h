@@ -124,7 +124,7 @@ using Link = FunctionRef<void(const uint8_t*, uint64_t, const uint8_t*, uint64_t
 
 class Instruction {
 public:
-    static constexpr size_t maxOperands = 8;
+    static constexpr size_t maxOperands = 10;
 
     Instruction(Call call, Kind kind, Pipe pipe, Type type, Type sourceType = Type::None);
     Instruction(const Instruction&) = delete;

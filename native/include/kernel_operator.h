@@ -16,6 +16,7 @@
 #include "ascsim/keywords.h"
 #include "ascsim/launch.h"
 #include "ascsim/layout.h"
+#include "ascsim/library.h"
 #include "ascsim/pipe.h"
 #include "ascsim/round_mode.h"
 #include "ascsim/scalar.h"

@@ -55,6 +55,25 @@ def forwarded_headers() -> list[str]:
     return paths + [path.removeprefix("basic_api/") for path in paths if path.startswith("basic_api/")]
 
 
+def library_headers() -> dict[str, str]:
+    """The real headers of the high-level families, each with the header of ours that holds its contents."""
+    families = _table()["library_folders"]
+    return {
+        path: "tiling/tiling_api.h" if "tiling" in path or path.endswith("/types.h") else "kernel_operator.h"
+        for path in all_headers()
+        if path.startswith(("lib/", "adv_api/")) and path.split("/")[1] in families
+    }
+
+
+def all_tilings() -> dict[str, list[tuple[str, str]]]:
+    """The type and name of each field of the high-level API's tiling structures."""
+    table = tomllib.loads(Path(__file__).with_name("tilings.toml").read_text(encoding="utf-8"))
+    return {
+        name: [(field.rpartition(":")[0] or "uint32_t", field.rpartition(":")[2]) for field in fields.split()]
+        for name, fields in table.items()
+    }
+
+
 @cache
 def all_types() -> Mapping[str, Mapping[str, tuple[str, ...]]]:
     """For each API and family, the element types: "half", or "half<-float" for a destination and a source."""

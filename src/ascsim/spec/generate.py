@@ -17,7 +17,7 @@ if not __package__:
 from ascsim.spec import acl, api, chips, errors, operators
 
 TEMPLATES = Path(__file__).with_name("templates")
-FORWARDING_HEADER = '// Generated from api.toml.\n#pragma once\n\n#include "kernel_operator.h"\n'
+FORWARDING_HEADER = '// Generated from api.toml.\n#pragma once\n\n#include "{}"\n'
 
 
 def _family_bits(families: frozenset[str]) -> int:
@@ -67,11 +67,13 @@ def render_all() -> dict[str, str]:
         "restricted": [
             (name, _family_bits(row.families))
             for name, row in sorted(api.all_names().items())
-            if row.layer in ("basic", "intrinsic", "utility") and row.families != every_family
+            if row.layer in ("basic", "high-level", "intrinsic", "utility") and row.families != every_family
         ],
+        "tilings": api.all_tilings(),
         "type_rows": _type_rows(),
     }
-    forwarded = {f"include/{path}": FORWARDING_HEADER for path in api.forwarded_headers()}
+    targets = dict.fromkeys(api.forwarded_headers(), "kernel_operator.h") | api.library_headers()
+    forwarded = {f"include/{path}": FORWARDING_HEADER.format(target) for path, target in targets.items()}
     acl_header = environment.get_template("acl_header.txt")
     headers = forwarded | {f"include/acl/{each.name}": acl_header.render(header=each) for each in acl.all_headers()}
     headers |= _operator_headers(environment.get_template("operator_header.txt"))

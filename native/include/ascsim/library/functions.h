@@ -1,0 +1,50 @@
+// The high-level functions by number, and the temporary space that each one uses.
+#pragma once
+
+#include "ascsim/library/params.h"
+
+namespace ascsim {
+
+// clang-format off
+enum class Function : uint8_t {
+    // Element by element, with one source.
+    Acos, Acosh, Asin, Asinh, Atan, Atanh, Ceil, ClampMax, ClampMin, Cos, Cosh, Digamma, Erf, Erfc, Exp, FasterGelu,
+    FasterGeluV2, Floor, Frac, Gelu, Lgamma, Log, Log10, Log2, Round, Sigmoid, Sign, Silu, Sin, Sinh, Swish, Tan, Tanh,
+    Trunc,
+    // With two.
+    Axpy, Fmod, GeGLU, Power, ReGlu, SwiGLU, Xor,
+    // By rows.
+    SoftMax, SimpleSoftMax, LogSoftMax, SoftmaxFlash, SoftmaxFlashV2, SoftmaxFlashV3, SoftmaxGrad, SoftmaxGradFront,
+    LayerNorm, LayerNormGrad, LayerNormGradBeta, RmsNorm, DeepNorm, BatchNorm, GroupNorm, Normalize, WelfordUpdate,
+    WelfordFinalize, AscendQuant, AscendDequant, AscendAntiQuant, Sum, Mean, ReduceSum, ReduceMean, ReduceProd,
+    ReduceMax, ReduceMin, ReduceAny, ReduceAll, ReduceXorSum, CumSum, Sort, TopK, DropOut, Select, Broadcast, Pad,
+    UnPad, Transpose, TransData,
+};
+// clang-format on
+
+// In bytes. A call needs `least`, and uses as much as it is given up to `most`.
+struct Space {
+    uint32_t least, most;
+};
+
+constexpr uint32_t softmaxBytesPerRow = 256;
+// In the last field of a ConfusionTransposeTiling that our host functions filled. The first four hold the shape.
+constexpr uint32_t transposeTilingMark = 0x61736373;
+
+template <typename Tiling>
+constexpr Tiling softmaxTiling(uint32_t rows, uint32_t columns, uint32_t statisticBytes, uint32_t workspace,
+                               bool broadcasts = true) {
+    const uint32_t width = broadcasts && statisticBytes != 0 ? 32 / statisticBytes : 1;
+    uint32_t split = workspace / softmaxBytesPerRow;
+    split = split >= rows ? rows : split > 8 ? split / 8 * 8 : split;
+    if (split == 0) split = 1;
+    const uint32_t tail = rows % split;
+    return {rows,  columns, rows * columns, rows,         width, rows * width,   split,       columns, split * columns,
+            split, width,   split * width,  rows / split, tail,  tail * columns, tail * width};
+}
+
+}  // namespace ascsim
+
+// For a source of `rows` by `columns`. A `least` of 0 says that this form of the call uses none.
+ASCSIM_EXPORT ascsim::Space ascsim_temporary_space(ascsim::Function function, uint32_t elementBytes, uint64_t rows,
+                                                   uint64_t columns);

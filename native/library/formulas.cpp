@@ -1,0 +1,187 @@
+// Mathematics and activations. Each is computed in float and rounded once.
+#include <cmath>
+
+#include "api/vector/lanes.h"
+#include "library/routine.h"
+
+namespace ascsim::library {
+
+namespace {
+
+using F = Function;
+
+float digamma(double x) {
+    if (x <= 0 && x == std::floor(x)) return x == 0 ? -std::copysign(INFINITY, x) : NAN;
+    double sum = 0;
+    if (x < 0) {
+        sum = -M_PI / std::tan(M_PI * (x - std::floor(x)));
+        x = 1 - x;
+    }
+    for (; x < 10; ++x) sum -= 1 / x;
+    const double s = 1 / (x * x);
+    return sum + std::log(x) - 0.5 / x - s * (1.0 / 12 - s * (1.0 / 120 - s * (1.0 / 252 - s / 240)));
+}
+
+// The whole part of x goes through exp, and the rest through so many terms of the series.
+float seriesExp(float x, int terms) {
+    if (terms == 0 || !std::isfinite(x)) return std::exp(x);
+    const double whole = std::floor(x), rest = x - whole;
+    double sum = 1;
+    for (int i = std::min(terms, 20); i > 0; --i) sum = 1 + sum * rest / i;
+    return std::exp(whole) * sum;
+}
+
+float swish(float x, float beta) { return x / (1 + std::exp(-beta * x)); }
+float gelu(float x) { return x / (1 + std::exp(-1.5957691216f * (x + 0.044715f * x * x * x))); }
+
+float polynomialGelu(float x) {
+    const float distance = std::min(std::fabs(0.7071f * x), 1.769f) - 1.769f;
+    return x * (std::copysign(-0.1444f * distance * distance + 0.5f, x) + 0.5f);
+}
+
+int32_t wholePower(int32_t base, int32_t exponent) {
+    if (exponent < 0) return base == 1 || base == -1 ? (exponent % 2 == 0 ? 1 : base) : 0;
+    uint32_t result = 1, factor = base;
+    for (; exponent != 0; exponent /= 2, factor *= factor) result *= exponent % 2 == 0 ? 1 : factor;
+    return result;
+}
+
+// Replaces each x. The second sources are in `y`, and `c` is the scalar.
+void apply(Function function, float* xs, const float* y, float c, uint64_t count) {
+#define FORMULA(Name, value)                   \
+    case F::Name:                              \
+        for (uint64_t i = 0; i < count; ++i) { \
+            const float x = xs[i];             \
+            xs[i] = value;                     \
+        }                                      \
+        return
+    int sign;
+    switch (function) {
+        FORMULA(Acos, std::acos(x));
+        FORMULA(Acosh, std::acosh(x));
+        FORMULA(Asin, std::asin(x));
+        FORMULA(Asinh, std::asinh(x));
+        FORMULA(Atan, std::atan(x));
+        FORMULA(Atanh, std::atanh(x));
+        FORMULA(Ceil, std::ceil(x));
+        FORMULA(ClampMax, x > c ? c : x);
+        FORMULA(ClampMin, x < c ? c : x);
+        FORMULA(Cos, std::cos(x));
+        FORMULA(Cosh, std::cosh(x));
+        FORMULA(Digamma, digamma(x));
+        FORMULA(Erf, std::erf(x));
+        FORMULA(Erfc, std::erfc(x));
+        FORMULA(Exp, seriesExp(x, static_cast<int>(c)));
+        FORMULA(FasterGelu, swish(x, 1.702f));
+        FORMULA(FasterGeluV2, polynomialGelu(x));
+        FORMULA(Floor, std::floor(x));
+        FORMULA(Frac, x - std::trunc(x));
+        FORMULA(Gelu, gelu(x));
+        FORMULA(Lgamma, lgammaf_r(x, &sign));
+        FORMULA(Log, std::log(x));
+        FORMULA(Log10, std::log10(x));
+        FORMULA(Log2, std::log2(x));
+        FORMULA(Round, std::rint(x));
+        FORMULA(Sigmoid, 1 / (1 + std::exp(-x)));
+        FORMULA(Sign, (x > 0) - (x < 0));
+        FORMULA(Silu, swish(x, 1));
+        FORMULA(Sin, std::sin(x));
+        FORMULA(Sinh, std::sinh(x));
+        FORMULA(Swish, swish(x, c));
+        FORMULA(Tan, std::tan(x));
+        FORMULA(Tanh, std::tanh(x));
+        FORMULA(Trunc, std::trunc(x));
+        FORMULA(Axpy, x * c + y[i]);
+        FORMULA(Fmod, std::fmod(x, y[i]));
+        FORMULA(GeGLU, x * gelu(y[i]));
+        FORMULA(Power, std::pow(x, y[i]));
+        FORMULA(ReGlu, x * (y[i] < 0 ? 0 : y[i]));
+        FORMULA(SwiGLU, x * swish(y[i], c));
+        default:
+            return;
+    }
+#undef FORMULA
+}
+
+uint32_t passesOf(Function function, double scalar) {
+    const auto isAny = [&](auto... others) { return ((function == others) || ...); };
+    if (function == F::Exp) return scalar == 0 ? 1 : 5 + 3 * static_cast<uint32_t>(scalar);
+    if (isAny(F::Ceil, F::Floor, F::Round, F::Trunc, F::Log)) return 1;
+    if (isAny(F::Axpy, F::ClampMax, F::ClampMin, F::Frac, F::Log10, F::Log2, F::ReGlu)) return 2;
+    if (isAny(F::FasterGelu, F::Sigmoid, F::Silu, F::Swish, F::SwiGLU, F::Xor, F::Atanh, F::Acosh)) return 5;
+    if (isAny(F::Cosh, F::Sinh, F::Tanh, F::Sign, F::Gelu, F::GeGLU, F::FasterGeluV2, F::Fmod)) return 9;
+    return isAny(F::Digamma, F::Lgamma) ? 120 : 30;
+}
+
+Sharing sharingOf(Function function) {
+    const auto isAny = [&](auto... others) { return ((function == others) || ...); };
+    if (isAny(F::Round, F::Trunc, F::Gelu, F::FasterGelu, F::FasterGeluV2)) return Sharing::InPlace;
+    // With no temporary space, these must build the denominator in the destination.
+    return isAny(F::Silu, F::Swish) ? Sharing::None : Sharing::Discouraged;
+}
+
+void checkAngles(Call call, const Matrix& source, const float* angles) {
+    for (uint64_t i = 0; i < source.columns; ++i) {
+        if (!(std::fabs(angles[i]) > 65504) || !source.isDefined(source.at(0, i), bytesOf(source.type))) continue;
+        requireThat(false, call, "src", "lie from -65504 to 65504, beyond which the device's result is not valid",
+                    true);
+        return;
+    }
+}
+
+template <typename T, typename Combine>
+void applyToIntegers(const Matrix& dst, const Matrix& first, const Matrix& second, double scalar, Combine combine) {
+    const auto element = [&](const Matrix& source, uint64_t i) {
+        return source ? vector::loadAs<T>(source.at(0, i)) : static_cast<T>(scalar);
+    };
+    for (uint64_t i = 0; i < dst.columns; ++i) {
+        const T result = combine(element(first, i), element(second, i));
+        std::memcpy(dst.at(0, i), &result, sizeof(T));
+    }
+}
+
+Values valuesOf(const Matrix& source, double scalar, uint64_t count) {
+    if (source) return source.load();
+    const Values values = room(1, count);
+    std::fill_n(values.data, count, scalar);
+    return values;
+}
+
+}  // namespace
+
+}  // namespace ascsim::library
+
+using namespace ascsim;
+using namespace ascsim::library;
+
+void ascsim_formula(const Request& request, const Formula& formula) {
+    if (!runsHere(request)) return;
+    const Function function = request.function;
+    const auto isAny = [&](auto... others) { return ((function == others) || ...); };
+    const bool isPair = function > F::Axpy, isFloat = request.type == Type::Float;
+    const uint64_t count = formula.count;
+
+    Routine routine(request, Kind::Vector, sharingOf(function), formula.sourceType);
+    const Matrix dst = routine.use("dst", formula.dst, function == F::Axpy ? Access::Update : Access::Write,
+                                   line(count), request.type);
+    const Matrix first = routine.read(isPair ? "src0" : "src", formula.src0, line(count), formula.sourceType);
+    const Matrix second = routine.read("src1", formula.src1, line(count));
+    if (function != F::Exp || formula.scalar != 0) routine.useSpace(1, count);
+    const bool isPlainExp = function == F::Exp && formula.scalar == 0;
+    if (isFloat && !isPlainExp && isAny(F::Sin, F::Cos, F::Exp, F::Lgamma, F::Digamma)) routine.mayReuse(first);
+    if (isAny(F::Digamma, F::Lgamma, F::Power, F::Sign)) routine.useReservedSpace();
+
+    routine.run(passesOf(function, formula.scalar), [&] {
+        if (function == F::Xor) {
+            for (uint64_t i = 0; i < dst.operand->bytes; ++i) dst.at(0)[i] = first.at(0)[i] ^ second.at(0)[i];
+        } else if (function == F::Power && request.type == Type::Int32) {
+            applyToIntegers<int32_t>(dst, first, second, formula.scalar, wholePower);
+        } else {
+            const Values x = valuesOf(first, formula.scalar, count);
+            const Values y = function == F::Axpy ? dst.load() : valuesOf(second, formula.scalar, isPair ? count : 0);
+            if (isFloat && isAny(F::Sin, F::Cos, F::Tan)) checkAngles(request.call, first, x.data);
+            apply(function, x.data, y.data, formula.scalar, count);
+            dst.store(x);
+        }
+    });
+}
