@@ -18,6 +18,7 @@ enum class Flow : uint8_t { Untouched, Padding, Copied, Computed, Reduced };
 struct Origin {
     uint32_t site = 0;  // The instruction that first read them, or that mixed them with real data.
     uint32_t storeSite = 0;
+    uint32_t junkSite = 0;  // The instruction that used them as scratch space.
     uint32_t actor = 0;
     Flow flow = Flow::Untouched;
     Site setUp = nullptr;  // Of the buffer or allocation that was never written.
@@ -26,7 +27,7 @@ struct Origin {
 
     bool operator==(const Origin& other) const {
         return site == other.site && storeSite == other.storeSite && actor == other.actor && flow == other.flow &&
-               isPastInput == other.isPastInput;
+               isPastInput == other.isPastInput && junkSite == other.junkSite;
     }
 };
 
@@ -217,6 +218,7 @@ private:
 };
 
 Finding& relateOrigin(Finding& finding, const Origin& origin) {
+    if (origin.junkSite != 0) return finding.related("spoiled", siteWithId(origin.junkSite).call);
     return finding.related(origin.isFromGlobal ? "allocated" : "set-up", {origin.setUp, ""});
 }
 
@@ -296,7 +298,8 @@ class Unwritten final : public Observer {
     void after(Core&, const Instruction& instruction) override {
         // Results come last, since scratch space may be the same memory.
         for (const Operand& operand : instruction) {
-            if (operand.content == Content::Junk && operand.writes() && !operand.empty()) markJunk(operand);
+            if (operand.content == Content::Junk && operand.writes() && !operand.empty())
+                markJunk(instruction, operand);
         }
         for (const Operand& operand : instruction) {
             if (!operand.writes() || operand.empty() || operand.content == Content::Junk) continue;
@@ -327,8 +330,9 @@ class Unwritten final : public Observer {
         if (stops) taints.clear();
     }
 
-    __attribute__((noinline)) static void markJunk(const Operand& operand) {
+    __attribute__((noinline)) static void markJunk(const Instruction& instruction, const Operand& operand) {
         Origin origin;
+        origin.junkSite = instruction.site;
         origin.flow = Flow::Padding;
         origin.setUp = operand.buffer == nullptr ? nullptr : operand.buffer->setUp.site;
         forEachSpan(operand, [&](const uint8_t* start, uint64_t bytes) {

@@ -30,6 +30,7 @@ Moments momentsOf(const float* x, uint64_t count, uint64_t runs = 1, uint64_t st
 float inverseDeviation(float variance, float epsilon) { return 1 / std::sqrt(variance + epsilon); }
 
 bool checkRows(const Request& request, const Rows& shape, const char* pitch, const char* columns) {
+    checkBasicBlock(request, shape.rows, shape.pitch);
     return requireRange(request.call, pitch, shape.pitch, 1, UINT32_MAX) &&
            requireMultiple(request.call, pitch, shape.pitch, perBlock(request.type)) &&
            requireRange(request.call, columns, shape.columns, 1, shape.pitch);

@@ -28,6 +28,13 @@ bool meet(const Operand& a, const Operand& b) {
     return shared;
 }
 
+// Such an operand is reported as that, and not for what it runs into.
+bool leavesItsBuffer(const Operand& operand) {
+    const Buffer* buffer = core().buffers.buffers.find(operand.tensor->buffer);
+    const uint64_t room = chip().memoryBytes[indexOf(Memory::UB)];
+    return endOf(operand) > (buffer != nullptr ? buffer->start + buffer->bytes : operand.start + room);
+}
+
 }  // namespace
 
 bool runsHere(const Request& request) {
@@ -56,6 +63,12 @@ bool requireThat(bool holds, Call call, const char* parameter, const char* requi
         .fact("requirement", requirement)
         .report();
     return false;
+}
+
+void checkBasicBlock(const Request& request, uint64_t rows, uint64_t columns) {
+    requireThat(!request.isBasicBlock || (rows % 8 == 0 && columns % 64 == 0 && columns < 2048), request.call,
+                "isBasicBlock", "be false unless the rows are a multiple of 8, and the columns one of 64 below 2048",
+                true);
 }
 
 void refuseType(Call call, Type type, const char* supported) {
@@ -117,7 +130,7 @@ void Routine::useSpace(uint64_t rows, uint64_t columns) {
     // Sort has read its sources by the time that it needs the space.
     for (const Operand& operand : instruction) {
         if (operand.content == Content::Junk || (request.function == Function::Sort && !operand.writes())) continue;
-        if (!meet(temporary, operand)) continue;
+        if (leavesItsBuffer(operand) || !meet(temporary, operand)) continue;
         Finding(request.call, isGiven ? "operand-overlap/temporary" : "operand-overlap/stack", Outcome::WrongData)
             .fact("operand", operand.name)
             .fact("bytes", temporary.bytes)
@@ -137,7 +150,8 @@ void Routine::checkSharing() const {
     for (const Operand& result : instruction) {
         if (!result.writes() || result.content == Content::Junk) continue;
         for (const Operand& source : instruction) {
-            if (source.writes() || !meet(result, source)) continue;
+            if (source.writes() || !meet(result, source) || leavesItsBuffer(result) || leavesItsBuffer(source))
+                continue;
             const bool isInPlace = result.start == source.start && sharing != Sharing::None;
             if (isInPlace && sharing == Sharing::InPlace) continue;
             Finding(request.call, isInPlace ? "operand-overlap/in-place" : "operand-overlap/result", Outcome::WrongData)

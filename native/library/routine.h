@@ -28,6 +28,7 @@ bool runsHere(const Request& request);
 // These report an argument that breaks its rule, and say whether it keeps it.
 bool requireMultiple(Call call, const char* parameter, uint64_t value, uint64_t unit);
 bool requireThat(bool holds, Call call, const char* parameter, const char* requirement, bool isOnlySuspected = false);
+void checkBasicBlock(const Request& request, uint64_t rows, uint64_t columns);
 void refuseType(Call call, Type type, const char* supported);
 
 class Routine {

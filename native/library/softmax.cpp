@@ -42,6 +42,7 @@ AscendC::SoftMaxShapeInfo sizesOf(const SoftmaxShape& shape) {
 bool findGrid(const Request& request, const SoftmaxShape& shape, Grid& grid) {
     const AscendC::SoftMaxShapeInfo sizes = sizesOf(shape);
     grid = {sizes.srcM, sizes.oriSrcK, sizes.srcK, sizes.srcK, shape.isNz};
+    if (shape.config.oriSrcK == 0) checkBasicBlock(request, grid.rows, grid.pitch);
     return requireThat(sizes.srcK != 0, request.call, "softmaxShapeInfo", "give the source's shape") &&
            requireMultiple(request.call, "srcK", sizes.srcK, shape.isNz ? 16 : perBlock(request.type)) &&
            requireRange(request.call, "oriSrcK", sizes.oriSrcK, 1, sizes.srcK);

@@ -2,7 +2,9 @@
 #include <numeric>
 
 #include "api/vector/lanes.h"
+#include "device/chip.h"
 #include "library/routine.h"
+#include "spec/support.h"
 
 using namespace ascsim;
 using namespace ascsim::library;
@@ -35,6 +37,8 @@ uint32_t passesToSort(uint64_t count) {
 
 bool canSort(const Request& request) {
     if (!runsHere(request)) return false;
+    if (request.function != Function::TopK && !spec::chipHasApi(chip(), "Sort32"))
+        unsupported(request.call, std::string(request.call.api) + " on region proposals");
     if (request.type != Type::Half && request.type != Type::Float) vector::unsupportedTypes(request.call, request.type);
     return true;
 }

@@ -13,6 +13,7 @@ struct Request {
     Type type;
     const Tensor* temporary;  // Null for the free end of UB.
     bool reusesSource = false;
+    bool isBasicBlock = false;
 };
 
 // A source with no tensor is the scalar.

@@ -42,19 +42,22 @@
     template <typename T, bool isBasicBlock = false>                                                                   \
     ASCSIM_API void RmsNorm(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, ASCSIM_OF(T) gamma, TMP() const T epsilon,             \
                             const RmsNormTiling& tiling) {                                                             \
-        ascsim_normalise_rows(ASCSIM_REQUEST(RmsNorm, T, tmp), {&dst.view, &src.view, &gamma.view},                    \
-                              ASCSIM_LAYER_SHAPE, ascsim::elementOf<T>, ascsim::elementOf<T>, epsilon, 1);             \
+        ascsim_normalise_rows(ASCSIM_REQUEST(RmsNorm, T, tmp, false, isBasicBlock),                                    \
+                              {&dst.view, &src.view, &gamma.view}, ASCSIM_LAYER_SHAPE, ascsim::elementOf<T>,           \
+                              ascsim::elementOf<T>, epsilon, 1);                                                       \
     }                                                                                                                  \
     template <typename T, bool isReuseSrc = false, bool isBasicBlock = false>                                          \
     ASCSIM_API void DeepNorm(ASCSIM_OF(T) output, ASCSIM_OF(T) mean, ASCSIM_OF(T) variance, ASCSIM_OF(T) x,            \
                              ASCSIM_OF(T) gx, ASCSIM_OF(T) beta, ASCSIM_OF(T) gamma, TMP() const T alpha,              \
                              const T epsilon, const DeepNormTiling& tiling) {                                          \
-        ascsim_normalise_rows(ASCSIM_REQUEST(DeepNorm, T, tmp, isReuseSrc), {ASCSIM_NORM_VIEWS, nullptr, &gx.view},    \
-                              ASCSIM_LAYER_SHAPE, ascsim::elementOf<T>, ascsim::elementOf<T>, epsilon, alpha);         \
+        ascsim_normalise_rows(ASCSIM_REQUEST(DeepNorm, T, tmp, isReuseSrc, isBasicBlock),                              \
+                              {ASCSIM_NORM_VIEWS, nullptr, &gx.view}, ASCSIM_LAYER_SHAPE, ascsim::elementOf<T>,        \
+                              ascsim::elementOf<T>, epsilon, alpha);                                                   \
     }                                                                                                                  \
     template <typename T, bool isReuseSource = false, bool isBasicBlock = false>                                       \
     ASCSIM_API void BatchNorm(ASCSIM_NORM_TENSORS, TMP() const T epsilon, const BatchNormTiling& tiling) {             \
-        ascsim_batch_norm(ASCSIM_REQUEST(BatchNorm, T, tmp), {ASCSIM_NORM_VIEWS}, tiling, epsilon);                    \
+        ascsim_batch_norm(ASCSIM_REQUEST(BatchNorm, T, tmp, false, isBasicBlock), {ASCSIM_NORM_VIEWS}, tiling,         \
+                          epsilon);                                                                                    \
     }                                                                                                                  \
     template <typename T, bool isReuseSource = false>                                                                  \
     ASCSIM_API void GroupNorm(ASCSIM_NORM_TENSORS, TMP() const T epsilon, const GroupNormTiling& tiling) {             \

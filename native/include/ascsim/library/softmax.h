@@ -5,9 +5,10 @@
 #define ASCSIM_OPTIONS                                                                  \
     bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
          const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG
-#define ASCSIM_RUN(Name, Data, Statistic, tmp, updates, ...)                                                           \
-    ascsim_softmax(ASCSIM_REQUEST(Name, Data, tmp), {&dst.view, &src.view, __VA_ARGS__}, ascsim::elementOf<Statistic>, \
-                   {shape, src.shape, &tiling, isDataFormatNZ, config}, updates, nullptr)
+#define ASCSIM_RUN(Name, Data, Statistic, tmp, updates, ...)                                                   \
+    ascsim_softmax(ASCSIM_REQUEST(Name, Data, tmp, false, isBasicBlock), {&dst.view, &src.view, __VA_ARGS__},  \
+                   ascsim::elementOf<Statistic>, {shape, src.shape, &tiling, isDataFormatNZ, config}, updates, \
+                   nullptr)
 #define ASCSIM_FLASH_TENSORS(Data, Statistic)                                                               \
     ASCSIM_OF(Statistic)                                                                                    \
     sum, ASCSIM_OF(Statistic) max, ASCSIM_OF(Data) src, ASCSIM_OF(Data) expMax, ASCSIM_OF(Statistic) inSum, \
@@ -30,47 +31,48 @@
     ASCSIM_API void SoftmaxFlash(ASCSIM_OF(Data) dst, ASCSIM_FLASH_TENSORS(Data, Statistic),                          \
                                  TMP() const SoftMaxTiling& tiling, bool isUpdate = false,                            \
                                  const SoftMaxShapeInfo& shape = {}) {                                                \
-        ascsim_softmax(ASCSIM_REQUEST(SoftmaxFlash, Data, tmp), {&dst.view, &src.view, ASCSIM_FLASH_VIEWS},           \
-                       ascsim::elementOf<Statistic>, {shape, src.shape, &tiling}, isUpdate, nullptr);                 \
+        ascsim_softmax(ASCSIM_REQUEST(SoftmaxFlash, Data, tmp, false, isBasicBlock),                                  \
+                       {&dst.view, &src.view, ASCSIM_FLASH_VIEWS}, ascsim::elementOf<Statistic>,                      \
+                       {shape, src.shape, &tiling}, isUpdate, nullptr);                                               \
     }                                                                                                                 \
     template <typename T, bool isUpdate = false, ASCSIM_OPTIONS>                                                      \
     ASCSIM_API void SoftmaxFlashV2(ASCSIM_OF(Data) dst, ASCSIM_FLASH_TENSORS(Data, Statistic), TMP() ASCSIM_SHAPED) { \
         ASCSIM_RUN(SoftmaxFlashV2, Data, Statistic, tmp, isUpdate, ASCSIM_FLASH_VIEWS);                               \
     }
 
-#define ASCSIM_UNIFORM(TMP, tmp, T)                                                                                \
-    template <typename T, bool isReuseSource = false, bool isBasicBlock = false,                                   \
-              const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>                                                   \
-    ASCSIM_API void SoftMax(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() ASCSIM_SHAPED) {                             \
-        constexpr bool isDataFormatNZ = false;                                                                     \
-        ASCSIM_RUN(SoftMax, T, T, tmp, false, nullptr);                                                            \
-    }                                                                                                              \
-    template <typename T, bool isUpdate = false, ASCSIM_OPTIONS>                                                   \
-    ASCSIM_API void SoftmaxFlashV2(ASCSIM_OF(T) dst, ASCSIM_OF(T) outReduceMax, ASCSIM_FLASH_TENSORS(T, T),        \
-                                   TMP() ASCSIM_SHAPED) {                                                          \
-        ASCSIM_RUN(SoftmaxFlashV2, T, T, tmp, isUpdate, ASCSIM_FLASH_VIEWS, &outReduceMax.view);                   \
-    }                                                                                                              \
-    template <typename T, typename U, bool isUpdate = false, ASCSIM_OPTIONS>                                       \
-    ASCSIM_API void SoftmaxFlashV3(ASCSIM_OF(T) dst, ASCSIM_OF(U) mean, ASCSIM_OF(U) sum, ASCSIM_OF(U) max,        \
-                                   ASCSIM_OF(T) src, ASCSIM_OF(T) expMax, ASCSIM_OF(U) inMean, ASCSIM_OF(U) inSum, \
-                                   ASCSIM_OF(U) inMax, TMP() const SoftMaxTiling& tiling,                          \
-                                   const SoftMaxParams& params) {                                                  \
-        ascsim_softmax(                                                                                            \
-            ASCSIM_REQUEST(SoftmaxFlashV3, T, tmp),                                                                \
-            {&dst.view, &src.view, ASCSIM_FLASH_VIEWS, nullptr, &mean.view, &inMean.view}, ascsim::elementOf<U>,   \
-            {{params.srcM, params.srcK, params.oriSrcM, params.oriSrcK}, src.shape, &tiling}, isUpdate, &params);  \
-    }                                                                                                              \
-    template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false>                                 \
-    ASCSIM_API void SoftmaxGrad(ASCSIM_OF(T) dst, ASCSIM_OF(T) grad, ASCSIM_OF(T) src,                             \
-                                TMP() const SoftMaxTiling& tiling, bool isFront = false,                           \
-                                const SoftMaxShapeInfo& shape = {}) {                                              \
-        ascsim_softmax_gradient(ASCSIM_REQUEST(SoftmaxGrad, T, tmp), &dst.view, &grad.view, &src.view,             \
-                                {shape, src.shape, &tiling, isDataFormatNZ}, isFront);                             \
-    }                                                                                                              \
-    template <typename T, bool isBasicBlock = false, bool isDataFormatNZ = false>                                  \
-    ASCSIM_API void SoftmaxGradFront(ASCSIM_OF(T) dst, ASCSIM_OF(T) grad, ASCSIM_OF(T) src, TMP() ASCSIM_SHAPED) { \
-        ascsim_softmax_gradient(ASCSIM_REQUEST(SoftmaxGradFront, T, tmp), &dst.view, &grad.view, &src.view,        \
-                                {shape, src.shape, &tiling, isDataFormatNZ}, true);                                \
+#define ASCSIM_UNIFORM(TMP, tmp, T)                                                                                   \
+    template <typename T, bool isReuseSource = false, bool isBasicBlock = false,                                      \
+              const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>                                                      \
+    ASCSIM_API void SoftMax(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() ASCSIM_SHAPED) {                                \
+        constexpr bool isDataFormatNZ = false;                                                                        \
+        ASCSIM_RUN(SoftMax, T, T, tmp, false, nullptr);                                                               \
+    }                                                                                                                 \
+    template <typename T, bool isUpdate = false, ASCSIM_OPTIONS>                                                      \
+    ASCSIM_API void SoftmaxFlashV2(ASCSIM_OF(T) dst, ASCSIM_OF(T) outReduceMax, ASCSIM_FLASH_TENSORS(T, T),           \
+                                   TMP() ASCSIM_SHAPED) {                                                             \
+        ASCSIM_RUN(SoftmaxFlashV2, T, T, tmp, isUpdate, ASCSIM_FLASH_VIEWS, &outReduceMax.view);                      \
+    }                                                                                                                 \
+    template <typename T, typename U, bool isUpdate = false, ASCSIM_OPTIONS>                                          \
+    ASCSIM_API void SoftmaxFlashV3(ASCSIM_OF(T) dst, ASCSIM_OF(U) mean, ASCSIM_OF(U) sum, ASCSIM_OF(U) max,           \
+                                   ASCSIM_OF(T) src, ASCSIM_OF(T) expMax, ASCSIM_OF(U) inMean, ASCSIM_OF(U) inSum,    \
+                                   ASCSIM_OF(U) inMax, TMP() const SoftMaxTiling& tiling,                             \
+                                   const SoftMaxParams& params) {                                                     \
+        ascsim_softmax(                                                                                               \
+            ASCSIM_REQUEST(SoftmaxFlashV3, T, tmp),                                                                   \
+            {&dst.view, &src.view, ASCSIM_FLASH_VIEWS, nullptr, &mean.view, &inMean.view}, ascsim::elementOf<U>,      \
+            {{params.srcM, params.srcK, params.oriSrcM, params.oriSrcK}, src.shape, &tiling}, isUpdate, &params);     \
+    }                                                                                                                 \
+    template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false>                                    \
+    ASCSIM_API void SoftmaxGrad(ASCSIM_OF(T) dst, ASCSIM_OF(T) grad, ASCSIM_OF(T) src,                                \
+                                TMP() const SoftMaxTiling& tiling, bool isFront = false,                              \
+                                const SoftMaxShapeInfo& shape = {}) {                                                 \
+        ascsim_softmax_gradient(ASCSIM_REQUEST(SoftmaxGrad, T, tmp), &dst.view, &grad.view, &src.view,                \
+                                {shape, src.shape, &tiling, isDataFormatNZ}, isFront);                                \
+    }                                                                                                                 \
+    template <typename T, bool isBasicBlock = false, bool isDataFormatNZ = false>                                     \
+    ASCSIM_API void SoftmaxGradFront(ASCSIM_OF(T) dst, ASCSIM_OF(T) grad, ASCSIM_OF(T) src, TMP() ASCSIM_SHAPED) {    \
+        ascsim_softmax_gradient(ASCSIM_REQUEST(SoftmaxGradFront, T, tmp, false, isBasicBlock), &dst.view, &grad.view, \
+                                &src.view, {shape, src.shape, &tiling, isDataFormatNZ}, true);                        \
     }
 
 namespace AscendC {
@@ -84,6 +86,7 @@ ASCSIM_API void LogSoftMax(ASCSIM_OF(T) dst, ASCSIM_OF(T) sum, ASCSIM_OF(T) max,
                            ASCSIM_OF(uint8_t) sharedTmpBuffer, const LogSoftMaxTiling& tiling,
                            const SoftMaxShapeInfo& shape = {}) {
     const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG;
+    constexpr bool isBasicBlock = false;
     ASCSIM_RUN(LogSoftMax, T, T, &sharedTmpBuffer.view, false, &sum.view, &max.view);
 }
 

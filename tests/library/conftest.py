@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture(scope="module")
+def probe(request, build):
+    """The program for the module's CALLS."""
+    return request.module.CALLS.build(build)
