@@ -42,6 +42,7 @@ set_source_files_properties(native/api/vector/loops.cpp native/api/vector/conver
 set_source_files_properties(native/operators/matrices.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(native/api/cube/micro_kernel.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_source_files_properties(native/api/cube/multiply.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(native/library/softmax.cpp PROPERTIES COMPILE_OPTIONS -O3)
 # Integer operators wrap.
 set_source_files_properties(native/operators/reductions.cpp "${generated}/spec/operators.cpp" PROPERTIES COMPILE_OPTIONS -fwrapv)
 target_link_options(ascsim PRIVATE "LINKER:--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")

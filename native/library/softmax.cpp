@@ -68,14 +68,18 @@ float larger(float a, float b) { return a > b || a != a ? a : b; }
 
 float largestOf(const float* x, uint64_t count) {
     float largest = x[0];
-    for (uint64_t i = 1; i < count; ++i) largest = larger(largest, x[i]);
-    return largest;
+    bool anyNan = false;
+    for (uint64_t i = 0; i < count; ++i) {
+        largest = std::max(largest, x[i]);
+        anyNan |= x[i] != x[i];
+    }
+    return anyNan ? NAN : largest;
 }
 
 float sumOf(const float* x, uint64_t count) {
-    double sums[4] = {};
-    for (uint64_t i = 0; i < count; ++i) sums[i % 4] += x[i];
-    return sums[0] + sums[1] + sums[2] + sums[3];
+    double sum = 0;
+    for (uint64_t i = 0; i < count; ++i) sum += x[i];
+    return sum;
 }
 
 // Replaces each x by exp(x - shift), with the vector unit's own loop.

@@ -62,8 +62,8 @@ for form, counts in {"Welford": "", "WelfordCounts": "as(int32_t, 5), "}.items()
     CALLS.add(
         form,
         "static constexpr WelfordUpdateConfig c{true}; const uint32_t n = p[0], steps = (n + 63) / 64, rest = n % 64; "
-        "for (uint32_t i = 0; i < steps; ++i) WelfordUpdate<T, float, false, c>(as(float, 2), as(float, 3), as(float, 2), "
-        "as(float, 3), t(4)[i * 64], tmp, {1, 64, min(64u, n - i * 64), 1.0f / (i + 1)}); "
+        "for (uint32_t i = 0; i < steps; ++i) WelfordUpdate<T, float, false, c>(as(float, 2), as(float, 3), "
+        "as(float, 2), as(float, 3), t(4)[i * 64], tmp, {1, 64, min(64u, n - i * 64), 1.0f / (i + 1)}); "
         "WelfordFinalizePara para{steps, 64, steps, rest ? rest : 64, rest ? steps - 1 : 0, rest ? 64 - rest : 0, "
         f"1.0f / 64, 1.0f / n}}; WelfordFinalize(as(float, 0), as(float, 1), as(float, 2), as(float, 3), {counts}para)",
         "GetWelfordUpdateMaxMinTmpSize(SHAPE(1, 64), sizeof(T), 4, false, true, RANGE)",

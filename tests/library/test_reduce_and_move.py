@@ -39,8 +39,8 @@ for full in ("false", "true"):
 for mode, options in {"NORMAL": "true, true", "NSMALL": "false, false"}.items():
     CALLS.add(
         mode,
-        f"TopK<T, {options}, false, TopKMode::TOPK_{mode}>(t(0), as(int32_t, 1), t(2), as(int32_t, 3), as(bool, 4), tmp, "
-        "p[3], TILING(TopkTiling), {int(p[0]), int(p[1]), int(p[2])}, p[4])",
+        f"TopK<T, {options}, false, TopKMode::TOPK_{mode}>(t(0), as(int32_t, 1), t(2), as(int32_t, 3), "
+        "as(bool, 4), tmp, p[3], TILING(TopkTiling), {int(p[0]), int(p[1]), int(p[2])}, p[4])",
         f"GetTopKMaxMinTmpSize(PLATFORM, p[1], p[0], false, true, TopKMode::TOPK_{mode}, true, sizeof(T), RANGE); "
         f"TopKTilingFunc(PLATFORM, p[1], p[0], p[3], sizeof(T), true, TopKMode::TOPK_{mode}, true, TILING(TopkTiling))",
     )
