@@ -65,11 +65,11 @@ def test_misused_qualifier(fails, text, advice):
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        (KERNEL.format("AscendC::Sigmoid(x, x);"), "Sigmoid"),
+        (KERNEL.format("AscendC::GetHcclContext(x, x);"), "GetHcclContext"),
         (KERNEL.format("HcclHandle parameters;"), "HcclHandle"),
-        ("template <class T> __aicore__ void f(T x) { Sigmoid(x, x); }" + KERNEL.format("f(x);"), "Sigmoid"),
+        ("template <class T> __aicore__ void f(T x) { GetHcclContext(x); }" + KERNEL.format("f(x);"), "GetHcclContext"),
         (KERNEL.format("AscendC::HcclDataType config;"), "HcclDataType"),
-        ("template <class T> __aicore__ void f(LocalTensor<T> x) { AscendC::Erf<T, false>(x, x); }", "Erf"),
+        ("template <class T> __aicore__ void f(LocalTensor<T> x) { AscendC::GetHcclContext<T>(x); }", "GetHcclContext"),
         ("void Profile(aclgrphProfConfig* config) {}", "aclgrphProfConfig"),
         ('#include "lib/matmul_intf.h"', "lib/matmul_intf.h"),
     ],
@@ -85,8 +85,8 @@ def test_real_api_that_is_lacking_is_unsupported(fails, compiler, text, name):
     [
         (KERNEL.format("Sigmoidd(x, x);"), "Sigmoidd"),
         (KERNEL.format("DataCopy(x);"), "DataCopy"),
-        ("struct Own {};" + KERNEL.format("Own().Sigmoid();"), "Sigmoid"),
-        (KERNEL.format("int y = ; Sigmoid(x, x);"), "expected"),
+        ("struct Own {};" + KERNEL.format("Own().GetHcclContext();"), "GetHcclContext"),
+        (KERNEL.format("int y = ; GetHcclContext(x, x);"), "expected"),
         ('#include "missing.h"', "missing.h"),
     ],
 )
