@@ -116,8 +116,9 @@ void Routine::useSpace(uint64_t rows, uint64_t columns) {
         stack = {current.memory(Memory::UB).start + used, size - used, 0, 0, Memory::UB, 0, false, false};
     }
     const Tensor& tensor = isGiven ? *request.temporary : stack;
-    // A tensor that states no length is checked against its buffer, like any operand.
-    const uint64_t available = isGiven && tensor.bytes == 0 ? needed : tensor.bytes;
+    // A tensor that states no length is checked against its buffer, like any operand. Sort never asks for the length.
+    const bool hasLength = !isGiven || (tensor.bytes != 0 && request.function != Function::Sort);
+    const uint64_t available = hasLength ? tensor.bytes : needed;
     if (available < needed) {
         Finding finding(request.call, isGiven ? "out-of-bounds/temporary" : "out-of-memory/temporary",
                         Outcome::WrongData);
