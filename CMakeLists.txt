@@ -33,6 +33,8 @@ set_target_properties(
              CXX_VISIBILITY_PRESET hidden
              VISIBILITY_INLINES_HIDDEN ON
              LINK_DEPENDS "${CMAKE_SOURCE_DIR}/native/exports.map")
+# Its exit handlers must outlive a dlclose.
+target_link_options(ascsim PRIVATE "LINKER:-z,nodelete")
 target_include_directories(ascsim PRIVATE native native/include "${generated}" "${generated}/include")
 target_compile_options(ascsim PRIVATE -O2 -g1 -fno-plt -fno-tree-slp-vectorize -ffp-contract=off -fno-strict-aliasing -fno-omit-frame-pointer -Wall
                                       -Wextra)

@@ -12,9 +12,11 @@ void checkBuffer(const Buffer& buffer) {
     if (buffer.kind != BufferKind::Queue || buffer.state == BufferState::Free) return;
     const bool isEnqueued = buffer.state == BufferState::Enqueued;
     const bool leavesFlag = isEnqueued && buffer.flag.id >= 0;
+    // Kernels park a table in its queue. Their own result is right, and only the flag is left.
+    const bool isParked = buffer.consumedLease == buffer.lease;
     Finding finding(buffer.lastChange, isEnqueued ? "queue-misuse/never-dequeued" : "leak/tensor",
                     leavesFlag ? Outcome::WrongData : Outcome::Harmless);
-    relateBuffer(finding, buffer).warning(!leavesFlag).report();
+    relateBuffer(finding, buffer).warning(!leavesFlag || isParked).report();
 }
 
 class Leftovers final : public Observer {
@@ -34,6 +36,8 @@ class Leftovers final : public Observer {
         }
         if (core.vector.counterMode) {
             Finding(core.vector.modeSetBy, "state-leak/counter-mode", Outcome::WrongData).warning().report();
+        } else if (core.vector.maskSetBy.site != nullptr && core.vector.mask[0] != UINT64_MAX) {
+            Finding(core.vector.maskSetBy, "state-leak/mask", Outcome::Harmless).warning().report();
         }
     }
 };

@@ -1,4 +1,6 @@
 // Each operand must be aligned, lie inside its buffer or allocation, and be the kernel's to use.
+#include <algorithm>
+
 #include "checks/checks.h"
 #include "device/placement.h"
 
@@ -58,8 +60,28 @@ __attribute__((cold, noinline)) void reportOutsideBuffer(const Instruction& inst
         .report();
 }
 
-__attribute__((cold, noinline)) void reportNotHeld(Core& core, Call call, const Operand& operand) {
+// Inside its TBuf, but past the length that Get or GetWithOffset was given. That matters if it hits another slice.
+__attribute__((cold, noinline)) void checkOutsideSlice(Call call, const Operand& operand) {
     const Buffer& buffer = *operand.buffer;
+    const int64_t begin = reinterpret_cast<const uint8_t*>(operand.tensor->address) - buffer.start;
+    const int64_t limit = roundUp(begin + operand.tensor->bytes, blockBytes);
+    const int64_t end = operand.start + operand.high - buffer.start;
+    if (buffer.kind != BufferKind::Plain || end <= limit) return;
+    const bool hitsNext = std::any_of(buffer.slices.begin(), buffer.slices.end(),
+                                      [&](int64_t slice) { return slice >= limit && slice < end; });
+    describe(Finding(call, "out-of-bounds/slice", hitsNext ? Outcome::WrongData : Outcome::Harmless), operand,
+             buffer.start)
+        .fact("limit", limit)
+        .warning(!hitsNext || !operand.writes())
+        .report();
+}
+
+__attribute__((cold, noinline)) void checkNotHeld(Core& core, Call call, const Operand& operand) {
+    Buffer& buffer = *operand.buffer;
+    if (buffer.state == BufferState::Enqueued && buffer.lease == operand.tensor->lease) {
+        if (operand.reads()) buffer.consumedLease = buffer.lease;
+        return;
+    }
     const bool isLentAgain = buffer.state != BufferState::Free;
     // A queue of one buffer lends the same memory each time, so an old tensor still points at the right place.
     const Queue* queue = core.buffers.queues.find(buffer.queue);
@@ -84,12 +106,14 @@ class Operands final : public Observer {
                     reportOutsideAllocation(instruction.call, operand, allocation);
                 }
             } else if (const Buffer* buffer = operand.buffer) {
-                if (buffer->state == BufferState::Free || buffer->lease != operand.tensor->lease) {
-                    reportNotHeld(core, instruction.call, operand);
+                if (buffer->state != BufferState::Held || buffer->lease != operand.tensor->lease) {
+                    checkNotHeld(core, instruction.call, operand);
                 }
                 const int64_t offset = operand.start - buffer->start;
                 if (offset + operand.low < 0 || offset + operand.high > static_cast<int64_t>(buffer->bytes)) {
                     reportOutsideBuffer(instruction, operand);
+                } else if (operand.high > static_cast<int64_t>(operand.tensor->bytes) && !instruction.isBatch) {
+                    checkOutsideSlice(instruction.call, operand);
                 }
             }
         }

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "checks/stamp.h"
 #include "device/placement.h"
 
@@ -16,7 +18,8 @@ Finding& describeRace(Finding&& finding, const Race& race, const std::string& ot
     const Buffer* buffer = race.operand == nullptr ? nullptr : race.operand->buffer;
     const int64_t origin = buffer == nullptr ? 0 : race.region->offsetOf(buffer->start);
     const Memory memory = race.operand == nullptr ? Memory::GM : race.operand->memory;
-    finding.fact("verb", verbOf(race.later))
+    const bool frees = race.operand == nullptr && std::strstr(race.call.api, "Free") != nullptr;
+    finding.fact("verb", frees ? "frees" : verbOf(race.later))
         .fact("other_verb", verbOf(race.earlier))
         .fact("other", other)
         .fact("other_api", race.earlier.site().call.api)

@@ -140,6 +140,26 @@ public:
         }
     }
 
+    // A cached store loads its whole line and writes it back later, over what a copy has put there meanwhile.
+    void checkRestOfLines(const uint8_t* start, uint64_t bytes) {
+        const History* history = region.findShadow<History>();
+        if (history == nullptr) return;
+        const auto check = [&](const Accesses& past, uint64_t begin, uint64_t) {
+            const Stamp& copy = past.write;
+            if (copy.actor < currentTask().firstActor || copy.pipe() == Pipe::S || follows(copy)) return;
+            Finding(call, "stale-cache/store-beside-copy", Outcome::WrongData)
+                .fact("line", begin / cacheLineBytes * cacheLineBytes)
+                .fact("self", core->name())
+                .related("copy", copy.site().call, currentTask().coreName(copy.actor))
+                .related("allocated", static_cast<const Allocation&>(region).allocated)
+                .report();
+        };
+        region.clip(start, bytes, [&](uint64_t first, uint64_t last) {
+            history->accesses.forEach(first / cacheLineBytes * cacheLineBytes, first, check);
+            history->accesses.forEach(last, roundUp(last, cacheLineBytes), check);
+        });
+    }
+
 private:
     static inline const Clocks noClocks{};
 
@@ -170,7 +190,9 @@ private:
             if (!reader.writes() && reader.site().polls) return false;
         }
         const Race race{call, past, stamp, &region, operand, begin, end};
-        const bool isOverwrite = past.writes() && !past.atomic() && operand != nullptr &&
+        // Between two pipes, equal values are an accident of the input.
+        const bool isAcrossPipes = past.actor == stamp.actor && past.pipe() != stamp.pipe();
+        const bool isOverwrite = past.writes() && !past.atomic() && operand != nullptr && !isAcrossPipes &&
                                  operand->access == Access::Write && operand->content != Content::Junk;
         if (isOverwrite && !instruction->callerAccesses && !instruction->isBatch) {
             overwrites.list.push_back({race, overwrites.bytes.size()});
@@ -229,6 +251,15 @@ class Races final : public Observer {
         }
         for (const Operand& operand : instruction) {
             if (operand.writes()) visit(core, instruction, operand);
+        }
+        if (instruction.caching == Caching::Cached) checkCachedStores(core, instruction);
+    }
+
+    __attribute__((noinline)) void checkCachedStores(Core& core, const Instruction& instruction) {
+        for (const Operand& operand : instruction) {
+            if (!operand.writes() || operand.memory != Memory::GM || operand.empty()) continue;
+            Visitor visitor(nowOf(core, instruction, operand), core, instruction, operand);
+            forEachSpan(operand, [&](const uint8_t* start, uint64_t bytes) { visitor.checkRestOfLines(start, bytes); });
         }
     }
 

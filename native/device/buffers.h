@@ -44,6 +44,8 @@ struct Buffer {
     Call lastChange{};  // Of its state.
     Call lastFree{};
     QueueFlag flag;
+    uint32_t consumedLease = 0;    // The last lease in which it was dequeued, or read while in its queue.
+    std::vector<uint32_t> slices;  // The offsets that GetWithOffset has handed out.
 };
 
 struct Queue {
@@ -129,6 +131,7 @@ struct Buffers {
     uint64_t arraysEnd[memoryCount] = {};
     AscendC::TPipe* pipe = nullptr;
     Call pipeBegun{};
+    Call pipeEnded{};  // Set while no TPipe has followed one that was destroyed.
     // Buffers that no InitBuffer made, by call site, offset and length.
     std::map<std::tuple<Site, uint64_t, uint64_t>, uint32_t> placed;
     bool memoryIsReused = false;

@@ -206,6 +206,7 @@ void Buffers::restart() {
     std::fill_n(used, memoryCount, 0);
     std::fill_n(arraysEnd, memoryCount, 0);
     pipe = nullptr;
+    pipeEnded = {};
     placed.clear();
     memoryIsReused = false;
     storesAtReset = 0;
@@ -262,6 +263,7 @@ void ascsim_begin_pipe(Call call, AscendC::TPipe* pipe) {
     resetRegisters(current);
     all.pipe = pipe;
     all.pipeBegun = call;
+    all.pipeEnded = {};
 }
 
 void ascsim_end_pipe(Call call, AscendC::TPipe* pipe, PipeEnd how) {
@@ -275,6 +277,7 @@ void ascsim_end_pipe(Call call, AscendC::TPipe* pipe, PipeEnd how) {
     if (current.buffers.pipe != pipe) return;
     resetPipe(current, call);
     current.buffers.pipe = nullptr;
+    current.buffers.pipeEnded = call;
     if (how == PipeEnd::Destroy) pipeBarrier(call, Pipe::All);
 }
 

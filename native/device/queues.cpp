@@ -25,6 +25,22 @@ Finding& relateQueue(Finding&& finding, const Queue& queue) {
     return finding.related("set-up", queue.setUp).related("declared", {queue.declared, ""});
 }
 
+// A queue's records are part of its TPipe.
+__attribute__((cold, noinline)) void checkPipeLives(Core& core, Call call, const Queue& queue) {
+    if (core.buffers.pipeEnded.site == nullptr) return;
+    relateQueue(Finding(call, "use-after-free/pipe", Outcome::WrongData), queue)
+        .related("pipe", core.buffers.pipeBegun)
+        .report();
+}
+
+void noteSlice(Buffer& buffer, uint64_t offset) {
+    constexpr size_t mostKept = 64;
+    std::vector<uint32_t>& slices = buffer.slices;
+    if (slices.size() < mostKept && std::find(slices.begin(), slices.end(), offset) == slices.end()) {
+        slices.push_back(static_cast<uint32_t>(offset));
+    }
+}
+
 __attribute__((cold, noinline)) void reportSharedId(Core& core, Call call, PipePair pipes, int id) {
     Finding(call, "flag-misuse/id-of-user", Outcome::WrongData)
         .warning()
@@ -148,6 +164,7 @@ using namespace ascsim::device;
 void ascsim_alloc_tensor(Call call, const QueueHandle* handle, Tensor* tensor) {
     Core& current = enter(call);
     Queue& queue = requireQueue(current, call, *handle);
+    if (queue.retired) checkPipeLives(current, call, queue);
     for (size_t tried = 0; tried < queue.buffers.size(); ++tried) {
         Buffer& buffer = current.buffers.buffers[queue.buffers[queue.nextToAllocate]];
         if (++queue.nextToAllocate == queue.buffers.size()) queue.nextToAllocate = 0;
@@ -193,6 +210,7 @@ void ascsim_dequeue(Call call, const QueueHandle* handle, Tensor* tensor) {
     Buffer& buffer = current.buffers.buffers[queue.waiting.front()];
     queue.waiting.erase(queue.waiting.begin());
     waitFlag(current, call, buffer.flag);
+    buffer.consumedLease = buffer.lease;
     change(current, call, buffer, BufferState::Held, BufferEvent::Dequeued);
     pointAt(*tensor, buffer);
 }
@@ -222,7 +240,8 @@ void ascsim_buffer_tensor(Call call, const QueueHandle* handle, Tensor* tensor, 
         unset.declared = handle->declared;
         return pointAt(*tensor, unset);
     }
-    const Buffer& buffer = current.buffers.buffers[queue->buffers.front()];
+    if (queue->retired) checkPipeLives(current, call, *queue);
+    Buffer& buffer = current.buffers.buffers[queue->buffers.front()];
     pointAt(*tensor, buffer);
     if (bytes < 0) return;
     if (offset + bytes > buffer.bytes && buffer.bytes != 0) {
@@ -234,6 +253,7 @@ void ascsim_buffer_tensor(Call call, const QueueHandle* handle, Tensor* tensor, 
             .report();
     }
     if (offset % blockBytes != 0) Finding(call, "misaligned/get", Outcome::WrongData).fact("offset", offset).report();
+    if (offset != 0) noteSlice(buffer, offset);
     tensor->address += offset;
     tensor->bytes = bytes;
 }

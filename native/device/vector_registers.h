@@ -9,6 +9,7 @@ struct VectorRegisters {
     uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};  // Low lanes first. In counter mode, mask[0] is the count.
     bool counterMode = false;
     Call modeSetBy{};
+    Call maskSetBy{};  // If the kernel itself set the mask last.
 
     bool arithmeticSaturates = false;
     bool castSaturates = true;

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "runtime/stream.h"
@@ -20,6 +21,13 @@ thread_local aclError lastError = ACL_SUCCESS;
 thread_local char* const recentMessage = new char[messageCapacity]();
 thread_local char* const returnedMessage = new char[messageCapacity]();
 bool failed = false;
+bool lastCallFailed = false;
+int exitStatus = 0;
+
+void noteFailure() {
+    if (!failed) on_exit([](int status, void*) { exitStatus = status; }, nullptr);
+    failed = lastCallFailed = true;
+}
 
 // Programs that do nothing wrong meet these.
 bool isRoutine(aclError code) {
@@ -34,11 +42,12 @@ aclError hostCall(Call call, device::FunctionRef<void(Call)> body) {
     if (logs(LogModule::Acl, LogLevel::Debug)) log(LogModule::Acl, LogLevel::Debug, format("%s is called", call.api));
     try {
         body(call);
+        lastCallFailed = false;
         // The call may have written a word that a stream waits for.
         if (!busyStreams().empty()) runReadyTasks();
         return ACL_SUCCESS;
     } catch (const Failure& failure) {
-        failed = failed || !isRoutine(failure.code);
+        if (!isRoutine(failure.code)) noteFailure();
         lastError = failure.code;
         const std::string text =
             format("%s\n%s failed, error code %d.", failure.message.c_str(), call.api, failure.code);
@@ -75,7 +84,7 @@ void writeFile(Call call, const std::string& path, const void* data, size_t byte
     refuse(call, ACL_ERROR_RT_FILE_WRITE, reason);
 }
 
-bool anyCallHasFailed() { return failed; }
+bool hasGivenUp() { return failed && (lastCallFailed || exitStatus != 0 || device::anyErrorFound()); }
 
 uint32_t threadId() {
     static thread_local const auto id = static_cast<uint32_t>(syscall(SYS_gettid));

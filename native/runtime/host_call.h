@@ -49,7 +49,8 @@ void outputText(Call call, char* buffer, size_t capacity, const std::string& tex
 // Writes all of the file or none of it, or refuses the call.
 void writeFile(Call call, const std::string& path, const void* data, size_t bytes);
 
-bool anyCallHasFailed();
+// At exit: whether a failed call seems to have ended the program early.
+bool hasGivenUp();
 
 // The kernel's id of this thread.
 uint32_t threadId();

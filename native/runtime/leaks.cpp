@@ -20,7 +20,7 @@ bool lockAtExit() {
 __attribute__((destructor(1000))) void reportLeaks() {
     if (!lockAtExit()) return;
     const std::lock_guard guard(device::lock(), std::adopt_lock);
-    if (anyCallHasFailed()) return;
+    if (hasGivenUp()) return;
     reportDeviceLeaks();
     reportPinnedLeaks();
     for (const auto& [handle, owed] : owedHandles) {

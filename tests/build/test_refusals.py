@@ -12,5 +12,5 @@ def test_exactly_the_marked_lines_are_refused(build, compiler):
         assert finding.rule == "not-on-device"
         assert marked[finding.location.line] in finding.message
         assert finding.severity == (
-            "warning" if marked[finding.location.line] in ("unsigned", "recursion") else "error"
+            "warning" if marked[finding.location.line] in ("unsigned", "recursion", "maths") else "error"
         )

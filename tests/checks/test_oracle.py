@@ -193,6 +193,6 @@ def test_checks_agree_with_the_oracle(build, tmp_path, auto_sync):
         found = {entry["name"].split("/")[0] for entry in entries if entry["type"] == "finding"}
         assert status == "0"
         # A step that leaves its buffer may break other rules too.
-        assert found >= expected if "out-of-bounds" in expected else found == expected, steps
+        assert found >= expected if "out-of-bounds" in expected else found == expected, (found, expected, steps)
     verdicts = Counter(rule for _, rules in streams for rule in rules or {"clean"})
     assert all(verdicts[each] >= 10 for each in ("clean", "pipe-race", "core-race", "out-of-bounds")), verdicts

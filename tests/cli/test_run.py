@@ -128,3 +128,12 @@ def test_doctor(cli):
     done = cli("doctor")
     assert done.returncode == 0 and "sums are right" in done.stdout and done.stdout.split()[-2:] == ["kernel:", "ok"]
     assert cli("doctor", "--compiler", "no-such-compiler").returncode == 2
+
+
+def test_streams_that_cannot_be_written(tmp_path):
+    with open("/dev/full", "w") as full:
+        ascsim = [sys.executable, "-m", "ascsim"]
+        done = subprocess.run([*ascsim, "explain", "507035"], stdout=full, stderr=subprocess.PIPE, text=True)
+        assert (done.returncode, done.stderr) == (2, "error: No space left on device\n")
+        subprocess.run([*ascsim, "run", "missing.asc", "--json", "r.json"], stderr=full, cwd=tmp_path)
+        assert "build-error" in (tmp_path / "r.json").read_text()

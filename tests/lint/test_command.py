@@ -84,8 +84,10 @@ def test_a_header_on_the_include_path_is_read_and_reported_once(cli, tmp_path):
         (b"/* open", "cannot be preprocessed"),
         (b'#include "a.asc"\n', "cannot be preprocessed"),
         (b"namespace a {" * 20_000 + b"}" * 20_000, "nested too deeply"),
+        (bytes(100), "not a text file"),
+        ("int x;".encode("utf-16"), "save it as UTF-8"),
     ],
-    ids=["missing", "open comment", "includes itself", "deep"],
+    ids=["missing", "open comment", "includes itself", "deep", "binary", "UTF-16"],
 )
 def test_bad_input_is_named(cli, tmp_path, content, words):
     if content is not None:

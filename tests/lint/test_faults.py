@@ -30,6 +30,7 @@ SOURCES = {
     "bytes for bytes": "pipe.InitBuffer(b, n); DataCopy(b.Get<int8_t>(), g, n);",
     "misaligned": TENSOR + "t[3].GetValue(0);\nAbs(t[3], t, 8); // error misaligned",
     "truncated": TENSOR + "DataCopy(t, g, 16);\nDataCopy(t, g, 17); // error truncated-copy",
+    "under a missing macro": TENSOR + "if (VARIANT != 1)\nDataCopy(t, g, 17); // warning truncated-copy",
     "balanced queue": QUEUE + f"for (uint32_t i = 0; i < n; ++i) {{ if (mode == i) continue; {CYCLE} }}",
     "pipelined queue": QUEUE + "for (uint32_t i = 0; i <= n; ++i) { if (i < n) q.EnQue(q.AllocTensor<float>());"
     "if (i > 0) { auto t = q.DeQue<float>(); q.FreeTensor(t); } }",

@@ -18,6 +18,7 @@ FAULTY = {
     "in a loop": f"if (mode == 1) {INIT}\nfor (uint32_t i = 0; i < n; ++i) {{\n{BAD} }}",
     "first pass": f"for (int i = 0; i < 9; ++i) {{\n{BAD} if (i == 0) {INIT} }}",
     "later pass": f"for (uint32_t i = 0; i < n; ++i) {{ if (i > 0)\n{BAD} }}",
+    "last pass": f"for (uint32_t i = 0; i < n; ++i) {{ if (i != 0 && i == n - 1)\n{BAD} }}",
     "queue": "q.AllocTensor<float>(); // error uninitialized-buffer",
     "wrong buffer": f"TBuf<> c; pipe.InitBuffer(c, 32);\n{BAD}",
     "pool": "TBufPool<TPosition::VECCALC> pool;\npool.InitBuffer(b, 32); // error uninitialized-buffer",
@@ -31,6 +32,11 @@ FAULTY = {
     "tiling": f"GET_TILING_DATA(t, x); if (t.bias) {INIT}\n{BAD}",
     "tiling key": f"if (TILING_KEY_IS(1)) {INIT}\nif (TILING_KEY_IS(1) || TILING_KEY_IS(2)) {BAD}",
     "side": f"if ASCEND_IS_AIC {{ {INIT} }}\nif ASCEND_IS_AIV {{ {BAD} }}",
+    "kept, then used": f"if (mode == 1) {INIT}\nauto t = b.Get<half>(); // error uninitialized-buffer\n"
+    "if (mode != 0) Abs(t[16], t[16], 8);",
+    "kept too early": f"auto t = b.Get<half>(); // error uninitialized-buffer\n{INIT} t.SetValue(0, 1);",
+    "kept, and set up nowhere": "auto t = b.Get<half>(); // error uninitialized-buffer",
+    "set up by value": f"auto f = [&](TBuf<> copy) {{ pipe.InitBuffer(copy, 32); }}; f(b);\n{BAD}",
     "other input": f"if (mode) {INIT}\nif (n > 3) {USE} // warning uninitialized-buffer",
 }
 
@@ -63,6 +69,8 @@ CORRECT = {
     "unread constants": f"if (mode != Mode::A) {INIT} if (mode == Mode::B) {USE}",
     "unreadable statement": f"FOR_EACH(i in 3) @ pipe.InitBuffer(b, 32); {USE}",
     "goto": f"goto start; again: {USE} return; start: {INIT} goto again;",
+    "kept for a branch": f"if (mode) {INIT} auto t = b.Get<half>(); if (mode) Abs(t, t, 8);",
+    "kept for a dead branch": f"if (false) {INIT} LocalTensor<half> t; t = b.Get<half>(); if (false) t(0) = 1;",
     "unused": "",
 }
 
@@ -117,7 +125,7 @@ FINE = {"wide": "!IsSameType<T, float>::value", "bias": "!bias", "wide_mark": ""
 
 def test_follows_members_bases_templates_and_methods(lint):
     lint(CLASS % FINE)
-    lint(CLASS % (FINE | {"bias": "!bias || count < 100", "bias_mark": "// warning uninitialized-buffer"}))
+    lint(CLASS % (FINE | {"bias": "!bias || count < 100", "bias_mark": "// error uninitialized-buffer"}))
     only_half = FINE | {"wide": "Std::is_same_v<T, half>"}
     lint(CLASS % only_half + "int main() { k<half><<<1>>>(1, true); k<float><<<1>>>(1, true); }")
     launch = "int main() { k<bfloat16_t><<<1>>>(64, true); }"

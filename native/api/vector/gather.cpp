@@ -34,12 +34,27 @@ public:
         return offset;
     }
 
+    // An offset with no value is an address with none, so it matters whatever becomes of the element.
+    void requireWritten(uint64_t index) {
+        const Region& ub = core(call).memory(Memory::UB);
+        bool isWritten = true;
+        ub.clip(address(index), sizeof(uint32_t),
+                [&](uint64_t begin, uint64_t end) { isWritten = ub.written.all(begin, end); });
+        if (isWritten || reportedUnwritten) return;
+        reportedUnwritten = true;
+        Finding(call, "uninitialized-read/offset", Outcome::WrongData)
+            .fact("operand", name)
+            .fact("index", index)
+            .report();
+    }
+
 private:
     Call call;
     const char* name;
     uint32_t unit;
     const uint8_t* start;
     bool reported = false;
+    bool reportedUnwritten = false;
 };
 
 void lowerIndexed(Call call, bool gathers, Type type, const Strided& walked, const Tensor& table,
@@ -70,6 +85,7 @@ void lowerIndexed(Call call, bool gathers, Type type, const Strided& walked, con
     // Addresses have 32 bits, so an offset that has wrapped steps back.
     const auto target = [&](uint32_t offset) { return static_cast<int32_t>(base + offset); };
     forEachLane([&](uint64_t index, int64_t) {
+        offsets.requireWritten(index);
         indexed.add(target(offsets.checked(index)), size);
         indices.add(index * sizeof(uint32_t), sizeof(uint32_t));
     });

@@ -60,6 +60,7 @@ void loadMask(Call call, const Mask& mask, uint32_t perRepeat) {
     }
     registers.mask[0] = static_cast<uint64_t>(set);
     registers.mask[1] = static_cast<uint64_t>(set >> 64);
+    registers.maskSetBy = {};
 }
 
 bool isA2OrA3() {

@@ -30,10 +30,14 @@ bool& saturation(Call call, AscendC::SaturationMode mode) {
 void ascsim_set_mask(Call call, uint64_t high, uint64_t low) {
     core(call).vector.mask[0] = low;
     core(call).vector.mask[1] = high;
+    core(call).vector.maskSetBy = call;
 }
 
 // Whatever type the call names, the register has 128 bits and the next instruction decides what they mean.
-void ascsim_set_mask_lanes(Call call, int64_t lanes) { loadMask(call, static_cast<uint64_t>(lanes), maxLanes); }
+void ascsim_set_mask_lanes(Call call, int64_t lanes) {
+    loadMask(call, static_cast<uint64_t>(lanes), maxLanes);
+    core(call).vector.maskSetBy = call;
+}
 
 void ascsim_set_counter_mode(Call call, bool on) {
     core(call).vector.counterMode = on;

@@ -116,7 +116,7 @@ class _UnusableError(Exception):
 
 def _run(path: str, arguments: Sequence[str | Path], text: bytes) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run([path, *arguments], input=text, capture_output=True, env=os.environ | {"LC_ALL": "C"})
+        return subprocess.run([path, *arguments], input=text, capture_output=True, env=_environment())
     except OSError as error:
         raise BuildError(f"cannot run the compiler {path}: {error.strerror}") from error
 
@@ -139,3 +139,12 @@ def _probe(path: str) -> Compiler:
     if int(version.partition(".")[0]) < OLDEST[family]:
         raise _UnusableError(f"the compiler {path} is version {version}")
     return Compiler(path, family, version, identity)
+
+
+def _environment() -> dict[str, str]:
+    variables = os.environ | {"LC_ALL": "C"}
+    # `ascsim exec` adds stand-ins for other compilers. Here a missing header is named with the line that wants it.
+    if record := variables.get("ASCSIM_RECORD_DIR"):
+        folders = variables.get("CPLUS_INCLUDE_PATH", "").split(os.pathsep)
+        variables["CPLUS_INCLUDE_PATH"] = os.pathsep.join(each for each in folders if not each.startswith(record))
+    return variables

@@ -23,6 +23,7 @@ _STANDARD_LIBRARY = {
     *("function", "shared_ptr", "unique_ptr", "make_shared", "make_unique", "sort", "stable_sort", "accumulate"),
     *("cout", "cerr", "cin", "ifstream", "ofstream", "fstream", "stringstream", "ostringstream", "thread", "mutex"),
 }
+_MATH = re.compile(r"(?:exp(?:2|m1)?|log(?:2|10|1p)?|pow|a?(?:sin|cos|tan)h?|atan2|erfc?|cbrt|hypot|fmod|[lt]gamma)f?")
 _NOT_FUNCTIONS = {"if", "for", "while", "switch", "catch", "constexpr", "noexcept", "__attribute__", "operator"}
 
 
@@ -77,6 +78,13 @@ class Refusals:
                     yield Refusal("feature", *tokens.place(index), token, "recursion", is_error=False)
                 elif is_call and token in host_functions and self._is_only_called(token, function):
                     yield Refusal("host-call", *tokens.place(index), token, token)
+                elif is_call and token not in own_names and self._is_host_math(index, function):
+                    yield Refusal("host-math", *tokens.place(index), token, token, is_error=False)
+
+    def _is_host_math(self, index: int, function: DeviceFunction) -> bool:
+        name, before, scope = self._tokens[index], self._tokens[index - 1], self._tokens[index - 2]
+        is_standard = before != "::" or scope == "std" or not is_name(scope)
+        return bool(_MATH.fullmatch(name)) and is_standard and self._is_only_called(name, function)
 
     def _cannot_overload(self, function: DeviceFunction) -> bool:
         """Whether a call of the function's own name can only be a call of itself, at run time."""

@@ -1,6 +1,7 @@
 """The `ascsim` command."""
 
 import importlib
+import os
 import signal
 import sys
 from itertools import pairwise
@@ -50,6 +51,11 @@ def main() -> None:
         sys.exit(deliver(result, json_path=_json_path(own)))
     except click.Abort:
         sys.exit(128 + signal.SIGINT)
+    except OSError as error:
+        # A full disk, say. What is still buffered cannot be written either.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        reason = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        sys.exit(deliver(Result(build_error=reason), json_path=_json_path(own)))
 
 
 def _respell(argument: str) -> str:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,9 @@ def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
 
 def deliver(result: Result, *, json_path: Path | None = None, sarif_path: Path | None = None) -> int:
     """Prints the result, writes the files that were asked for, and returns the exit status."""
-    print_result(result)
+    # The files are written even if nobody reads the text, as after `| head`.
+    with suppress(OSError):
+        print_result(result)
     documents = [(json_path, result.to_json())] if json_path else []
     if sarif_path:
         from ascsim.diagnose.sarif import to_sarif

@@ -1,5 +1,6 @@
 """The lint's model of buffers, queues, pools and flags, and the faults that it can show."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -7,7 +8,20 @@ from tree_sitter import Node
 
 from ascsim.lint.source import text_of
 from ascsim.lint.state import Cell, Path, Type
-from ascsim.lint.terms import NAMED, TYPE_BYTES, Term, apply, arms, compare, is_op, largest, negate, vague
+from ascsim.lint.terms import (
+    INPUT,
+    NAMED,
+    TYPE_BYTES,
+    Term,
+    apply,
+    arms,
+    compare,
+    is_op,
+    largest,
+    negate,
+    subterms,
+    vague,
+)
 from ascsim.lint.witness import Search, Witness
 from ascsim.spec.chips import Chip
 
@@ -68,6 +82,16 @@ class Buffer:
 
 
 @dataclass(frozen=True)
+class Taken:
+    """A Get whose buffer may have had no memory. Kernels take tensors that a branch never uses, so only a use counts."""
+
+    ready: object
+    node: Node
+    api: str
+    callers: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
 class Tensor:
     """A view of a buffer from a byte offset. `freed` holds the call that has freed it, or 0."""
 
@@ -75,6 +99,7 @@ class Tensor:
     element: object
     offset: object = 0
     freed: Cell | None = None
+    taken: Taken | None = None
 
     @property
     def width(self) -> int | None:
@@ -102,6 +127,12 @@ def position_of(arguments: Sequence[object]) -> str:
 
 def rounded(size: int) -> int:
     return -(-size // BLOCK) * BLOCK
+
+
+def _hangs_on_missing_macro(condition: object) -> bool:
+    """Whether only a constant that the build defines, and no -D here has, decides the branch."""
+    terms = subterms([condition])
+    return any(each.op == NAMED and each.label.isupper() for each in terms) and all(each.op != INPUT for each in terms)
 
 
 class Model:
@@ -146,6 +177,7 @@ class Model:
     ) -> None:
         """Reports a fault of the current path, if any inputs can take that path."""
         if not self._is_reported(name, node) and self.witness() is not None:
+            is_error = is_error and not any(map(_hangs_on_missing_macro, self.path.conditions))
             self.faults.append(Fault(name, node, facts, related, is_error, on_device, tuple(self.callers)))
 
     def _is_reported(self, name: str, node: Node) -> bool:
@@ -157,7 +189,17 @@ class Model:
 
     def require_ready(self, choices: Sequence[Buffer], node: Node, api: str) -> None:
         """Of several buffers that an expression may mean, one that is set up is enough."""
-        states = [self.path.read(each.ready) for each in choices]
+        self._require(choices, [self.path.read(each.ready) for each in choices], node, api)
+
+    def touch(self, *values: object) -> None:
+        """The tensors among these are used, or reach code that is not followed."""
+        for tensor in (each for value in values for each in arms(value) if isinstance(each, Tensor)):
+            if (taken := tensor.taken) is not None and not tensor.buffer.is_reported:
+                callers, self.callers = self.callers, list(taken.callers)
+                self._require([tensor.buffer], [taken.ready], taken.node, taken.api)
+                self.callers = callers
+
+    def _require(self, choices: Sequence[Buffer], states: Sequence[object], node: Node, api: str) -> None:
         buffer, ready = choices[0], states[0]
         facts = {
             "buffer": f"`{buffer.name}`",
@@ -169,8 +211,10 @@ class Model:
             before = len(self.faults)
             self.report("uninitialized-buffer/lint-never", node, "exception", related, is_error=True, **facts)
             if len(self.faults) > before:
-                buffer.is_reported = True
-                self.lose_track(choices)
+                buffer.is_reported, self.is_complete = True, False
+                # Not through the path: a loop would take this for a change of its own, and withdraw the fault.
+                for each in choices:
+                    each.ready.value = 1
         elif len(choices) == 1 and ready != 1 and not buffer.is_reported and (witness := self.witness(negate(ready))):
             is_error = not witness.independent
             self.report(
@@ -236,8 +280,11 @@ class Model:
         self, choices: Sequence[Buffer], api: str, element: object, arguments: Sequence[object], node: Node
     ) -> object:
         """One of USES."""
-        self.require_ready(choices, node, api)
-        buffer = choices[0]
+        buffer, taken = choices[0], None
+        if len(choices) == 1 and self._is_kept_for_later(buffer, node):
+            taken = Taken(self.path.read(buffer.ready), node, api, tuple(self.callers))
+        else:
+            self.require_ready(choices, node, api)
         is_in_place = bool(arguments) and api in ("AllocTensor", "DeQue")
         if len(choices) > 1 or is_in_place or (buffer.kind in QUEUES and buffer.memory != "UB"):
             self.is_complete = self.is_complete and buffer.kind not in QUEUES
@@ -249,10 +296,21 @@ class Model:
                 self.path.write(freed.freed, node)
             return vague()
         offset = arguments[1] if api == "GetWithOffset" and arguments[1:] else 0
-        tensor = Tensor(buffer, element, offset, self.path.cell(0) if buffer.kind in QUEUES else None)
+        tensor = Tensor(buffer, element, offset, self.path.cell(0) if buffer.kind in QUEUES else None, taken)
         if arguments and api in ("Get", "GetWithOffset"):
             self.access(tensor, arguments[0], node, api)
         return tensor
+
+    def _is_kept_for_later(self, buffer: Buffer, get: Node) -> bool:
+        """Whether this is a TBuf that the source sets up somewhere, and whose tensor goes into a variable."""
+        is_stored = get.parent is not None and get.parent.type in ("init_declarator", "assignment_expression")
+        if buffer.kind != "TBuf" or not is_stored or self.path.read(buffer.ready) == 1:
+            return False
+        root = get
+        while root.parent is not None:
+            root = root.parent
+        name = re.escape(buffer.name.rpartition(".")[2].partition("[")[0])
+        return bool(buffer.set_ups or re.search(rf"InitBuffer\s*\([^,]*\b{name}\b".encode(), root.text or b""))
 
     def _count(self, queue: Buffer, api: str, node: Node) -> None:
         cell = queue.queued if api in ("EnQue", "DeQue") else queue.held

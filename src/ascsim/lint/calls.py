@@ -18,6 +18,7 @@ from ascsim.spec.api import find_name
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _STOPS = ("Trap", "trap", "abort", "exit")
 _HARMLESS = ("printf", "PRINTF", "fprintf", "min", "max", "move", "forward", "KERNEL_LOG")
+_VIEWS = ("ReinterpretCast", "GetSize", "SetSize")
 _WRITES_ARGUMENTS = ("GatherMask", "PopStackBuffer")
 _VARIABLES = {
     "GetBlockIdx": BLOCK_INDEX,
@@ -82,6 +83,7 @@ class Calls(Objects):
         if isinstance(callee, Instance) and isinstance(named := self.member(callee.scope, "operator()", callee), Named):
             return self._or_unknown(self.call(named, arguments, node), [callee], arguments)
         if isinstance(callee, Tensor):
+            self.model.touch(callee)
             return vague()
         if found is None:
             return self._library(name, function, arguments, node, scope)
@@ -145,6 +147,8 @@ class Calls(Objects):
             return self.model.use(choices, name, types[-1] if types else None, values, node)
         if len(choices) == 1:
             return self._pool_method(choices[0], name, types, arguments, node)
+        if name not in _VIEWS:
+            self.model.touch(receiver, *values)
         if isinstance(receiver, Tensor):
             return replace(receiver, element=types[0]) if name == "ReinterpretCast" and types else self._data(node)
         if any(isinstance(each, Instance | Pointer) for each in arms(receiver)) or (
@@ -214,6 +218,7 @@ class Calls(Objects):
         types = self.template_arguments(function, scope)
         if (value := self._value_of(name, arguments)) is not None:
             return value
+        self.model.touch(*values)
         if name in _STOPS:
             self.path.jump("stop")
         elif name in ("SetFlag", "WaitFlag"):

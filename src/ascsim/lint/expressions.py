@@ -134,11 +134,13 @@ class Expressions(Calls):
             if isinstance(index, int) and 0 <= index < len(owner.elements):
                 return owner.elements[index]
             for cell in owner.elements:
+                self.model.touch(cell.value)
                 if isinstance(cell.value, int | float | Term | Tensor):
                     self.path.write(cell, vague())
             return self._any_of([self.referent(self.path.read(cell)) for cell in owner.elements])
         if isinstance(owner, Term) and owner.op == INPUT and isinstance(index, int):
             return self._stored(owner if index == 0 else term(INPUT, f"{owner.label}[{index}]", owner))
+        self.model.touch(owner)
         return self._any_of([self.referent(each) for each in arms(owner)] if is_op(owner, "?") else [])
 
     def store(self, cell: Cell | None, value: object) -> None:

@@ -70,6 +70,7 @@ class Objects(Names):
         """A value reaches code that is not followed."""
         cells = list(cells_in(value))
         values = [one for each in (value, *(cell.value for cell in cells)) for one in arms(each)]
+        self.model.touch(*values)
         if any(isinstance(each, Closure) for each in values):
             values = list(self.model.buffers)
         if buffers := [each for each in values if isinstance(each, Buffer)]:
@@ -299,13 +300,30 @@ class Objects(Names):
             name, type_ = text_of(declarator.name), self.evaluate(part(parameter, "type"), scope)
             default = part(declared, "default_value")
             if index < len(arguments) and arguments[index].value is not None:
-                scope.names[name] = self.bind(type_, declarator, arguments[index])
+                scope.names[name] = self.bind(type_, declarator, self._passed(arguments[index], declarator, parameter))
             elif default is not None and index >= len(arguments):
                 scope.names[name] = self.bind(type_, declarator, self.argument(default, scope))
             elif type_ == Type("TPipe"):
                 scope.names[name] = self.path.cell(self.model.declare("TPipe", (), name, parameter))
             else:
                 scope.names[name] = self.path.cell(term(INPUT, name))
+
+    def _passed(self, argument: Argument, declarator: Declarator, parameter: Node) -> Argument:
+        """A buffer that is passed by value is copied, so an InitBuffer in the callee misses the caller's."""
+        buffer = argument.value
+        is_by_value = not (declarator.is_reference or declarator.is_pointer or declarator.extents)
+        if not (is_by_value and isinstance(buffer, Buffer) and self.path.read(buffer.ready) == 0):
+            return argument
+        if buffer.kind != "TBuf" or "InitBuffer" not in text_of(_function_around(parameter)):
+            return argument
+        copy = self.model.declare(buffer.kind, [term(NAMED, buffer.position)], text_of(declarator.name), parameter)
+        return Argument(copy, None, argument.node)
+
+
+def _function_around(node: Node) -> Node:
+    while node.parent is not None and node.type not in ("function_definition", "lambda_expression"):
+        node = node.parent
+    return node
 
 
 def _template_names(function: Declaration) -> list[str]:

@@ -13,6 +13,7 @@ import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser
 
 from ascsim.build.compiler import Compiler
+from ascsim.build.driver import check_source
 from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
 from ascsim.build.options import BuildOptions
@@ -68,6 +69,7 @@ def _parser() -> Parser:
 
 def read_source(path: Path, compiler: Compiler, options: BuildOptions, names: Names) -> Source:
     """Raises BuildError if the file cannot be preprocessed."""
+    check_source(path, any_name=True)
     if path.stat().st_size > MAX_BYTES:
         raise BuildError(f"{path} is larger than {MAX_BYTES >> 20} MiB")
     with tempfile.TemporaryDirectory(prefix="ascsim-lint-") as scratch:

@@ -14,6 +14,7 @@ from ascsim.diagnose.handover import handed_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.sources import Names
+from ascsim.run.lacked_headers import LackedHeaders
 from ascsim.run.program import GRACE_SECONDS, RunOptions, forwarding_signals
 
 _PR_SET_CHILD_SUBREAPER = 36
@@ -25,10 +26,12 @@ def run_command(words: Sequence[str], options: RunOptions) -> Result:
         record = Path(folder)
         # A script may delete or rebuild a program after running it.
         (record / "modules").mkdir()
+        lacked = LackedHeaders(record / "include")
         try:
             with _signpost(record):
-                code = _wait(words, options.variables(record), options.timeout)
+                code = _wait(words, lacked.added_to(options.variables(record)), options.timeout)
             result = read_record(record, Names())
+            result.unsupported += lacked.wanted() if code != 0 else ()
         except OSError as error:
             return Result(build_error=f"cannot run {words[0] or repr('')}: {error.strerror}")
         except RecordError as error:
