@@ -11,6 +11,8 @@
 #include "ascsim/copy.h"
 #include "ascsim/cpu_debug.h"
 #include "ascsim/cube.h"
+#include "ascsim/cube_intrinsics.h"
+#include "ascsim/data_types.h"
 #include "ascsim/debug.h"
 #include "ascsim/entry_points.h"
 #include "ascsim/keywords.h"

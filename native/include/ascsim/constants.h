@@ -21,6 +21,7 @@ constexpr int32_t DEFAULT_C0_SIZE = 32;
 constexpr int32_t BLOCK_CUBE = 16;
 constexpr int32_t CUBE_MAX_SIZE = 256;
 constexpr uint8_t PAD_SIZE = 4;
+constexpr uint32_t CACHE_LINE_SIZE = 64;
 constexpr uint64_t FULL_MASK = ~uint64_t{0};
 
 constexpr uint8_t B8_BYTE_SIZE = 1;

@@ -126,6 +126,8 @@ __attribute__((noreturn)) ASCSIM_API void trap() { ascsim_trap(ASCSIM_CALL("trap
     }
 ASCSIM_RAW_DUMP(asc_dump_gm, GM)
 ASCSIM_RAW_DUMP(asc_dump_ubuf, UB)
+ASCSIM_RAW_DUMP(asc_dump_cbuf, L0C)
+ASCSIM_RAW_DUMP(asc_dump_l1buf, L1)
 #undef ASCSIM_RAW_DUMP
 
 template <typename T>

@@ -1,6 +1,7 @@
 // The compiler's raw vector instructions. They take bare pointers and use the mask register as it is.
 #pragma once
 
+#include "ascsim/raw.h"
 #include "ascsim/vector_gather.h"
 #include "ascsim/vector_math.h"
 #include "ascsim/vector_select.h"
@@ -9,20 +10,39 @@
 #include "ascsim/vector_transpose.h"
 
 enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
+enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
 
-// The tensor lives until the end of the statement.
-#define ASCSIM_UB(pointer) ascsim::RawOperand(pointer).view()
+#define ASCSIM_UB(pointer) ASCSIM_RAW(UB, pointer)
 
 namespace ascsim {
 
-class RawOperand {
-public:
-    ASCSIM_HELPER explicit RawOperand(const volatile void* pointer) : tensor(rawTensor(pointer, Memory::UB)) {}
-    ASCSIM_HELPER const Tensor* view() const { return &tensor; }
+template <typename T>
+ASCSIM_HELPER void mergeLists(Call call, T* dst, T* const src[4], const AscendC::MrgSort4Info& params) {
+    Tensor lists[4];
+    const Tensor* views[4];
+    for (int i = 0; i < 4; ++i) {
+        // The array may hold only the lists that are in use.
+        lists[i] = rawTensor((params.validBit >> i & 1) != 0 ? src[i] : nullptr, Memory::UB);
+        views[i] = &lists[i];
+    }
+    ascsim_merge(call, typeOf<T>, SortRecord::Pair, ASCSIM_UB(dst), views, params);
+}
 
-private:
-    Tensor tensor;
-};
+ASCSIM_HELPER void setBlockList(Call call, ub_addr8_t which, const void* addresses) {
+    uint64_t (&list)[8] = ascsim_raw_registers(call)->blockLists[which & 7];
+    __builtin_memcpy(list, addresses, sizeof list);
+}
+
+ASCSIM_HELPER void transposeBlockLists(Call call, Type type, ub_addr8_t dst, ub_addr8_t src,
+                                       const AscendC::TransDataTo5HDParams& params) {
+    const RawRegisters& registers = *ascsim_raw_registers(call);
+    Tensor to[16], from[16];
+    for (int i = 0; i < 16; ++i) {
+        to[i] = *ASCSIM_UB(registers.blockLists[(dst & 7) + i / 8][i % 8]);
+        from[i] = *ASCSIM_UB(registers.blockLists[(src & 7) + i / 8][i % 8]);
+    }
+    ascsim_transpose_tensors(call, type, to, from, sizeof(Tensor), params);
+}
 
 }  // namespace ascsim
 
@@ -84,6 +104,14 @@ ASCSIM_BINARY(vsubrelu, SubRelu)
 ASCSIM_BINARY(vmla, MulAddDst)
 ASCSIM_BINARY(vmadd, FusedMulAdd)
 ASCSIM_BINARY(vmaddrelu, MulAddRelu)
+ASCSIM_BINARY(vaddreluconv_f162s8, AddRelu)
+ASCSIM_BINARY(vaddreluconv_f322f16, AddRelu)
+ASCSIM_BINARY(vaddreluconv_s162s8, AddRelu)
+ASCSIM_BINARY(vsubreluconv_f162s8, SubRelu)
+ASCSIM_BINARY(vsubreluconv_f322f16, SubRelu)
+ASCSIM_BINARY(vsubreluconv_s162s8, SubRelu)
+ASCSIM_BINARY(vmulconv_f162s8, Mul)
+ASCSIM_BINARY(vmulconv_f162u8, Mul)
 
 template <typename T>
 ASCSIM_API void vshr(T* dst, const T* src, AscendC::PrimT<T> shift, int64_t repeat, ASCSIM_STRIDES1,
@@ -102,12 +130,12 @@ ASCSIM_API void vcopy(T* dst, const T* src, int64_t repeat, ASCSIM_STRIDES1) {
                        ascsim::underRegister(repeat));
 }
 
-#define ASCSIM_CONVERT(name, To, From, mode)                                                                     \
-    ASCSIM_API void name(To* dst, const From* src, int64_t repeat, ASCSIM_STRIDES1) {                            \
-        ascsim_vector(                                                                                           \
-            ASCSIM_CALL(#name),                                                                                  \
-            {ascsim::VectorOp::Cast, ascsim::typeOf<To>, ascsim::typeOf<From>, AscendC::RoundMode::CAST_##mode}, \
-            ASCSIM_OPERANDS1(ASCSIM_UB(src), 0), ascsim::underRegister(repeat));                                 \
+#define ASCSIM_CONVERT(name, To, From, mode)                                                                       \
+    ASCSIM_API void name(To* dst, const From* src, int64_t repeat, ASCSIM_STRIDES1) {                              \
+        ascsim_vector(                                                                                             \
+            ASCSIM_CALL(#name),                                                                                    \
+            {ascsim::VectorOp::Cast, ascsim::pointee<To>, ascsim::pointee<From>, AscendC::RoundMode::CAST_##mode}, \
+            ASCSIM_OPERANDS1(ASCSIM_UB(src), 0), ascsim::underRegister(repeat));                                   \
     }
 #define ASCSIM_CONVERT_ROUNDED(name, To, From) \
     ASCSIM_CONVERT(name##r, To, From, RINT)    \
@@ -128,12 +156,36 @@ ASCSIM_CONVERT(vconv_s322f32, float, int32_t, NONE)
 ASCSIM_CONVERT(vconv_s82f16, half, int8_t, NONE)
 ASCSIM_CONVERT(vconv_u82f16, half, uint8_t, NONE)
 ASCSIM_CONVERT(vconv_deq, half, int32_t, NONE)
+ASCSIM_CONVERT(vconv_f162s4, void, half, NONE)
+ASCSIM_CONVERT(vconv_s42f16, half, void, NONE)
+ASCSIM_CONVERT(vconv_s322s16, int16_t, int32_t, NONE)
+ASCSIM_CONVERT(vconv_s322s64, int64_t, int32_t, NONE)
+ASCSIM_CONVERT(vconv_s642s32, int32_t, int64_t, NONE)
+ASCSIM_CONVERT_ROUNDED(vconv_bf162s32, int32_t, bfloat16_t)
+ASCSIM_CONVERT_ROUNDED(vconv_f162s4, void, half)
+ASCSIM_CONVERT_ROUNDED(vconv_f162s16, int16_t, half)
+ASCSIM_CONVERT_ROUNDED(vconv_f162u8, uint8_t, half)
+ASCSIM_CONVERT_ROUNDED(vconv_f322s16, int16_t, float)
+ASCSIM_CONVERT_ROUNDED(vconv_f322s64, int64_t, float)
+ASCSIM_CONVERT_ROUNDED(vconv_s162f16, half, int16_t)
+ASCSIM_CONVERT_ROUNDED(vconv_s322f32, float, int32_t)
+ASCSIM_CONVERT_ROUNDED(vconv_s642f32, float, int64_t)
 ASCSIM_CONVERT_ROUNDED(vconv_f162s8, int8_t, half)
 ASCSIM_CONVERT_ROUNDED(vconv_f162s32, int32_t, half)
 ASCSIM_CONVERT_ROUNDED(vconv_f322bf16, bfloat16_t, float)
 ASCSIM_CONVERT_ROUNDED(vconv_f322f16, half, float)
 ASCSIM_CONVERT_ROUNDED(vconv_f322f32, float, float)
 ASCSIM_CONVERT_ROUNDED(vconv_f322s32, int32_t, float)
+
+#define ASCSIM_DEQUANTISE(name, perLane, upperHalf)                                             \
+    template <typename T>                                                                       \
+    ASCSIM_API void name(T* dst, const int16_t* src, int64_t repeat, ASCSIM_STRIDES1) {         \
+        ascsim_vector(ASCSIM_CALL(#name), ascsim::dequantising<T, int16_t, perLane, upperHalf>, \
+                      ASCSIM_OPERANDS1(ASCSIM_UB(src), 0), ascsim::underRegister(repeat));      \
+    }
+
+ASCSIM_DEQUANTISE(vconv_deqs162b8l, false, false)
+ASCSIM_DEQUANTISE(vconv_deqs162b8h, false, true)
 
 #define ASCSIM_REDUCE(name, group, kind, order)                                                                     \
     ascsim_reduce_groups(ASCSIM_CALL(#name), ascsim::Group::group,                                                  \
@@ -193,7 +245,7 @@ ASCSIM_COMPARISONS(ne, NE)
 template <typename T>
 ASCSIM_API void vsel(T* dst, const T* src0, const void* src1, int64_t repeat, ASCSIM_STRIDES2, uint8_t mode = 0) {
     const ascsim::Call call = ASCSIM_CALL("vsel");
-    const ascsim::RawOperand second(src1);
+    const ascsim::RawOperand second(src1, ascsim::Memory::UB);
     ascsim_select(call, ascsim::typeOf<T>, static_cast<AscendC::SELMODE>(mode), mode == 1 ? second.view() : nullptr,
                   ASCSIM_OPERANDS2(ASCSIM_UB(dst), mode == 1 ? nullptr : second.view(), ascsim_compare_register(call)),
                   ascsim::underRegister(repeat));
@@ -206,14 +258,14 @@ ASCSIM_API void vbrcb(T* dst, const T* src, int64_t dstBlock, int64_t dstRepeat,
 }
 template <typename T>
 ASCSIM_API void vgather(T* dst, const uint32_t* offsets, uint32_t base, int64_t dstRepeat, int64_t repeat) {
-    ascsim_gather(ASCSIM_CALL("vgather"), ascsim::typeOf<T>, {ASCSIM_UB(dst), 1, dstRepeat}, ASCSIM_UB(nullptr),
+    ascsim_gather(ASCSIM_CALL("vgather"), ascsim::typeOf<T>, {ASCSIM_UB(dst), 1, dstRepeat}, ASCSIM_UB(uint64_t{0}),
                   ASCSIM_UB(offsets), base, ascsim::underRegister(repeat));
 }
 template <typename T>
 ASCSIM_API void vgatherb(T* dst, const uint32_t* offsets, uint32_t base, int64_t dstRepeat, int64_t dstBlock,
                          int64_t repeat) {
     ascsim_gather_blocks(ASCSIM_CALL("vgatherb"), ascsim::typeOf<T>, {ASCSIM_UB(dst), dstBlock, dstRepeat},
-                         ASCSIM_UB(reinterpret_cast<void*>(uintptr_t{base})), ASCSIM_UB(offsets), repeat);
+                         ASCSIM_UB(uint64_t{base}), ASCSIM_UB(offsets), repeat);
 }
 template <typename T>
 ASCSIM_API void vreducev2(T* dst, const T* src0, const void* src1, int64_t repeat, int64_t src0Block, uint8_t pattern,
@@ -234,6 +286,35 @@ ASCSIM_API void vbitsort(T* dst, const T* scores, const uint32_t* indices, int64
     ascsim_sort_pairs(ASCSIM_CALL("vbitsort"), ascsim::typeOf<T>, ASCSIM_UB(dst), ASCSIM_UB(scores), ASCSIM_UB(indices),
                       repeat);
 }
+
+template <typename T>
+ASCSIM_API void vmrgsort4(T* dst, T* const src[4], int64_t repeat, uint16_t length0, uint16_t length1, uint16_t length2,
+                          uint16_t length3, bool stopsWhenExhausted, uint8_t lists) {
+    const uint16_t lengths[] = {length0, length1, length2, length3};
+    ascsim::mergeLists(ASCSIM_CALL("vmrgsort4"), dst, src, {lengths, stopsWhenExhausted, lists, repeat});
+}
+// `config` has the repeats in bits 0 to 7, the lists in bits 8 to 11, and whether to stop in bit 12.
+template <typename T>
+ASCSIM_API void vmrgsort4(T* dst, T* const src[4], uint64_t lengths, uint64_t config) {
+    uint16_t each[4];
+    __builtin_memcpy(each, &lengths, sizeof each);
+    ascsim::mergeLists(
+        ASCSIM_CALL("vmrgsort4"), dst, src,
+        {each, (config >> 12 & 1) != 0, static_cast<uint16_t>(config >> 8 & 15), static_cast<uint8_t>(config)});
+}
+
+ASCSIM_API void set_va_reg_sb(ub_addr8_t which, const uint64_t* addresses) {
+    ascsim::setBlockList(ASCSIM_CALL("set_va_reg_sb"), which, addresses);
+}
+#define ASCSIM_SCATTER(name, type)                                                                             \
+    ASCSIM_API void name(ub_addr8_t dst, ub_addr8_t src, int64_t repeat, int64_t dstStride, int64_t srcStride, \
+                         bool toHighHalf = false, bool fromHighHalf = false) {                                 \
+        ascsim::transposeBlockLists(ASCSIM_CALL(#name), ascsim::Type::type, dst, src,                          \
+                                    {toHighHalf, fromHighHalf, repeat, dstStride, srcStride});                 \
+    }
+ASCSIM_SCATTER(scatter_vnchwconv_b8, UInt8)
+ASCSIM_SCATTER(scatter_vnchwconv_b16, UInt16)
+ASCSIM_SCATTER(scatter_vnchwconv_b32, UInt32)
 
 ASCSIM_API void set_vector_mask(uint64_t high, uint64_t low) {
     ascsim_set_mask(ASCSIM_CALL("set_vector_mask"), high, low);
@@ -275,7 +356,9 @@ ASCSIM_API int64_t get_max_min_cnt() {
 #undef ASCSIM_BINARY
 #undef ASCSIM_CONVERT
 #undef ASCSIM_CONVERT_ROUNDED
+#undef ASCSIM_DEQUANTISE
 #undef ASCSIM_REDUCE
 #undef ASCSIM_REDUCTION
 #undef ASCSIM_COMPARE
 #undef ASCSIM_COMPARISONS
+#undef ASCSIM_SCATTER

@@ -22,7 +22,14 @@ CUBE_KINDS = ("Cube", "MixCube", "Mix1To1", "Mix1To2")
 # What REGIST_MATMUL_OBJ expands to, without and with ASCENDC_CUBE_ONLY.
 _SERVED_MATMUL, _DIRECT_MATMUL = "serveMatmuls", "setUpMatmuls"
 _CUBE_CALLS = {
-    *("Mmad", "MmadWithSparse", "LoadData", "LoadDataWithTranspose", "Fixpipe", "mad", "asc_mmad", "asc_mmad_sync"),
+    *("Mmad", "MmadWithSparse", "LoadData", "LoadDataWithTranspose", "Fixpipe"),
+    *("mad", "mad_s4", "load_cbuf_to_ca", "load_cbuf_to_cb", "copy_matrix_cc_to_gm", "copy_gm_to_cbuf"),
+    *("copy_cbuf_to_gm", *(f"copy_gm_to_cbuf_multi_nd2nz_{width}" for width in ("b8", "b16", "b32s"))),
+    *(
+        f"asc_{call}{suffix}"
+        for call in ("mmad", "mmad_s4", "mmad_sparse", "copy_gm2l1", "copy_gm2l1_nd2nz", "copy_l12gm", "copy_l0c2gm")
+        for suffix in ("", "_sync")
+    ),
     *("Iterate", "IterateAll", "IterateBatch", _SERVED_MATMUL, _DIRECT_MATMUL),
 }
 _CUBE_PLACES = {"A1", "B1", "L1", "__cbuf__"}
@@ -57,7 +64,10 @@ def _inferred(tokens: Tokens, kernel: DeviceFunction, functions: Sequence[Device
     if _SERVED_MATMUL in words:
         return "Mix1To2"
     # Queues are members, so positions may lie outside every function.
-    uses_vector = any(tokens[index - 1] == "::" or tokens[index][0] == "_" for index in tokens.find(*_VECTOR_PLACES))
+    uses_vector = any(
+        (tokens[index - 1] == "::" and tokens[index - 2] != "Memory") or tokens[index][0] == "_"
+        for index in tokens.find(*_VECTOR_PLACES)
+    )
     own = {each.name for each in functions}
     if not (words - own) & _CUBE_CALLS:
         uses_l1 = any(

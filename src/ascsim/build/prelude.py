@@ -67,6 +67,7 @@ def obtain_prelude(compiler: Compiler, options: BuildOptions, *, standard_header
     defines = [define for define in chip_defines(options) if _name(define).encode() in text]
     defines += [each for each in options.defines if _name(each) in tested or _LIBRARY_SWITCH.fullmatch(_name(each))]
     defines += ["ASCSIM_STANDARD_HEADERS"] if standard_headers else []
+    defines += ["ASCSIM_TYPE_MACROS"] if any(each.startswith("ORIG_DTYPE_") for each in options.defines) else []
     flags = [*compiler.flags(options, kernels=True), *(f"-D{define}" for define in defines), f"-I{include}"]
 
     def run(*arguments: str | Path) -> str:

@@ -114,7 +114,7 @@ class Refusals:
                 if is_marked:
                     others.add(name)
                 elif tokens[after] == "{" and len(head) > 1 and tokens[index - 2] != ",":
-                    host.add(name)
+                    (host if is_users_file(tokens.place(index)[0]) else others).add(name)
                 index = tokens.partner(after) if tokens[after] == "{" else index
             index += 1
         return host - others - header_words()

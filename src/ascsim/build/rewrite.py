@@ -29,6 +29,10 @@ _UNSUPPORTED = (
     "__simd_vf__",
     "__simd_callee__",
 )
+_TAKE_INC_OR_DEC = (
+    *(f"load_cbuf_to_{to}{form}" for to in ("ca", "cb") for form in ("", "_s4", "_transpose", "_transpose_s4")),
+    *("load_gm_to_ca", "load_gm_to_cb", "load_gm_to_cbuf"),
+)
 _BUILT_INS = ("min", "max", "abs", "sqrt")
 _INLINES = ("inline", "__inline__", "__inline")
 
@@ -67,7 +71,7 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
             tokens.erase(range(index, index + 1))
         if function in kinds:
             kernels.append((function, rewrite_kernel(tokens, function, kinds[function], options)))
-        if any(tokens[index + 1] == "(" for index in tokens.find(*_BUILT_INS, within=function.body)):
+        if any(tokens[index + 1] == "(" for index in tokens.find(*_BUILT_INS, *_TAKE_INC_OR_DEC, within=function.body)):
             opening = function.body.start - 1
             tokens.replace(opening, f"{tokens.current(opening)} using namespace ::ascsim::builtins;")
     exports = export_kernels(tokens, kernels, options) if options.exports else []

@@ -81,6 +81,8 @@ def all_types() -> Mapping[str, Mapping[str, tuple[str, ...]]]:
         name: {family: tuple(listed.split()) for families, listed in row.items() for family in families.split()}
         for name, row in _table()["types"].items()
     }
+    for basic, calls in _table()["same_types"].items():
+        types |= {call + suffix: types[basic] for call in calls for suffix in ("", "_sync")}
     return {old: types[new] for old, new in _table()["aliases"].items() if new in types} | types
 
 

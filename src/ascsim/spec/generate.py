@@ -67,7 +67,7 @@ def render_all() -> dict[str, str]:
         "restricted": [
             (name, _family_bits(row.families))
             for name, row in sorted(api.all_names().items())
-            if row.layer in ("basic", "high-level", "intrinsic", "utility") and row.families != every_family
+            if row.layer in ("basic", "c-api", "high-level", "intrinsic", "utility") and row.families != every_family
         ],
         "tilings": api.all_tilings(),
         "type_rows": _type_rows(),

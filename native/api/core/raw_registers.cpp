@@ -1,0 +1,19 @@
+// The registers that only raw intrinsics use. They are kept apart from the core, so that other kernels pay nothing.
+#include <map>
+
+#include "ascsim/raw.h"
+#include "device/core.h"
+
+using namespace ascsim;
+
+RawRegisters* ascsim_raw_registers(Call call) {
+    struct Held {
+        uint32_t actor;
+        RawRegisters registers;
+    };
+    static auto& bySlot = *new std::map<uint32_t, Held>;
+    const device::Core& core = device::enterIfSupported(call);
+    Held& held = bySlot[core.slot];
+    if (held.actor != core.actor) held = {core.actor, {}};
+    return &held.registers;
+}

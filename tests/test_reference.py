@@ -1,0 +1,65 @@
+"""The generated reference page, against the compiler's own verdicts."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ascsim.spec import api
+
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs/reference.md"
+
+
+def names(status, family):
+    groups = re.findall(r"<summary>(.*?) \(\d+\)</summary>\s+```(.*?)```", PAGE.read_text(), re.DOTALL)
+    return {
+        name
+        for summary, listed in groups
+        for families in re.findall(rf"\b{status} on ([^;]+)", summary.lower())
+        if families == "every family" or family in families.split(", ")
+        for name in listed.split()
+    }
+
+
+def test_the_page_is_current(tmp_path):
+    subprocess.run([sys.executable, ROOT / "scripts/reference.py", tmp_path / "page.md"], check=True)
+    is_current = (tmp_path / "page.md").read_text() == PAGE.read_text()
+    assert is_current, "run scripts/reference.py"
+
+
+def test_support_follows_the_headers_the_library_and_the_chip():
+    assert {"TQue", "Mmad", "SoftMax", "asc_float2int32_rn_sync", "mad", "aclrtMalloc", "aclnnAdd"} <= names(
+        "supported", "a2"
+    )
+    assert {"Hccl", "GetCoreMemBw", "asc_copy_l12l0c"} <= names("unsupported", "a2")
+    assert {"Mmad", "RegTensor", "asc_add"} <= names("unsupported", "950")
+    assert "RegTensor" not in names("supported", "a2") | names("unsupported", "a2")
+
+
+def test_hccl_and_simt_are_all_unsupported():
+    lacked = {name for name, real in api.all_names().items() if real.layer == "simt" or name.lower().startswith("hccl")}
+    assert len(lacked) > 600 and lacked <= names("unsupported", "950")
+
+
+@pytest.mark.parametrize(
+    ("chip", "header", "statement", "name"),
+    [
+        ("910B2", "kernel_operator.h", "AscendC::Hccl<> hccl;", "Hccl"),
+        ("910B2", "c_api/asc_simd.h", "asc_copy_gm2l1_pad1(x, x, 32);", "asc_copy_gm2l1_pad1"),
+        ("950", "kernel_operator.h", "AscendC::Reg::RegTensor<float> r;", "Reg"),
+        ("950", "kernel_operator.h", "AscendC::MicroAPI::MaskReg r;", "MicroAPI"),
+        ("950", "kernel_operator.h", "asc_syncthreads();", "asc_syncthreads"),
+        ("950", "simt_api/asc_simt.h", "", "simt_api/asc_simt.h"),
+        ("950", "c_api/asc_simd.h", "", "c_api/reg_compute/reg_vector.h"),
+    ],
+)
+def test_what_is_lacking_stops_by_name(cli, tmp_path, chip, header, statement, name):
+    source = (
+        f'#include "{header}"\n__global__ __vector__ void Kernel(__gm__ float* x) {{ {statement} }}\nint main() {{}}\n'
+    )
+    (tmp_path / "kernel.asc").write_text(source)
+    done = cli("run", "--chip", chip, "kernel.asc")
+    assert done.returncode == 3 and f"does not implement {name}" in done.stderr, done.stderr
