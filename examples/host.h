@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "acl/acl.h"
+#include "kernel_operator.h"
 
 class Host {
 public:
@@ -64,4 +65,27 @@ inline std::vector<float> Numbers(size_t count, size_t seed) {
     std::vector<float> values(count);
     for (size_t i = 0; i < count; ++i) values[i] = static_cast<float>((i * i + i * 7919 + seed * 104729) % 1001) - 500;
     return values;
+}
+
+// Halves from -1 to 1.
+inline std::vector<half> Fractions(size_t count, size_t seed) {
+    std::vector<half> values;
+    for (const float number : Numbers(count, seed)) values.push_back(static_cast<half>(number / 500));
+    return values;
+}
+
+// Of row-major matrices that meet along `depth`.
+template <typename Left, typename Right>
+std::vector<float> Product(const std::vector<Left>& left, const std::vector<Right>& right, size_t depth) {
+    const size_t rows = left.size() / depth, columns = right.size() / depth;
+    const std::vector<double> a(left.begin(), left.end()), b(right.begin(), right.end());
+    std::vector<float> sums;
+    for (const double *row = a.data(), *other = b.data(); sums.size() < rows * columns; row += depth) {
+        for (size_t column = 0; column < columns; ++column) {
+            double sum = 0;
+            for (size_t k = 0; k < depth; ++k) sum += row[k] * other[k * columns + column];
+            sums.push_back(static_cast<float>(sum));
+        }
+    }
+    return sums;
 }

@@ -39,6 +39,17 @@ __attribute__((cold, noinline)) void reportOutsideAllocation(Call call, const Op
         .report();
 }
 
+// The cube works on whole fractals, and kernels that place its tensors by hand often declare only the real data.
+bool spillsIntoFreeSpace(const Operand& operand) {
+    const Buffer& buffer = *operand.buffer;
+    if (buffer.kind != BufferKind::Static || buffer.memory == Memory::UB || operand.start + operand.low < buffer.start) return false;
+    const Table<Buffer>& all = core().buffers.buffers;
+    for (uint32_t id = 1; id <= all.size(); ++id) {
+        if (all[id].start > buffer.start && all[id].start < operand.start + operand.high) return false;
+    }
+    return true;
+}
+
 __attribute__((cold, noinline)) void reportOutsideBuffer(const Instruction& instruction, const Operand& operand) {
     const Buffer& buffer = *operand.buffer;
     if (buffer.requested == 0) {
@@ -57,6 +68,7 @@ __attribute__((cold, noinline)) void reportOutsideBuffer(const Instruction& inst
         .fact("size", buffer.bytes)
         .fact("requested", buffer.requested)
         .fact("type", instruction.type)
+        .warning(spillsIntoFreeSpace(operand))
         .report();
 }
 

@@ -38,6 +38,8 @@ void reportInsideCore(const Race& race) {
     // The vendor's pages promise that Reset orders this, though it waits for nothing that does.
     const bool crossesReset = first == Pipe::MTE3 && second == Pipe::MTE2 && race.operand->memory != Memory::GM &&
                               race.earlier.clock <= current.buffers.storesAtReset;
+    // The vendor's pages ask for a barrier between small products, and its samples do without.
+    const bool isBetweenProducts = first == Pipe::M && second == Pipe::M;
     const bool isScalar = first == Pipe::S || second == Pipe::S;
     const char* name = crossesReset      ? "pipe-race/across-reset"
                        : first == second ? "pipe-race/one-pipe"
@@ -51,7 +53,7 @@ void reportInsideCore(const Race& race) {
         .fact("pipe", second)
         .fact("event", eventName({first, second}))
         .fact("why", why)
-        .warning(crossesReset)
+        .warning(crossesReset || isBetweenProducts)
         .report();
 }
 

@@ -1,6 +1,7 @@
 // Ordering between cores. Every form is a signal that carries what its senders know to the cores that wait for it.
 #include "device/cross_core.h"
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -68,7 +69,14 @@ Signal arrive(Call call, const Channel& channel, uint32_t sender, uint64_t sende
 
 void await(Core& core, Call call, const Channel& channel, int64_t id) {
     std::deque<Signal>& inbox = inboxes[channel];
-    waitFor(call, [&] { return !inbox.empty(); });
+    // A core that has been sent another flag probably waits for the wrong one.
+    const auto holdsAnother = [&] {
+        return std::any_of(inboxes.begin(), inboxes.end(), [&](const auto& entry) {
+            return std::get<Means>(entry.first) == Means::Flag && std::get<2>(entry.first) == core.index && !entry.second.empty();
+        });
+    };
+    const FunctionRef<bool()> isSuspect = holdsAnother;
+    waitFor(call, [&] { return !inbox.empty(); }, &isSuspect);
     core.order.learn(*inbox.front(), core.index);
     inbox.pop_front();
     ++progress.instructions;

@@ -151,7 +151,7 @@ Allocation* allocationWithId(uint32_t id) { return id < all.byId.size() ? all.by
 std::vector<Allocation*> liveAllocations() {
     std::vector<Allocation*> live;
     for (const auto& [slot, allocation] : all.bySlot) {
-        if (allocation->live) live.push_back(allocation.get());
+        if (allocation->live && !allocation->isInternal) live.push_back(allocation.get());
     }
     return live;
 }

@@ -12,6 +12,7 @@ struct Allocation : Region {
     uint32_t id;
     bool live;
     bool hostVisible;  // The host may dereference it, as it may what GmAlloc returns.
+    bool isInternal;   // The library's own, and not among the live allocations.
     Call allocated;
     Call freed;
     // Its share of the arena, with the gaps on both sides. An overrun into a gap harms nothing here.

@@ -32,6 +32,7 @@ struct Fiber {
     bool isStuck = false;
     Call waitsAt{};
     const FunctionRef<bool()>* isReady = nullptr;
+    const FunctionRef<bool()>* isSuspect = nullptr;
 };
 
 struct Scheduler {
@@ -120,7 +121,7 @@ Fiber& startNextCore() {
     return fiber;
 }
 
-// If no core can run, the lowest is woken to say so.
+// If no core can run, the lowest suspect, or else the lowest, is woken to say so.
 Fiber& chooseNext() {
     if (scheduler.started < scheduler.task->shape.cores() && scheduler.waiting.size() < residentCores()) {
         return startNextCore();
@@ -128,8 +129,8 @@ Fiber& chooseNext() {
     auto next = std::find_if(scheduler.waiting.begin(), scheduler.waiting.end(),
                              [](Fiber* fiber) { return fiber->isReady == nullptr || (*fiber->isReady)(); });
     if (next == scheduler.waiting.end()) {
-        next = std::min_element(scheduler.waiting.begin(), scheduler.waiting.end(),
-                                [](Fiber* a, Fiber* b) { return a->core.index < b->core.index; });
+        const auto rank = [](const Fiber* fiber) { return std::pair(fiber->isSuspect == nullptr || !(*fiber->isSuspect)(), fiber->core.index); };
+        next = std::min_element(scheduler.waiting.begin(), scheduler.waiting.end(), [&](Fiber* a, Fiber* b) { return rank(a) < rank(b); });
         (*next)->isStuck = true;
     }
     Fiber* fiber = *next;
@@ -193,11 +194,12 @@ void spin(Call call) {
     scheduler.running->waitsAt = {};
 }
 
-void waitFor(Call call, FunctionRef<bool()> isReady) {
+void waitFor(Call call, FunctionRef<bool()> isReady, const FunctionRef<bool()>* isSuspect) {
     if (isReady()) return;
     Fiber& fiber = *scheduler.running;
     fiber.waitsAt = call;
     fiber.isReady = &isReady;
+    fiber.isSuspect = isSuspect;
     suspend();
     fiber.isReady = nullptr;
     fiber.waitsAt = {};

@@ -20,7 +20,8 @@ uint32_t residentCores();
 // These are for a core. Its windows must be closed.
 void yield();
 void spin(Call call);
-void waitFor(Call call, FunctionRef<bool()> isReady);
+// If no core can go on, the deadlock is put to one that `isSuspect` names.
+void waitFor(Call call, FunctionRef<bool()> isReady, const FunctionRef<bool()>* isSuspect = nullptr);
 
 // The code that the host gets for a fault of the running kernel.
 int stopCode(Outcome outcome);

@@ -183,7 +183,8 @@ void ascsim_copy_padded(Call call, Type type, const Tensor* dst, const Tensor* s
 
 void ascsim_fill_global(Call call, Type type, const Tensor* dst, uint64_t count, uint64_t bits, bool waits) {
     if (type == Type::Other) unsupported(call, std::string(call.api) + " of a user's type");
-    if (count == 0) return;
+    // The values pass through UB, so a cube core leaves the call out.
+    if (count == 0 || core(call).isCube) return;
     const uint32_t width = elementBytes(type);
     // Any count beyond this is out of bounds too, and would overflow.
     const uint64_t bytes = std::min(count, uint64_t{1} << 56) * width;

@@ -9,7 +9,7 @@
 using namespace ascsim;
 using namespace ascsim::copy;
 
-void copy::copyToBands(Call call, Type type, const Tensor& dst, const Tensor& src, const Banding& b) {
+void copy::copyToBands(Call call, Type type, const Tensor& dst, const Tensor& src, const Banding& b, const char* sourceName) {
     const int64_t bands = roundUp(b.rowBytes, blockBytes) / blockBytes,
                   total = b.matrices * b.rows * bands * blockBytes;
     const bool fits = static_cast<uint64_t>(total) <= chip().memoryBytes[indexOf(dst.memory)];
@@ -19,7 +19,7 @@ void copy::copyToBands(Call call, Type type, const Tensor& dst, const Tensor& sr
     Instruction copy(call, Kind::Copy, pipeOf(call, dst.memory, src.memory), type);
     copy.work = b.matrices * b.rows;
     Operand& to = copy.write("dst", dst, fits ? 0 : total);
-    Operand& from = copy.read("src", src);
+    Operand& from = copy.read(sourceName, src);
     const bool isDense = b.toRow == blockBytes;
     for (int64_t matrix = 0; fits && matrix < b.matrices; ++matrix) {
         for (int64_t row = 0; row < b.rows; ++row) from.add(matrix * b.fromMatrix + row * b.fromRow, b.rowBytes);

@@ -11,6 +11,6 @@ struct Banding {
     int64_t toMatrix, toBand, toRow;
 };
 
-void copyToBands(Call call, Type type, const Tensor& dst, const Tensor& src, const Banding& banding);
+void copyToBands(Call call, Type type, const Tensor& dst, const Tensor& src, const Banding& banding, const char* sourceName = "src");
 
 }  // namespace ascsim::copy

@@ -147,8 +147,8 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
                       divideUp(m, side));
     }
     if (p.unitFlag != 0) core().order.link(Pipe::M, Pipe::Fix);
-    // The library's own copy of the scales from L1 follows a barrier.
-    if (takesVector(p.quantPre) && scales->memory == Memory::L1) core().order.link(Pipe::Fix, Pipe::Fix);
+    // The scales pass through the fixpipe buffer, which the hardware fills and reads in order.
+    if (takesVector(p.quantPre)) core().order.link(Pipe::Fix, Pipe::Fix);
 
     const copy::Mover mover(call, type, *dst);
     Instruction fixpipe(call, Kind::Fixpipe, Pipe::Fix, type, sourceType);

@@ -93,7 +93,7 @@ void linkSquare(Link link, const Operand& source, uint32_t elementBits, Function
             hasHoles = true;
         });
     }
-    for (int64_t column = 0; hasHoles && column < side; ++column) {
+    for (int64_t column = 0; hasHoles && column < side && placeOf(column) != nullptr; ++column) {
         const int64_t byte = column * elementBits / 8;
         for (int64_t first = 0, last = 0; first < side; first = ++last) {
             while (last < side && (holes[last] >> byte & 1) != 0) ++last;

@@ -46,7 +46,7 @@ void forEachUnwritten(const Operand& operand, const uint8_t* start, uint64_t byt
 }
 
 // Says what a transposed square depends on. rowOf(i) is where the source's row i comes from, or null, and placeOf(j) is
-// where the result's row j goes.
+// where the result's row j goes, or null from the first that is dropped.
 void linkSquare(Link link, const Operand& source, uint32_t elementBits, FunctionRef<const uint8_t*(int64_t)> rowOf,
                 FunctionRef<const uint8_t*(int64_t)> placeOf);
 

@@ -170,6 +170,7 @@ void ascsim_load_table(Call call, Type type, const Tensor* dst, Type sourceType,
         isSingle ? std::min(withinTensor(*src, length, unit), withinTensor(*dst, length * scale, unit * scale) / scale)
                  : length;
 
+    if (!isBias) core().order.link(Pipe::Fix, Pipe::Fix);
     Instruction load(call, Kind::LoadMatrix, isBias ? Pipe::MTE1 : Pipe::Fix, Type::None);
     load.work = bursts->count;
     Operand& to = load.write("dst", *dst, bytes * scale).aligned(unit).grain(8 * scale);

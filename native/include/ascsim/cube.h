@@ -44,6 +44,12 @@ ASCSIM_API void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, 
     ascsim_load_2d(ASCSIM_CALL("LoadData"), ascsim::elementType<T>, &dst.view, &src.view, &params);
 }
 
+// Kernels for several chips name this form of the 950 in code that A2 never reaches.
+template <typename T, typename Source>
+ASCSIM_API void LoadData(const LocalTensor<T>&, const Source&, const LoadData2DParamsV2&) {
+    ascsim_unsupported(ASCSIM_CALL("LoadData"), "LoadData with LoadData2DParamsV2");
+}
+
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG>
 ASCSIM_API void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                          const LoadData3DParamsV2<PrimT<T>>& params) {

@@ -40,6 +40,15 @@ struct LoadData2DParams {
 
 using LoadData2dParams = LoadData2DParams;
 
+struct LoadData2DParamsV2 {
+    uint32_t mStartPosition = 0, kStartPosition = 0;
+    uint16_t mStep = 0, kStep = 0;
+    int32_t srcStride = 0;
+    uint16_t dstStride = 0;
+    bool ifTranspose = false;
+    uint8_t sid = 0;
+};
+
 struct LoadData2dTransposeParams {
     ASCSIM_HELPER LoadData2dTransposeParams() {}
     ASCSIM_HELPER LoadData2dTransposeParams(uint16_t first, uint8_t repeats, uint16_t sourceStride, uint16_t gap,

@@ -126,3 +126,13 @@ inline void Async([[maybe_unused]] Arguments... arguments) {
 }
 
 }  // namespace AscendC
+
+// The compiler's way to make a constant structure from its bytes.
+template <typename T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+    struct {
+        uint8_t each[sizeof(T)];
+    } copy{};
+    for (size_t i = 0; i < sizeof(T); ++i) copy.each[i] = bytes[i];
+    return __builtin_bit_cast(T, copy);
+}
