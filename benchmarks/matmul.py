@@ -27,7 +27,9 @@ def main() -> int:
     launches, peers = [], []
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "matmul")
-        subprocess.run([sys.executable, "-m", "ascsim", "build", Path(__file__).with_suffix(".asc"), "-o", program], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "ascsim", "build", Path(__file__).with_suffix(".asc"), "-o", program], check=True
+        )
         with subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
             for _ in range(rounds):
                 print(file=process.stdin, flush=True)

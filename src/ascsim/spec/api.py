@@ -59,10 +59,20 @@ def library_headers() -> dict[str, str]:
     """The real headers of the high-level families, each with the header of ours that holds its contents."""
     families = _table()["library_folders"]
     return {
-        path: "tiling/tiling_api.h" if "tiling" in path or path.endswith("/types.h") else "kernel_operator.h"
+        path: _holder_of(path)
         for path in all_headers()
         if path.startswith(("lib/", "adv_api/")) and path.split("/")[1] in families
     }
+
+
+def _holder_of(path: str) -> str:
+    folder, name = path.split("/")[1], path.rpartition("/")[2]
+    # Two of Matmul's headers with this word in their names are for kernels.
+    if ("tiling" in name or name == "types.h") and name not in ("tiling.h", "constant_tiling.h"):
+        return "tiling/tiling_api.h"
+    if folder == "matmul":
+        return "lib/matmul_intf.h" if name == "matmul_intf.h" else "ascsim/matmul.h"
+    return "kernel_operator.h"
 
 
 def all_tilings() -> dict[str, list[tuple[str, str]]]:

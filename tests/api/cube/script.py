@@ -3,8 +3,27 @@
 import ml_dtypes
 import numpy as np
 
-OPERATIONS = ["to_nz", "load", "load_transposed", "load_windows", "bias", "raw", "multiply", "store", "fill", "hf32", "repeat"]
-TYPES = {"half": np.float16, "bfloat16": ml_dtypes.bfloat16, "float": np.float32, "int8": np.int8, "int4": np.int8, "int32": np.int32}
+OPERATIONS = [
+    "to_nz",
+    "load",
+    "load_transposed",
+    "load_windows",
+    "bias",
+    "raw",
+    "multiply",
+    "store",
+    "fill",
+    "hf32",
+    "repeat",
+]
+TYPES = {
+    "half": np.float16,
+    "bfloat16": ml_dtypes.bfloat16,
+    "float": np.float32,
+    "int8": np.int8,
+    "int4": np.int8,
+    "int32": np.int32,
+}
 C0 = {"half": 16, "bfloat16": 16, "float": 8, "int8": 32, "int4": 64}
 LEFT, RIGHT = 0, 1
 START_AT_ZERO, ACCUMULATE, START_AT_BIAS = range(3)

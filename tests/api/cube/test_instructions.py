@@ -5,8 +5,20 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-
-from api.cube.script import ACCUMULATE, C0, LEFT, RIGHT, START_AT_BIAS, START_AT_ZERO, TYPES, Script, fractals, packed, up, values
+from api.cube.script import (
+    ACCUMULATE,
+    C0,
+    LEFT,
+    RIGHT,
+    START_AT_BIAS,
+    START_AT_ZERO,
+    TYPES,
+    Script,
+    fractals,
+    packed,
+    up,
+    values,
+)
 
 SEEDS = range(6)
 
@@ -118,13 +130,31 @@ def test_window_load_is_a_convolution(probe, kind, seed):
     pads, image = rng.integers(0, 2, 4), values(rng, kind, groups, height, width, group)
     padded = np.pad(image.astype(float), [(0, 0), pads[2:], pads[:2], (0, 0)], constant_values=3)
     span = ((window[0] - 1) * dilation_h + 1, (window[1] - 1) * dilation_w + 1)
-    windows = np.lib.stride_tricks.sliding_window_view(padded, span, (1, 2))[:, ::stride_h, ::stride_w, :, ::dilation_h, ::dilation_w]
+    windows = np.lib.stride_tricks.sliding_window_view(padded, span, (1, 2))[
+        :, ::stride_h, ::stride_w, :, ::dilation_h, ::dilation_w
+    ]
     unfolded = windows.transpose(1, 2, 0, 4, 5, 3).reshape(-1, groups * window.prod() * group)
-    first_row, first_column = (3, C0[kind]) if seed % 2 and unfolded.shape[1] > C0[kind] and len(unfolded) > 5 else (0, 0)
+    first_row, first_column = (
+        (3, C0[kind]) if seed % 2 and unfolded.shape[1] > C0[kind] and len(unfolded) > 5 else (0, 0)
+    )
     part = unfolded[first_row:, first_column:][:64]
     (m, k), script = part.shape, Script(kind)
     weights = values(rng, kind, k, 16)
-    geometry = (*pads, height, width, groups * group, k, m, first_column, first_row, stride_w, stride_h, *window[::-1], dilation_w, dilation_h)
+    geometry = (
+        *pads,
+        height,
+        width,
+        groups * group,
+        k,
+        m,
+        first_column,
+        first_row,
+        stride_w,
+        stride_h,
+        *window[::-1],
+        dilation_w,
+        dilation_h,
+    )
     script.step("load_windows", LEFT, 0, script.in_l1(image.tobytes()), *geometry, False, 3)
     script.right(weights)
     np.testing.assert_array_equal(script.product(probe, max(m, 2), 16, k)[:m], product(part, weights))
@@ -138,7 +168,9 @@ def test_window_load_transposes_matrices(probe, kind, repeats):
     script.step("repeat", k // repeats // 16, repeats, 0)
     for side, matrix in ((LEFT, a.T), (RIGHT, b)):
         address, columns = script.in_l1(packed(kind, fractals(kind, matrix).transpose(1, 0, 2, 3))), matrix.shape[1]
-        script.step("load_windows", side, 0, address, 0, 0, 0, 0, 1, k, columns, columns, k // repeats, 0, 0, *[1] * 6, True)
+        script.step(
+            "load_windows", side, 0, address, 0, 0, 0, 0, 1, k, columns, columns, k // repeats, 0, 0, *[1] * 6, True
+        )
     np.testing.assert_array_equal(script.product(probe, m, n, k), product(a, b))
 
 
@@ -184,8 +216,15 @@ def test_fixpipe_quantises(probe, mode, seed):
     np.testing.assert_array_equal(script.run(probe, dtype, m, n), expected.astype(dtype))
 
 
-@pytest.mark.parametrize(("band", "options", "dtype"), [(16, {}, "f4"), (8, {"layout": 2}, "f4"), (16, {"to": 1, "mode": 1}, "f2"),
-    (32, {"to": 3, "mode": 24, "scalar": 0x3F800000 | 1 << 46}, "i1")])
+@pytest.mark.parametrize(
+    ("band", "options", "dtype"),
+    [
+        (16, {}, "f4"),
+        (8, {"layout": 2}, "f4"),
+        (16, {"to": 1, "mode": 1}, "f2"),
+        (32, {"to": 3, "mode": 24, "scalar": 0x3F800000 | 1 << 46}, "i1"),
+    ],
+)
 def test_fixpipe_keeps_bands(probe, band, options, dtype):
     _, a, b, (m, n, k) = factors(3, "half", 32)
     script = Script("half")

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from api.cube.script import TYPES, packed, up, values
 
 DRIVES = ["all", "blocks", "through_ub", "asynchronous", "from_ub", "two_halves", "split_k", "batch"]
@@ -37,7 +36,18 @@ def check(probe, rng, form, drive, shape, cores, *, served, transposes=(0, 0), l
     stored = [each.T if transposed else each for each, transposed in zip((a, b), transposes, strict=True)]
     inputs = [packed(kind, banded(each) if form == "banded" else each) for each in stored]
     inputs += [bias.tobytes(), scales.view("u4").astype("u8").tobytes()]
-    arguments = (form, DRIVES.index(drive), *shape, cores, *transposes, has_bias, has_scales, batches, int(served), largest_block)
+    arguments = (
+        form,
+        DRIVES.index(drive),
+        *shape,
+        cores,
+        *transposes,
+        has_bias,
+        has_scales,
+        batches,
+        int(served),
+        largest_block,
+    )
     ran = probe.run(*arguments, stdin=b"".join(np.int64(len(each)).tobytes() + each for each in inputs))
     assert (ran.status, ran.findings) == ("ok", []), (arguments, ran)
 
