@@ -66,6 +66,11 @@ Finding& relateOccupants(Finding& finding, Buffers& all, const Pool& pool, Memor
     return finding;
 }
 
+// Libraries that run on A2 reserve 7 KiB of the fixpipe buffer, though only its documented size can hold scales.
+uint64_t reservable(Memory memory) {
+    return memory == Memory::Fixpipe && chip().npuArch == 2201 ? 7 * 1024 : capacity(memory);
+}
+
 // Returns the offset of `bytes` of new memory. `repeats` counts earlier calls that set up the same object.
 uint64_t take(Core& core, Call call, Pool& pool, Memory memory, uint64_t bytes, uint32_t repeats = 0) {
     Buffers& all = core.buffers;
@@ -78,7 +83,7 @@ uint64_t take(Core& core, Call call, Pool& pool, Memory memory, uint64_t bytes, 
     }
     const uint64_t offset = pool.id == 0 ? all.used[indexOf(memory)] : pool.cursor.address;
     const uint64_t start = pool.id == 0 ? 0 : pool.offset;
-    const uint64_t size = pool.id == 0 ? capacity(memory) : pool.bytes;
+    const uint64_t size = pool.id == 0 ? reservable(memory) : pool.bytes;
     if (offset + bytes > start + size) {
         const bool leavesMemory = offset + bytes > capacity(memory);
         const char* name = repeats != 0   ? "out-of-memory/in-loop"

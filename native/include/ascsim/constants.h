@@ -7,6 +7,7 @@
 namespace AscendC {
 
 constexpr uint16_t ONE_BLK_SIZE = 32;
+constexpr uint16_t ONE_BLOCK_SIZE = 32;
 constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
 constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
 constexpr uint8_t MAX_REPEAT_TIMES = 255;

@@ -94,6 +94,17 @@ ASCSIM_API void SetLoadDataPaddingValue(T padValue) {
     ascsim_cube_registers(ASCSIM_CALL("SetLoadDataPaddingValue"))->padBits = ascsim::toBits(padValue);
 }
 
+// The library's own spellings, which kernels borrow.
+ASCSIM_API void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t padList[4]) {
+    ascsim_cube_registers(ASCSIM_CALL("SetFmatrix"))->featureMaps[0] = {
+        l1H, l1W, {padList[0], padList[1], padList[2], padList[3]}};
+}
+
+template <typename T>
+ASCSIM_API void Load3DSetPaddingCal(T padValue) {
+    ascsim_cube_registers(ASCSIM_CALL("SetLoadDataPaddingValue"))->padBits = ascsim::toBits(padValue);
+}
+
 #define ASCSIM_SET_REGISTER(name, parameter, field, value) \
     ASCSIM_API void name(parameter) { ascsim_cube_registers(ASCSIM_CALL(#name))->field = value; }
 

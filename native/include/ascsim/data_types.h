@@ -1,6 +1,17 @@
 // Numbers for element types and layouts: macros where an operator's build tests them with #if, and else enumerations.
 #pragma once
 
+#include "ascsim/scalar_types.h"
+
+namespace AscendC {
+
+template <typename T>
+struct SizeOfBits {
+    static constexpr size_t value = ascsim::bitsOf<T>;
+};
+
+}  // namespace AscendC
+
 #if defined(ASCSIM_PRELUDE) && !defined(ASCSIM_TYPE_MACROS)
 namespace AscendC {
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ascsim.build.functions import DeviceFunction
 from ascsim.build.options import BuildOptions
-from ascsim.build.tokens import Tokens
+from ascsim.build.tokens import Tokens, is_name
 
 TASK_TYPE = "__ascsim_task_type__"
 _KINDS = {
@@ -85,7 +85,18 @@ def _words_reached(tokens: Tokens, kernel: DeviceFunction, functions: Sequence[D
     words: set[str] = set()
     pending = [kernel]
     while pending:
-        new = {tokens[index] for index in pending.pop().body} - words
+        body = pending.pop().body
+        new = ({tokens[index] for index in body} | ({"operator"} if _calls_an_object(tokens, body) else set())) - words
         words |= new
         pending += [function for word in new for function in by_name.get(word, ())]
     return words
+
+
+def _calls_an_object(tokens: Tokens, body: range) -> bool:
+    """Whether a body has `Type name; name(...)`, which may reach any operator()."""
+    objects = {
+        tokens[index]
+        for index in body
+        if tokens[index + 1] in (";", "{") and (tokens[index - 1] == ">" or is_name(tokens[index - 1]))
+    }
+    return any(tokens[index] in objects and is_name(tokens[index]) and tokens[index + 1] == "(" for index in body)

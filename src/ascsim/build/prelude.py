@@ -56,7 +56,7 @@ def take_switches(text: str) -> tuple[str, list[str]]:
 def chip_defines(options: BuildOptions) -> list[str]:
     """What the device's compiler predefines."""
     macros = {**options.chip.cube_macros, "ASCSIM_CUBE_SIDE": 1} if options.cube_side else options.chip.vector_macros
-    return [f"{name}={value}" for name, value in macros.items()]
+    return ["__CCE__=1", *(f"{name}={value}" for name, value in macros.items())]
 
 
 def obtain_prelude(compiler: Compiler, options: BuildOptions, *, standard_headers: bool = True) -> Prelude:

@@ -1,0 +1,31 @@
+// Half precision for host code. Arithmetic on it is done in float.
+#pragma once
+
+#include "aclnn/opdev/bfloat16.h"
+
+namespace op {
+
+struct fp16_t {
+    constexpr fp16_t() = default;
+    // This one type gives the bits, and not a number.
+    constexpr fp16_t(const uint16_t& bits) : val(bits) {}
+    template <typename T, typename = decltype(static_cast<float>(std::declval<const T&>()))>
+    fp16_t(const T& number)
+        : val(static_cast<uint16_t>(ascsim::toBits(static_cast<half>(static_cast<float>(number))))) {}
+
+    template <typename T, typename = std::enable_if_t<std::is_same_v<T, uint16_t>>>
+    fp16_t& operator=(T number) {
+        return *this = fp16_t(static_cast<float>(number));
+    }
+
+    operator float() const { return toFloat(); }
+    float toFloat() const { return static_cast<float>(ascsim::fromBits<half>(val)); }
+    fp16_t& operator+=(float other) { return *this = *this + other; }
+    fp16_t& operator-=(float other) { return *this = *this - other; }
+    fp16_t& operator*=(float other) { return *this = *this * other; }
+    fp16_t& operator/=(float other) { return *this = *this / other; }
+
+    uint16_t val = 0;
+};
+
+}  // namespace op
