@@ -83,7 +83,7 @@ class Buffer:
 
 @dataclass(frozen=True)
 class Taken:
-    """A Get whose buffer may have had no memory. Kernels take tensors that a branch never uses, so only a use counts."""
+    """A Get whose buffer may have had no memory. A branch may never use the tensor, so only a use counts."""
 
     ready: object
     node: Node
