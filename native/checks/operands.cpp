@@ -111,6 +111,11 @@ class Operands final : public Observer {
             if ((reinterpret_cast<uintptr_t>(operand.start) & (operand.alignment - 1)) != 0) {
                 reportMisaligned(instruction.call, operand);
             }
+            if (operand.memory > Memory::UB && (instruction.kind == Kind::Vector || instruction.kind == Kind::Reduce)) {
+                describe(Finding(instruction.call, "invalid-argument/not-ub", Outcome::Exception), operand,
+                         operand.region->start)
+                    .stop();
+            }
             if (operand.memory == Memory::GM) {
                 const auto& allocation = static_cast<const Allocation&>(*operand.region);
                 const int64_t offset = allocation.offsetOf(operand.start);

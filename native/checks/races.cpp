@@ -194,7 +194,10 @@ private:
         const bool isAcrossPipes = past.actor == stamp.actor && past.pipe() != stamp.pipe();
         const bool isOverwrite = past.writes() && !past.atomic() && operand != nullptr && !isAcrossPipes &&
                                  operand->access == Access::Write && operand->content != Content::Junk;
-        if (isOverwrite && !instruction->callerAccesses && !instruction->isBatch) {
+        if (isOverwrite && past.actor != stamp.actor && !instruction->isBatch && !region.written.all(begin, end)) {
+            // The other core wrote padding here, which equals this one's data only by chance.
+            report(race);
+        } else if (isOverwrite && !instruction->callerAccesses && !instruction->isBatch) {
             overwrites.list.push_back({race, overwrites.bytes.size()});
             overwrites.bytes.insert(overwrites.bytes.end(), region.start + begin, region.start + end);
         } else if (!isOverwrite || instruction->mayChange) {

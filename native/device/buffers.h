@@ -77,6 +77,7 @@ struct Pool {
     PoolCursor cursor{};
     std::vector<uint32_t> queues;
     std::vector<uint32_t> pools;
+    std::vector<uint32_t> revived;  // Queues of before its last Reset that have been used since.
 };
 
 // Entries by id, from 1. A retired entry stays, for the tensors that outlive it, until thousands more are retired.

@@ -179,6 +179,10 @@ void empty(Core& core, Call call, Pool& pool) {
         }
         all.queues.retire(queue);
     }
+    for (const uint32_t id : pool.revived) {
+        if (all.queues[id].retired) drainFreeFlags(core, call, all.queues[id]);
+    }
+    pool.revived.clear();
     for (const uint32_t id : pool.pools) {
         empty(core, call, all.pools[id]);
         all.pools.retire(all.pools[id]);

@@ -33,6 +33,13 @@ __attribute__((cold, noinline)) void checkPipeLives(Core& core, Call call, const
         .report();
 }
 
+// A queue stays usable after a Reset, and the next Reset waits for it again.
+__attribute__((cold, noinline)) void revive(Core& core, Call call, const Queue& queue) {
+    checkPipeLives(core, call, queue);
+    std::vector<uint32_t>& revived = core.buffers.pool(queue.pool).revived;
+    if (std::find(revived.begin(), revived.end(), queue.id) == revived.end()) revived.push_back(queue.id);
+}
+
 void noteSlice(Buffer& buffer, uint64_t offset) {
     constexpr size_t mostKept = 64;
     std::vector<uint32_t>& slices = buffer.slices;
@@ -164,7 +171,7 @@ using namespace ascsim::device;
 void ascsim_alloc_tensor(Call call, const QueueHandle* handle, Tensor* tensor) {
     Core& current = enter(call);
     Queue& queue = requireQueue(current, call, *handle);
-    if (queue.retired) checkPipeLives(current, call, queue);
+    if (queue.retired) revive(current, call, queue);
     for (size_t tried = 0; tried < queue.buffers.size(); ++tried) {
         Buffer& buffer = current.buffers.buffers[queue.buffers[queue.nextToAllocate]];
         if (++queue.nextToAllocate == queue.buffers.size()) queue.nextToAllocate = 0;

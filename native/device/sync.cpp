@@ -48,6 +48,16 @@ void orderPipes(Call call, Pipe from, Pipe to) {
 int freeEventId(Core& core, Call call, PipePair pipes) {
     const FlagPair& pair = core.flags.pair(pipes);
     if (pair.taken == UINT8_MAX) {
+        // A queue that is set up on each pass of a loop strands a flag each time, and that is the cause.
+        for (uint32_t id = core.buffers.queues.size(); id != 0; --id) {
+            const Queue& queue = core.buffers.queues[id];
+            if (queue.retired || queue.repeatedSetUps == 0) continue;
+            Finding(queue.setUp, "out-of-memory/flags-in-loop", Outcome::Hang)
+                .fact("event", eventName(pipes))
+                .fact("calls", queue.repeatedSetUps + 1)
+                .related("waits", call)
+                .stop();
+        }
         Finding(call, "flag-misuse/no-id-left", Outcome::Hang)
             .fact("event", eventName(pipes))
             .fact("queued", __builtin_popcount(pair.setByQueue))

@@ -39,6 +39,12 @@ INVENTED = {
     "Select(x, x, x + x, 0);": "Add(sum",
     "KernelContext context;": "GET_TILING_DATA",
     'aclrtLaunchKernel("k", 1, 256, nullptr, 0, nullptr);': "funcHandle",
+    "auto bits = x>0;": "Compares(",
+    "x[0] = 1.0f;": "SetValue(i, value)",
+    "Add(x, x, 1.0f, 8);": "Adds(",
+    "DataCopy(x, nullptr, 8);": "SetGlobalBuffer",
+    "TQue<TPosition::VECIN, 1> q; pipe.InitBuffer(q, 32);": "number of buffers",
+    "float first = x[0];": "GetValue(i)",
 }
 
 

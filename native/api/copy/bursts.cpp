@@ -37,6 +37,13 @@ Bursts encoded(Call call, const Bursts& given, int64_t maxLength, int64_t maxGap
 
 bool isTable(const Tensor& tensor) { return tensor.memory == Memory::Bias || tensor.memory == Memory::Fixpipe; }
 
+// Within UB, a copy to a higher address overwrites its own source before reading it.
+void checkWithinUb(Call call, const uint8_t* to, const uint8_t* from, uint64_t bytes) {
+    if (to > from && to < from + bytes) {
+        Finding(call, "operand-overlap/copy", Outcome::WrongData).fact("distance", to - from).report();
+    }
+}
+
 void copyRows(Call call, Type type, const Tensor& dst, const Tensor& src, Rows rows, uint16_t globalAlignment) {
     const Pipe pipe = pipeOf(call, dst.memory, src.memory);
     if (rows.count == 0 || rows.bytes == 0) return;
@@ -50,6 +57,7 @@ void copyRows(Call call, Type type, const Tensor& dst, const Tensor& src, Rows r
     Operand& from = copy.read("src", src, rows.bytes).strided(rows.count, rows.fromStride);
     if (pipe != Pipe::V) (pipe == Pipe::MTE2 ? from : to).aligned(globalAlignment);
     copy.issue([&] {
+        if (pipe == Pipe::V) checkWithinUb(call, to.start, from.start, rows.bytes);
         for (uint64_t row = 0; row < rows.count; ++row) {
             mover.move(to.start + row * rows.toStride, from.start + row * rows.fromStride, rows.bytes);
         }
@@ -153,7 +161,10 @@ void ascsim_copy(Call call, Type type, const Tensor* dst, const Tensor* src, uin
     Operand& to = copy.use("dst", *dst, mover.access(), bytes);
     Operand& from = copy.read("src", *src, bytes);
     if (pipe != Pipe::V) (pipe == Pipe::MTE2 ? from : to).aligned(elementBytes(type));
-    copy.issue([&] { mover.move(to.start, from.start, bytes); });
+    copy.issue([&] {
+        if (pipe == Pipe::V) checkWithinUb(call, to.start, from.start, bytes);
+        mover.move(to.start, from.start, bytes);
+    });
 }
 
 void ascsim_copy_blocks(Call call, Type type, const Tensor* dst, const Tensor* src, const Bursts* given) {

@@ -15,6 +15,7 @@ from ascsim.spec.chips import Chip
 
 MOST_SHOWN = 5
 MOST_NOTES = 3
+MOST_LINES = 10
 LONGEST_MESSAGE = 400
 
 _DIAGNOSTIC = re.compile(r"(?P<file>.+?):(?P<line>\d+)(?::\d+)?: +(?:(?P<kind>(?:fatal )?error|note): )?(?P<text>.*)")
@@ -137,10 +138,17 @@ def _spellings() -> list[dict[str, str]]:
 
 
 def _source_line(complaint: Complaint) -> str:
+    """The line without its comment, and with the lines that its open parentheses run on to."""
     try:
-        return Path(complaint.file).read_bytes().splitlines()[complaint.line - 1].decode("latin-1").partition("//")[0]
-    except (OSError, IndexError):
+        lines = Path(complaint.file).read_bytes().splitlines()[complaint.line - 1 :][:MOST_LINES]
+    except OSError:
         return ""
+    text = ""
+    for line in lines:
+        text += line.decode("latin-1").partition("//")[0]
+        if text.count("(") <= text.count(")"):
+            break
+    return text
 
 
 def _with_real_form(complaint: Complaint) -> Complaint:

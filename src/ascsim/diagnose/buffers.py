@@ -19,6 +19,7 @@ _SET_UP = (
 _USE = (
     rf"({_VARIABLE})(?:\.|->)(?:template\s+)?(?:Get|GetWithOffset|AllocTensor|EnQue|DeQue|FreeTensor|InitBuf\w+)\s*[<(]"
 )
+_SHARED = rf"\bInitBufPool\s*\([^;]*,[^;]*,\s*({_VARIABLE})\s*\)"
 
 
 def _code(line: str | None) -> str:
@@ -47,7 +48,9 @@ def buffer_name(places: Mapping[str, Location], uses: Iterable[Location] = ()) -
     # A helper function knows the buffer by another name, and only the call knows an array's index.
     if declared and not (set_up or "").startswith(f"{declared}["):
         return declared
-    return set_up or next(filter(None, (_only(_USE, use) for use in uses)), None)
+    # A TPipe has InitBuffer too, but is never the buffer that is meant.
+    used = (_only(pattern, use) for use in uses for pattern in (_USE, _SHARED))
+    return set_up or next((name for name in used if name and not re.search("(?i)pipe_?$", name)), None)
 
 
 def declaration(name: str, constructed: Location, others: Iterable[Location] = ()) -> Location | None:

@@ -91,6 +91,7 @@ def _finding(entry: Entry, symbols: Symbols, known_names: dict[tuple[int, ...], 
     places = {other["role"]: place for other, place in reversed(others)}
     name = buffer_name(places, [places.get("taken", frames[0])]) if places.keys() & {"set-up", "declared"} else None
     facts = {"api": entry["api"], "code": entry["acl_error"], "buffer": f"`{name}`" if name else "the buffer"}
+    facts["pool"] = f"the pool `{name}`" if name else "the pool"
     wording = Wording(entry["name"], facts | entry["facts"])
     related = []
     for other, place in others:
