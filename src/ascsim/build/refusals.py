@@ -100,7 +100,8 @@ class Refusals:
     def _host_functions(self) -> set[str]:
         """The names that the user defines as functions, and never with a device qualifier or constexpr."""
         tokens = self._tokens
-        host, others = set(), set()
+        host: set[str] = set()
+        others: set[str] = set()
         index = 0
         while index < len(tokens):
             name = tokens[index - 1]
