@@ -267,3 +267,46 @@ int main() {
 def test_a_cube_kernel_is_inferred_and_type_macros_exist(build, compiler):
     ran = build(UNDECLARED, compiler=compiler, defines=["ORIG_DTYPE_X=DT_BF16"]).run()
     assert ran.stdout == "7" and not ran.findings, ran
+
+
+TEMPLATED = """
+#include "aclnn/opdev/fp16_t.h"
+#include "case.h"
+#ifdef __CCE__
+#include "kernel_operator.h"
+#define BOTH_SIDES __forceinline__[host, aicore]
+#endif
+using namespace AscendC;
+BOTH_SIDES int Elements() { return 256 / SizeOfBits<half>::value; }
+struct Through {
+    __aicore__ void operator()(__gm__ half* gm) {
+        TPipe pipe;
+        TBuf<TPosition::C2PIPE2GM> scales;
+        pipe.InitBuffer(scales, 7 * 1024);
+        copy_gm_to_cbuf((__cbuf__ half*)0, gm, 0, 1, 1, 0, 0, PAD_NONE);
+        pipe_barrier(PIPE_ALL);
+        copy_cbuf_to_gm(gm + Elements(), (__cbuf__ half*)0, 0, 1, 1, 0, 0);
+        if ASCEND_IS_AIC printf("cube ");
+    }
+};
+template <class Operation>
+__global__ __aicore__ void Adapter(__gm__ half* gm) {
+    Operation operation;
+    operation(gm);
+}
+int main() {
+    Case device;
+    op::fp16_t values[32];
+    uint8_t* gm = device.Input<op::fp16_t>(32, [](int i) { return i; });
+    Adapter<Through><<<1, nullptr, device.stream>>>((half*)gm);
+    aclrtSynchronizeStream(device.stream);
+    aclrtMemcpy(values, sizeof values, gm, sizeof values, ACL_MEMCPY_DEVICE_TO_HOST);
+    printf("%g %x %g", float(values[31]), op::bfloat16(values[17]).value, float(op::fp16_t(uint16_t{0x4000})));
+    printf(" %g", float(op::fp16_t(2048) + op::fp16_t(1) - op::fp16_t(2048)));
+}
+"""
+
+
+def test_a_kernel_in_the_style_of_a_template_library(build):
+    ran = build(TEMPLATED).run()
+    assert ran.stdout == "cube 15 3f80 2 0" and not ran.findings, ran

@@ -1,4 +1,4 @@
-// bfloat16 for host code. Arithmetic on it is done in float.
+// bfloat16 for host code.
 #pragma once
 
 #include <cmath>
@@ -8,6 +8,8 @@
 #include "ascsim/scalar_types.h"
 
 namespace op {
+
+struct fp16_t;
 
 struct bfloat16 {
     struct from_bits_t {};
@@ -26,5 +28,17 @@ struct bfloat16 {
 
     uint16_t value = 0;
 };
+
+// Two values of one 16-bit type give a result of that type. With any other operand it is a float.
+#define ASCSIM_ROUNDED(sign)                                                                                     \
+    template <typename T, typename = std::enable_if_t<std::is_same_v<T, bfloat16> || std::is_same_v<T, fp16_t>>> \
+    T operator sign(const T& a, const T& b) {                                                                    \
+        return static_cast<float>(a) sign static_cast<float>(b);                                                 \
+    }
+ASCSIM_ROUNDED(+)
+ASCSIM_ROUNDED(-)
+ASCSIM_ROUNDED(*)
+ASCSIM_ROUNDED(/)
+#undef ASCSIM_ROUNDED
 
 }  // namespace op

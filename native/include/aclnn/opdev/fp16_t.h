@@ -1,4 +1,4 @@
-// Half precision for host code. Arithmetic on it is done in float.
+// Half precision for host code.
 #pragma once
 
 #include "aclnn/opdev/bfloat16.h"
