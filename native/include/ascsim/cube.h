@@ -188,6 +188,33 @@ ASCSIM_FIXPIPE(GlobalTensor)
 ASCSIM_FIXPIPE(LocalTensor)
 #undef ASCSIM_FIXPIPE
 
+// An older form. Kernels name it in code that only the vector side compiles, and that never runs.
+template <typename T = int32_t>
+struct FixpipeParams {
+    ASCSIM_HELPER FixpipeParams(uint16_t = 0, uint16_t = 0, uint16_t = 0, uint32_t = 0) {}
+
+    struct {
+        bool nz2ndEn;
+        uint16_t ndNum, srcNdStride, dstNdStride, originalNSize;
+    } nz2ndParams = {};
+    struct {
+        QuantMode_t quantPre;
+        uint64_t deqScalar = 0;
+    } quantParams = {};
+    bool reluEn = false;
+    uint8_t unitFlag = 0;
+};
+
+template <typename To, typename T>
+ASCSIM_API void Fixpipe(const To&, const LocalTensor<T>&, const FixpipeParams<T>&) {
+    ascsim_unsupported(ASCSIM_CALL("Fixpipe"), "Fixpipe with FixpipeParams");
+}
+
+template <typename To, typename T, typename S>
+ASCSIM_API void Fixpipe(const To&, const LocalTensor<T>&, const LocalTensor<S>&, const FixpipeParams<T>&) {
+    ascsim_unsupported(ASCSIM_CALL("Fixpipe"), "Fixpipe with FixpipeParams");
+}
+
 template <typename T, typename U, typename... Enhanced, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>
 ASCSIM_API void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params,
                          const Enhanced&...) {

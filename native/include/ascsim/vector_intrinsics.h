@@ -316,6 +316,8 @@ ASCSIM_SCATTER(scatter_vnchwconv_b8, UInt8)
 ASCSIM_SCATTER(scatter_vnchwconv_b16, UInt16)
 ASCSIM_SCATTER(scatter_vnchwconv_b32, UInt32)
 
+#define PRELOAD(length) ::icache_preload(length)
+
 ASCSIM_API void set_vector_mask(uint64_t high, uint64_t low) {
     ascsim_set_mask(ASCSIM_CALL("set_vector_mask"), high, low);
 }

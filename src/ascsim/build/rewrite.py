@@ -49,6 +49,9 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
     """Edits the tokens."""
     functions = device_functions(tokens)
     _check_qualifiers(tokens, options.chip)
+    # The device's own name for the type. A macro would also reach the system's headers.
+    for index in tokens.find("__bf16"):
+        tokens.replace(index, "bfloat16_t")
     _erase_qualifiers(tokens)
     for index in tokens.find(TASK_TYPE):
         tokens.replace(index, "static_assert")

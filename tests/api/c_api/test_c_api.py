@@ -280,6 +280,9 @@ using namespace AscendC;
 BOTH_SIDES int Elements() { return 256 / SizeOfBits<half>::value; }
 struct Through {
     __aicore__ void operator()(__gm__ half* gm) {
+        static_assert(IsSameType<__bf16, bfloat16_t>::value);
+        PRELOAD(2);
+        if (gm == nullptr) Fixpipe(GlobalTensor<half>(), LocalTensor<float>(), FixpipeParams<float>(1, 1, 0, 0));
         TPipe pipe;
         TBuf<TPosition::C2PIPE2GM> scales;
         pipe.InitBuffer(scales, 7 * 1024);
