@@ -1,5 +1,7 @@
 """Times `ascsim run` after an edit and with no edit, against plain g++ and against importing NumPy.
 
+It also times the build of a fused Matmul kernel against that of the vector add.
+
 Exits with 1 if a ratio is over its limit.
 """
 
@@ -13,9 +15,9 @@ import tempfile
 import time
 from pathlib import Path
 
-EXAMPLE = Path(__file__).parents[1] / "examples/add.asc"
+EXAMPLES = Path(__file__).parents[1] / "examples"
 EMPTY = "#include <algorithm>\n#include <chrono>\n#include <cstdio>\n#include <vector>\nint main() {}\n"
-EDIT_LIMIT, NO_EDIT_LIMIT = 5, 3
+EDIT_LIMIT, NO_EDIT_LIMIT, MATMUL_LIMIT = 5, 3, 2.5
 
 
 def seconds(*command):
@@ -38,14 +40,26 @@ def measure(compiler, rounds):
         return seconds(sys.executable, "-m", "ascsim", "run", "--compiler", compiler, "add.asc")
 
     def edit_and_run():
-        Path("add.asc").write_text(EXAMPLE.read_text().replace("3.0f - i", f"{next(edits)}.0f - i"))
+        Path("add.asc").write_text((EXAMPLES / "add.asc").read_text().replace("3.0f - i", f"{next(edits)}.0f - i"))
         return run()
+
+    def edit_and_build(name):
+        Path("edited.asc").write_text((EXAMPLES / name).read_text() + f"int edit = {next(edits)};\n")
+        options = ["--compiler", compiler, f"-I{EXAMPLES}", "-o", "edited"]
+        return seconds(sys.executable, "-m", "ascsim", "build", *options, "edited.asc")
 
     print(f"{compiler + ', empty cache':<28} {edit_and_run():6.3f} s")
     return [
         compare(f"{compiler}, after an edit", edit_and_run, lambda: seconds("g++", "empty.cpp"), EDIT_LIMIT, rounds),
         compare(
             f"{compiler}, no edit", run, lambda: seconds(sys.executable, "-c", "import numpy"), NO_EDIT_LIMIT, rounds
+        ),
+        compare(
+            f"{compiler}, building Matmul",
+            lambda: edit_and_build("matmul_relu.asc"),
+            lambda: edit_and_build("add.asc"),
+            MATMUL_LIMIT,
+            rounds,
         ),
     ]
 

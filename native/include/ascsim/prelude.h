@@ -5,6 +5,10 @@
 #include "cpu_debug_launch.h"
 #include "kernel_operator.h"
 
+#ifdef ASCSIM_TILING_HEADERS
+#include "tiling/tiling_api.h"
+#endif
+
 // Host code nearly always has some of these, and they take longer to compile than any kernel.
 #ifdef ASCSIM_STANDARD_HEADERS
 #include <algorithm>

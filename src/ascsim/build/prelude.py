@@ -8,6 +8,7 @@ import json
 import os
 import re
 from dataclasses import dataclass
+from functools import cache as remembered
 from pathlib import Path
 
 from ascsim.build import cache
@@ -59,14 +60,16 @@ def chip_defines(options: BuildOptions) -> list[str]:
     return ["__CCE__=1", *(f"{name}={value}" for name, value in macros.items())]
 
 
-def obtain_prelude(compiler: Compiler, options: BuildOptions, *, standard_headers: bool = True) -> Prelude:
+def obtain_prelude(
+    compiler: Compiler, options: BuildOptions, *, standard_headers: bool = True, tiling_headers: bool = False
+) -> Prelude:
     """The prelude for these options. It is shared by all that differ only in macros which it does not read."""
     include = native_dir() / "include"
-    text = b"".join(headers().values())
-    tested = set(re.findall(r"\w+", b"".join(_CONDITION.findall(text)).decode()))
+    text, tested, version = _header_facts()
     defines = [define for define in chip_defines(options) if _name(define).encode() in text]
     defines += [each for each in options.defines if _name(each) in tested or _LIBRARY_SWITCH.fullmatch(_name(each))]
     defines += ["ASCSIM_STANDARD_HEADERS"] if standard_headers else []
+    defines += ["ASCSIM_TILING_HEADERS"] if tiling_headers else []
     defines += ["ASCSIM_TYPE_MACROS"] if any(each.startswith("ORIG_DTYPE_") for each in options.defines) else []
     flags = [*compiler.flags(options, kernels=True), *(f"-D{define}" for define in defines), f"-I{include}"]
 
@@ -92,8 +95,16 @@ def obtain_prelude(compiler: Compiler, options: BuildOptions, *, standard_header
         echoes = [f'#ifdef {name}\n__ascsim_switch__ "{name}" {name};\n#endif\n' for name in switches]
         (folder / "include/kernel_operator.h").write_text("".join(["#pragma once\n", *echoes]), encoding="ascii")
 
-    key = cache.digest(compiler.identity, flags, list(headers()), text, Path(__file__).read_bytes())
+    key = cache.digest(compiler.identity, flags, version)
     return Prelude(compiler, cache.obtain("prelude", key, fill))
+
+
+@remembered
+def _header_facts() -> tuple[bytes, set[str], str]:
+    """The text of our headers, the macros that they test, and a digest of all that a prelude is made from."""
+    text = b"".join(headers().values())
+    tested = set(re.findall(r"\w+", b"".join(_CONDITION.findall(text)).decode()))
+    return text, tested, cache.digest(list(headers()), text, Path(__file__).read_bytes())
 
 
 def _name(define: str) -> str:

@@ -18,6 +18,8 @@ from ascsim.build.options import BuildOptions, workspace_parameter
 from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude, take_switches
 
 _ASCEND_C = re.compile(r'__global__|__aicore__|<< ?<|/(?:kernel_operator|cpu_debug_launch|ascsim/keywords)\.h"')
+_CUBE_KERNEL = re.compile(r"__mix__|__cube__|KERNEL_TYPE_(MIX_)?AIC|REGIST_MATMUL_OBJ")
+_TILING_API = re.compile(r'^#include ["<]tiling/tiling_api\.h', re.MULTILINE)
 _FACTS = "facts.json"
 _CLASH = re.compile(r"redefinition|redeclared|ambiguous|conflict")
 
@@ -42,8 +44,18 @@ class Unit:
 
 def compile_source(source: Path, compiler: Compiler, options: BuildOptions) -> list[Unit]:
     """The source as the vector side, and also as the cube side if cube cores may run any of it."""
-    unit = _compile_side(source, compiler, options)
     cube_options = replace(options, cube_side=True)
+    if _mentions(source, _CUBE_KERNEL) and not options.chip.unified_core:
+        from concurrent.futures import ThreadPoolExecutor
+
+        # The cube side is likely to be needed, so it is compiled meanwhile.
+        with ThreadPoolExecutor(1) as pool:
+            cube = pool.submit(_compile_side, source, compiler, cube_options)
+            unit = _compile_side(source, compiler, options)
+        if unit.facts.get("uses_cube_cores"):
+            return [unit, cube.result()]
+    else:
+        unit = _compile_side(source, compiler, options)
     if unit.facts.get("uses_cube_cores"):
         return [unit, _compile_side(source, compiler, cube_options)]
     if unit.facts.get("offers_functions") and not options.chip.unified_core:
@@ -53,12 +65,21 @@ def compile_source(source: Path, compiler: Compiler, options: BuildOptions) -> l
     return [unit]
 
 
+def _mentions(source: Path, pattern: re.Pattern[str]) -> bool:
+    """A guess from the file's own text, for choices that change only the speed of a build."""
+    with suppress(OSError):
+        return source.is_file() and pattern.search(source.read_text(encoding="latin-1")) is not None
+    return False
+
+
 def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Unit:
     """Compiles Ascend C with rewriting and checks, and a unit of host code alone as it is."""
     if options.language == "c" or (options.language is None and source.suffix == ".c"):
         return _compile_host(source, compiler, options, "c")
     is_old = re.search(r"98|03|0x|11|14|1y", options.standard)
-    prelude = obtain_prelude(compiler, replace(options, standard="c++17") if is_old else options)
+    # The tiling API is larger than most programs, and too rarely used to be in every prelude.
+    tiles = _mentions(source, _TILING_API)
+    prelude = obtain_prelude(compiler, replace(options, standard="c++17") if is_old else options, tiling_headers=tiles)
     text, switches = _preprocess(source, prelude, options)
     given = {define.partition("=")[0] for define in options.defines}
     # The source itself defines a macro that our headers read, such as ASCENDC_DUMP.
