@@ -4,7 +4,7 @@
 using namespace AscendC;
 using Offset = float;
 
-extern "C" __global__ __aicore__ void scale(GM_ADDR x, Tiling tiling, Sign sign, Offset offset) {
+extern "C" __global__ __aicore__ void scale(GM_ADDR x, Tiling tiling, Polarity sign, Offset offset) {
     TPipe pipe;
     TBuf<TPosition::VECCALC> buffer;
     pipe.InitBuffer(buffer, TILE * sizeof(float));
@@ -48,6 +48,6 @@ extern "C" __global__ __aicore__ void sides(GM_ADDR x) {
 #ifndef ASCENDC_CPU_DEBUG
 // Here <<<>>> takes any pointer, and a struct by its address.
 uint32_t ScaleDo(uint32_t blocks, void* stream, void* x, Tiling* tiling) {
-    return scale<<<blocks, nullptr, stream>>>(x, tiling, Sign::Plus, 0);
+    return scale<<<blocks, nullptr, stream>>>(x, tiling, Polarity::Plus, 0);
 }
 #endif

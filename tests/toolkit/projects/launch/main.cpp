@@ -9,7 +9,7 @@ constexpr size_t count = 128, bytes = count * sizeof(float);
 #ifdef ASCENDC_CPU_DEBUG
 #include "tikicpulib.h"
 
-extern "C" __global__ __aicore__ void scale(GM_ADDR x, Tiling tiling, Sign sign, float offset);
+extern "C" __global__ __aicore__ void scale(GM_ADDR x, Tiling tiling, Polarity sign, float offset);
 extern "C" __global__ __aicore__ void store_float(__gm__ float* x, int32_t index, float value);
 extern "C" __global__ __aicore__ void sides(GM_ADDR x);
 namespace demo {
@@ -21,8 +21,8 @@ bool Run(float* values, Tiling tiling) {
     auto* x = static_cast<uint8_t*>(AscendC::GmAlloc(bytes));
     std::memcpy(x, values, bytes);
     AscendC::SetKernelMode(KernelMode::AIV_MODE);
-    ICPU_RUN_KF(scale, 2, x, tiling, Sign::Minus, 0.5f);
-    ICPU_RUN_KF(scale, 2, x, tiling, Sign::Plus, 0);
+    ICPU_RUN_KF(scale, 2, x, tiling, Polarity::Minus, 0.5f);
+    ICPU_RUN_KF(scale, 2, x, tiling, Polarity::Plus, 0);
     ICPU_RUN_KF(store_float, 1, reinterpret_cast<float*>(x), 1, 7);
     ICPU_RUN_KF((demo::repeat<float, 2>), 1, x, 9);
     AscendC::SetKernelMode(KernelMode::MIX_MODE);
@@ -50,7 +50,7 @@ bool Run(float* values, Tiling tiling) {
     aclrtMalloc(&x, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
     aclrtMalloc(&workspace, 17 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
     aclrtMemcpy(x, bytes, values, bytes, ACL_MEMCPY_HOST_TO_DEVICE);
-    uint32_t failed = ACLRT_LAUNCH_KERNEL(scale)(2, stream, x, &tiling, Sign::Minus, 0.5);
+    uint32_t failed = ACLRT_LAUNCH_KERNEL(scale)(2, stream, x, &tiling, Polarity::Minus, 0.5);
     failed |= ScaleDo(2, stream, x, &tiling);
     failed |= ACLRT_LAUNCH_KERNEL(store_float)(1, stream, x, 1, 7);
     failed |= ACLRT_LAUNCH_KERNEL(repeat)<float, 2>(1, stream, x, 9);

@@ -7,4 +7,4 @@ struct Tiling {
     float factor;
 };
 
-enum class Sign : int8_t { Plus = 1, Minus = -1 };
+enum class Polarity : int8_t { Plus = 1, Minus = -1 };
