@@ -77,7 +77,7 @@ def test_misused_qualifier(fails, text, advice):
         (KERNEL.format("AscendC::HcclDataType config;"), "HcclDataType"),
         ("template <class T> __aicore__ void f(LocalTensor<T> x) { AscendC::GetHcclContext<T>(x); }", "GetHcclContext"),
         ("void Profile(aclgrphProfConfig* config) {}", "aclgrphProfConfig"),
-        ('#include "lib/matmul_intf.h"', "lib/matmul_intf.h"),
+        ('#include "lib/hccl/hccl.h"', "lib/hccl/hccl.h"),
     ],
 )
 def test_real_api_that_is_lacking_is_unsupported(fails, compiler, text, name):

@@ -4,6 +4,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Host code may be C++11, where a constexpr function is one statement.
+#if __cplusplus >= 201402L
+#define ASCSIM_CONSTEXPR14 constexpr
+#else
+#define ASCSIM_CONSTEXPR14 inline
+#endif
+
 #define ASCSIM_EXPORT extern "C" __attribute__((visibility("default")))
 
 #ifdef __clang__

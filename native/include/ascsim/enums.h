@@ -34,7 +34,7 @@ using QuePosition = TPosition;
 
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
-constexpr Hardware GetPhyType(TPosition position) {
+ASCSIM_CONSTEXPR14 Hardware GetPhyType(TPosition position) {
     switch (position) {
         case TPosition::A1:
         case TPosition::B1:
@@ -119,10 +119,12 @@ struct PipePair {
     Pipe from, to;
 };
 
+#if __cplusplus >= 201703L
 template <AscendC::HardEvent event>
 inline constexpr PipePair pipesOf{static_cast<Pipe>(static_cast<int>(event) >> 3),
                                   static_cast<Pipe>(static_cast<int>(event) & 7)};
+#endif
 
-constexpr Memory memoryOf(AscendC::TPosition position) { return static_cast<Memory>(AscendC::GetPhyType(position)); }
+ASCSIM_CONSTEXPR14 Memory memoryOf(AscendC::TPosition position) { return static_cast<Memory>(AscendC::GetPhyType(position)); }
 
 }  // namespace ascsim

@@ -37,14 +37,19 @@ enum class DequantType : int32_t { SCALAR, TENSOR };
 enum class ScheduleType : int32_t { INNER_PRODUCT, OUTER_PRODUCT, N_BUFFER_33 };
 
 struct SysTilingTempBufSize {
-    int32_t ubSize = 0, l1Size = 0, l0cSize = 0;
+    SysTilingTempBufSize(int32_t ub = 0, int32_t l1 = 0, int32_t l0c = 0) : ubSize(ub), l1Size(l1), l0cSize(l0c) {}
+
+    int32_t ubSize, l1Size, l0cSize;
 };
 
 struct MatTilingType {
-    TPosition pos = TPosition::GM;
-    CubeFormat type = CubeFormat::ND;
-    DataType dataType = DataType::DT_FLOAT;
-    bool isTrans = false;
+    MatTilingType(TPosition place = TPosition::GM, CubeFormat format = CubeFormat::ND, DataType element = DataType::DT_FLOAT, bool isTransposed = false)
+        : pos(place), type(format), dataType(element), isTrans(isTransposed) {}
+
+    TPosition pos;
+    CubeFormat type;
+    DataType dataType;
+    bool isTrans;
 };
 
 struct PlatformInfo {
@@ -69,7 +74,9 @@ namespace ascsim {
 
 // Sizes along M, N and K. One that is not above 0 is not given.
 struct Extents {
-    int32_t m = -1, n = -1, k = -1;
+    Extents(int32_t rows = -1, int32_t columns = -1, int32_t depth = -1) : m(rows), n(columns), k(depth) {}
+
+    int32_t m, n, k;
 };
 
 struct TilingRequest {

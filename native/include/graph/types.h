@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "ascsim/abi.h"
+
 namespace ge {
 
 using graphStatus = uint32_t;
@@ -49,7 +51,7 @@ enum Format {
 // A type narrower than a byte gives this plus its bits.
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
-constexpr int GetSizeByDataType(DataType type) {
+ASCSIM_CONSTEXPR14 int GetSizeByDataType(DataType type) {
     switch (type) {
         case DT_UINT1:
             return kDataTypeSizeBitOffset + 1;

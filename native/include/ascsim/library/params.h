@@ -11,7 +11,6 @@ struct CumSumConfig {
     bool isLastAxis = true, isReuseSource = false, outputLastRow = false;
     CumSumAlgorithm algorithm = CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE;
 };
-inline constexpr CumSumConfig defaultCumSumConfig{true, false, true};
 struct CumSumInfo {
     uint32_t outter = 0, inner = 0;
 };
@@ -26,7 +25,6 @@ struct SoftmaxConfig {
     uint32_t oriSrcM, oriSrcK;
     SoftmaxMode mode;
 };
-inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG{true};
 struct SoftMaxShapeInfo {
     uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0;
 };
@@ -40,10 +38,12 @@ enum class ReducePattern : uint32_t {
     AR, RA, R, ARA, ARAR, ARARA, ARARAR, ARARARA, ARARARAR, ARARARARA, RAR, RARA, RARAR, RARARA, RARARAR, RARARARA
     // clang-format on
 };
-namespace Pattern::Reduce {
+namespace Pattern {
+namespace Reduce {
 struct AR {};
 struct RA {};
-}  // namespace Pattern::Reduce
+}  // namespace Reduce
+}  // namespace Pattern
 struct SumParams {
     uint32_t outter = 1, inner, n;
 };
@@ -54,7 +54,6 @@ struct MeanParams {
 struct LayerNormConfig {
     bool isNoBeta = false, isNoGamma = false, isOnlyOutput = false, isOutputRstd = true;
 };
-inline constexpr LayerNormConfig LNCFG_NORM{};
 struct LayerNormPara {
     uint32_t aLength, rLength, rLengthWithPadding;
 };
@@ -66,8 +65,6 @@ struct NormalizeConfig {
     int32_t aLength = -1;
     bool isNoBeta = false, isNoGamma = false, isOnlyOutput = false;
 };
-inline constexpr NormalizeConfig NLCFG_NORM{}, NLCFG_NOBETA{ReducePattern::AR, -1, true},
-    NLCFG_NOGAMMA{ReducePattern::AR, -1, false, true}, NLCFG_NOOPT{ReducePattern::AR, -1, true, true};
 struct NormalizePara {
     uint32_t aLength, rLength, rLengthWithPadding;
 };
@@ -76,7 +73,6 @@ struct WelfordUpdateConfig {
 
     bool isInplace;
 };
-inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG{false};
 struct WelfordUpdateParam {
     uint32_t rnLength, abLength, abComputeLength;
     float nRec;
@@ -92,7 +88,6 @@ struct AscendQuantConfig {
 
     uint32_t calcCount, offsetCount, scaleCount, workLocalSize;
 };
-inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG{0, 0, 0, 0};
 enum class DeQuantMode : uint8_t { DEQUANT_WITH_SINGLE_ROW, DEQUANT_WITH_MULTI_ROW };
 struct DequantParams {
     uint32_t m, n, calCount;
@@ -138,5 +133,16 @@ struct TransDataParams {
     T srcLayout;
     U dstLayout;
 };
+
+// Host code may be C++11, and has no use for these.
+#if __cplusplus >= 201703L
+inline constexpr CumSumConfig defaultCumSumConfig{true, false, true};
+inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG{true};
+inline constexpr LayerNormConfig LNCFG_NORM{};
+inline constexpr NormalizeConfig NLCFG_NORM{}, NLCFG_NOBETA{ReducePattern::AR, -1, true},
+    NLCFG_NOGAMMA{ReducePattern::AR, -1, false, true}, NLCFG_NOOPT{ReducePattern::AR, -1, true, true};
+inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG{false};
+inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG{0, 0, 0, 0};
+#endif
 
 }  // namespace AscendC
