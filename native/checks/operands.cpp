@@ -42,7 +42,8 @@ __attribute__((cold, noinline)) void reportOutsideAllocation(Call call, const Op
 // The cube works on whole fractals, and kernels that place its tensors by hand often declare only the real data.
 bool spillsIntoFreeSpace(const Operand& operand) {
     const Buffer& buffer = *operand.buffer;
-    if (buffer.kind != BufferKind::Static || buffer.memory == Memory::UB || operand.start + operand.low < buffer.start) return false;
+    if (buffer.kind != BufferKind::Static || buffer.memory == Memory::UB || operand.start + operand.low < buffer.start)
+        return false;
     const Table<Buffer>& all = core().buffers.buffers;
     for (uint32_t id = 1; id <= all.size(); ++id) {
         if (all[id].start > buffer.start && all[id].start < operand.start + operand.high) return false;

@@ -72,7 +72,8 @@ void await(Core& core, Call call, const Channel& channel, int64_t id) {
     // A core that has been sent another flag probably waits for the wrong one.
     const auto holdsAnother = [&] {
         return std::any_of(inboxes.begin(), inboxes.end(), [&](const auto& entry) {
-            return std::get<Means>(entry.first) == Means::Flag && std::get<2>(entry.first) == core.index && !entry.second.empty();
+            return std::get<Means>(entry.first) == Means::Flag && std::get<2>(entry.first) == core.index &&
+                   !entry.second.empty();
         });
     };
     const FunctionRef<bool()> isSuspect = holdsAnother;

@@ -129,8 +129,11 @@ Fiber& chooseNext() {
     auto next = std::find_if(scheduler.waiting.begin(), scheduler.waiting.end(),
                              [](Fiber* fiber) { return fiber->isReady == nullptr || (*fiber->isReady)(); });
     if (next == scheduler.waiting.end()) {
-        const auto rank = [](const Fiber* fiber) { return std::pair(fiber->isSuspect == nullptr || !(*fiber->isSuspect)(), fiber->core.index); };
-        next = std::min_element(scheduler.waiting.begin(), scheduler.waiting.end(), [&](Fiber* a, Fiber* b) { return rank(a) < rank(b); });
+        const auto rank = [](const Fiber* fiber) {
+            return std::pair(fiber->isSuspect == nullptr || !(*fiber->isSuspect)(), fiber->core.index);
+        };
+        next = std::min_element(scheduler.waiting.begin(), scheduler.waiting.end(),
+                                [&](Fiber* a, Fiber* b) { return rank(a) < rank(b); });
         (*next)->isStuck = true;
     }
     Fiber* fiber = *next;

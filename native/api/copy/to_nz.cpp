@@ -9,7 +9,8 @@
 using namespace ascsim;
 using namespace ascsim::copy;
 
-void copy::copyToBands(Call call, Type type, const Tensor& dst, const Tensor& src, const Banding& b, const char* sourceName) {
+void copy::copyToBands(Call call, Type type, const Tensor& dst, const Tensor& src, const Banding& b,
+                       const char* sourceName) {
     const int64_t bands = roundUp(b.rowBytes, blockBytes) / blockBytes,
                   total = b.matrices * b.rows * bands * blockBytes;
     const bool fits = static_cast<uint64_t>(total) <= chip().memoryBytes[indexOf(dst.memory)];

@@ -11,6 +11,7 @@ struct Banding {
     int64_t toMatrix, toBand, toRow;
 };
 
-void copyToBands(Call call, Type type, const Tensor& dst, const Tensor& src, const Banding& banding, const char* sourceName = "src");
+void copyToBands(Call call, Type type, const Tensor& dst, const Tensor& src, const Banding& banding,
+                 const char* sourceName = "src");
 
 }  // namespace ascsim::copy

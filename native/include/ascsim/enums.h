@@ -125,6 +125,8 @@ inline constexpr PipePair pipesOf{static_cast<Pipe>(static_cast<int>(event) >> 3
                                   static_cast<Pipe>(static_cast<int>(event) & 7)};
 #endif
 
-ASCSIM_CONSTEXPR14 Memory memoryOf(AscendC::TPosition position) { return static_cast<Memory>(AscendC::GetPhyType(position)); }
+ASCSIM_CONSTEXPR14 Memory memoryOf(AscendC::TPosition position) {
+    return static_cast<Memory>(AscendC::GetPhyType(position));
+}
 
 }  // namespace ascsim

@@ -7,7 +7,8 @@
 
 namespace AscendC {
 
-template <ascsim::MatmulCallbacks::CopyOut out = nullptr, ascsim::MatmulCallbacks::CopyIn left = nullptr, ascsim::MatmulCallbacks::CopyIn right = nullptr>
+template <ascsim::MatmulCallbacks::CopyOut out = nullptr, ascsim::MatmulCallbacks::CopyIn left = nullptr,
+          ascsim::MatmulCallbacks::CopyIn right = nullptr>
 struct MatmulCallBackFunc {
     static constexpr ascsim::MatmulCallbacks callbacks{out, {left, right}};
 };
@@ -18,9 +19,11 @@ constexpr int32_t QUEUE_DEPTH = 1;
 
 namespace Impl::Detail {
 
-#define ASCSIM_POLICY(name, part) \
+#define ASCSIM_POLICY(name, part)                                                      \
     template <const auto&, typename, typename, typename, typename, typename, typename> \
-    struct name { static constexpr ascsim::Triangle triangle = ascsim::Triangle::part; };
+    struct name {                                                                      \
+        static constexpr ascsim::Triangle triangle = ascsim::Triangle::part;           \
+    };
 
 ASCSIM_POLICY(MatmulPolicy, Whole)
 ASCSIM_POLICY(NBuffer33MatmulPolicy, Whole)
@@ -31,9 +34,9 @@ ASCSIM_POLICY(TrianLowerMatmulPolicy, Lower)
 }  // namespace Impl::Detail
 }  // namespace AscendC
 
-#define ASCSIM_MATMUL_TEMPLATE(...) \
+#define ASCSIM_MATMUL_TEMPLATE(...)                                                                             \
     template <__VA_ARGS__ typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM, \
-              typename Callbacks = AscendC::MatmulCallBackFunc<>, \
+              typename Callbacks = AscendC::MatmulCallBackFunc<>,                                               \
               template <const auto&, typename...> class Policy = AscendC::Impl::Detail::MatmulPolicy>
 
 namespace ascsim {
@@ -60,8 +63,12 @@ public:
 
     ASCSIM_HELPER Matmul() {}
 
-    ASCSIM_API void Init(const AscendC::tiling::TCubeTiling* cubeTiling, AscendC::TPipe* = nullptr) { init(ASCSIM_CALL("Init"), cubeTiling); }
-    ASCSIM_HELPER void init(Call call, const AscendC::tiling::TCubeTiling* cubeTiling) { ascsim_matmul_init(call, &state, cubeTiling, &fixed); }
+    ASCSIM_API void Init(const AscendC::tiling::TCubeTiling* cubeTiling, AscendC::TPipe* = nullptr) {
+        init(ASCSIM_CALL("Init"), cubeTiling);
+    }
+    ASCSIM_HELPER void init(Call call, const AscendC::tiling::TCubeTiling* cubeTiling) {
+        ascsim_matmul_init(call, &state, cubeTiling, &fixed);
+    }
 
     ASCSIM_HELPER void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
     ASCSIM_HELPER void SetOrgShape(int m, int n, int ka, int kb, int kc = 0) {
@@ -75,17 +82,17 @@ public:
         if (k != -1) state.tiling.singleCoreK = k;
     }
 
-#define ASCSIM_INPUTS(Where) \
-    ASCSIM_API void SetTensorA(const Where<typename A::T>& a, bool isTransposeA = false) { \
-        ascsim_matmul_input(ASCSIM_CALL("SetTensorA"), &state, MatmulInput::A, &a.view, isTransposeA); \
-    } \
-    ASCSIM_API void SetTensorB(const Where<typename B::T>& b, bool isTransposeB = false) { \
-        ascsim_matmul_input(ASCSIM_CALL("SetTensorB"), &state, MatmulInput::B, &b.view, isTransposeB); \
-    } \
-    ASCSIM_API void SetBias(const Where<typename Bias::T>& bias) { \
-        ascsim_matmul_input(ASCSIM_CALL("SetBias"), &state, MatmulInput::Bias, &bias.view, false); \
-    } \
-    ASCSIM_API void SetQuantVector(const Where<uint64_t>& scales) { \
+#define ASCSIM_INPUTS(Where)                                                                                  \
+    ASCSIM_API void SetTensorA(const Where<typename A::T>& a, bool isTransposeA = false) {                    \
+        ascsim_matmul_input(ASCSIM_CALL("SetTensorA"), &state, MatmulInput::A, &a.view, isTransposeA);        \
+    }                                                                                                         \
+    ASCSIM_API void SetTensorB(const Where<typename B::T>& b, bool isTransposeB = false) {                    \
+        ascsim_matmul_input(ASCSIM_CALL("SetTensorB"), &state, MatmulInput::B, &b.view, isTransposeB);        \
+    }                                                                                                         \
+    ASCSIM_API void SetBias(const Where<typename Bias::T>& bias) {                                            \
+        ascsim_matmul_input(ASCSIM_CALL("SetBias"), &state, MatmulInput::Bias, &bias.view, false);            \
+    }                                                                                                         \
+    ASCSIM_API void SetQuantVector(const Where<uint64_t>& scales) {                                           \
         ascsim_matmul_input(ASCSIM_CALL("SetQuantVector"), &state, MatmulInput::Scales, &scales.view, false); \
     }
     ASCSIM_INPUTS(Global)
@@ -94,10 +101,14 @@ public:
 
     ASCSIM_HELPER void DisableBias() { state.bias.isSet = false; }
     ASCSIM_HELPER void ClearBias() { DisableBias(); }
-    ASCSIM_HELPER void SetQuantScalar(uint64_t scale) { state.scale = scale, state.hasScale = true, state.hasScales = false; }
+    ASCSIM_HELPER void SetQuantScalar(uint64_t scale) {
+        state.scale = scale, state.hasScale = true, state.hasScales = false;
+    }
     ASCSIM_HELPER void SetSparseIndex(const Global<uint8_t>& indices) { state.sparseIndices = indices.view; }
     ASCSIM_HELPER void SetBatchNum(int32_t a, int32_t b) { state.batches[0] = a, state.batches[1] = b; }
-    ASCSIM_HELPER void SetHF32(bool isOn = false, int32_t transMode = 0) { state.usesHf32 = isOn, state.hf32TiesToZero = transMode != 0; }
+    ASCSIM_HELPER void SetHF32(bool isOn = false, int32_t transMode = 0) {
+        state.usesHf32 = isOn, state.hf32TiesToZero = transMode != 0;
+    }
     ASCSIM_HELPER void SetUserDefInfo(uint64_t tilingPtr) { state.userInfo = tilingPtr; }
     ASCSIM_HELPER void SetSelfDefineData(uint64_t dataPtr) { state.userData = dataPtr; }
     ASCSIM_HELPER void SetSubBlockIdx(uint8_t index) { state.subBlock = index; }
@@ -107,17 +118,26 @@ public:
     ASCSIM_HELPER void SetLocalWorkspace(const Local<uint8_t>&) {}
 
     template <typename T>
-    ASCSIM_HELPER void SetWorkspace(const Global<T>& space) { state.workspace = space.view; }
+    ASCSIM_HELPER void SetWorkspace(const Global<T>& space) {
+        state.workspace = space.view;
+    }
     template <typename T>
-    ASCSIM_HELPER void SetWorkspace(const T* address, int size) { ascsim_global_tensor(&state.workspace, address, size * sizeof(T)); }
+    ASCSIM_HELPER void SetWorkspace(const T* address, int size) {
+        ascsim_global_tensor(&state.workspace, address, size * sizeof(T));
+    }
 
     template <bool sync = true>
-    ASCSIM_API bool Iterate(bool enPartialSum = false) { return ascsim_matmul_iterate(ASCSIM_CALL("Iterate"), &state, sync, enPartialSum, nullptr); }
+    ASCSIM_API bool Iterate(bool enPartialSum = false) {
+        return ascsim_matmul_iterate(ASCSIM_CALL("Iterate"), &state, sync, enPartialSum, nullptr);
+    }
     template <bool sync = true, typename T>
-    ASCSIM_API bool Iterate(bool enPartialSum, const Local<T>& sums) { return ascsim_matmul_iterate(ASCSIM_CALL("Iterate"), &state, true, enPartialSum, &sums.view); }
+    ASCSIM_API bool Iterate(bool enPartialSum, const Local<T>& sums) {
+        return ascsim_matmul_iterate(ASCSIM_CALL("Iterate"), &state, true, enPartialSum, &sums.view);
+    }
 
     template <bool sync = true, bool doPad = false>
-    ASCSIM_API void GetTensorC(const Local<Out>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false, uint32_t = 0, uint32_t = 0, uint32_t = 0, uint32_t = 0) {
+    ASCSIM_API void GetTensorC(const Local<Out>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false, uint32_t = 0,
+                               uint32_t = 0, uint32_t = 0, uint32_t = 0) {
         if (doPad) ascsim_unsupported(ASCSIM_CALL("GetTensorC"), "GetTensorC with doPad");
         ascsim_matmul_take(ASCSIM_CALL("GetTensorC"), &state, {&c.view, enAtomic, enSequentialWrite}, nullptr);
     }
@@ -126,7 +146,8 @@ public:
         ascsim_matmul_take(ASCSIM_CALL("GetTensorC"), &state, {&gm.view, enAtomic, enSequentialWrite}, nullptr);
     }
     template <bool sync = true>
-    ASCSIM_API void GetTensorC(const Global<Out>& gm, const Local<Out>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false) {
+    ASCSIM_API void GetTensorC(const Global<Out>& gm, const Local<Out>& c, uint8_t enAtomic = 0,
+                               bool enSequentialWrite = false) {
         const int64_t taken = state.taken;
         ascsim_matmul_take(ASCSIM_CALL("GetTensorC"), &state, {&gm.view, enAtomic, enSequentialWrite}, nullptr);
         state.taken = taken;
@@ -140,7 +161,8 @@ public:
     }
 
     template <bool sync = true>
-    ASCSIM_API void IterateAll(const Global<Out>& gm, uint8_t enAtomic = 0, bool enSequentialWrite = false, bool = false, bool fakeMsg = false) {
+    ASCSIM_API void IterateAll(const Global<Out>& gm, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                               bool = false, bool fakeMsg = false) {
         ascsim_matmul_all(ASCSIM_CALL("IterateAll"), &state, sync, {&gm.view, enAtomic, enSequentialWrite}, fakeMsg);
     }
     template <bool sync = true>
@@ -150,7 +172,9 @@ public:
 
     // The arguments after the tensor differ between an object that is served and one that is not.
     template <bool sync = true, bool = false, template <typename> class Where>
-    ASCSIM_API void IterateBatch(const Where<Out>& c, uint32_t first, uint32_t second, bool enSequentialWrite, uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t = 0, bool enPartialSum = false, uint8_t enAtomic = 0) {
+    ASCSIM_API void IterateBatch(const Where<Out>& c, uint32_t first, uint32_t second, bool enSequentialWrite,
+                                 uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t = 0,
+                                 bool enPartialSum = false, uint8_t enAtomic = 0) {
         MatmulBatch batch{1, {first, second}, {matrixStrideA, matrixStrideB}, enPartialSum};
         if (mode == MatmulMode::Direct) {
             batch.counts[0] = state.batches[0], batch.counts[1] = state.batches[1];
@@ -159,31 +183,42 @@ public:
         ascsim_matmul_batch(ASCSIM_CALL("IterateBatch"), &state, sync, {&c.view, enAtomic, enSequentialWrite}, &batch);
     }
     template <bool sync = true, bool = false>
-    ASCSIM_API void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite, uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t = 0) {
+    ASCSIM_API void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
+                                  uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t = 0) {
         const MatmulBatch batch{batchLoop, {batchA, batchB}, {matrixStrideA, matrixStrideB}, false};
         ascsim_matmul_batch(ASCSIM_CALL("IterateNBatch"), &state, sync, {nullptr, 0, enSequentialWrite}, &batch);
     }
     template <bool sync = true>
     ASCSIM_API Global<Out> GetBatchTensorC(uint32_t batchA, uint32_t batchB, bool = false) {
         Global<Out> part;
-        ascsim_matmul_take_batch(ASCSIM_CALL("GetBatchTensorC"), &state, batchA < batchB ? batchB : batchA, nullptr, &part.view);
+        ascsim_matmul_take_batch(ASCSIM_CALL("GetBatchTensorC"), &state, batchA < batchB ? batchB : batchA, nullptr,
+                                 &part.view);
         return part;
     }
     template <bool sync = true>
     ASCSIM_API void GetBatchTensorC(const Local<Out>& c, uint32_t batchA, uint32_t batchB, bool = false) {
         Tensor part;
-        ascsim_matmul_take_batch(ASCSIM_CALL("GetBatchTensorC"), &state, batchA < batchB ? batchB : batchA, &c.view, &part);
+        ascsim_matmul_take_batch(ASCSIM_CALL("GetBatchTensorC"), &state, batchA < batchB ? batchB : batchA, &c.view,
+                                 &part);
     }
 
     ASCSIM_API void WaitIterateAll() { ascsim_matmul_wait(ASCSIM_CALL("WaitIterateAll"), &state); }
     ASCSIM_API void WaitIterateBatch() { ascsim_matmul_wait(ASCSIM_CALL("WaitIterateBatch"), &state); }
     ASCSIM_HELPER void End() { state.nextBlock = 0; }
 
-    MatmulState state{{operand<A>, operand<B>}, operand<C>, operand<Bias>, Callbacks::callbacks,
+    MatmulState state{{operand<A>, operand<B>},
+                      operand<C>,
+                      operand<Bias>,
+                      Callbacks::callbacks,
                       mode == MatmulMode::Served && fixed.cfg.enableMixDualMaster ? MatmulMode::DualMaster : mode,
                       Policy<config, void, A, B, C, Bias, Callbacks>::triangle,
-                      B::isSparse, A::ibShare && B::ibShare, fixed.cfg.isPartialOutput, fixed.cfg.isEnableChannelSplit,
-                      fixed.cfg.isBiasBatch, fixed.cfg.enableRelu, fixed.cfg.intrinsicsCheck};
+                      B::isSparse,
+                      A::ibShare && B::ibShare,
+                      fixed.cfg.isPartialOutput,
+                      fixed.cfg.isEnableChannelSplit,
+                      fixed.cfg.isBiasBatch,
+                      fixed.cfg.enableRelu,
+                      fixed.cfg.intrinsicsCheck};
 };
 
 // The arguments of REGIST_MATMUL_OBJ: objects, each of which may be followed by its tiling.

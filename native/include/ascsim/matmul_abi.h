@@ -40,8 +40,8 @@ struct MatmulState {
 
     AscendC::tiling::TCubeTiling tiling = {};
     bool isInitialised = false;
-    uint32_t index = 0;    // Among those that were registered together.
-    int32_t outputN = 0;   // The pitch of C, if it is not N.
+    uint32_t index = 0;   // Among those that were registered together.
+    int32_t outputN = 0;  // The pitch of C, if it is not N.
     int32_t batches[2] = {};
     Tensor sparseIndices = {}, scales = {}, workspace = {};
     bool hasScales = false, hasScale = false, usesHf32 = false, hf32TiesToZero = false;
@@ -72,19 +72,25 @@ enum class MatmulInput : uint8_t { A, B, Bias, Scales };
 
 }  // namespace ascsim
 
-#define ASCSIM_MATMUL_PARAMETERS ascsim::Call call, ascsim::MatmulState* state
+#define ASCSIM_MATMUL_PARAMETERS ascsim::Call call, ascsim::MatmulState *state
 // `tiling` may be null if `fixed` is complete.
-ASCSIM_EXPORT void ascsim_matmul_init(ASCSIM_MATMUL_PARAMETERS, const AscendC::tiling::TCubeTiling* tiling, const MatmulApiStaticTiling* fixed);
-ASCSIM_EXPORT void ascsim_matmul_input(ASCSIM_MATMUL_PARAMETERS, ascsim::MatmulInput which, const ascsim::Tensor* tensor, bool isTransposed);
+ASCSIM_EXPORT void ascsim_matmul_init(ASCSIM_MATMUL_PARAMETERS, const AscendC::tiling::TCubeTiling* tiling,
+                                      const MatmulApiStaticTiling* fixed);
+ASCSIM_EXPORT void ascsim_matmul_input(ASCSIM_MATMUL_PARAMETERS, ascsim::MatmulInput which,
+                                       const ascsim::Tensor* tensor, bool isTransposed);
 // `sums` is the caller's own part of L0C, or null.
-ASCSIM_EXPORT bool ascsim_matmul_iterate(ASCSIM_MATMUL_PARAMETERS, bool waits, bool accumulates, const ascsim::Tensor* sums);
+ASCSIM_EXPORT bool ascsim_matmul_iterate(ASCSIM_MATMUL_PARAMETERS, bool waits, bool accumulates,
+                                         const ascsim::Tensor* sums);
 // With no tensor to write, an asynchronous block is left in the workspace, and `cached` says where.
 ASCSIM_EXPORT void ascsim_matmul_take(ASCSIM_MATMUL_PARAMETERS, ascsim::MatmulOutput output, ascsim::Tensor* cached);
 ASCSIM_EXPORT void ascsim_matmul_all(ASCSIM_MATMUL_PARAMETERS, bool waits, ascsim::MatmulOutput output, bool isFake);
-ASCSIM_EXPORT void ascsim_matmul_batch(ASCSIM_MATMUL_PARAMETERS, bool waits, ascsim::MatmulOutput output, const ascsim::MatmulBatch* batch);
-ASCSIM_EXPORT void ascsim_matmul_take_batch(ASCSIM_MATMUL_PARAMETERS, uint32_t count, const ascsim::Tensor* to, ascsim::Tensor* cached);
+ASCSIM_EXPORT void ascsim_matmul_batch(ASCSIM_MATMUL_PARAMETERS, bool waits, ascsim::MatmulOutput output,
+                                       const ascsim::MatmulBatch* batch);
+ASCSIM_EXPORT void ascsim_matmul_take_batch(ASCSIM_MATMUL_PARAMETERS, uint32_t count, const ascsim::Tensor* to,
+                                            ascsim::Tensor* cached);
 ASCSIM_EXPORT void ascsim_matmul_wait(ASCSIM_MATMUL_PARAMETERS);
 #undef ASCSIM_MATMUL_PARAMETERS
 
 // On a cube core, serves the vector cores of its block until they end. True if the kernel is then to return.
-ASCSIM_EXPORT bool ascsim_matmul_serve(ascsim::Call call, const void* workspace, ascsim::MatmulState* const* objects, uint32_t count);
+ASCSIM_EXPORT bool ascsim_matmul_serve(ascsim::Call call, const void* workspace, ascsim::MatmulState* const* objects,
+                                       uint32_t count);

@@ -58,7 +58,9 @@ struct MatmulShapeParams {
 struct MatmulQuantParams {
     bool isPerTensor, hasAntiQuantOffset;
 
-    constexpr void applyTo(MatmulConfig& c) const { c.isPerTensor = isPerTensor, c.hasAntiQuantOffset = hasAntiQuantOffset; }
+    constexpr void applyTo(MatmulConfig& c) const {
+        c.isPerTensor = isPerTensor, c.hasAntiQuantOffset = hasAntiQuantOffset;
+    }
 };
 
 struct MatmulBatchParams {
@@ -67,7 +69,9 @@ struct MatmulBatchParams {
     bool isBiasBatch = true;
     BatchOutMode bmmOutMode = SINGLE_BATCH;
 
-    constexpr void applyTo(MatmulConfig& c) const { c.isNBatch = isNBatch, c.batchMode = batchMode, c.isBiasBatch = isBiasBatch, c.bmmOutMode = bmmOutMode; }
+    constexpr void applyTo(MatmulConfig& c) const {
+        c.isNBatch = isNBatch, c.batchMode = batchMode, c.isBiasBatch = isBiasBatch, c.bmmOutMode = bmmOutMode;
+    }
 };
 
 struct MatmulFuncParams {
@@ -97,7 +101,8 @@ struct MatmulBiasParams {
 
 namespace ascsim {
 
-constexpr MatmulConfig configOf(bool MatmulConfig::* kind, bool checks, bool loops, bool onVector, BatchMode mode, bool flags) {
+constexpr MatmulConfig configOf(bool MatmulConfig::* kind, bool checks, bool loops, bool onVector, BatchMode mode,
+                                bool flags) {
     MatmulConfig c{};
     c.*kind = c.enableUBReuse = true;
     c.intrinsicsCheck = checks, c.isNBatch = loops, c.enVecND2NZ = onVector, c.batchMode = mode, c.enUnitFlag = flags;
@@ -106,15 +111,21 @@ constexpr MatmulConfig configOf(bool MatmulConfig::* kind, bool checks, bool loo
 
 }  // namespace ascsim
 
-constexpr MatmulConfig GetNormalConfig(bool checks = false, bool loops = false, bool onVector = false, BatchMode mode = BatchMode::BATCH_LESS_THAN_L1, bool reuses = true,
-    IterateOrder order = IterateOrder::UNDEF, ScheduleType schedule = ScheduleType::INNER_PRODUCT, bool flags = true, bool dual = false, BatchOutMode out = SINGLE_BATCH) {
+constexpr MatmulConfig GetNormalConfig(bool checks = false, bool loops = false, bool onVector = false,
+                                       BatchMode mode = BatchMode::BATCH_LESS_THAN_L1, bool reuses = true,
+                                       IterateOrder order = IterateOrder::UNDEF,
+                                       ScheduleType schedule = ScheduleType::INNER_PRODUCT, bool flags = true,
+                                       bool dual = false, BatchOutMode out = SINGLE_BATCH) {
     MatmulConfig c = ascsim::configOf(&MatmulConfig::doNorm, checks, loops, onVector, mode, flags);
-    c.enableReuse = reuses, c.iterateOrder = order, c.scheduleType = schedule, c.enableMixDualMaster = dual, c.bmmOutMode = out;
+    c.enableReuse = reuses, c.iterateOrder = order, c.scheduleType = schedule, c.enableMixDualMaster = dual,
+    c.bmmOutMode = out;
     return c;
 }
 
-constexpr MatmulConfig GetMDLConfig(bool checks = false, bool loops = false, uint32_t preload = 0, bool onVector = false, bool perTensor = false, bool offset = false, bool flags = false,
-    bool reuses = true, bool reusesUb = true, bool caches = false, bool dual = false, bool reorders = false, bool banks = false) {
+constexpr MatmulConfig GetMDLConfig(bool checks = false, bool loops = false, uint32_t preload = 0,
+                                    bool onVector = false, bool perTensor = false, bool offset = false,
+                                    bool flags = false, bool reuses = true, bool reusesUb = true, bool caches = false,
+                                    bool dual = false, bool reorders = false, bool banks = false) {
     MatmulConfig c = ascsim::configOf(&MatmulConfig::doMultiDataLoad, checks, loops, onVector, BatchMode::NONE, flags);
     c.doMTE2Preload = preload, c.isPerTensor = perTensor, c.hasAntiQuantOffset = offset, c.enableReuse = reuses;
     c.enableUBReuse = reusesUb, c.enableL1CacheUB = caches, c.enableMixDualMaster = dual;
@@ -122,19 +133,23 @@ constexpr MatmulConfig GetMDLConfig(bool checks = false, bool loops = false, uin
     return c;
 }
 
-constexpr MatmulConfig GetSpecialMDLConfig(bool checks = false, bool loops = false, uint32_t preload = 0, bool onVector = false, bool perTensor = false, bool offset = false) {
+constexpr MatmulConfig GetSpecialMDLConfig(bool checks = false, bool loops = false, uint32_t preload = 0,
+                                           bool onVector = false, bool perTensor = false, bool offset = false) {
     MatmulConfig c = GetMDLConfig(checks, loops, preload, onVector, perTensor, offset);
     c.doMultiDataLoad = false, c.doSpecialMDL = true;
     return c;
 }
 
-constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k, bool checks = false, bool loops = false, BatchMode mode = BatchMode::BATCH_LESS_THAN_L1) {
+constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k, bool checks = false, bool loops = false,
+                                      BatchMode mode = BatchMode::BATCH_LESS_THAN_L1) {
     MatmulConfig c = ascsim::configOf(&MatmulConfig::doBasicBlock, checks, loops, false, mode, false);
     c.basicM = m, c.basicN = n, c.basicK = k;
     return c;
 }
 
-constexpr MatmulConfig GetIBShareNormConfig(bool checks = false, bool loops = false, bool onVector = false, BatchMode mode = BatchMode::BATCH_LESS_THAN_L1, bool twice = false, bool flags = true) {
+constexpr MatmulConfig GetIBShareNormConfig(bool checks = false, bool loops = false, bool onVector = false,
+                                            BatchMode mode = BatchMode::BATCH_LESS_THAN_L1, bool twice = false,
+                                            bool flags = true) {
     MatmulConfig c = ascsim::configOf(&MatmulConfig::doIBShareNorm, checks, loops, onVector, mode, flags);
     c.enableDoubleCache = twice;
     return c;
@@ -177,7 +192,8 @@ constexpr MatmulApiStaticTiling staticTilingOf(const MatmulConfig& config) {
 
 namespace AscendC {
 
-template <TPosition position, CubeFormat layoutInMemory, typename Element, bool transposes = false, LayoutMode batchLayout = LayoutMode::NONE, bool shares = false, TPosition source = TPosition::GM>
+template <TPosition position, CubeFormat layoutInMemory, typename Element, bool transposes = false,
+          LayoutMode batchLayout = LayoutMode::NONE, bool shares = false, TPosition source = TPosition::GM>
 struct MatmulType {
     using T = Element;
     static constexpr TPosition pos = position, srcPos = source;
@@ -186,7 +202,8 @@ struct MatmulType {
     static constexpr LayoutMode layout = batchLayout;
 };
 
-template <TPosition position, TPosition indexPosition, CubeFormat format, typename Element, bool transposes = false, LayoutMode layout = LayoutMode::NONE, bool shares = false>
+template <TPosition position, TPosition indexPosition, CubeFormat format, typename Element, bool transposes = false,
+          LayoutMode layout = LayoutMode::NONE, bool shares = false>
 struct SparseMatmulType : MatmulType<position, format, Element, transposes, layout, shares> {
     static constexpr TPosition indexPos = indexPosition;
     static constexpr bool isSparse = true;

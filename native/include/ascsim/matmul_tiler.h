@@ -43,7 +43,8 @@ struct SysTilingTempBufSize {
 };
 
 struct MatTilingType {
-    MatTilingType(TPosition place = TPosition::GM, CubeFormat format = CubeFormat::ND, DataType element = DataType::DT_FLOAT, bool isTransposed = false)
+    MatTilingType(TPosition place = TPosition::GM, CubeFormat format = CubeFormat::ND,
+                  DataType element = DataType::DT_FLOAT, bool isTransposed = false)
         : pos(place), type(format), dataType(element), isTrans(isTransposed) {}
 
     TPosition pos;
@@ -58,7 +59,8 @@ struct PlatformInfo {
 };
 
 struct MatmulConfigParams {
-    MatmulConfigParams(int32_t type = 1, bool caches = false, ScheduleType schedule = ScheduleType::INNER_PRODUCT, MatrixTraverse order = MatrixTraverse::NOSET, bool onVector = false)
+    MatmulConfigParams(int32_t type = 1, bool caches = false, ScheduleType schedule = ScheduleType::INNER_PRODUCT,
+                       MatrixTraverse order = MatrixTraverse::NOSET, bool onVector = false)
         : mmConfigType(type), enableL1CacheUB(caches), scheduleType(schedule), traverse(order), enVecND2NZ(onVector) {}
 
     int32_t mmConfigType;
@@ -91,7 +93,8 @@ struct TilingRequest {
 }  // namespace ascsim
 
 // Returns 0, or -1 with a warning that says why there is no tiling.
-ASCSIM_EXPORT int ascsim_tile_matmul(ascsim::Call call, const ascsim::TilingRequest* request, AscendC::tiling::TCubeTiling* tiling);
+ASCSIM_EXPORT int ascsim_tile_matmul(ascsim::Call call, const ascsim::TilingRequest* request,
+                                     AscendC::tiling::TCubeTiling* tiling);
 
 namespace matmul_tiling {
 
@@ -99,27 +102,37 @@ class MatmulApiTilingBase {
 public:
     MatmulApiTilingBase() {}
     explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC&) {}
-    explicit MatmulApiTilingBase(const PlatformInfo& platform) { SetBufferSpace(platform.l1Size, platform.l0CSize, platform.ubSize); }
+    explicit MatmulApiTilingBase(const PlatformInfo& platform) {
+        SetBufferSpace(platform.l1Size, platform.l0CSize, platform.ubSize);
+    }
     virtual ~MatmulApiTilingBase() {}
 
-    int32_t SetAType(TPosition pos, CubeFormat type, DataType dataType, bool isTrans = false) { return set(asked.a, {pos, type, dataType, isTrans}); }
-    int32_t SetBType(TPosition pos, CubeFormat type, DataType dataType, bool isTrans = false) { return set(asked.b, {pos, type, dataType, isTrans}); }
+    int32_t SetAType(TPosition pos, CubeFormat type, DataType dataType, bool isTrans = false) {
+        return set(asked.a, {pos, type, dataType, isTrans});
+    }
+    int32_t SetBType(TPosition pos, CubeFormat type, DataType dataType, bool isTrans = false) {
+        return set(asked.b, {pos, type, dataType, isTrans});
+    }
     int32_t SetCType(TPosition pos, CubeFormat type, DataType dataType) { return set(asked.c, {pos, type, dataType}); }
-    int32_t SetBiasType(TPosition pos, CubeFormat type, DataType dataType) { return set(asked.bias, {pos, type, dataType}); }
+    int32_t SetBiasType(TPosition pos, CubeFormat type, DataType dataType) {
+        return set(asked.bias, {pos, type, dataType});
+    }
     int32_t SetDequantType(DequantType type) { return set(asked.hasScales, type == DequantType::TENSOR); }
     int32_t SetShape(int32_t m, int32_t n, int32_t k) { return set(asked.shape, {m, n, k}); }
     int32_t SetOrgShape(int32_t m, int32_t n, int32_t k) { return SetOrgShape(m, n, k, k); }
-    int32_t SetOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb) { return given().M = m, given().N = n, given().Ka = ka, set(given().Kb, kb); }
+    int32_t SetOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb) {
+        return given().M = m, given().N = n, given().Ka = ka, set(given().Kb, kb);
+    }
     int32_t EnableBias(bool isOn = false) { return set(given().isBias, isOn); }
     int32_t SetBias(bool isOn = false) { return EnableBias(isOn); }
     int32_t SetBatchNum(int32_t batch) { return set(given().BatchNum, batch); }
     int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return set(asked.base, {m, n, k}); }
     int32_t SetTraverse(MatrixTraverse order) { return set(given().iterateOrder, order == MatrixTraverse::FIRSTN); }
 
-#define ASCSIM_SET_LAYOUT(X, S, D) \
-    int32_t Set##X##Layout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) { \
+#define ASCSIM_SET_LAYOUT(X, S, D)                                                            \
+    int32_t Set##X##Layout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {           \
         given().X##LayoutInfoB = b, given().X##LayoutInfo##S = s, given().X##LayoutInfoN = n; \
-        return given().X##LayoutInfoG = g, set(given().X##LayoutInfo##D, d); \
+        return given().X##LayoutInfoG = g, set(given().X##LayoutInfo##D, d);                  \
     }
     ASCSIM_SET_LAYOUT(A, S, D)
     ASCSIM_SET_LAYOUT(B, S, D)
@@ -135,12 +148,17 @@ public:
         return asked.l1Bytes = l1Size, asked.l0cBytes = l0CSize, set(asked.ubBytes, ubSize);
     }
 
-    int32_t SetSplitRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1, int32_t minN = -1, int32_t minK = -1) {
+    int32_t SetSplitRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1, int32_t minN = -1,
+                          int32_t minK = -1) {
         return asked.mostBase = {maxM, maxN, maxK}, set(asked.leastBase, {minM, minN, minK});
     }
 
-    void SetMatmulConfigParams(const MatmulConfigParams& params) { if (params.traverse != MatrixTraverse::NOSET) SetTraverse(params.traverse); }
-    void SetMatmulConfigParams(int32_t type = 1, bool caches = false, ScheduleType schedule = ScheduleType::INNER_PRODUCT, MatrixTraverse order = MatrixTraverse::NOSET, bool onVector = false) {
+    void SetMatmulConfigParams(const MatmulConfigParams& params) {
+        if (params.traverse != MatrixTraverse::NOSET) SetTraverse(params.traverse);
+    }
+    void SetMatmulConfigParams(int32_t type = 1, bool caches = false,
+                               ScheduleType schedule = ScheduleType::INNER_PRODUCT,
+                               MatrixTraverse order = MatrixTraverse::NOSET, bool onVector = false) {
         SetMatmulConfigParams(MatmulConfigParams(type, caches, schedule, order, onVector));
     }
 
@@ -173,7 +191,9 @@ public:
 
 protected:
     template <typename T, typename Value = T>
-    static int32_t set(T& field, const Value& value) { return field = value, 0; }
+    static int32_t set(T& field, const Value& value) {
+        return field = value, 0;
+    }
 
     AscendC::tiling::TCubeTiling& given() { return asked.given; }
 
@@ -196,7 +216,9 @@ public:
 class MultiCoreMatmulTiling : public MatmulApiTilingBase {
 public:
     template <typename... Platform>
-    explicit MultiCoreMatmulTiling(const Platform&... platform) : MatmulApiTilingBase(platform...) { asked.cores = -1; }
+    explicit MultiCoreMatmulTiling(const Platform&... platform) : MatmulApiTilingBase(platform...) {
+        asked.cores = -1;
+    }
 
     int32_t SetDim(int32_t dim) { return dim < 0 ? -1 : set(asked.cores, dim); }
     int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return set(asked.single, {m, n, k}); }
@@ -204,7 +226,8 @@ public:
     void EnableMultiCoreSplitK(bool isOn) { asked.splitsK = isOn; }
     void SetSplitK(bool isOn) { asked.splitsK = isOn; }
 
-    int32_t SetSingleRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1, int32_t minN = -1, int32_t minK = -1) {
+    int32_t SetSingleRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1,
+                           int32_t minN = -1, int32_t minK = -1) {
         return asked.mostSingle = {maxM, maxN, maxK}, set(asked.leastSingle, {minM, minN, minK});
     }
 
@@ -226,12 +249,12 @@ public:
 
 }  // namespace matmul_tiling
 
-#define ASCSIM_BUFFER_SIZES(name) \
-    inline int32_t name(optiling::TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes) { \
-        return sizes = {tiling.get_shareUbSize(), tiling.get_shareL1Size(), tiling.get_shareL0CSize()}, 0; \
-    } \
+#define ASCSIM_BUFFER_SIZES(name)                                                                               \
+    inline int32_t name(optiling::TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes) {            \
+        return sizes = {tiling.get_shareUbSize(), tiling.get_shareL1Size(), tiling.get_shareL0CSize()}, 0;      \
+    }                                                                                                           \
     inline int32_t name##V2(AscendC::tiling::TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes) { \
-        return sizes = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize}, 0; \
+        return sizes = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize}, 0;                        \
     }
 ASCSIM_BUFFER_SIZES(MatmulGetTmpBufSize)
 ASCSIM_BUFFER_SIZES(MultiCoreMatmulGetTmpBufSize)

@@ -1,4 +1,5 @@
-// The Matmul class's calls. Each becomes work for the engine, done at once on a cube core or asked of it by a vector core.
+// The Matmul class's calls. Each becomes work for the engine, done at once on a cube core or asked of it by a vector
+// core.
 #include <algorithm>
 
 #include "device/sync.h"
@@ -23,7 +24,8 @@ bool isClient(const MatmulState& state) { return state.mode != MatmulMode::Direc
 bool isIdle(Call call, const MatmulState& state) { return !hasCube(call) && state.mode == MatmulMode::Direct; }
 
 Tensor stagingPart(Call call, const MatmulState& state, int64_t part) {
-    return advanced(stagingArea(call, mostObjects * partsPerObject * partBytes), (state.index * partsPerObject + part) * partBytes);
+    return advanced(stagingArea(call, mostObjects * partsPerObject * partBytes),
+                    (state.index * partsPerObject + part) * partBytes);
 }
 
 void renew(MatmulState& state) {
@@ -47,11 +49,14 @@ void perform(Call call, MatmulState& state, bool waits, Job job) {
 Block atOrigin(const Block& block) { return {0, 0, block.rows, block.columns, 0, 0}; }
 
 // The library's copies on a vector core wait for the other pipes, and they for it.
-void copyOnClient(Call call, const MatmulState& state, const Target& to, const Block& toPlace, const Target& from, const Block& fromPlace) {
+void copyOnClient(Call call, const MatmulState& state, const Target& to, const Block& toPlace, const Target& from,
+                  const Block& fromPlace) {
     pipeBarrier(call, Pipe::All);
-    copyRuns(call, to.tensor.memory == Memory::GM ? Pipe::MTE3 : Pipe::MTE2, state.c.type,
-             "c", to.tensor, [&](FunctionRef<void(int64_t, int64_t)> visit) { forEachRun(state, to, toPlace, visit); },
-             "workspace", from.tensor, [&](FunctionRef<void(int64_t, int64_t)> visit) { forEachRun(state, from, fromPlace, visit); }, to.tensor.memory == Memory::GM ? to.atomic : 0);
+    copyRuns(
+        call, to.tensor.memory == Memory::GM ? Pipe::MTE3 : Pipe::MTE2, state.c.type, "c", to.tensor,
+        [&](FunctionRef<void(int64_t, int64_t)> visit) { forEachRun(state, to, toPlace, visit); }, "workspace",
+        from.tensor, [&](FunctionRef<void(int64_t, int64_t)> visit) { forEachRun(state, from, fromPlace, visit); },
+        to.tensor.memory == Memory::GM ? to.atomic : 0);
     pipeBarrier(call, Pipe::All);
 }
 
@@ -66,7 +71,8 @@ void deliver(Call call, const MatmulState& state, const Target& target, const Ta
 }
 
 void requireWritable(Call call, const MatmulState& state, const Tensor& tensor) {
-    if (tensor.memory == Memory::UB && !isClient(state)) refuseUse(call, "a cube core cannot write UB; give it global memory, or leave ASCENDC_CUBE_ONLY out");
+    if (tensor.memory == Memory::UB && !isClient(state))
+        refuseUse(call, "a cube core cannot write UB; give it global memory, or leave ASCENDC_CUBE_ONLY out");
 }
 
 Target cachedBlock(const MatmulState& state, const Tensor& space, int64_t index) {
@@ -92,7 +98,8 @@ void startAllBlocks(Call call, MatmulState& state, bool accumulates) {
 
 // Waits for the next result of an asynchronous call, and returns its number.
 int64_t takeNext(Call call, MatmulState& state) {
-    if (state.taken >= state.started) Finding(call, "deadlock/matmul-result", Outcome::Hang).fact("started", state.started).stop();
+    if (state.taken >= state.started)
+        Finding(call, "deadlock/matmul-result", Outcome::Hang).fact("started", state.started).stop();
     awaitReply(call, state.firstTicket + state.taken);
     return state.taken++;
 }
@@ -101,17 +108,21 @@ Block wholeShare(const MatmulState& state) { return {0, 0, state.tiling.singleCo
 
 }  // namespace
 
-void ascsim_matmul_init(Call call, MatmulState* state, const AscendC::tiling::TCubeTiling* tiling, const MatmulApiStaticTiling* fixed) {
+void ascsim_matmul_init(Call call, MatmulState* state, const AscendC::tiling::TCubeTiling* tiling,
+                        const MatmulApiStaticTiling* fixed) {
     if (isIdle(call, *state)) return;
     if (tiling == nullptr && fixed->singleCoreM < 0) return;
     auto& t = state->tiling = tiling != nullptr ? *tiling : AscendC::tiling::TCubeTiling{};
-#define TAKE_FIXED(name) if (fixed->name != -1) t.name = fixed->name;
+#define TAKE_FIXED(name) \
+    if (fixed->name != -1) t.name = fixed->name;
     ASCSIM_CUBE_TILING_FIELDS(TAKE_FIXED)
 #undef TAKE_FIXED
     if (tiling != nullptr && tiling->M > 0) t.M = tiling->M, t.N = tiling->N, t.Ka = tiling->Ka, t.Kb = tiling->Kb;
-    if (fixed->cfg.iterateOrder != IterateOrder::UNDEF) t.iterateOrder = fixed->cfg.iterateOrder == IterateOrder::ORDER_N;
+    if (fixed->cfg.iterateOrder != IterateOrder::UNDEF)
+        t.iterateOrder = fixed->cfg.iterateOrder == IterateOrder::ORDER_N;
     // Depths that were chosen for other blocks are only a hint.
-    if (fixed->baseK != -1 && fixed->depthA1 == -1 && tiling->baseK != t.baseK) t.depthA1 = t.depthB1 = 2, t.stepKa = t.stepKb = 1;
+    if (fixed->baseK != -1 && fixed->depthA1 == -1 && tiling->baseK != t.baseK)
+        t.depthA1 = t.depthB1 = 2, t.stepKa = t.stepKb = 1;
     if (state->factors[0].format == CubeFormat::VECTOR) t.baseM = up(t.baseM, fractalRows);
     state->batches[0] = t.ALayoutInfoB, state->batches[1] = t.BLayoutInfoB;
     state->isInitialised = true;
@@ -126,7 +137,8 @@ void ascsim_matmul_input(Call call, MatmulState* state, MatmulInput which, const
         const Tensor part = stagingPart(call, *state, indexOf(which));
         awaitReply(call, everyTicket);
         pipeBarrier(call, Pipe::All);
-        copyBytes(call, Pipe::MTE3, "workspace", part, "the matrix", tensor, std::clamp<int64_t>(tensor.bytes, 1, partBytes));
+        copyBytes(call, Pipe::MTE3, "workspace", part, "the matrix", tensor,
+                  std::clamp<int64_t>(tensor.bytes, 1, partBytes));
         pipeBarrier(call, Pipe::All);
         tensor = part;
     } else {
@@ -145,7 +157,8 @@ void ascsim_matmul_input(Call call, MatmulState* state, MatmulInput which, const
     operand.isSet = true;
     operand.isTransposed = isTransposed;
     operand.isWhole = given->memory == Memory::L1;
-    if (tensor.memory == Memory::L1 && which != MatmulInput::Bias && operand.format != CubeFormat::NZ) unsupported(call, "Matmul of a matrix in L1 that is not in the NZ format");
+    if (tensor.memory == Memory::L1 && which != MatmulInput::Bias && operand.format != CubeFormat::NZ)
+        unsupported(call, "Matmul of a matrix in L1 that is not in the NZ format");
     state->nextBlock = 0;
     renew(*state);
 }
@@ -157,7 +170,8 @@ bool ascsim_matmul_iterate(Call call, MatmulState* state, bool waits, bool accum
     while (state->nextBlock < count && !isWanted(*state, blockAt(*state, state->nextBlock))) ++state->nextBlock;
     if (state->nextBlock >= count) return state->nextBlock = 0, false;
     if (state->nextBlock == 0) renew(*state);
-    if (!waits && isClient(*state) && (state->workspace.address != nullptr || state->c.position != AscendC::TPosition::GM)) {
+    if (!waits && isClient(*state) &&
+        (state->workspace.address != nullptr || state->c.position != AscendC::TPosition::GM)) {
         if (state->nextBlock++ == 0) startAllBlocks(call, *state, accumulates);
         return true;
     }
@@ -178,15 +192,20 @@ void ascsim_matmul_take(Call call, MatmulState* state, MatmulOutput output, Tens
         if (cached != nullptr) return static_cast<void>(*cached = from.tensor);
         const Block block = blockAt(*state, index);
         const bool isDense = output.isSequential || output.tensor->memory != Memory::GM;
-        const Target to = isDense ? denseTarget(*state, *output.tensor, block.rows, block.columns, output.atomic) : wholeTarget(*state, *output.tensor, output.atomic);
+        const Target to = isDense ? denseTarget(*state, *output.tensor, block.rows, block.columns, output.atomic)
+                                  : wholeTarget(*state, *output.tensor, output.atomic);
         return copyOnClient(call, *state, to, isDense ? atOrigin(block) : block, from, atOrigin(block));
     }
-    if (state->lastBlock < 0 || state->lastBlock >= blockCount(*state)) refuseUse(call, "no Iterate has computed a block");
+    if (state->lastBlock < 0 || state->lastBlock >= blockCount(*state))
+        refuseUse(call, "no Iterate has computed a block");
     requireWritable(call, *state, *output.tensor);
     const Block block = blockAt(*state, state->lastBlock), place = output.isSequential ? atOrigin(block) : block;
-    const Target target = output.isSequential ? denseTarget(*state, *output.tensor, block.rows, block.columns, output.atomic) : wholeTarget(*state, *output.tensor, output.atomic);
+    const Target target = output.isSequential
+                              ? denseTarget(*state, *output.tensor, block.rows, block.columns, output.atomic)
+                              : wholeTarget(*state, *output.tensor, output.atomic);
     const Target written = reachable(call, *state, target);
-    perform(call, *state, true, [=](Engine& engine, const MatmulState& s) { engine.store(call, s, state, written, block, place); });
+    perform(call, *state, true,
+            [=](Engine& engine, const MatmulState& s) { engine.store(call, s, state, written, block, place); });
     deliver(call, *state, target, written, place);
 }
 
@@ -205,7 +224,8 @@ void ascsim_matmul_all(Call call, MatmulState* state, bool waits, MatmulOutput o
             engine.multiply(call, s, state, inputs, block, false);
             Target next = cachedBlock(s, written.tensor, index);
             next.atomic = written.atomic;
-            engine.store(call, s, state, output.isSequential ? next : written, block, output.isSequential ? atOrigin(block) : block);
+            engine.store(call, s, state, output.isSequential ? next : written, block,
+                         output.isSequential ? atOrigin(block) : block);
         }
         engine.release(state);
     });
@@ -217,14 +237,18 @@ void ascsim_matmul_batch(Call call, MatmulState* state, bool waits, MatmulOutput
     if (isIdle(call, *state)) return;
     requireReady(call, *state);
     const MatmulBatch batch = *given;
-    const int64_t count = std::max(batch.counts[0], batch.counts[1]), fewer = std::min(batch.counts[0], batch.counts[1]);
-    if (fewer == 0 || count % fewer != 0) refuseUse(call, "one of batchA and batchB must be a multiple of the other, and neither 0");
-    if (output.tensor == nullptr && state->workspace.address == nullptr) refuseUse(call, "IterateNBatch needs SetWorkspace first");
+    const int64_t count = std::max(batch.counts[0], batch.counts[1]),
+                  fewer = std::min(batch.counts[0], batch.counts[1]);
+    if (fewer == 0 || count % fewer != 0)
+        refuseUse(call, "one of batchA and batchB must be a multiple of the other, and neither 0");
+    if (output.tensor == nullptr && state->workspace.address == nullptr)
+        refuseUse(call, "IterateNBatch needs SetWorkspace first");
     const Tensor& tensor = output.tensor != nullptr ? *output.tensor : state->workspace;
     requireWritable(call, *state, tensor);
     renew(*state);
     const int64_t summed = std::min(batchReduction(*state), count), results = count / summed;
-    const Target target = denseTarget(*state, tensor, state->tiling.singleCoreM, state->tiling.singleCoreN, output.atomic);
+    const Target target =
+        denseTarget(*state, tensor, state->tiling.singleCoreM, state->tiling.singleCoreN, output.atomic);
     const Target written = reachable(call, *state, target);
     for (int64_t loop = 0; loop < batch.loops; ++loop) {
         perform(call, *state, waits || tensor.memory != Memory::GM, [=](Engine& engine, const MatmulState& s) {
@@ -232,7 +256,8 @@ void ascsim_matmul_batch(Call call, MatmulState* state, bool waits, MatmulOutput
                 for (int64_t index = 0; index < blockCount(s); ++index) {
                     const Block block = blockAt(s, index);
                     for (int64_t term = 0; term < summed; ++term) {
-                        engine.multiply(call, s, state, batchInputs(s, batch, result * summed + term, result), block, term != 0 || batch.accumulates);
+                        engine.multiply(call, s, state, batchInputs(s, batch, result * summed + term, result), block,
+                                        term != 0 || batch.accumulates);
                     }
                     engine.store(call, s, state, batchTarget(s, written, result), block, block);
                 }
@@ -244,7 +269,8 @@ void ascsim_matmul_batch(Call call, MatmulState* state, bool waits, MatmulOutput
     state->started = output.tensor == nullptr ? batch.loops : 0;
     state->taken = 0;
     for (int64_t result = 0; result < results; ++result) {
-        deliver(call, *state, batchTarget(*state, target, result), batchTarget(*state, written, result), wholeShare(*state));
+        deliver(call, *state, batchTarget(*state, target, result), batchTarget(*state, written, result),
+                wholeShare(*state));
     }
 }
 
@@ -256,7 +282,8 @@ void ascsim_matmul_take_batch(Call call, MatmulState* state, uint32_t count, con
     *cached = batchTarget(*state, all, first).tensor;
     for (int64_t index = 0; to != nullptr && index < count; ++index) {
         const Target place{advanced(*to, bytesOf(state->c.type, index * all.rows * all.pitch)), all.rows, all.pitch, 0};
-        copyOnClient(call, *state, place, wholeShare(*state), batchTarget(*state, all, first + index), wholeShare(*state));
+        copyOnClient(call, *state, place, wholeShare(*state), batchTarget(*state, all, first + index),
+                     wholeShare(*state));
     }
 }
 
@@ -267,7 +294,8 @@ void ascsim_matmul_wait(Call call, MatmulState* state) {
 bool ascsim_matmul_serve(Call call, const void* workspace, MatmulState* const* objects, uint32_t count) {
     const bool isCube = hasCube(call);
     if (objects[0]->mode != MatmulMode::Served) return false;
-    if (workspace == nullptr && currentTask().shape.coresPerBlock() > 1) Finding(call, "invalid-argument/matmul-workspace", Outcome::Exception).stop();
+    if (workspace == nullptr && currentTask().shape.coresPerBlock() > 1)
+        Finding(call, "invalid-argument/matmul-workspace", Outcome::Exception).stop();
     if (isCube) serve(call, objects, count);
     return isCube;
 }

@@ -22,37 +22,50 @@ void requireTypes(Call call, const MatmulState& state) {
     if (state.factors[1].type != type) unsupported(call, "Matmul whose A and B have different types");
     const bool isInteger = type == Type::Int8 || type == Type::Int4;
     const bool isFloating = type == Type::Half || type == Type::BFloat16 || type == Type::Float;
-    const bool isOut = out == Type::Half || widthInBits(out) == 8 || (isInteger ? out == Type::Int32 : out == Type::Float || out == Type::BFloat16);
+    const bool isOut = out == Type::Half || widthInBits(out) == 8 ||
+                       (isInteger ? out == Type::Int32 : out == Type::Float || out == Type::BFloat16);
     if (!(isInteger || isFloating) || !isOut) {
-        refuseTypes(call, out, type, "half, bfloat16_t or float to any of them or to int8_t, and int8_t or int4b_t to int32_t, half or int8_t");
+        refuseTypes(
+            call, out, type,
+            "half, bfloat16_t or float to any of them or to int8_t, and int8_t or int4b_t to int32_t, half or int8_t");
     }
     for (const MatmulOperand* operand : {&state.factors[0], &state.factors[1], &state.c}) {
         const CubeFormat format = operand->format;
-        const bool isKnown = format == CubeFormat::ND || format == CubeFormat::NZ || format == CubeFormat::ND_ALIGN || format == CubeFormat::VECTOR;
+        const bool isKnown = format == CubeFormat::ND || format == CubeFormat::NZ || format == CubeFormat::ND_ALIGN ||
+                             format == CubeFormat::VECTOR;
         if (!isKnown) unsupported(call, "Matmul with a format other than ND, NZ, ND_ALIGN or VECTOR");
     }
 }
 
 }  // namespace
 
-void refuseUse(Call call, const char* reason) { Finding(call, "invalid-argument/matmul-use", Outcome::Exception).fact("reason", reason).stop(); }
+void refuseUse(Call call, const char* reason) {
+    Finding(call, "invalid-argument/matmul-use", Outcome::Exception).fact("reason", reason).stop();
+}
 
 void requireValid(Call call, const MatmulState& state) {
     const auto& t = state.tiling;
     requireTypes(call, state);
     const auto text = [](int64_t value) { return std::to_string(value); };
-    const std::string block = "baseM, baseN and baseK are " + text(t.baseM) + ", " + text(t.baseN) + " and " + text(t.baseK);
+    const std::string block =
+        "baseM, baseN and baseK are " + text(t.baseM) + ", " + text(t.baseN) + " and " + text(t.baseK);
     const int64_t most = 4095;
-    if (std::min({t.baseM, t.baseN, t.baseK}) <= 0 || std::max({t.baseM, t.baseN, t.baseK}) > most) refuseTiling(call, block + ", and each must be 1 to 4095");
-    if (t.baseM % fractalRows != 0 || t.baseN % fractalRows != 0 || t.baseK % (fractalRows / 2) != 0) refuseTiling(call, block + ", which are not whole fractals");
+    if (std::min({t.baseM, t.baseN, t.baseK}) <= 0 || std::max({t.baseM, t.baseN, t.baseK}) > most)
+        refuseTiling(call, block + ", and each must be 1 to 4095");
+    if (t.baseM % fractalRows != 0 || t.baseN % fractalRows != 0 || t.baseK % (fractalRows / 2) != 0)
+        refuseTiling(call, block + ", which are not whole fractals");
 
     const Type type = state.factors[0].type;
-    const int64_t left = bytesOf(type, t.baseM * t.baseK), right = bytesOf(type, t.baseN * t.baseK) / (state.isSparse ? 2 : 1);
+    const int64_t left = bytesOf(type, t.baseM * t.baseK),
+                  right = bytesOf(type, t.baseN * t.baseK) / (state.isSparse ? 2 : 1);
     requireFits(call, "baseM * baseK elements of A", left, Memory::L0A);
     requireFits(call, "baseK * baseN elements of B", right, Memory::L0B);
     requireFits(call, "baseM * baseN sums", int64_t{t.baseM} * t.baseN * 4, Memory::L0C);
-    const auto cached = [&](int side, int64_t bytes, int64_t depth) { return state.factors[side].position == AscendC::TPosition::TSCM ? 0 : bytes * std::max<int64_t>(depth, 1); };
-    requireFits(call, "depthA1 blocks of A and depthB1 of B", cached(0, left, t.depthA1) + cached(1, right, t.depthB1), Memory::L1);
+    const auto cached = [&](int side, int64_t bytes, int64_t depth) {
+        return state.factors[side].position == AscendC::TPosition::TSCM ? 0 : bytes * std::max<int64_t>(depth, 1);
+    };
+    requireFits(call, "depthA1 blocks of A and depthB1 of B", cached(0, left, t.depthA1) + cached(1, right, t.depthB1),
+                Memory::L1);
 }
 
 void requireReady(Call call, const MatmulState& state) {
@@ -67,7 +80,8 @@ void requireReady(Call call, const MatmulState& state) {
     if (state.bias.isSet) {
         const Type sums = sumTypeOf(state.factors[0].type);
         if (state.bias.type != sums && (sums != Type::Float || state.bias.type != Type::Half)) {
-            refuseTypes(call, state.bias.type, Type::None, "a bias of float or half with floats, and of int32_t with integers");
+            refuseTypes(call, state.bias.type, Type::None,
+                        "a bias of float or half with floats, and of int32_t with integers");
         }
         requireFits(call, "baseN elements of the bias", t.baseN * 4, Memory::Bias);
     }

@@ -29,7 +29,10 @@ public:
     Tensor take(int64_t bytes) {
         if (bytes > left()) {
             Finding finding(call, "out-of-memory/matmul", Outcome::Exception);
-            finding.fact("memory", memory).fact("needed", capacityOf(memory) - top + bytes).fact("free", capacityOf(memory) - top + left()).stop();
+            finding.fact("memory", memory)
+                .fact("needed", capacityOf(memory) - top + bytes)
+                .fact("free", capacityOf(memory) - top + left())
+                .stop();
         }
         return onChip(memory, top -= bytes, bytes);
     }
@@ -42,7 +45,8 @@ private:
 
 QuantMode_t quantModeOf(const MatmulState& state) {
     const bool isInteger = sumTypeOf(state.factors[0].type) == Type::Int32, isVector = state.hasScales;
-    if (widthInBits(state.c.type) == 8) return isInteger ? (isVector ? VREQ8 : REQ8) : isVector ? VQF322B8_PRE : QF322B8_PRE;
+    if (widthInBits(state.c.type) == 8)
+        return isInteger ? (isVector ? VREQ8 : REQ8) : isVector ? VQF322B8_PRE : QF322B8_PRE;
     if (state.c.type == Type::Half) return !isInteger ? F322F16 : isVector ? VDEQF16 : DEQF16;
     return state.c.type == Type::BFloat16 ? F322BF16 : NoQuant;
 }
@@ -69,8 +73,12 @@ void Engine::arrange(Call call, const MatmulState& state, const Inputs& inputs) 
     const Core& current = core();
     // The kernel's own instructions may have used L0 since the last call.
     if (current.instructions != instructionsSeen) orderPipes(call, Pipe::M, Pipe::MTE1);
-    std::vector<int64_t> wanted{t.baseM, t.baseN, t.baseK, t.stepKa, t.stepKb, t.depthA1, t.depthB1, t.dbL0A, t.dbL0B, widthInBits(type), state.isSparse, state.bias.isSet, state.hasScales, state.hasPartialOutput};
-    for (const int side : {0, 1}) wanted.insert(wanted.end(), {inputs.factors[side].hasLinesAsRows, state.callbacks.copyIn[side] != nullptr, inputs.factors[side].tensor.memory == Memory::L1});
+    std::vector<int64_t> wanted{
+        t.baseM, t.baseN, t.baseK,           t.stepKa,       t.stepKb,         t.depthA1,       t.depthB1,
+        t.dbL0A, t.dbL0B, widthInBits(type), state.isSparse, state.bias.isSet, state.hasScales, state.hasPartialOutput};
+    for (const int side : {0, 1})
+        wanted.insert(wanted.end(), {inputs.factors[side].hasLinesAsRows, state.callbacks.copyIn[side] != nullptr,
+                                     inputs.factors[side].tensor.memory == Memory::L1});
     wanted.push_back(current.buffers.used[indexOf(Memory::L1)]);
     if (wanted == arrangement) return;
     arrangement = wanted;
@@ -79,7 +87,8 @@ void Engine::arrange(Call call, const MatmulState& state, const Inputs& inputs) 
     orderPipes(call, Pipe::M, Pipe::MTE1);
 
     // Where the kernel cannot tell, a product takes whole fractals along K.
-    const bool isVisible = state.hasPartialOutput || state.callbacks.copyIn[0] != nullptr || state.callbacks.copyIn[1] != nullptr;
+    const bool isVisible =
+        state.hasPartialOutput || state.callbacks.copyIn[0] != nullptr || state.callbacks.copyIn[1] != nullptr;
     const int64_t unit = rowElements(type) * (state.isSparse ? 2 : 1);
     stepsPerProduct = isVisible ? t.baseK : std::max<int64_t>(t.baseK / unit, 1) * unit;
 
@@ -89,7 +98,9 @@ void Engine::arrange(Call call, const MatmulState& state, const Inputs& inputs) 
     indices = {l1.take(state.isSparse ? up(t.baseN, fractalRows) * stepsPerProduct / 8 : 0), {}, {}};
     const auto bytesOfPanel = [&](int side, int64_t products) {
         const Factor& factor = inputs.factors[side];
-        return factor.tensor.memory == Memory::L1 ? 0 : patchBytes(type, factor, side == 0 ? t.baseM : t.baseN, products * stepsPerProduct);
+        return factor.tensor.memory == Memory::L1
+                   ? 0
+                   : patchBytes(type, factor, side == 0 ? t.baseM : t.baseN, products * stepsPerProduct);
     };
     int64_t products[2], counts[2];
     for (const int side : {0, 1}) {
@@ -107,9 +118,11 @@ void Engine::arrange(Call call, const MatmulState& state, const Inputs& inputs) 
         each.panels.resize(counts[side]);
         for (Panel& panel : each.panels) panel.tensor = l1.take(bytesOfPanel(side, products[side]));
         const Memory memory = side == 0 ? Memory::L0A : Memory::L0B;
-        const int64_t bytes = up(side == 0 ? t.baseM : t.baseN, fractalRows) * up(bytesOf(type, stepsPerProduct), rowBytes);
+        const int64_t bytes =
+            up(side == 0 ? t.baseM : t.baseN, fractalRows) * up(bytesOf(type, stepsPerProduct), rowBytes);
         each.blockCount = (side == 0 ? t.dbL0A : t.dbL0B) != 1 && 2 * bytes <= capacityOf(memory) ? 2 : 1;
-        for (size_t i = 0; i < each.blockCount; ++i) each.blocks[i].tensor = onChip(memory, i * capacityOf(memory) / 2, bytes);
+        for (size_t i = 0; i < each.blockCount; ++i)
+            each.blocks[i].tensor = onChip(memory, i * capacityOf(memory) / 2, bytes);
     }
 }
 
@@ -157,7 +170,8 @@ void Engine::loadIndices(Call call, const MatmulState& state, const Tensor& bloc
         };
     };
     const int64_t pitch = up(state.tiling.N, fractalRows);
-    const Tensor first = advanced(state.sparseIndices, (patch.firstStep / rowBytes * pitch + patch.firstLine) * bandBytes);
+    const Tensor first =
+        advanced(state.sparseIndices, (patch.firstStep / rowBytes * pitch + patch.firstLine) * bandBytes);
     indices.emptied.wait(call);
     copyRuns(call, Pipe::MTE2, Type::UInt8, "L1", indices.tensor, bandsOf(rows), "indexGlobal", first, bandsOf(pitch));
     orderPipes(call, Pipe::MTE2, Pipe::MTE1);
@@ -185,7 +199,8 @@ Engine::Slot& Engine::load(Call call, const MatmulState& state, const Inputs& in
     }
 
     const int64_t firstStep = patch.firstStep / each.panelSteps * each.panelSteps;
-    const Patch held{patch.firstLine, patch.lines, firstStep, std::min(each.panelSteps, divideUp(state.tiling.singleCoreK, thinning) - firstStep)};
+    const Patch held{patch.firstLine, patch.lines, firstStep,
+                     std::min(each.panelSteps, divideUp(state.tiling.singleCoreK, thinning) - firstStep)};
     auto panel = std::find_if(each.panels.begin(), each.panels.end(), [&](const Panel& it) {
         return it.identity == inputs.identity && std::memcmp(&it.patch, &held, sizeof held) == 0;
     });
@@ -195,10 +210,13 @@ Engine::Slot& Engine::load(Call call, const MatmulState& state, const Inputs& in
         panel->identity = inputs.identity;
         panel->patch = held;
         if (const auto copyIn = state.callbacks.copyIn[side]) {
-            const int line = held.firstLine / (side == 0 ? state.tiling.baseM : state.tiling.baseN), step = firstStep / stepsPerProduct;
+            const int line = held.firstLine / (side == 0 ? state.tiling.baseM : state.tiling.baseN),
+                      step = firstStep / stepsPerProduct;
             const auto local = asBytes(panel->tensor, side == 0 ? AscendC::TPosition::A1 : AscendC::TPosition::B1);
-            side == 0 ? copyIn(local, factor.tensor.address, line, step, held.lines, held.steps, state.userInfo, state.userData)
-                      : copyIn(local, factor.tensor.address, step, line, held.steps, held.lines, state.userInfo, state.userData);
+            side == 0 ? copyIn(local, factor.tensor.address, line, step, held.lines, held.steps, state.userInfo,
+                               state.userData)
+                      : copyIn(local, factor.tensor.address, step, line, held.steps, held.lines, state.userInfo,
+                               state.userData);
             panel->factor = {panel->tensor, true, factor.hasLinesAsRows, bandRowsOf(factor, held.lines, held.steps)};
         } else {
             panel->factor = fetchPatch(call, type, factorNames[side], panel->tensor, factor, held);
@@ -207,17 +225,21 @@ Engine::Slot& Engine::load(Call call, const MatmulState& state, const Inputs& in
         panel->filled.wait(call);
     }
     block.emptied.wait(call);
-    loadPatch(call, type, block.tensor, factorNames[side], panel->factor, {0, patch.lines, patch.firstStep - firstStep, patch.steps});
+    loadPatch(call, type, block.tensor, factorNames[side], panel->factor,
+              {0, patch.lines, patch.firstStep - firstStep, patch.steps});
     panel->emptied.set(call, Pipe::MTE1, Pipe::MTE2);
     if (thinning != 1) loadIndices(call, state, block.tensor, patch);
     return block;
 }
 
-void Engine::multiply(Call call, const MatmulState& state, const void* owner, const Inputs& inputs, const Block& block, bool accumulates, const Tensor* given) {
+void Engine::multiply(Call call, const MatmulState& state, const void* owner, const Inputs& inputs, const Block& block,
+                      bool accumulates, const Tensor* given) {
     arrange(call, state, inputs);
     const auto& t = state.tiling;
     const Type type = state.factors[0].type;
-    const Tensor result = given != nullptr ? *given : ownSums(call, owner, up(t.baseM, fractalRows) * up(t.baseN, fractalRows) * 4, accumulates);
+    const Tensor result =
+        given != nullptr ? *given
+                         : ownSums(call, owner, up(t.baseM, fractalRows) * up(t.baseN, fractalRows) * 4, accumulates);
     isStored = given != nullptr;
 
     const bool addsBias = state.bias.isSet && !accumulates && block.firstStep == 0;
@@ -245,8 +267,10 @@ void Engine::multiply(Call call, const MatmulState& state, const void* owner, co
         pipeBarrier(call, Pipe::M);
         // A single row would be taken as a plain array.
         const bool startsAtBias = addsBias && done == 0;
-        const AscendC::MmadParams params(std::max<int64_t>(block.rows, 2), block.columns, steps, 0, false, done == 0 && !accumulates && !addsBias);
-        ascsim_multiply(call, sumTypeOf(type), &result, type, &left.tensor, &right.tensor, startsAtBias ? &biasTable.tensor : nullptr, &params, state.isSparse);
+        const AscendC::MmadParams params(std::max<int64_t>(block.rows, 2), block.columns, steps, 0, false,
+                                         done == 0 && !accumulates && !addsBias);
+        ascsim_multiply(call, sumTypeOf(type), &result, type, &left.tensor, &right.tensor,
+                        startsAtBias ? &biasTable.tensor : nullptr, &params, state.isSparse);
         left.emptied.set(call, Pipe::M, Pipe::MTE1);
         right.emptied.set(call, Pipe::M, Pipe::MTE1);
         if (startsAtBias) biasTable.emptied.set(call, Pipe::M, Pipe::MTE1);
@@ -255,17 +279,26 @@ void Engine::multiply(Call call, const MatmulState& state, const void* owner, co
     instructionsSeen = core().instructions;
 }
 
-void Engine::store(Call call, const MatmulState& state, const void* owner, const Target& target, const Block& block, const Block& place) {
+void Engine::store(Call call, const MatmulState& state, const void* owner, const Target& target, const Block& block,
+                   const Block& place) {
     const auto& t = state.tiling;
     const Tensor from = ownSums(call, owner, up(t.baseM, fractalRows) * up(t.baseN, fractalRows) * 4, true);
     const QuantMode_t mode = quantModeOf(state);
-    const bool isScaled = mode != NoQuant && mode != F322F16 && mode != F322BF16, isBanded = state.c.format == CubeFormat::NZ;
-    if (isScaled && !state.hasScale && !state.hasScales) Finding(call, "invalid-argument/matmul-scale", Outcome::Exception).fact("type", state.c.type).stop();
+    const bool isScaled = mode != NoQuant && mode != F322F16 && mode != F322BF16,
+               isBanded = state.c.format == CubeFormat::NZ;
+    if (isScaled && !state.hasScale && !state.hasScales)
+        Finding(call, "invalid-argument/matmul-scale", Outcome::Exception).fact("type", state.c.type).stop();
 
     const int64_t width = widthInBits(state.c.type) / 8, band = bandColumnsOf(state);
-    const Tensor to = advanced(target.tensor, (isBanded ? place.column * target.rows + place.row * band : place.row * target.pitch + place.column) * width);
-    const int64_t columns = isBanded ? block.columns : std::min(denseTarget(state, {}, 1, block.columns).pitch, up(block.columns, fractalRows));
-    AscendC::FixpipeParamsV220 params(columns, block.rows, up(block.rows, fractalRows), isBanded ? target.rows * band * width / blockBytes : target.pitch, state.hasRelu, mode);
+    const Tensor to = advanced(
+        target.tensor,
+        (isBanded ? place.column * target.rows + place.row * band : place.row * target.pitch + place.column) * width);
+    const int64_t columns =
+        isBanded ? block.columns
+                 : std::min(denseTarget(state, {}, 1, block.columns).pitch, up(block.columns, fractalRows));
+    AscendC::FixpipeParamsV220 params(columns, block.rows, up(block.rows, fractalRows),
+                                      isBanded ? target.rows * band * width / blockBytes : target.pitch, state.hasRelu,
+                                      mode);
     params.deqScalar = state.scale | uint64_t{state.c.type == Type::Int8} << 46;
     params.isChannelSplit = state.splitsChannels;
     Tensor table = advanced(state.scales, block.column * 8);
@@ -278,11 +311,20 @@ void Engine::store(Call call, const MatmulState& state, const void* owner, const
     pipeBarrier(call, Pipe::Fix);
     const AtomicScope scope(call, target.atomic, state.c.type);
     if (state.callbacks.copyOut != nullptr) {
-        const AscendC::DataCopyOutParams out{static_cast<uint16_t>(divideUp(block.columns, fractalRows)), static_cast<uint16_t>(block.rows * sumRowBytes / blockBytes),
-            static_cast<uint16_t>((params.srcStride - block.rows) * sumRowBytes / blockBytes), params.dstStride, params.nSize, false, params.deqScalar, reinterpret_cast<uint64_t>(table.address)};
-        state.callbacks.copyOut(to.address, asBytes(from, AscendC::TPosition::CO1), &out, state.userInfo, state.userData);
+        const AscendC::DataCopyOutParams out{
+            static_cast<uint16_t>(divideUp(block.columns, fractalRows)),
+            static_cast<uint16_t>(block.rows * sumRowBytes / blockBytes),
+            static_cast<uint16_t>((params.srcStride - block.rows) * sumRowBytes / blockBytes),
+            params.dstStride,
+            params.nSize,
+            false,
+            params.deqScalar,
+            reinterpret_cast<uint64_t>(table.address)};
+        state.callbacks.copyOut(to.address, asBytes(from, AscendC::TPosition::CO1), &out, state.userInfo,
+                                state.userData);
     } else {
-        ascsim_fixpipe(call, state.c.type, &to, sumTypeOf(state.factors[0].type), &from, &table, &params, isBanded ? AscendC::CO2Layout::NZ : AscendC::CO2Layout::ROW_MAJOR);
+        ascsim_fixpipe(call, state.c.type, &to, sumTypeOf(state.factors[0].type), &from, &table, &params,
+                       isBanded ? AscendC::CO2Layout::NZ : AscendC::CO2Layout::ROW_MAJOR);
     }
     sums[heldSums].emptied.set(call, Pipe::Fix, Pipe::M);
     if (state.hasScales) scales.emptied.set(call, Pipe::Fix, Pipe::MTE2);

@@ -13,13 +13,17 @@ public:
     static Engine& current();
 
     // Leaves the block's sums in L0C: in `sums`, or else in the engine's own part, for `owner`.
-    void multiply(Call call, const MatmulState& state, const void* owner, const Inputs& inputs, const Block& block, bool accumulates, const Tensor* sums = nullptr);
+    void multiply(Call call, const MatmulState& state, const void* owner, const Inputs& inputs, const Block& block,
+                  bool accumulates, const Tensor* sums = nullptr);
 
     // Stores the owner's last block at the place in the target that `place` gives.
-    void store(Call call, const MatmulState& state, const void* owner, const Target& target, const Block& block, const Block& place);
+    void store(Call call, const MatmulState& state, const void* owner, const Target& target, const Block& block,
+               const Block& place);
 
     // The owner needs its sums no more.
-    void release(const void* owner) { if (holder == owner) holder = nullptr; }
+    void release(const void* owner) {
+        if (holder == owner) holder = nullptr;
+    }
 
     // Whether an owner has yet to store the sums that L0C holds.
     bool awaitsStore() const { return holder != nullptr && !isStored; }

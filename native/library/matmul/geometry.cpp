@@ -22,7 +22,9 @@ Placement interleaved(LayoutMode mode, const Layout& of, int64_t index) {
     return {(index / heads * of.s * heads + index % heads) * of.d, heads * of.d};
 }
 
-int64_t partsOfK(const MatmulState& state) { return state.hasPartialOutput ? divideUp(state.tiling.singleCoreK, state.tiling.baseK) : 1; }
+int64_t partsOfK(const MatmulState& state) {
+    return state.hasPartialOutput ? divideUp(state.tiling.singleCoreK, state.tiling.baseK) : 1;
+}
 
 Factor factorOf(const MatmulState& state, int side, bool isDense) {
     const MatmulOperand& operand = state.factors[side];
@@ -54,8 +56,14 @@ Block blockAt(const MatmulState& state, int64_t index) {
     const int64_t width = std::min(step, across - stripStart), inside = index - stripStart * along;
     const int64_t first = inside / width, second = stripStart + inside % width;
     const int64_t row = (isRowFirst ? first : second) * t.baseM, column = (isRowFirst ? second : first) * t.baseN;
-    const int64_t steps = state.hasPartialOutput ? std::min<int64_t>(t.baseK, t.singleCoreK - part * t.baseK) : t.singleCoreK;
-    return {row, column, std::min<int64_t>(t.baseM, t.singleCoreM - row), std::min<int64_t>(t.baseN, t.singleCoreN - column), part * t.baseK, steps};
+    const int64_t steps =
+        state.hasPartialOutput ? std::min<int64_t>(t.baseK, t.singleCoreK - part * t.baseK) : t.singleCoreK;
+    return {row,
+            column,
+            std::min<int64_t>(t.baseM, t.singleCoreM - row),
+            std::min<int64_t>(t.baseN, t.singleCoreN - column),
+            part * t.baseK,
+            steps};
 }
 
 bool isWanted(const MatmulState& state, const Block& block) {
@@ -64,7 +72,9 @@ bool isWanted(const MatmulState& state, const Block& block) {
 }
 
 Inputs inputsOf(const MatmulState& state) {
-    return {{factorOf(state, 0, state.factors[0].isWhole), factorOf(state, 1, state.factors[1].isWhole)}, state.bias.tensor, state.version};
+    return {{factorOf(state, 0, state.factors[0].isWhole), factorOf(state, 1, state.factors[1].isWhole)},
+            state.bias.tensor,
+            state.version};
 }
 
 int64_t bandColumnsOf(const MatmulState& state) {
@@ -73,7 +83,9 @@ int64_t bandColumnsOf(const MatmulState& state) {
 }
 
 Target denseTarget(const MatmulState& state, const Tensor& tensor, int64_t rows, int64_t columns, uint8_t atomic) {
-    const int64_t unit = state.c.format == CubeFormat::ND_ALIGN ? rowElements(state.c.type) : state.c.format == CubeFormat::NZ ? bandColumnsOf(state) : 1;
+    const int64_t unit = state.c.format == CubeFormat::ND_ALIGN ? rowElements(state.c.type)
+                         : state.c.format == CubeFormat::NZ     ? bandColumnsOf(state)
+                                                                : 1;
     return {tensor, tensor.memory == Memory::L1 ? up(rows, fractalRows) : rows, up(columns, unit), atomic};
 }
 
@@ -83,7 +95,8 @@ Target wholeTarget(const MatmulState& state, const Tensor& tensor, uint8_t atomi
     return denseTarget(state, tensor, t.M, state.outputN > 0 ? state.outputN : t.N, atomic);
 }
 
-void forEachRun(const MatmulState& state, const Target& target, const Block& block, FunctionRef<void(int64_t, int64_t)> visit) {
+void forEachRun(const MatmulState& state, const Target& target, const Block& block,
+                FunctionRef<void(int64_t, int64_t)> visit) {
     const int64_t width = widthInBits(state.c.type) / 8, band = bandColumnsOf(state);
     if (state.c.format == CubeFormat::NZ) {
         for (int64_t column = block.column; column < block.column + block.columns; column += band) {
@@ -92,20 +105,26 @@ void forEachRun(const MatmulState& state, const Target& target, const Block& blo
         return;
     }
     const int64_t columns = denseTarget(state, {}, block.rows, block.columns).pitch;
-    for (int64_t row = block.row; row < block.row + block.rows; ++row) visit((row * target.pitch + block.column) * width, columns * width);
+    for (int64_t row = block.row; row < block.row + block.rows; ++row)
+        visit((row * target.pitch + block.column) * width, columns * width);
 }
 
 Inputs batchInputs(const MatmulState& state, const MatmulBatch& batch, int64_t index, int64_t outputIndex) {
     const auto& t = state.tiling;
     const Layout layouts[] = {{t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD},
                               {t.BLayoutInfoB, t.BLayoutInfoS, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoD}};
-    Inputs inputs{{}, advanced(state.bias.tensor, state.hasBatchedBias ? bytesOf(state.bias.type, outputIndex * t.singleCoreN) : 0), state.version + ((index + 1) << 40)};
+    Inputs inputs{
+        {},
+        advanced(state.bias.tensor, state.hasBatchedBias ? bytesOf(state.bias.type, outputIndex * t.singleCoreN) : 0),
+        state.version + ((index + 1) << 40)};
     for (const int side : {0, 1}) {
         const MatmulOperand& operand = state.factors[side];
         const int64_t own = index * batch.counts[side] / std::max(batch.counts[0], batch.counts[1]);
         Factor& factor = inputs.factors[side] = factorOf(state, side, true);
         const int64_t lines = side == 0 ? t.singleCoreM : t.singleCoreN;
-        const int64_t size = factor.isBanded ? factor.pitch * up(factor.hasLinesAsRows ? t.singleCoreK : lines, rowElements(operand.type)) : lines * t.singleCoreK;
+        const int64_t size = factor.isBanded ? factor.pitch * up(factor.hasLinesAsRows ? t.singleCoreK : lines,
+                                                                 rowElements(operand.type))
+                                             : lines * t.singleCoreK;
         Placement place{own * (batch.strides[side] != 0 ? batch.strides[side] : size), factor.pitch};
         if (isInterleaved(operand.layout)) place = interleaved(operand.layout, layouts[side], own);
         factor.tensor = advanced(factor.tensor, bytesOf(operand.type, place.offset));
@@ -118,7 +137,8 @@ Target batchTarget(const MatmulState& state, const Target& first, int64_t index)
     const auto& t = state.tiling;
     Placement place{index * first.rows * first.pitch, first.pitch};
     if (isInterleaved(state.c.layout)) {
-        place = interleaved(state.c.layout, {t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2}, index);
+        place = interleaved(state.c.layout,
+                            {t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2}, index);
     }
     return {advanced(first.tensor, bytesOf(state.c.type, place.offset)), first.rows, place.pitch, first.atomic};
 }

@@ -32,7 +32,7 @@ bool isWanted(const MatmulState& state, const Block& block);
 // A factor as it is stored. Its lines are the rows of A, or the columns of B.
 struct Factor {
     Tensor tensor;
-    bool isBanded;       // NZ, not ND.
+    bool isBanded;  // NZ, not ND.
     bool hasLinesAsRows;
     int64_t pitch;  // Elements from one row to the next. If it is banded, rows from one band to the next.
 };
@@ -58,7 +58,8 @@ Target wholeTarget(const MatmulState& state, const Tensor& tensor, uint8_t atomi
 int64_t bandColumnsOf(const MatmulState& state);
 
 // Calls visit(offset, bytes) for the runs of a block of the target, in order.
-void forEachRun(const MatmulState& state, const Target& target, const Block& block, FunctionRef<void(int64_t, int64_t)> visit);
+void forEachRun(const MatmulState& state, const Target& target, const Block& block,
+                FunctionRef<void(int64_t, int64_t)> visit);
 
 // The matrices of a batch, by the layouts of the tiling.
 Inputs batchInputs(const MatmulState& state, const MatmulBatch& batch, int64_t index, int64_t outputIndex);

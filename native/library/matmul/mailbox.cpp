@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "device/observer.h"
 #include "device/guard.h"
+#include "device/observer.h"
 #include "device/scheduler.h"
 #include "device/sync.h"
 #include "library/matmul/engine.h"
@@ -55,8 +55,9 @@ const bool isWatching = (observe(new Endings, 0), true);
 bool hasAskedForShared(const Client& client) { return !client.requests.empty() && client.requests.front().isShared; }
 
 bool allWaitForShared(const Group& all) {
-    return std::all_of(all.clients.begin(), all.clients.end(),
-                       [](const Client& each) { return hasAskedForShared(each) || (each.hasEnded && each.requests.empty()); });
+    return std::all_of(all.clients.begin(), all.clients.end(), [](const Client& each) {
+        return hasAskedForShared(each) || (each.hasEnded && each.requests.empty());
+    });
 }
 
 bool canServe(const Group& all, const Client& client) {
@@ -120,11 +121,13 @@ void serve(Call call, MatmulState* const* objects, uint32_t count) {
     Group& all = group();
     all.objects.assign(objects, objects + count);
     const auto isOver = [&] {
-        return std::all_of(all.clients.begin(), all.clients.end(), [](const Client& each) { return each.hasEnded && each.requests.empty(); });
+        return std::all_of(all.clients.begin(), all.clients.end(),
+                           [](const Client& each) { return each.hasEnded && each.requests.empty(); });
     };
     for (size_t turn = 0; !isOver(); ++turn) {
         waitFor(call, [&] {
-            return isOver() || std::any_of(all.clients.begin(), all.clients.end(), [&](const Client& each) { return canServe(all, each); });
+            return isOver() || std::any_of(all.clients.begin(), all.clients.end(),
+                                           [&](const Client& each) { return canServe(all, each); });
         });
         Client& client = all.clients[turn % all.clients.size()];
         while (canServe(all, client)) {
@@ -144,7 +147,9 @@ void answerWith(Call call, const Work& work) {
     answer(call, askersOfShared(all), work);
 }
 
-const MatmulState* servedObject(uint32_t index) { return index < group().objects.size() ? group().objects[index] : nullptr; }
+const MatmulState* servedObject(uint32_t index) {
+    return index < group().objects.size() ? group().objects[index] : nullptr;
+}
 
 const Tensor& stagingArea(Call call, uint64_t bytes) {
     Tensor& area = self().staging;

@@ -33,7 +33,8 @@ AtomicScope::AtomicScope(Call call, uint8_t atomic, Type type) : before(core().c
     state.atomicSetBy = call;
 }
 
-void copyRuns(Call call, Pipe pipe, Type type, const char* toName, const Tensor& to, RunList toRuns, const char* fromName, const Tensor& from, RunList fromRuns, uint8_t atomic) {
+void copyRuns(Call call, Pipe pipe, Type type, const char* toName, const Tensor& to, RunList toRuns,
+              const char* fromName, const Tensor& from, RunList fromRuns, uint8_t atomic) {
     // The kernel's own atomic mode is not for the library's copies.
     const AtomicScope scope(call, atomic, type);
     if (atomic == 0) core().copy.resetAtomics();
@@ -48,19 +49,24 @@ void copyRuns(Call call, Pipe pipe, Type type, const char* toName, const Tensor&
     for (const Run& run : targets) out.add(run.offset, run.bytes);
     for (const Run& run : sources) in.add(run.offset, run.bytes);
     copy.issue([&] {
-        for (size_t i = 0; i < targets.size(); ++i) mover.move(out.start + targets[i].offset, in.start + sources[i].offset, targets[i].bytes);
+        for (size_t i = 0; i < targets.size(); ++i)
+            mover.move(out.start + targets[i].offset, in.start + sources[i].offset, targets[i].bytes);
     });
 }
 
-void copyBytes(Call call, Pipe pipe, const char* toName, const Tensor& to, const char* fromName, const Tensor& from, int64_t bytes) {
+void copyBytes(Call call, Pipe pipe, const char* toName, const Tensor& to, const char* fromName, const Tensor& from,
+               int64_t bytes) {
     const auto whole = [&](FunctionRef<void(int64_t, int64_t)> visit) { visit(0, bytes); };
     copyRuns(call, pipe, Type::UInt8, toName, to, whole, fromName, from, whole);
 }
 
-int64_t bandRowsOf(const Factor& factor, int64_t lines, int64_t steps) { return up(factor.hasLinesAsRows ? lines : steps, fractalRows); }
+int64_t bandRowsOf(const Factor& factor, int64_t lines, int64_t steps) {
+    return up(factor.hasLinesAsRows ? lines : steps, fractalRows);
+}
 
 int64_t patchBytes(Type type, const Factor& factor, int64_t lines, int64_t steps) {
-    return bandRowsOf(factor, lines, steps) * divideUp(factor.hasLinesAsRows ? steps : lines, rowElements(type)) * rowBytes;
+    return bandRowsOf(factor, lines, steps) * divideUp(factor.hasLinesAsRows ? steps : lines, rowElements(type)) *
+           rowBytes;
 }
 
 namespace {
@@ -68,15 +74,19 @@ namespace {
 // A patch by the rows and columns in which it is stored.
 struct Stored {
     Stored(const Factor& factor, const Patch& patch)
-        : row(factor.hasLinesAsRows ? patch.firstLine : patch.firstStep), rows(factor.hasLinesAsRows ? patch.lines : patch.steps),
-          column(factor.hasLinesAsRows ? patch.firstStep : patch.firstLine), columns(factor.hasLinesAsRows ? patch.steps : patch.lines) {}
+        : row(factor.hasLinesAsRows ? patch.firstLine : patch.firstStep),
+          rows(factor.hasLinesAsRows ? patch.lines : patch.steps),
+          column(factor.hasLinesAsRows ? patch.firstStep : patch.firstLine),
+          columns(factor.hasLinesAsRows ? patch.steps : patch.lines) {}
 
     int64_t row, rows, column, columns;
 };
 
 Tensor firstBandOf(Call call, Type type, const Factor& factor, const Stored& stored) {
     if (stored.column % rowElements(type) != 0) {
-        Finding(call, "invalid-argument/matmul-tiling", Outcome::Exception).fact("reason", "a block of a matrix in the NZ format does not start at a whole fractal").stop();
+        Finding(call, "invalid-argument/matmul-tiling", Outcome::Exception)
+            .fact("reason", "a block of a matrix in the NZ format does not start at a whole fractal")
+            .stop();
     }
     return advanced(factor.tensor, (stored.column / rowElements(type) * factor.pitch + stored.row) * rowBytes);
 }
@@ -89,28 +99,37 @@ Factor fetchPatch(Call call, Type type, const char* name, const Tensor& to, cons
     if (from.isBanded) {
         const auto bandsOf = [&](int64_t pitch) {
             return [&, pitch](FunctionRef<void(int64_t, int64_t)> visit) {
-                for (int64_t band = 0; band * rowElements(type) < stored.columns; ++band) visit(band * pitch * rowBytes, stored.rows * rowBytes);
+                for (int64_t band = 0; band * rowElements(type) < stored.columns; ++band)
+                    visit(band * pitch * rowBytes, stored.rows * rowBytes);
             };
         };
-        copyRuns(call, Pipe::MTE2, type, "L1", to, bandsOf(bandRows), name, firstBandOf(call, type, from, stored), bandsOf(from.pitch));
+        copyRuns(call, Pipe::MTE2, type, "L1", to, bandsOf(bandRows), name, firstBandOf(call, type, from, stored),
+                 bandsOf(from.pitch));
     } else {
         const Tensor first = advanced(from.tensor, bytesOf(type, stored.row * from.pitch + stored.column));
-        copy::copyToBands(call, Type::None, to, first, {1, stored.rows, bytesOf(type, stored.columns), 0, bytesOf(type, from.pitch), 0, bandRows * rowBytes, rowBytes}, name);
+        copy::copyToBands(call, Type::None, to, first,
+                          {1, stored.rows, bytesOf(type, stored.columns), 0, bytesOf(type, from.pitch), 0,
+                           bandRows * rowBytes, rowBytes},
+                          name);
     }
     return {to, true, from.hasLinesAsRows, bandRows};
 }
 
 void loadPatch(Call call, Type type, const Tensor& to, const char* name, const Factor& from, const Patch& patch) {
     const Stored stored(from, patch);
-    const int64_t c0 = rowElements(type), lineBlocks = divideUp(patch.lines, fractalRows), bands = divideUp(patch.steps, c0);
+    const int64_t c0 = rowElements(type), lineBlocks = divideUp(patch.lines, fractalRows),
+                  bands = divideUp(patch.steps, c0);
     const Tensor first = firstBandOf(call, type, from, stored);
     Instruction load(call, Kind::LoadMatrix, Pipe::MTE1, type);
     load.work = lineBlocks * bands;
     Operand& out = load.write("L0", to, lineBlocks * bands * fractalBytes);
-    Operand& in = load.read(name, first, stored.rows * rowBytes).strided(divideUp(stored.columns, c0), from.pitch * rowBytes);
+    Operand& in =
+        load.read(name, first, stored.rows * rowBytes).strided(divideUp(stored.columns, c0), from.pitch * rowBytes);
     const auto placeOf = [&](int64_t line, int64_t band) {
         const int64_t block = line / fractalRows;
-        return out.start + (to.memory == Memory::L0A ? block * bands + band : band * lineBlocks + block) * fractalBytes + line % fractalRows * rowBytes;
+        return out.start +
+               (to.memory == Memory::L0A ? block * bands + band : band * lineBlocks + block) * fractalBytes +
+               line % fractalRows * rowBytes;
     };
     // Calls visit(source, its rows, first line, band) for each fractal, or each square that is transposed.
     const int64_t height = from.hasLinesAsRows ? fractalRows : c0;
@@ -128,7 +147,8 @@ void loadPatch(Call call, Type type, const Tensor& to, const char* name, const F
         [&] {
             if (patch.lines % fractalRows != 0) std::memset(out.start, 0, out.bytes);
             forEachPiece([&](const uint8_t* source, int64_t rows, int64_t line, int64_t band) {
-                if (from.hasLinesAsRows) return static_cast<void>(std::memcpy(placeOf(line, band), source, rows * rowBytes));
+                if (from.hasLinesAsRows)
+                    return static_cast<void>(std::memcpy(placeOf(line, band), source, rows * rowBytes));
                 uint8_t whole[2 * rowBytes * rowBytes], turned[2 * rowBytes * rowBytes];
                 if (rows < c0) {
                     std::memset(whole, 0, sizeof whole);
@@ -136,14 +156,19 @@ void loadPatch(Call call, Type type, const Tensor& to, const char* name, const F
                 }
                 if (c0 <= fractalRows) return transposeSquare(placeOf(line, band), source, widthInBits(type));
                 transposeSquare(turned, source, widthInBits(type));
-                for (int64_t i = 0; i < linesFrom(line); i += fractalRows) std::memcpy(placeOf(line + i, band), turned + i * rowBytes, fractalBytes);
+                for (int64_t i = 0; i < linesFrom(line); i += fractalRows)
+                    std::memcpy(placeOf(line + i, band), turned + i * rowBytes, fractalBytes);
             });
         },
         [&](Link link) {
             forEachPiece([&](const uint8_t* source, int64_t rows, int64_t line, int64_t band) {
                 if (from.hasLinesAsRows) return link(placeOf(line, band), rows * rowBytes, source, rows * rowBytes);
-                linkSquare(link, in, widthInBits(type), [&](int64_t row) { return row < rows ? source + row * rowBytes : nullptr; },
-                           [&](int64_t i) -> const uint8_t* { return i < linesFrom(line) ? placeOf(line + i, band) : nullptr; });
+                linkSquare(
+                    link, in, widthInBits(type),
+                    [&](int64_t row) { return row < rows ? source + row * rowBytes : nullptr; },
+                    [&](int64_t i) -> const uint8_t* {
+                        return i < linesFrom(line) ? placeOf(line + i, band) : nullptr;
+                    });
             });
         });
 }

@@ -22,8 +22,10 @@ private:
 using RunList = FunctionRef<void(FunctionRef<void(int64_t, int64_t)>)>;
 
 // Copies the runs of one list to those of another, which has the same lengths.
-void copyRuns(Call call, Pipe pipe, Type type, const char* toName, const Tensor& to, RunList toRuns, const char* fromName, const Tensor& from, RunList fromRuns, uint8_t atomic = 0);
-void copyBytes(Call call, Pipe pipe, const char* toName, const Tensor& to, const char* fromName, const Tensor& from, int64_t bytes);
+void copyRuns(Call call, Pipe pipe, Type type, const char* toName, const Tensor& to, RunList toRuns,
+              const char* fromName, const Tensor& from, RunList fromRuns, uint8_t atomic = 0);
+void copyBytes(Call call, Pipe pipe, const char* toName, const Tensor& to, const char* fromName, const Tensor& from,
+               int64_t bytes);
 
 // A part of a factor: some of its lines, and a range of K.
 struct Patch {

@@ -49,8 +49,12 @@ int64_t bitsOf(const MatTilingType& operand, const char* name) {
     }
 }
 
-bool isInL1(const MatTilingType& operand) { return operand.pos == TPosition::TSCM || operand.pos == TPosition::A1 || operand.pos == TPosition::B1; }
-bool isInUb(const MatTilingType& operand) { return operand.pos >= TPosition::VECIN && operand.pos <= TPosition::VECCALC; }
+bool isInL1(const MatTilingType& operand) {
+    return operand.pos == TPosition::TSCM || operand.pos == TPosition::A1 || operand.pos == TPosition::B1;
+}
+bool isInUb(const MatTilingType& operand) {
+    return operand.pos >= TPosition::VECIN && operand.pos <= TPosition::VECCALC;
+}
 
 int64_t capacity(Memory memory, int64_t given) {
     const int64_t whole = chip().memoryBytes[indexOf(memory)];
@@ -74,7 +78,8 @@ struct Axis {
         for (int64_t count = 1; count <= (maySplit ? cores : 1); ++count) {
             const int64_t share = std::min(length, up(std::max(divideUp(length, count), least), unit));
             const bool isNew = all.empty() || all.back().length != share;
-            if (isNew && share <= orElse(most, share)) all.push_back({share, divideUp(length, share), length % share == 0});
+            if (isNew && share <= orElse(most, share))
+                all.push_back({share, divideUp(length, share), length % share == 0});
         }
         if (all.empty()) throw Refusal{std::string("no share of ") + name + " is within the range of SetSingleRange"};
         return all;
@@ -84,9 +89,13 @@ struct Axis {
 class Tiler {
 public:
     explicit Tiler(const TilingRequest& request)
-        : asked(request), t(request.given), bits(bitsOf(request.a, "A")), outBits(bitsOf(request.c, "C")),
+        : asked(request),
+          t(request.given),
+          bits(bitsOf(request.a, "A")),
+          outBits(bitsOf(request.c, "C")),
           depthUnit(std::max<int64_t>(side, 256 / bits)),
-          rowUnit(request.a.isTrans ? depthUnit : side), columnUnit(std::max(request.b.isTrans ? side : depthUnit, 256 / outBits)) {}
+          rowUnit(request.a.isTrans ? depthUnit : side),
+          columnUnit(std::max(request.b.isTrans ? side : depthUnit, 256 / outBits)) {}
 
     TCubeTiling choose() {
         if (bitsOf(asked.b, "B") != bits) throw Refusal{"A and B have different types"};
@@ -98,8 +107,10 @@ public:
 
 private:
     void shareAmongCores() {
-        const int64_t m = orElse(asked.shape.m, t.M), n = orElse(asked.shape.n, t.N), k = orElse(asked.shape.k, std::min(t.Ka, t.Kb));
-        if (m <= 0 || n <= 0 || k <= 0) throw Refusal{"M, N and K must be above 0; give them to SetShape or SetOrgShape"};
+        const int64_t m = orElse(asked.shape.m, t.M), n = orElse(asked.shape.n, t.N),
+                      k = orElse(asked.shape.k, std::min(t.Ka, t.Kb));
+        if (m <= 0 || n <= 0 || k <= 0)
+            throw Refusal{"M, N and K must be above 0; give them to SetShape or SetOrgShape"};
         t.M = orElse(t.M, m), t.N = orElse(t.N, n), t.Ka = orElse(t.Ka, k), t.Kb = orElse(t.Kb, k);
         const int64_t cores = asked.cores < 0 ? chip().cubeCores : asked.cores;
         if (cores == 0 || cores > mostCores) throw Refusal{"SetDim must be given 1 to 65535 cores"};
@@ -121,7 +132,8 @@ private:
                     const bool isEven = row.isEven && column.isEven && depth.isEven;
                     const double work = 1.0 * row.length * column.length * depth.length * (isEven ? 1 : tailPenalty);
                     const int64_t loads = asked.base.n > 0 ? 0 : row.length + column.length;
-                    const std::tuple cost{used > cores, used > cores ? used : work, -depth.count, loads, asked.base.n > 0 ? -column.count : -row.count};
+                    const std::tuple cost{used > cores, used > cores ? used : work, -depth.count, loads,
+                                          asked.base.n > 0 ? -column.count : -row.count};
                     if (best && cost >= *best) continue;
                     best = cost;
                     t.singleCoreM = row.length, t.singleCoreN = column.length, t.singleCoreK = depth.length;
@@ -131,19 +143,23 @@ private:
         }
         // A kernel may loop over the shares that it fixes itself.
         const bool isFixed = asked.single.m > 0 || asked.single.n > 0 || asked.single.k > 0;
-        if (std::get<0>(*best) && !isFixed) throw Refusal{"the range of SetSingleRange needs more cores than SetDim gives"};
+        if (std::get<0>(*best) && !isFixed)
+            throw Refusal{"the range of SetSingleRange needs more cores than SetDim gives"};
     }
 
     // The largest multiple of the unit up to the limit, or one at least half as large that divides the length.
     int64_t blockOf(const char* name, int32_t Extents::* of, int64_t length, int64_t unit, int64_t limit) const {
         if (const int64_t fixed = asked.base.*of; fixed > 0) {
-            if (fixed % side != 0 && of != &Extents::k) throw Refusal{std::string(name) + " of SetFixSplit is not a multiple of 16"};
-            if (fixed > up(length, unit) && of != &Extents::k) throw Refusal{std::string(name) + " of SetFixSplit is larger than one core's share"};
+            if (fixed % side != 0 && of != &Extents::k)
+                throw Refusal{std::string(name) + " of SetFixSplit is not a multiple of 16"};
+            if (fixed > up(length, unit) && of != &Extents::k)
+                throw Refusal{std::string(name) + " of SetFixSplit is larger than one core's share"};
             return fixed;
         }
         const int64_t least = up(std::min(orElse(asked.leastBase.*of, 1), length), unit);
         const int64_t largest = std::min({up(length, unit), limit, orElse(asked.mostBase.*of, limit)}) / unit * unit;
-        if (largest < least) throw Refusal{std::string("no ") + name + " fits the memories and the range of SetSplitRange"};
+        if (largest < least)
+            throw Refusal{std::string("no ") + name + " fits the memories and the range of SetSplitRange"};
         for (int64_t block = largest; largest < length && 2 * block >= largest && block >= least; block -= unit) {
             if (length % block == 0) return block;
         }
@@ -154,18 +170,27 @@ private:
         const int64_t l0cBytes = capacity(Memory::L0C, asked.l0cBytes), l0Bytes = capacity(Memory::L0A, -1);
         int64_t area = l0cBytes / 4;
         // A kernel that takes blocks into UB needs room for its own results too.
-        if (isInUb(asked.c)) area = std::min(area, std::max(capacity(Memory::UB, asked.ubBytes) / 3 * 8 / outBits, rowUnit * columnUnit));
+        if (isInUb(asked.c))
+            area =
+                std::min(area, std::max(capacity(Memory::UB, asked.ubBytes) / 3 * 8 / outBits, rowUnit * columnUnit));
         const int64_t l1Lines = (capacity(Memory::L1, asked.l1Bytes) - tableBytes(256)) * 8 / bits / depthUnit;
-        const int64_t longest = std::min<int64_t>(256, l1Lines / 2), wide = asked.base.m > 0 ? area / asked.base.m : area / std::min<int64_t>(128, up(t.singleCoreM, rowUnit));
-        t.baseN = blockOf("baseN", &Extents::n, t.singleCoreN, columnUnit, std::min(longest, std::max(wide, columnUnit)));
-        t.baseM = blockOf("baseM", &Extents::m, t.singleCoreM, rowUnit, std::min(longest, std::max(area / t.baseN, rowUnit)));
+        const int64_t longest = std::min<int64_t>(256, l1Lines / 2),
+                      wide = asked.base.m > 0 ? area / asked.base.m
+                                              : area / std::min<int64_t>(128, up(t.singleCoreM, rowUnit));
+        t.baseN =
+            blockOf("baseN", &Extents::n, t.singleCoreN, columnUnit, std::min(longest, std::max(wide, columnUnit)));
+        t.baseM =
+            blockOf("baseM", &Extents::m, t.singleCoreM, rowUnit, std::min(longest, std::max(area / t.baseN, rowUnit)));
         const int64_t sumBytes = int64_t{t.baseM} * t.baseN * 4;
         if (sumBytes > l0cBytes) throw Refusal{"a block of baseM by baseN sums does not fit L0C"};
-        if (t.isBias != 0 && t.baseN * 4 > capacity(Memory::Bias, -1)) throw Refusal{"a bias of baseN does not fit the bias buffer"};
+        if (t.isBias != 0 && t.baseN * 4 > capacity(Memory::Bias, -1))
+            throw Refusal{"a bias of baseN does not fit the bias buffer"};
 
         const int64_t lineBits = std::max(up(t.baseM, rowUnit), up(t.baseN, columnUnit)) * bits;
-        const int64_t inL1 = (capacity(Memory::L1, asked.l1Bytes) - tableBytes(t.baseN)) * 8 / bits / (up(t.baseM, rowUnit) + up(t.baseN, columnUnit));
-        t.baseK = blockOf("baseK", &Extents::k, t.singleCoreK, depthUnit, std::min(inL1, std::max(l0Bytes * 4 / lineBits, depthUnit)));
+        const int64_t inL1 = (capacity(Memory::L1, asked.l1Bytes) - tableBytes(t.baseN)) * 8 / bits /
+                             (up(t.baseM, rowUnit) + up(t.baseN, columnUnit));
+        t.baseK = blockOf("baseK", &Extents::k, t.singleCoreK, depthUnit,
+                          std::min(inL1, std::max(l0Bytes * 4 / lineBits, depthUnit)));
         if (lineBits * t.baseK > l0Bytes * 8) throw Refusal{"a block of A or B does not fit L0"};
         t.dbL0A = 2 * blockBytes(t.baseM, rowUnit) <= l0Bytes ? 2 : 1;
         t.dbL0B = 2 * blockBytes(t.baseN, columnUnit) <= l0Bytes ? 2 : 1;
@@ -202,7 +227,10 @@ int ascsim_tile_matmul(Call call, const TilingRequest* request, TCubeTiling* til
         *tiling = Tiler(*request).choose();
         return 0;
     } catch (const Refusal& refusal) {
-        Finding(call, "invalid-argument/no-tiling", Outcome::Harmless).warning().fact("reason", refusal.reason).report();
+        Finding(call, "invalid-argument/no-tiling", Outcome::Harmless)
+            .warning()
+            .fact("reason", refusal.reason)
+            .report();
         return -1;
     }
 }
