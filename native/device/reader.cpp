@@ -60,7 +60,7 @@ fs::path findLibrary() {
 const fs::path& library = *new fs::path(findLibrary());
 
 // The library is PACKAGES/ascsim/_native/lib/libascsim.so, and PACKAGES is usually PREFIX/lib/pythonX.Y/site-packages.
-Words reportCommand(const std::string& directory, bool isLast) {
+Words pythonCommand(const std::string& statement) {
     std::error_code error;
     const fs::path packages = (fs::canonical(library, error) / "../../../..").lexically_normal().parent_path();
     const fs::path version = packages.parent_path();
@@ -76,10 +76,12 @@ Words reportCommand(const std::string& directory, bool isLast) {
         python = candidate;
         break;
     }
-    const char* start =
-        "import sys; p = sys.argv.pop(1); p in sys.path or sys.path.insert(0, p); "
-        "from ascsim._report import main; main()";
-    Words command{python, "-E", "-P", "-c", start, packages};
+    const char* start = "import sys; p = sys.argv.pop(1); p in sys.path or sys.path.insert(0, p); ";
+    return {python, "-E", "-P", "-c", start + statement, packages};
+}
+
+Words reportCommand(const std::string& directory, bool isLast) {
+    Words command = pythonCommand("from ascsim._report import main; main()");
     if (!isLast) command.push_back("--so-far");
     command.push_back(directory);
     return command;
@@ -112,6 +114,18 @@ void printRecord(const std::string& directory, bool isLast) {
     }
     std::error_code error;
     if (isLast) fs::remove_all(directory, error);
+}
+
+bool runCompiler(const Words& arguments, const std::string& logPath) {
+    Words command = pythonCommand("from ascsim.toolkit.tools import main; sys.exit(main('bisheng', sys.argv[1:]))");
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, logPath.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    const bool hasRun = runAndWait(command, &actions);
+    posix_spawn_file_actions_destroy(&actions);
+    return hasRun;
 }
 
 void printAfterSuddenEnd(const std::string& directory) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace ascsim::device {
 
@@ -12,5 +13,8 @@ const std::string& readersDirectory();
 void printRecord(const std::string& directory, bool isLast);
 // Leaves a small process that prints the record if this one ends with no exit handlers, as by abort() or a signal.
 void printAfterSuddenEnd(const std::string& directory);
+
+// Runs bisheng in the same Python, with its output in a file. False if it cannot be started.
+bool runCompiler(const std::vector<std::string>& arguments, const std::string& logPath);
 
 }  // namespace ascsim::device

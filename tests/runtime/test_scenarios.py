@@ -91,6 +91,13 @@ def test_binaries(build, cli, tmp_path):
     assert (error.rule, Path(error.location.file).name, error.location.line) == ("out-of-bounds", "binary.asc", 4)
 
 
+def test_compiling_at_run_time(build):
+    ran = build(HERE / "compile.asc").run()
+    assert ran.output.decode().split() == ["176006", "176003", "logged", "176005", "176007", "42", "176000"]
+    (error,) = ran.errors
+    assert (error.rule, Path(error.location.file).name, error.location.line) == ("out-of-bounds", "store.asc", 4)
+
+
 def levels(text):
     return set(re.findall(r"^\[(\w+)\] (\w+)\(", text, re.MULTILINE))
 
