@@ -84,6 +84,8 @@ def declarations(tokens: Tokens, span: range, *, is_public: bool = True) -> Iter
 def preprocessed(macros: frozenset[tuple[str, int]]) -> str:
     """Every header that builds for a chip, with the definitions of its macros."""
     paths = [path for path in headers() if not path.startswith("ascsim/")]
+    if ("__NPU_ARCH__", CUBE_ARCH) not in macros:
+        paths.remove("lib/matmul_intf.h")
     command = ["c++", "-std=c++17", "-xc++", "-E", "-dD", f"-I{native_dir() / 'include'}", "-"]
     command += ["-DASCSIM_PRELUDE", "-DASCENDC_CPU_DEBUG", *(f"-D{name}={value}" for name, value in macros)]
     while True:

@@ -31,11 +31,21 @@ def test_the_page_is_current(tmp_path):
 
 
 def test_support_follows_the_headers_the_library_and_the_chip():
-    assert {"TQue", "Mmad", "SoftMax", "asc_float2int32_rn_sync", "mad", "aclrtMalloc", "aclnnAdd"} <= names(
-        "supported", "a2"
-    )
+    assert {
+        "TQue",
+        "Mmad",
+        "Matmul",
+        "IterateAll",
+        "MultiCoreMatmulTiling",
+        "REGIST_MATMUL_OBJ",
+        "SoftMax",
+        "asc_float2int32_rn_sync",
+        "mad",
+        "aclrtMalloc",
+        "aclnnAdd",
+    } <= names("supported", "a2")
     assert {"Hccl", "GetCoreMemBw", "asc_copy_l12l0c"} <= names("unsupported", "a2")
-    assert {"Mmad", "RegTensor", "asc_add"} <= names("unsupported", "950")
+    assert {"Mmad", "Matmul", "RegTensor", "asc_add"} <= names("unsupported", "950")
     assert "RegTensor" not in names("supported", "a2") | names("unsupported", "a2")
 
 

@@ -10,11 +10,6 @@ struct SizeOfBits {
     static constexpr size_t value = ascsim::bitsOf<T>;
 };
 
-}  // namespace AscendC
-
-#if defined(ASCSIM_PRELUDE) && !defined(ASCSIM_TYPE_MACROS)
-namespace AscendC {
-
 // clang-format off
 enum DataType {
     DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8, DT_INT16, DT_UINT16, DT_INT64, DT_UINT32, DT_UINT64, DT_BOOL,
@@ -39,7 +34,8 @@ enum Format {
 // clang-format on
 
 }  // namespace AscendC
-#else
+
+#if (!defined(ASCSIM_PRELUDE) || defined(ASCSIM_TYPE_MACROS)) && !defined(ASCSIM_HOST_TYPE_NAMES)
 #define DT_FLOAT 0
 #define DT_FLOAT16 1
 #define DT_INT8 2

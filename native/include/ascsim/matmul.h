@@ -160,6 +160,12 @@ public:
         return block;
     }
 
+    ASCSIM_API void AsyncGetTensorC(const Local<Out>& c) {
+        ascsim_matmul_take(ASCSIM_CALL("AsyncGetTensorC"), &state, {&c.view, 0, false}, nullptr);
+    }
+    // The copy that this waits for is one that every pipe has waited for already.
+    ASCSIM_HELPER void WaitGetTensorC() {}
+
     template <bool sync = true>
     ASCSIM_API void IterateAll(const Global<Out>& gm, uint8_t enAtomic = 0, bool enSequentialWrite = false,
                                bool = false, bool fakeMsg = false) {
@@ -188,19 +194,22 @@ public:
         const MatmulBatch batch{batchLoop, {batchA, batchB}, {matrixStrideA, matrixStrideB}, false};
         ascsim_matmul_batch(ASCSIM_CALL("IterateNBatch"), &state, sync, {nullptr, 0, enSequentialWrite}, &batch);
     }
-    template <bool sync = true>
-    ASCSIM_API Global<Out> GetBatchTensorC(uint32_t batchA, uint32_t batchB, bool = false) {
-        Global<Out> part;
-        ascsim_matmul_take_batch(ASCSIM_CALL("GetBatchTensorC"), &state, batchA < batchB ? batchB : batchA, nullptr,
-                                 &part.view);
-        return part;
+
+#define ASCSIM_TAKE_BATCH(name)                                                                                       \
+    template <bool sync = true>                                                                                       \
+    ASCSIM_API Global<Out> name(uint32_t batchA, uint32_t batchB, bool = false) {                                     \
+        Global<Out> part;                                                                                             \
+        ascsim_matmul_take_batch(ASCSIM_CALL(#name), &state, batchA < batchB ? batchB : batchA, nullptr, &part.view); \
+        return part;                                                                                                  \
+    }                                                                                                                 \
+    template <bool sync = true>                                                                                       \
+    ASCSIM_API void name(const Local<Out>& c, uint32_t batchA, uint32_t batchB, bool = false) {                       \
+        Tensor part;                                                                                                  \
+        ascsim_matmul_take_batch(ASCSIM_CALL(#name), &state, batchA < batchB ? batchB : batchA, &c.view, &part);      \
     }
-    template <bool sync = true>
-    ASCSIM_API void GetBatchTensorC(const Local<Out>& c, uint32_t batchA, uint32_t batchB, bool = false) {
-        Tensor part;
-        ascsim_matmul_take_batch(ASCSIM_CALL("GetBatchTensorC"), &state, batchA < batchB ? batchB : batchA, &c.view,
-                                 &part);
-    }
+    ASCSIM_TAKE_BATCH(GetBatchTensorC)
+    ASCSIM_TAKE_BATCH(GetBatchC)
+#undef ASCSIM_TAKE_BATCH
 
     ASCSIM_API void WaitIterateAll() { ascsim_matmul_wait(ASCSIM_CALL("WaitIterateAll"), &state); }
     ASCSIM_API void WaitIterateBatch() { ascsim_matmul_wait(ASCSIM_CALL("WaitIterateBatch"), &state); }

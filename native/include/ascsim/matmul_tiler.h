@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascsim/cube_tiling.h"
+#include "graph/types.h"
 #include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"
 

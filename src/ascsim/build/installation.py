@@ -22,7 +22,11 @@ def headers() -> dict[str, bytes]:
     """The text of each header that users can include, by its path under include/, but for the generated hundreds."""
     root = native_dir() / "include"
     tops = (top for top in sorted(root.iterdir()) if top.name not in ("aclnnop", "adv_api", "lib"))
-    paths = (path for top in tops for path in (sorted(top.rglob("*")) if top.is_dir() else [top]))
+    paths = (
+        path
+        for top in (*tops, root / "lib/matmul_intf.h")
+        for path in (sorted(top.rglob("*")) if top.is_dir() else [top])
+    )
     return {str(path.relative_to(root)): path.read_bytes() for path in paths if path.is_file()}
 
 

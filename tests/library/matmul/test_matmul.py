@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from api.cube.script import TYPES, packed, up, values
 
-DRIVES = ["all", "blocks", "through_ub", "asynchronous", "from_ub", "two_halves", "split_k", "batch"]
+DRIVES = ["all", "blocks", "through_ub", "asynchronous", "from_ub", "two_halves", "split_k", "batch", "batch_loop"]
 FORMS = {
     "half": ("half", "f4"),
     "banded": ("half", "f4"),
@@ -80,11 +80,11 @@ def test_other_ways_in_and_out(probe, drive, seed):
     check(probe, rng, "half", drive, shape, 1 + 2 * seed, served=True, largest_block=32 * (1 + seed))
 
 
-@pytest.mark.parametrize("served", [False, True])
-def test_batches_share_the_right_factor(probe, served):
+@pytest.mark.parametrize(("drive", "served"), [("batch", False), ("batch", True), ("batch_loop", True)])
+def test_batches_share_the_right_factor(probe, drive, served):
     rng = np.random.default_rng(0)
     for _ in range(3):
-        check(probe, rng, "half", "batch", random_shape(rng, most=90), 1, served=served, largest_block=32, batches=3)
+        check(probe, rng, "half", drive, random_shape(rng, most=90), 1, served=served, largest_block=32, batches=3)
 
 
 def test_partial_sums_of_two_vector_cores_outlast_each_other(probe):
