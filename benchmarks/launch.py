@@ -41,20 +41,43 @@ def time_numpy(x: np.ndarray, y: np.ndarray, out: np.ndarray) -> float:
     return time.perf_counter() - start
 
 
+def start(program: Path, kernel: str, floats: int, tile: int) -> subprocess.Popen:
+    command = [program, kernel, str(floats), str(tile)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def time_launch(process: subprocess.Popen) -> float:
+    print(file=process.stdin, flush=True)
+    return float(process.stdout.readline())
+
+
+def finish(process: subprocess.Popen) -> list[int]:
+    """The bytes that the program allocated, and its peak."""
+    memory, _ = process.communicate()
+    if process.returncode != 0:
+        sys.exit(f"the {process.args[1]} kernel gave a wrong result")
+    return [int(each) for each in memory.split()]
+
+
+def measure_growth(program: Path, rounds: int) -> tuple[float, float]:
+    """The ratio of ten times the tiles to one: of medians, and of first launches."""
+    with start(program, "queued", 4096 * 64, 64) as few, start(program, "queued", 40960 * 64, 64) as many:
+        short, long = zip(*((time_launch(few), time_launch(many)) for _ in range(rounds)), strict=True)
+        finish(few)
+        finish(many)
+    return statistics.median(long) / statistics.median(short), long[0] / short[0]
+
+
 def measure(program: Path, kernel: str, floats: int, tile: int, rounds: int) -> Measured:
     x = (np.arange(floats) % 1000).astype(np.float32)
     y, out = x.copy(), np.zeros_like(x)
     launches, peers = [], []
-    command = [program, kernel, str(floats), str(tile)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+    with start(program, kernel, floats, tile) as process:
         for _ in range(rounds):
-            print(file=process.stdin, flush=True)
-            launches.append(float(process.stdout.readline()))
+            launches.append(time_launch(process))
             peers.append(time_numpy(x, y, out))
-        memory, _ = process.communicate()
-    if process.returncode != 0:
-        sys.exit(f"the {kernel} kernel gave a wrong result")
-    return Measured(launches[0], statistics.median(launches), statistics.median(peers), *map(int, memory.split()))
+        memory = finish(process)
+    return Measured(launches[0], statistics.median(launches), statistics.median(peers), *memory)
 
 
 def main() -> int:
@@ -80,8 +103,8 @@ def main() -> int:
             times = f"{run.launch * 1e3:.2f} ms, NumPy {run.numpy * 1e3:.3f} ms; first launch {run.first * 1e3:.2f} ms"
             show(name, run.launch / run.numpy, limit, times)
 
-        few, many = (measure(plain, "queued", tiles * 64, 64, options.rounds) for tiles in (4096, 40960))
-        show("Ten times the tiles", many.launch / few.launch, 13, f"first launch {many.first / few.first:.1f}")
+        growth, first = measure_growth(plain, options.rounds)
+        show("Ten times the tiles", growth, 13, f"first launch {first:.1f}")
 
         for name, work in [
             ("Peak MB, 32M floats, tiles of 2048", (plain, "queued", 32 * MEGA, 2048)),

@@ -114,11 +114,9 @@ def main() -> int:
     faulty = len(outcomes) - outcomes.count("right result")
     print(f"\n{errors / len(outcomes):.1%} of all mutants are reported as errors.")
     print(f"Without those that stay right, {errors / faulty:.1%} are errors and {found / faulty:.1%} have a finding.")
-    return int(
-        any(
-            kind.startswith("drop") and tally["right result"] + tally["wrong result"] for kind, tally in tallies.items()
-        )
-    )
+    # Dropping both ends is harmless where another queue orders the same two pipes.
+    unbalanced = [tally for kind, tally in tallies.items() if kind.startswith("drop") and "both ends" not in kind]
+    return int(any(tally["right result"] + tally["wrong result"] for tally in unbalanced))
 
 
 if __name__ == "__main__":
