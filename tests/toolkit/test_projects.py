@@ -113,6 +113,9 @@ def test_a_fatbin_is_installed_with_an_entry_for_each_kernel(toolkit, launch):
     assert toolkit.shell(script, launch).returncode == 0
     assert (launch / "kept/include/kernels/aclrtlaunch_scale.h").is_file()
     assert "ascsim_entry_reserved" in toolkit.shell("nm -D kept/fatbin/binary/binary.o", launch).stdout
+    host = 'g++ by_handle.cpp -I"$ASCEND_HOME_PATH/include" -L"$ASCEND_HOME_PATH/lib64" -lascendcl -o by_handle'
+    done = toolkit.shell(f"{host}; ./by_handle kept/fatbin/binary/binary.o", launch)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "7\n", "")
 
 
 def test_custom_operator_packages_are_unsupported_by_name(toolkit, tmp_path):
