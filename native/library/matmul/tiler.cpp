@@ -206,7 +206,10 @@ private:
         const int64_t pairs = (capacity(Memory::L1, asked.l1Bytes) - tableBytes(t.baseN)) / pairBytes;
         if (pairs < 1) throw Refusal{"a block of A and one of B do not fit L1"};
         const int64_t steps = divideUp(t.singleCoreK, t.baseK);
-        t.stepKa = t.stepKb = steps <= pairs ? steps : std::max<int64_t>(pairs / 2, 1);
+        // A power of two, as the vendor's samples assume: they deepen one side into the room that this leaves.
+        int64_t step = 1;
+        while (4 * step <= pairs) step *= 2;
+        t.stepKa = t.stepKb = steps <= pairs ? steps : step;
         t.depthA1 = t.depthB1 = 2 * t.stepKa <= pairs ? 2 * t.stepKa : t.stepKa;
         t.stepM = t.stepN = t.batchM = t.batchN = t.singleBatchM = t.singleBatchN = 1;
         t.shareL1Size = t.depthA1 * pairBytes + tableBytes(t.baseN);

@@ -37,6 +37,12 @@ def test_any_shape_has_a_valid_tiling(tiler):
         assert all(holds), (case, line, holds)
 
 
+def test_a_deep_product_leaves_half_of_l1_to_the_left_factor(tiler):
+    ran = tiler.run(stdin="16 2048 2048 8192 24 128 256 -1 0 0 0")
+    *_, base_n, base_k, _, depth_b = map(int, ran.stdout.split()[:10])
+    assert 0 < base_n * base_k * 2 * depth_b <= 256 * 1024
+
+
 @pytest.mark.parametrize(
     ("case", "words"),
     [
