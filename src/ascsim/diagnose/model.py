@@ -132,6 +132,7 @@ class Result:
     unsupported: list[Unsupported] = field(default_factory=list)
     launches: list[dict[str, Any]] = field(default_factory=list)
     memory: list[dict[str, Any]] = field(default_factory=list)
+    timings: list[dict[str, Any]] = field(default_factory=list)  # Of a profiled run, for each process.
     suppressed: int = 0
     build_error: str | None = None
     compile_errors: list[CompileError] = field(default_factory=list)

@@ -14,6 +14,7 @@ from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.sources import Names
 from ascsim.run.debugger import NoDebuggerError, under_gdb
+from ascsim.run.profiling import Profiling
 
 # The library stops a kernel at the time limit and names its line. It is given this long to do so.
 GRACE_SECONDS = 2
@@ -29,6 +30,7 @@ class RunOptions:
     trace: int = 0
     memory: bool = False
     gdb: bool = False
+    profiling: Profiling | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
 
     def variables(self, record: Path) -> dict[str, str]:
@@ -41,6 +43,7 @@ class RunOptions:
             "ASCSIM_TRACE": self.trace,
             "ASCSIM_MEMORY": int(self.memory),
             "ASCSIM_BREAK": int(self.gdb),
+            **(self.profiling.variables() if self.profiling else {}),
         }
         return {**os.environ, **self.environment, **{name: str(value) for name, value in settings.items() if value}}
 
