@@ -1,0 +1,104 @@
+"""The pieces that the text reports are made of."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from ascsim.diagnose.text import plural
+from ascsim.profile.model import Advice, Launch
+from ascsim.profile.reports import words
+from ascsim.profile.reports.groups import Alike, Selection
+
+WIDTH = 100
+BAR = 20
+LONGEST_SOURCE = 60
+LONGEST_SENTENCE = 2000
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def table(rows: Sequence[Sequence[str]], sides: str, indent: int = 4) -> list[str]:
+    """Rows in columns. `sides` has a `<` or a `>` for each. A cell keeps its own indent."""
+    cells = [
+        [" " * (len(cell) - len(cell.lstrip(" "))) + words.one_line(cell.lstrip()) for cell in row] for row in rows
+    ]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+
+    def padded(cell: str, width: int, side: str) -> str:
+        padding = " " * (width - _width(cell))
+        return cell + padding if side == "<" else padding + cell
+
+    return [(" " * indent + "  ".join(map(padded, row, widths, sides))).rstrip() for row in cells]
+
+
+def paragraph(text: str, indent: int = 0, label: str = "") -> list[str]:
+    return textwrap.wrap(
+        label + words.one_line(text, LONGEST_SENTENCE),
+        WIDTH,
+        initial_indent=" " * indent,
+        subsequent_indent=" " * (indent + len(label)),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def bar(share: float) -> str:
+    filled = round(min(max(share, 0), 1) * BAR)
+    return "#" * filled + "." * (BAR - filled)
+
+
+def section(title: str, lines: Sequence[str]) -> list[str]:
+    """Nothing, if there are no lines."""
+    return ["", f"  {title}", *lines] if lines else []
+
+
+def rest(count: int, noun: str, indent: int = 4) -> list[str]:
+    return [f"{' ' * indent}and {plural(count, f'more {noun}')}"] if count > 0 else []
+
+
+def opening(title: str, selection: Selection) -> list[str]:
+    """What was profiled, and how far the times can be trusted."""
+    profile = selection.profile
+    count, every = len(selection.numbers), len(profile.order)
+    which = words.launches(count) if count == every else f"{count:,} of {words.launches(every)}"
+    lines = [
+        f"{title} of {words.one_line(profile.program)} on {words.one_line(profile.chip)}: "
+        f"{which}, {words.duration(selection.time_us)} predicted"
+    ]
+    lines += paragraph(profile.machine.note) + paragraph(words.STATUSES.get(profile.status, ""))
+    return lines if count else [*lines, "The program launched no kernel."]
+
+
+def heading(group: Alike) -> list[str]:
+    launch = group.launch
+    title = f"{words.one_line(launch.kernel)} ({words.numbered(group.numbers)}, {plural(launch.blocks, 'block')})"
+    return ["", title, "=" * min(_width(title), WIDTH)]
+
+
+def quoted(selection: Selection, file: str, line: int) -> str:
+    return words.one_line(selection.source(file, line), LONGEST_SOURCE)
+
+
+def advice(selection: Selection, launch: Launch, each: Advice, where: str = "") -> list[str]:
+    lines = [f"    {words.one_line(str(each.location), 4096)}: {words.one_line(each.id)}{words.one_line(where)}"]
+    if source := selection.source(each.location.file, each.location.line):
+        lines.append(f"      | {words.one_line(source, WIDTH - 8)}")
+    lines += paragraph(each.message, 6) + paragraph(each.evidence, 6, "Evidence: ")
+    times = f"{words.duration(launch.time_us)} to {words.duration(each.time_us)}"
+    return [*lines, f"      Predicted gain: {each.gain:.2f}x, from {times}"]
+
+
+def notes(launch: Launch) -> list[str]:
+    return [line for note in launch.notes for line in paragraph(note, 2, "Note: ")]
+
+
+def left_out(selection: Selection, shown: Sequence[Alike]) -> list[str]:
+    count = len(selection.numbers) - sum(len(group.numbers) for group in shown)
+    sentence = f"Not shown in full: {words.launches(count)}. Choose some with --kernel NAME or --launch N"
+    return ["", f"{sentence} of `ascsim report`."] if count else []
+
+
+def joined(lines: Iterable[str]) -> str:
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,146 @@
+"""A profile as text: the summary of `ascsim prof`, and `ascsim report --format text`."""
+
+from collections.abc import Iterator, Sequence
+
+from ascsim.diagnose.text import plural
+from ascsim.profile.model import Launch, Pipe, Place, Profile
+from ascsim.profile.reports import layout, words
+from ascsim.profile.reports.groups import Alike, Selection
+from ascsim.profile.reports.words import duration, percent, ratio
+
+MOST_GROUPS = 4
+MOST_KERNELS = 12
+MOST_LINES = 6
+MOST_REGIONS = 30
+MOST_ADVICE = 8
+DEEPEST_INDENT = 12
+
+
+def render(profile: Profile) -> str:
+    """A summary that stays short however many launches there are. It ends with a newline."""
+    return render_selection(Selection.whole(profile))
+
+
+def render_selection(selection: Selection, most_groups: int = MOST_GROUPS) -> str:
+    shown = selection.leading(most_groups)
+    lines = layout.opening("Profile", selection)
+    if len(selection.groups) > 1:
+        lines += _kernels(selection, max(MOST_KERNELS, most_groups))
+    for group in shown:
+        lines += _launch(selection, group)
+    return layout.joined([*lines, *_others(selection, shown), *layout.left_out(selection, shown)])
+
+
+def _kernels(selection: Selection, most: int) -> list[str]:
+    rows = [["kernel", "launches", "predicted", "share", "mean", "limit"]]
+    for kernel in selection.kernels[:most]:
+        share, mean = percent(ratio(kernel.time_us, selection.time_us)), duration(kernel.time_us / kernel.count)
+        name, bound = words.one_line(kernel.name, 60), kernel.groups[0].launch.bound
+        rows.append([name, f"{kernel.count:,}", duration(kernel.time_us), share, mean, bound])
+    return ["", *layout.table(rows, "<>>>><", 2), *layout.rest(len(selection.kernels) - most, "kernel", 2)]
+
+
+def _launch(selection: Selection, group: Alike) -> list[str]:
+    launch = group.launch
+    advice = [line for each in launch.advice[:MOST_ADVICE] for line in layout.advice(selection, launch, each)]
+    advice += layout.rest(len(launch.advice) - MOST_ADVICE, "suggestion")
+    return [
+        *layout.heading(group),
+        *layout.table(list(_figures(group)), "<<", 2),
+        *layout.notes(launch),
+        *layout.section("Pipes (busy time, a mean over the cores)", _pipes(launch)),
+        *layout.section("Longest lines", _lines(selection, launch)),
+        *layout.section("Regions", _regions(launch)),
+        *(layout.section("Advice", advice) or ["", "  No advice."]),
+    ]
+
+
+def _figures(group: Alike) -> Iterator[list[str]]:
+    launch = group.launch
+    total = f" each, {duration(group.time_us)} in all" if group.numbers[1:] else ""
+    yield ["Predicted total time", f"{duration(launch.time_us)}{total} (start-up: {duration(launch.start_up_us)})"]
+    yield ["Limiting pipe", f"{launch.bound} ({words.PIPES[launch.bound]})"]
+    for name, share, floor in (
+        ("DMA transfer efficiency", launch.dma_efficiency, words.has_low_dma(launch) and words.LOW_DMA_EFFICIENCY),
+        (
+            "Vector utilisation",
+            launch.vector_utilization,
+            words.has_low_vector(launch) and words.LOW_VECTOR_UTILIZATION,
+        ),
+        ("Cube utilisation", launch.cube_utilization, None),
+        ("L2 hit rate", launch.l2_hit_rate, None),
+    ):
+        if share is not None:
+            yield [name, percent(share) + (f" <- low: below {floor:.0%}" if floor else "")]
+    yield ["Balance between cores", f"{percent(launch.balance)} over {plural(len(launch.cores), 'core')}"]
+
+
+def _pipes(launch: Launch) -> list[str]:
+    rows = []
+    for pipe, role in words.PIPES.items():
+        if pipe in launch.pipes:
+            share = launch.pipes[pipe] / launch.time_us
+            rows.append([pipe, role, duration(launch.pipes[pipe]), percent(share), layout.bar(share)])
+    return layout.table(rows, "<<>><")
+
+
+def _main_pipe(pipes: dict[Pipe, float]) -> str:
+    return max(pipes, key=pipes.__getitem__) if pipes else ""
+
+
+def _lines(selection: Selection, launch: Launch) -> list[str]:
+    rows = [
+        [
+            duration(line.time_us),
+            _main_pipe(line.pipes),
+            str(Place(line.file, line.line)),
+            layout.quoted(selection, line.file, line.line),
+        ]
+        for line in launch.lines[:MOST_LINES]
+        if line.time_us > 0
+    ]
+    return layout.table(rows, "><<<")
+
+
+def region_tree(launch: Launch) -> Iterator[tuple[int, int]]:
+    """Each region's index and depth, with a region's children straight after it."""
+    children: dict[int | None, list[int]] = {}
+    for index, region in enumerate(launch.regions):
+        children.setdefault(region.parent, []).append(index)
+    pending = [(index, 0) for index in reversed(children.get(None, []))]
+    while pending:
+        index, depth = pending.pop()
+        yield index, depth
+        pending += [(child, depth + 1) for child in reversed(children.get(index, []))]
+
+
+def _regions(launch: Launch) -> list[str]:
+    rows = [["region", "busy", "self", "count", "mostly", "at"]]
+    for index, depth in list(region_tree(launch))[:MOST_REGIONS]:
+        region = launch.regions[index]
+        name = "  " * min(depth, DEEPEST_INDENT) + words.one_line(region.name, 60).strip()
+        times = [duration(region.time_us), duration(region.self_us)]
+        rows.append([name, *times, words.amount(region.count), _main_pipe(region.pipes), str(region.location)])
+    more = layout.rest(len(launch.regions) - MOST_REGIONS, "region")
+    return layout.table(rows, "<>>><<") + more if launch.regions else []
+
+
+def _others(selection: Selection, shown: Sequence[Alike]) -> list[str]:
+    """The advice and notes of launches that are not shown in full."""
+    beyond = selection.advice_beyond(shown)
+    advice = [
+        line
+        for group, each in beyond[:MOST_ADVICE]
+        for line in layout.advice(
+            selection, group.launch, each, f", in {group.launch.kernel} (launch {group.numbers[0]})"
+        )
+    ]
+    lines = layout.section("Advice for other launches", advice + layout.rest(len(beyond) - MOST_ADVICE, "suggestion"))
+    said = {note for group in shown for note in group.launch.notes}
+    unsaid = {note: group for group in reversed(selection.groups) for note in group.launch.notes if note not in said}
+    notes = [
+        line
+        for note, group in list(unsaid.items())[:MOST_ADVICE]
+        for line in layout.paragraph(f"{group.launch.kernel} (launch {group.numbers[0]}): {note}", 4)
+    ]
+    return lines + layout.section("Notes on other launches", notes + layout.rest(len(unsaid) - MOST_ADVICE, "note"))
