@@ -13,7 +13,7 @@ from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 
 # Each is a module of this package with a `command`, imported only when it is used.
-COMMANDS = ("run", "build", "env", "exec", "lint", "explain", "doctor")
+COMMANDS = ("run", "build", "env", "exec", "report", "lint", "explain", "doctor")
 
 
 class _Commands(click.Group):
@@ -43,11 +43,15 @@ def main() -> None:
     arguments = sys.argv[1:] or ["--help"]
     cut = arguments.index("--") if "--" in arguments and arguments[0] in ("run", "exec") else len(arguments)
     own = arguments[:cut] if arguments[0] == "exec" else [_respell(argument) for argument in arguments[:cut]]
+    _invoke(_ascsim, "ascsim", own, arguments[cut + 1 :])
+
+
+def _invoke(command: click.Command, name: str, own: list[str], rest: list[str]) -> None:
     try:
-        sys.exit(_ascsim(own, prog_name="ascsim", obj=arguments[cut + 1 :], standalone_mode=False))
+        sys.exit(command(own, prog_name=name, obj=rest, standalone_mode=False))
     except click.ClickException as error:
-        command = f"ascsim {own[0]}" if own[0] in COMMANDS else "ascsim"
-        result = Result(build_error=f"{error.format_message()}\nsee `{command} --help`")
+        typed = f"{name} {own[0]}" if command is _ascsim and own[0] in COMMANDS else name
+        result = Result(build_error=f"{error.format_message()}\nsee `{typed} --help`")
         sys.exit(deliver(result, json_path=_json_path(own)))
     except click.Abort:
         sys.exit(128 + signal.SIGINT)

@@ -49,32 +49,36 @@ def bar(share: float) -> str:
     return "#" * filled + "." * (BAR - filled)
 
 
-def section(title: str, lines: Sequence[str]) -> list[str]:
+def section(name: str, lines: Sequence[str]) -> list[str]:
     """Nothing, if there are no lines."""
-    return ["", f"  {title}", *lines] if lines else []
+    return ["", f"  {name}", *lines] if lines else []
 
 
 def rest(count: int, noun: str, indent: int = 4) -> list[str]:
     return [f"{' ' * indent}and {plural(count, f'more {noun}')}"] if count > 0 else []
 
 
-def opening(title: str, selection: Selection) -> list[str]:
+def opening(name: str, selection: Selection) -> list[str]:
     """What was profiled, and how far the times can be trusted."""
     profile = selection.profile
     count, every = len(selection.numbers), len(profile.order)
     which = words.launches(count) if count == every else f"{count:,} of {words.launches(every)}"
     lines = [
-        f"{title} of {words.one_line(profile.program)} on {words.one_line(profile.chip)}: "
+        f"{name} of {words.one_line(profile.program)} on {words.one_line(profile.chip)}: "
         f"{which}, {words.duration(selection.time_us)} predicted"
     ]
     lines += paragraph(profile.machine.note) + paragraph(words.STATUSES.get(profile.status, ""))
     return lines if count else [*lines, "The program launched no kernel."]
 
 
+def title(text: str) -> list[str]:
+    text = words.one_line(text, 400)
+    return ["", text, "=" * min(_width(text), WIDTH)]
+
+
 def heading(group: Alike) -> list[str]:
     launch = group.launch
-    title = f"{words.one_line(launch.kernel)} ({words.numbered(group.numbers)}, {plural(launch.blocks, 'block')})"
-    return ["", title, "=" * min(_width(title), WIDTH)]
+    return title(f"{words.one_line(launch.kernel)} ({words.numbered(group.numbers)}, {plural(launch.blocks, 'block')})")
 
 
 def quoted(selection: Selection, file: str, line: int) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ascsim.diagnose.text import plural
 from ascsim.profile.model import Launch, Pipe, Place, Profile
-from ascsim.profile.reports import layout, words
+from ascsim.profile.reports import layout, regions, words
 from ascsim.profile.reports.groups import Alike, Selection
 from ascsim.profile.reports.words import duration, percent, ratio
 
@@ -102,21 +102,9 @@ def _lines(selection: Selection, launch: Launch) -> list[str]:
     return layout.table(rows, "><<<")
 
 
-def region_tree(launch: Launch) -> Iterator[tuple[int, int]]:
-    """Each region's index and depth, with a region's children straight after it."""
-    children: dict[int | None, list[int]] = {}
-    for index, region in enumerate(launch.regions):
-        children.setdefault(region.parent, []).append(index)
-    pending = [(index, 0) for index in reversed(children.get(None, []))]
-    while pending:
-        index, depth = pending.pop()
-        yield index, depth
-        pending += [(child, depth + 1) for child in reversed(children.get(index, []))]
-
-
 def _regions(launch: Launch) -> list[str]:
     rows = [["region", "busy", "self", "count", "mostly", "at"]]
-    for index, depth in list(region_tree(launch))[:MOST_REGIONS]:
+    for index, depth in list(regions.tree(launch))[:MOST_REGIONS]:
         region = launch.regions[index]
         name = "  " * min(depth, DEEPEST_INDENT) + words.one_line(region.name, 60).strip()
         times = [duration(region.time_us), duration(region.self_us)]

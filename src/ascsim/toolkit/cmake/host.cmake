@@ -10,3 +10,8 @@ if(NOT TARGET host_intf_pub)
                INTERFACE_LINK_OPTIONS "LINKER:-rpath,${ASCSIM_TOOLKIT}/lib64"
                INTERFACE_LINK_LIBRARIES "${ASCSIM_TOOLKIT}/lib64/libascsim.so;-pthread")
 endif()
+
+# Every build can be profiled, so -DASCEND_PROFILING=ON changes nothing. Reading it stops CMake calling it unused.
+if(ASCEND_PROFILING)
+  message(VERBOSE "ascsim: every build can be profiled")
+endif()

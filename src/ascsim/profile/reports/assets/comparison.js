@@ -1,0 +1,68 @@
+// Two profiles side by side.
+
+const hasBoth = (pair) => pair.baseline !== null && pair.current !== null;
+const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(1)}`;
+
+function change(value, unit, isBetter) {
+  return Math.abs(value) < 0.05 ? muted("same") : el(isBetter ? "span.good" : "span.bad", {}, signed(value) + unit);
+}
+
+const meters = (pair, colour, whole) => [meter([["launch", pair.baseline]], whole), meter([[colour, pair.current]], whole)];
+
+function timeRow(name, pair, colour, whole) {
+  const growth = hasBoth(pair) && pair.baseline > 0 ? 100 * (pair.current / pair.baseline - 1) : null;
+  const cell = growth !== null && change(growth, "%", growth < 0);
+  return [name, duration(pair.baseline), duration(pair.current), cell, meters(pair, colour, whole)];
+}
+
+function shareRow(name, pair) {
+  const points = 100 * (pair.current - pair.baseline);
+  const cell = hasBoth(pair) && change(points, " points", points > 0);
+  return [name, percent(pair.baseline), percent(pair.current), cell, meters(pair, "accent", 1)];
+}
+
+function kernelComparison(kernel, index) {
+  const sides = (first, rows) => rows.length > 0 && table([first, ">Baseline", ">Current", ">Change", "*"], rows);
+  const whole = Math.max(kernel.time_us.baseline, kernel.time_us.current);
+  const figures = [
+    timeRow("Predicted time of a launch", kernel.time_us, "accent", whole),
+    ["Launches", amount(kernel.launches.baseline ?? 0), amount(kernel.launches.current ?? 0), "", ""],
+    ["Limiting pipe", kernel.bound.baseline ?? "–", kernel.bound.current ?? "–", "", ""],
+    ...Object.entries(kernel.figures).map(([figure, pair]) => shareRow(profile.words.figures[figure], pair)),
+    ...Object.entries(kernel.pipes).map(([pipe, pair]) => timeRow([pipeName(pipe), " busy"], pair, pipe, whole)),
+  ];
+  const timeRows = (rows, name, colour) => {
+    const longest = largest(rows.flatMap((row) => [row.time_us.baseline, row.time_us.current]));
+    return rows.map((row) => timeRow(name(row), row.time_us, colour, longest));
+  };
+  const code = ({ name, location }) => {
+    const text = name.length > 34 ? `${name.slice(0, 33)}…` : name;
+    return el("code", { title: `${placeName(location.current ?? location.baseline)}: ${name}` }, text);
+  };
+  const parts = el(
+    "div.stack",
+    {},
+    sides("Region", timeRows(kernel.regions, (row) => row.name, "region")),
+    sides("Line", timeRows(kernel.lines.slice(0, kernel.regions.length ? 5 : 10), code, "accent")),
+  );
+  const advice = (title, list) => list.length > 0 && el("p.row", {}, title, list.map((each) => el("span.tag", {}, each.id)));
+  const { baseline, current } = kernel.kernel;
+  const side = baseline === null ? "only in the current profile" : current === null ? "only in the baseline" : "";
+  const remark = side || (baseline !== current && `against ${baseline}`);
+  return el(
+    "details",
+    index < 3 ? { open: "" } : {},
+    el("summary", {}, el("strong", {}, current ?? baseline), remark && ` (${remark})`),
+    el("div.columns", {}, sides("Figure", figures), parts),
+    advice("Advice that no longer applies:", kernel.advice_gone),
+    advice("New advice:", kernel.advice_new),
+  );
+}
+
+function comparisonView({ program, chip, launches, time_us, speedup, verdict, notes, kernels }) {
+  const side = (title, key) =>
+    card(title, duration(time_us[key]), `${program[key]} on ${chip[key]}, ${plural(launches[key], "launch", "launches")}`);
+  const ratio = card("Predicted speed-up", speedup === null ? "–" : `${speedup.toFixed(2)}×`, "the baseline's time over the current");
+  const cards = el("div.cards", {}, side("Baseline (grey bars)", "baseline"), side("Current", "current"), ratio);
+  return panel("comparison", "Comparison", [verdict, ...notes].join(" "), cards, kernels.map(kernelComparison));
+}

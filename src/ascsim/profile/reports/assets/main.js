@@ -1,0 +1,78 @@
+// Puts the page together.
+
+const SECTIONS = {
+  comparison: "Comparison",
+  launches: "Launches",
+  summary: "Summary",
+  advice: "Advice",
+  pipeline: "Pipeline",
+  regions: "Regions",
+  source: "Source",
+  cores: "Cores",
+  roofline: "Roofline",
+  memory: "Memory",
+};
+
+function launchViews(launch) {
+  const [pipeline, waits] = pipelineViews(launch);
+  const facts = [launch.numbers, plural(launch.blocks, "block"), plural(launch.instructions, "instruction")];
+  return [
+    el("div.row.wide", {}, el("h2", { id: "kernel" }, launch.kernel), muted(facts.join(" · "))),
+    launch.notes.map((note) => el("p.notice", {}, note)),
+    leftOut(launch.left_out),
+    figuresView(launch),
+    adviceView(launch),
+    pipeline,
+    el("div.columns", {}, el("div.stack", {}, pipesView(launch), regionsView(launch)), waits),
+    sourceView(launch),
+    el("div.columns", {}, balanceView(launch), rooflineView(launch)),
+    memoryView(launch),
+  ];
+}
+
+function setTheme(isDark) {
+  document.documentElement.dataset.theme = isDark ? "dark" : "light";
+  document.getElementById("pipeline")?.dispatchEvent(new Event("theme"));
+}
+
+function start() {
+  const preference = matchMedia("(prefers-color-scheme: dark)");
+  preference.addEventListener("change", () => setTheme(preference.matches));
+  setTheme(preference.matches);
+
+  const details = el("div.stack");
+  const launches = profile.count > 1 && launchesView(choose);
+  function choose(index) {
+    tooltip.hide();
+    details.replaceChildren();
+    fill(details, {}, launchViews(profile.launches[index]));
+    const rows = launches ? [...launches.querySelector("tbody").rows] : [];
+    rows.forEach((row, at) => row.classList.toggle("picked", at === index));
+  }
+
+  const total = `${profile.chip} · ${plural(profile.count, "launch", "launches")} · ${duration(profile.time_us)}`;
+  const title = el("div.row.wide", {}, el("h1", {}, profile.program), muted(total), el("span.tag", {}, "predicted"));
+  const main = el(
+    "main.stack",
+    {},
+    el("div", {}, title, el(profile.machine.calibration === "none" ? "p.notice" : "p.muted", {}, profile.machine.note)),
+    profile.warning && el("p.notice", {}, profile.warning),
+    !profile.count && el("p.notice", {}, "The program launched no kernel."),
+    leftOut(profile.left_out),
+    profile.comparison && comparisonView(profile.comparison),
+    launches,
+    details,
+    otherAdviceView(),
+  );
+  const nav = el("nav");
+  const onclick = () => setTheme(document.documentElement.dataset.theme !== "dark");
+  const theme = el("button", { onclick }, "Light / dark");
+  document.body.append(el("header", {}, el("strong", {}, "ascsim"), nav, theme), main, tooltip.node);
+
+  const times = profile.launches.map((launch) => launch.time_us * launch.count);
+  if (times.length) choose(Math.max(0, times.indexOf(largest(times))));
+  const present = Object.entries(SECTIONS).filter(([id]) => document.getElementById(id));
+  nav.append(...present.map(([id, name]) => el("a", { href: `#${id}` }, name)));
+}
+
+start();
