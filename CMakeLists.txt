@@ -22,7 +22,7 @@ if(failed)
   message(FATAL_ERROR "Generating C++ from the tables in src/ascsim/spec failed")
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/device/*.cpp native/checks/*.cpp native/api/*.cpp
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/device/*.cpp native/checks/*.cpp native/timing/*.cpp native/api/*.cpp
      native/library/*.cpp native/runtime/*.cpp native/operators/*.cpp)
 file(GLOB generated_sources "${generated}/spec/*.cpp")
 add_library(ascsim SHARED ${sources} ${generated_sources})

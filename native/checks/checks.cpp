@@ -1,5 +1,7 @@
 #include "checks/checks.h"
 
+#include "timing/profiler.h"
+
 namespace ascsim::checks {
 
 namespace {
@@ -15,6 +17,7 @@ __attribute__((constructor)) void install() {
     watchLeftovers();
     // An instruction joins the trace only when every check has had its say.
     recordTraces();
+    timing::recordTimes();
 }
 
 }  // namespace

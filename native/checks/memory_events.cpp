@@ -3,16 +3,13 @@
 #include <cstring>
 
 #include "checks/checks.h"
-#include "device/record.h"
-#include "device/tasks.h"
+#include "device/memory_map.h"
 
 namespace ascsim::checks {
 
 using namespace device;
 
 namespace {
-
-constexpr uint32_t mostBuffersRecorded = 512;
 
 struct Event {
     const char* name;
@@ -26,22 +23,7 @@ struct CoreEvents {
     bool hasFault = false;
 };
 
-std::string jsonOf(const Pool& pool) {
-    return JsonObject()
-        .number("id", pool.id)
-        .number("parent", pool.parent)
-        .number("shares", pool.shares)
-        .text("memory", nameOf(pool.memory))
-        .number("offset", pool.offset)
-        .number("bytes", pool.bytes)
-        .place("at", pool.setUp.site)
-        .place("declared", pool.declared)
-        .number("resets", pool.resets)
-        .str();
-}
-
-std::string jsonOf(Core& core, const Buffer& buffer, const std::vector<Event>& events) {
-    constexpr const char* kinds[] = {"unset", "queue", "buffer", "static", "array"};
+std::string jsonOf(const std::vector<Event>& events) {
     std::vector<std::string> list;
     for (const Event& event : events) {
         list.push_back(JsonObject()
@@ -52,19 +34,7 @@ std::string jsonOf(Core& core, const Buffer& buffer, const std::vector<Event>& e
                            .number("count", event.count)
                            .str());
     }
-    return JsonObject()
-        .number("id", buffer.id)
-        .number("pool", buffer.pool)
-        .text("kind", kinds[indexOf(buffer.kind)])
-        .number("index", buffer.index)
-        .text("position", nameOf(buffer.position))
-        .text("memory", nameOf(buffer.memory))
-        .number("offset", core.memory(buffer.memory).offsetOf(buffer.start))
-        .number("bytes", buffer.bytes)
-        .place("at", buffer.setUp.site)
-        .place("declared", buffer.declared)
-        .raw("events", jsonList(list))
-        .str();
+    return jsonList(list);
 }
 
 class MemoryEvents final : public Observer {
@@ -121,26 +91,9 @@ class MemoryEvents final : public Observer {
 
     void write(Core& core) {
         lastAdded = nullptr;
-        JsonObject sizes;
-        for (size_t memory = 1; memory < memoryCount; ++memory) {
-            if (core.memories[memory].start == nullptr) continue;
-            sizes.number(nameOf(static_cast<Memory>(memory)), core.memories[memory].paddedBytes);
-        }
-        std::vector<std::string> pools, buffers;
-        for (uint32_t id = 1; id <= std::min(core.buffers.pools.size(), mostBuffersRecorded); ++id) {
-            pools.push_back(jsonOf(core.buffers.pools[id]));
-        }
-        for (uint32_t id = 1; id <= std::min(core.buffers.buffers.size(), mostBuffersRecorded); ++id) {
-            buffers.push_back(jsonOf(core, core.buffers.buffers[id], eventsOf(core, id)));
-        }
-        record(JsonObject()
-                   .text("type", "memory")
-                   .number("launch", currentTask().launch)
-                   .text("kernel", currentTask().kernel)
-                   .text("core", core.name())
-                   .raw("sizes", sizes.str())
-                   .raw("pools", jsonList(pools))
-                   .raw("buffers", jsonList(buffers)));
+        record(memoryMapOf(core, [&](const Buffer& buffer) {
+                   return jsonOf(eventsOf(core, buffer.id));
+               }).text("type", "memory"));
     }
 
     std::vector<CoreEvents> cores;

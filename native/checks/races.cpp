@@ -182,7 +182,7 @@ private:
         if (follows(past)) return false;
         if (past.actor == stamp.actor) {
             if (past.autoSynced() && stamp.autoSynced() && isAutoSynced(past.pipe(), stamp.pipe())) {
-                core->order.link(past.pipe(), stamp.pipe());
+                imply(*core, call, {past.pipe(), stamp.pipe()}, Implied::ByCompiler);
                 return false;
             }
         } else if (past.actor >= currentTask().firstActor) {

@@ -30,8 +30,9 @@ struct CoreIdentity {
 };
 
 struct Core : CoreIdentity {
-    uint32_t actor = 0;  // Numbers this run of this core among all there have been.
-    uint32_t slot = 0;   // Numbers this object, which later cores use again.
+    uint32_t actor = 0;   // Numbers this run of this core among all there have been.
+    uint32_t slot = 0;    // Numbers this object, which later cores use again.
+    uint32_t region = 0;  // The innermost that ASC_PROF_START has opened.
     bool autoSync = true;
     bool hasOpenWindows = false;  // Scalar accesses have yet to be announced.
     bool holdsTurn = false;       // The same, in mid-instruction: no other core may run.

@@ -36,7 +36,7 @@ auto& meetings = *new std::map<Channel, Meeting>;
 
 Signal signalFrom(Core& core, Call call, Pipe pipe, int64_t id) {
     auto knowledge = std::make_shared<Knowledge>();
-    core.order.publish(pipe, core.index, *knowledge);
+    publish(core, call, pipe, *knowledge);
     tell(core, {call, SyncEvent::Action::Signal, {pipe, pipe}, id});
     return knowledge;
 }
@@ -78,7 +78,7 @@ void await(Core& core, Call call, const Channel& channel, int64_t id) {
     };
     const FunctionRef<bool()> isSuspect = holdsAnother;
     waitFor(call, [&] { return !inbox.empty(); }, &isSuspect);
-    core.order.learn(*inbox.front(), core.index);
+    learn(core, call, *inbox.front());
     inbox.pop_front();
     ++progress.instructions;
     tell(core, {call, SyncEvent::Action::Await, {Pipe::S, Pipe::S}, id});

@@ -50,6 +50,7 @@ LaunchResult launch(Call call, const TaskOrder& order, const Kernel& kernel, uin
         const Guard guard(kernel, limitSeconds);
         return runCores(task, kernel, arguments);
     }();
+    for (Observer* observer : observers.all) observer->launchEnds(outcome.result.aclError == 0);
     recordCounts();
     if (isRecording()) {
         const std::chrono::nanoseconds taken = std::chrono::steady_clock::now() - start;

@@ -22,6 +22,21 @@ struct Region;
 
 enum class Kind : uint8_t { Copy, Vector, Reduce, Gather, Sort, LoadMatrix, Multiply, Fixpipe, ScalarAccess };
 
+// What sets an instruction's speed, where its kind does not.
+enum class Pace : uint8_t {
+    Plain,
+    Moving,        // As plain, but it is no arithmetic.
+    Iterative,     // Exp, Ln, Sqrt and Div.
+    Accumulating,  // A multiply-add that reads its destination.
+    Shuffling,     // GatherMask and transposes.
+    ByBlock,       // Reductions to a value for each block,
+    ByRepeat,      // for each repeat,
+    Whole,         // and for all.
+    IndexedBlocks,
+    Windowed,  // LoadData's 3D form.
+    Banding,   // From ND to NZ.
+};
+
 enum class Access : uint8_t {
     Read,
     Write,
@@ -167,6 +182,9 @@ public:
     bool isBatch = false;         // Scalar accesses that have already been made.
     bool callerAccesses = false;  // A scalar access that the user's code makes itself, once this is issued.
     uint8_t operandCount = 0;
+    Pace pace = Pace::Plain;
+    uint8_t passes =
+        0;  // For a high-level call: about how many instructions, each on the last one's result, it stands for.
     uint32_t site = 0;  // The call's index in the table of sites.
     uint64_t work = 0;  // Repeats of a vector instruction, bursts of a copy, accesses in a scalar batch.
     const FunctionRef<void(Link)>* dependencies = nullptr;

@@ -14,9 +14,19 @@ struct SyncEvent {
 
     Call call;
     Action action;
-    PipePair pipes;  // The same pipe twice, except for a flag inside the core.
-    int64_t id;      // Below 0 if there is none.
+    PipePair pipes;                  // The same pipe twice, except for a flag inside the core.
+    int64_t id;                      // Below 0 if there is none.
+    const void* handover = nullptr;  // Tells apart the library's own flags, which have no id.
 };
+
+// An order between two pipes that no call asks for.
+enum class Implied : uint8_t {
+    ByCompiler,
+    ByUnitFlag,  // The second follows the first block by block.
+};
+
+// The scalar unit's work in a call that issues no instruction.
+enum class Chore : uint8_t { Region, Clock, MatmulSetUp, MatmulFixedSetUp, MatmulCall, MatmulStep };
 
 // One side of a transfer. It is the host's if `allocation` is null.
 struct TransferSide {
@@ -31,6 +41,8 @@ public:
 
     virtual ~Observer() = default;
 
+    // `isWhole` is false if a fault has stopped the kernel.
+    virtual void launchEnds(bool /*isWhole*/) {}
     virtual void coreBegins(Core&) {}
     // Not called for the cores of a kernel that a fault stops.
     virtual void coreEnds(Core&) {}
@@ -39,6 +51,11 @@ public:
     virtual void before(Core&, const Instruction&) {}
     virtual void after(Core&, const Instruction&) {}
     virtual void sync(Core&, const SyncEvent&) {}
+    // Those who ask for Syncs get these too. A core's signals are numbered from 1, in the lane of scalar loads.
+    virtual void implied(Core&, Call, PipePair, Implied) {}
+    virtual void published(Core&, Call, Pipe) {}
+    virtual void learned(Core&, Call, const Knowledge&) {}
+    virtual void chore(Core&, Call, Chore) {}
     virtual void bufferEvent(Core&, Call, const Buffer&, BufferEvent) {}
     // A null address is the whole cache.
     virtual void cacheCleaned(Core&, const void*) {}
@@ -61,6 +78,26 @@ void observe(Observer* observer, unsigned interests);
 
 __attribute__((always_inline)) inline void tell(Core& core, const SyncEvent& event) {
     for (Observer* observer : observers.syncs) observer->sync(core, event);
+}
+
+inline void tell(Core& core, Call call, Chore chore) {
+    for (Observer* observer : observers.syncs) observer->chore(core, call, chore);
+}
+
+inline void imply(Core& core, Call call, PipePair pipes, Implied how) {
+    core.order.link(pipes.from, pipes.to);
+    for (Observer* observer : observers.syncs) observer->implied(core, call, pipes, how);
+}
+
+// Adds to `into` what another core learns when this pipe signals it.
+inline void publish(Core& core, Call call, Pipe pipe, Knowledge& into) {
+    core.order.publish(pipe, core.index, into);
+    for (Observer* observer : observers.syncs) observer->published(core, call, pipe);
+}
+
+inline void learn(Core& core, Call call, const Knowledge& news) {
+    core.order.learn(news, core.index);
+    for (Observer* observer : observers.syncs) observer->learned(core, call, news);
 }
 
 inline void tell(Core& core, Call call, const Buffer& buffer, BufferEvent event) {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "device/guard.h"
+#include "device/observer.h"
 #include "device/scheduler.h"
 
 namespace ascsim::device {
@@ -71,7 +72,7 @@ void Polling::read(Core& core, const Operand& operand, SiteInfo& site) {
     operand.region->polled = true;
     forEachBlock(operand, [&](uintptr_t block) {
         const auto found = published.find(block);
-        if (found != published.end()) core.order.learn(found->second, core.index);
+        if (found != published.end()) learn(core, site.call, found->second);
     });
 }
 
@@ -80,7 +81,7 @@ void Polling::rereads() { repeats += repeats == 0 ? 0 : repeatsThatPoll / 8; }
 void Polling::publish(Core& core, const Instruction& instruction) {
     publishes = false;
     Knowledge ended;
-    core.order.publish(instruction.pipe, core.index, ended);
+    device::publish(core, instruction.call, instruction.pipe, ended);
     for (const Operand& operand : instruction) {
         if (operand.memory != Memory::GM || !operand.writes() || operand.high - operand.low > largestFlag) continue;
         forEachBlock(operand, [&](uintptr_t block) { published[block].join(ended); });

@@ -20,6 +20,9 @@ public:
 
     bool wantsToYield(bool beforeWrite) const { return yields || (beforeWrite && smallWrites < writesThatWait); }
 
+    // Whether the last read was of bytes that the core has read before, with nothing new in between.
+    bool isRepeating() const { return repeats != 0; }
+
     bool publishes = false;
 
 private:

@@ -60,7 +60,7 @@ void announce(Window& window) {
     batch.isBatch = true;
     batch.mayChange = window.changed;
     batch.caching = tensor.memory == Memory::GM ? Caching::Cached : Caching::None;
-    batch.work = bytes / window.width + (rereadsPerBatch - window.rereadsLeft);
+    batch.work = window.accesses;
     batch.issue([] {});
 }
 
@@ -90,6 +90,7 @@ void openWindow(Core& core, Call call, const Operand& operand) {
     window.writtenBase =
         reinterpret_cast<uintptr_t>(region.written.words()) - reinterpret_cast<uintptr_t>(region.start) / 64 * 8;
     window.rereadsLeft = rereadsPerBatch;
+    window.accesses = 0;
     window.changed = false;
     window.stores = operand.writes();
     window.width = static_cast<uint8_t>(operand.bytes);
@@ -188,6 +189,7 @@ void endStride(Stride& stride) {
     Window& window = *stride.window;
     const uintptr_t page = window.first >> windowShift << windowShift;
     assignBits(window.touched, stride.begin - page, stride.next - page, true);
+    window.accesses += (stride.next - stride.begin) / window.width;
     if (!window.stores) return;
     const uintptr_t word = stride.begin / 64 * 64;
     assignBits(&window.writtenWord(word), stride.begin - word, stride.next - word, true);

@@ -21,6 +21,7 @@ struct alignas(64) Window {
     uint32_t buffer;
     uintptr_t writtenBase;  // The address that the region's word of written bits for address 0 would have.
     uint32_t rereadsLeft;
+    uint32_t accesses;
     bool changed;
     bool stores;
     uint8_t width;
@@ -84,6 +85,7 @@ __attribute__((always_inline)) inline Window* mark(Site site, uintptr_t address,
     }
     if (!stores && (touched & bits) != 0 && --window.rereadsLeft == 0) return nullptr;
     touched |= bits;
+    ++window.accesses;
 
     Stride& stride = strideFor(site);
     const bool goesOn = stride.next == address && stride.site == site;

@@ -177,6 +177,7 @@ void Routine::spoil() const {
 
 void Routine::prepare(uint32_t passes) {
     instruction.work = repeats * passes;
+    instruction.passes = static_cast<uint8_t>(std::clamp<uint32_t>(passes, 1, UINT8_MAX));
     releaseRoom();
 }
 

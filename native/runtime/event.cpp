@@ -3,6 +3,7 @@
 
 #include "runtime/model.h"
 #include "runtime/shared_file.h"
+#include "timing/profiler.h"
 
 using namespace ascsim;
 using namespace ascsim::runtime;
@@ -33,7 +34,7 @@ struct Recording {
         reachedHere = true;
         clock = on.order.known;
         failure = on.held;
-        time = std::chrono::steady_clock::now();
+        time = timing::isProfiling() ? decltype(time)(timing::deviceTime()) : std::chrono::steady_clock::now();
         if (shared == nullptr) return;
         merge(publishedClock(), clock);
         std::atomic<uint64_t>& completed = shared->header->completed;

@@ -18,6 +18,7 @@ void copy::copyToBands(Call call, Type type, const Tensor& dst, const Tensor& sr
         Finding(call, "misaligned/piece", Outcome::Exception).fact("offset", b.toMatrix).stop();
     }
     Instruction copy(call, Kind::Copy, pipeOf(call, dst.memory, src.memory), type);
+    copy.pace = Pace::Banding;
     copy.work = b.matrices * b.rows;
     Operand& to = copy.write("dst", dst, fits ? 0 : total);
     Operand& from = copy.read(sourceName, src);

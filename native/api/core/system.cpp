@@ -6,6 +6,7 @@
 #include "device/global_memory.h"
 #include "device/scheduler.h"
 #include "device/sync.h"
+#include "timing/profiler.h"
 
 using namespace ascsim;
 using namespace ascsim::device;
@@ -39,6 +40,7 @@ int64_t ascsim_variable(Call call, Variable which) {
         case Variable::CoreId:
             return current.index % residentCores();
         case Variable::SystemCycle:
+            if (timing::isProfiling()) return timing::systemCycle(enter(call), call);
             return static_cast<int64_t>(current.instructions + ++current.cycleReads);
         case Variable::ArchVersion:
             return archVersion();

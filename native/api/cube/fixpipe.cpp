@@ -5,6 +5,7 @@
 #include "api/copy/mover.h"
 #include "api/cube/fractals.h"
 #include "api/vector/convert.h"
+#include "device/observer.h"
 
 using namespace ascsim;
 using namespace ascsim::cube;
@@ -146,7 +147,7 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
         passUnitFlags(call, Pipe::Fix, p.unitFlag, *src, sumOffset(i % matrices, 0, i / matrices * side),
                       divideUp(m, side));
     }
-    if (p.unitFlag != 0) core().order.link(Pipe::M, Pipe::Fix);
+    if (p.unitFlag != 0) imply(core(), call, {Pipe::M, Pipe::Fix}, Implied::ByUnitFlag);
     // The scales pass through the fixpipe buffer, which the hardware fills and reads in order.
     if (takesVector(p.quantPre)) core().order.link(Pipe::Fix, Pipe::Fix);
 

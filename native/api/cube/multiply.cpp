@@ -5,6 +5,7 @@
 #include "api/cube/fractals.h"
 #include "api/cube/micro_kernel.h"
 #include "api/vector/convert.h"
+#include "device/observer.h"
 #include "device/sync.h"
 
 using namespace ascsim;
@@ -260,7 +261,7 @@ void ascsim_multiply(Call call, Type type, const Tensor* dst, Type sourceType, c
     if (isLarge || state.wasLastProductLarge) core().order.link(Pipe::M, Pipe::M);
     state.wasLastProductLarge = isLarge;
     passUnitFlags(call, Pipe::M, p.unitFlag, *dst, 0, fractals);
-    if (p.unitFlag != 0) core().order.link(Pipe::Fix, Pipe::M);
+    if (p.unitFlag != 0) imply(core(), call, {Pipe::Fix, Pipe::M}, Implied::ByUnitFlag);
 
     const Tensor table = bias != nullptr ? *bias : rawTensor(nullptr, Memory::Bias);
     Instruction multiply(call, Kind::Multiply, Pipe::M, type, sourceType);

@@ -17,6 +17,12 @@ struct alignas(32) Repeat {
 
 Access destinationAccess(VectorOp op) { return readsDestination(op) ? Access::Update : Access::Write; }
 
+Pace paceOf(VectorOp op) {
+    if (op == VectorOp::Exp || op == VectorOp::Ln || op == VectorOp::Sqrt || op == VectorOp::Div)
+        return Pace::Iterative;
+    return readsDestination(op) ? Pace::Accumulating : op == VectorOp::Move ? Pace::Moving : Pace::Plain;
+}
+
 // The one way in which a repeat may read an earlier one's result: a running total in src1.
 bool accumulates(const Operation& operation, const Layout& dst, const Layout& src1) {
     constexpr VectorOp allowed[] = {VectorOp::Add, VectorOp::Sub,     VectorOp::Mul,    VectorOp::Max,
@@ -74,6 +80,7 @@ void lower(Call call, const Operation& operation, const Operands& operands, cons
 
     Instruction instruction(call, Kind::Vector, Pipe::V, operation.to, ifDifferent(operation.from, operation.to));
     instruction.work = lanes.repeats;
+    instruction.pace = paceOf(operation.op);
     dst.declare(instruction, destinationAccess(operation.op), lanes);
     bool packed = dst.isPacked(lanes);
     for (Layout* source : {&src0, &src1}) {
@@ -142,6 +149,7 @@ void ascsim_vector_count(Call call, Operation operation, const Tensor* dst, cons
     registers.resetMask();
     Instruction instruction(call, Kind::Vector, Pipe::V, type);
     instruction.work = (bytes + repeatBytes - 1) / repeatBytes;
+    instruction.pace = paceOf(operation.op);
     uint8_t* to = instruction.use("dst", *dst, destinationAccess(operation.op), bytes).grain(bits).start;
     const uint8_t* a =
         src0 == nullptr ? nullptr : instruction.read(src1 != nullptr ? "src0" : "src", *src0, bytes).grain(bits).start;
@@ -176,6 +184,7 @@ void ascsim_vector_copy(Call call, Type type, const Operands& operands, const Sw
     };
     Instruction instruction(call, Kind::Vector, Pipe::V, type);
     instruction.work = rows * row.repeats;
+    instruction.pace = Pace::Moving;
     Operand& to = instruction.write("dst", *dst.tensor);
     Operand& from = instruction.read("src", *src.tensor);
     forEachPiece([&](int64_t written, int64_t read, uint64_t bytes) {

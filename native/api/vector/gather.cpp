@@ -142,6 +142,7 @@ void ascsim_gather_blocks(Call call, Type type, const Strided& strided, const Te
 
     Instruction instruction(call, Kind::Gather, Pipe::V, type);
     instruction.work = blocks.repeats;
+    instruction.pace = Pace::IndexedBlocks;
     Operand& to = dst.declare(instruction, Access::Write, blocks);
     Operand& from = instruction.read("src", *src);
     instruction.read("offset", *offsetTensor, blocks.count() * sizeof(uint32_t));
@@ -160,6 +161,7 @@ void ascsim_broadcast_blocks(Call call, Type type, const Strided& strided, const
     Layout dst = blockLayout(call, strided);
 
     Instruction instruction(call, Kind::Vector, Pipe::V, type);
+    instruction.pace = Pace::Moving;
     instruction.work = blocks.repeats;
     Operand& to = dst.declare(instruction, Access::Write, blocks);
     Operand& from = instruction.read("src", *src, blocks.count() * size).grain(8 * size);
@@ -207,6 +209,7 @@ uint64_t ascsim_gather_mask(Call call, Type type, const Operands& operands, cons
 
     Instruction instruction(call, Kind::Gather, Pipe::V, type);
     instruction.work = repeats * ((width + perRepeat - 1) / perRepeat);
+    instruction.pace = Pace::Shuffling;
     uint64_t kept = 0;
     Operand& from = instruction.read(src.name, *src.tensor);
     forEachKept([&](int64_t offset) {

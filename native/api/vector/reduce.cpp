@@ -172,6 +172,7 @@ void ascsim_reduce_groups(Call call, Group group, Reduction reduction, const Ten
 
     Instruction instruction(call, Kind::Reduce, Pipe::V, reduction.to, ifDifferent(reduction.from, reduction.to));
     instruction.work = lanes.repeats;
+    instruction.pace = group == Group::Pair ? Pace::Plain : group == Group::Block ? Pace::ByBlock : Pace::ByRepeat;
     Operand& to = instruction.write("dst", *dst).aligned(std::min(groups * bytes, blockBytes));
     for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
         forEachResult(repeat, [&](uint32_t, LaneSet, int64_t offset) { to.add(offset, bytes); });
@@ -215,6 +216,7 @@ void ascsim_reduce_all(Call call, Reduction reduction, const Tensor* dst, const 
 
     Instruction instruction(call, Kind::Reduce, Pipe::V, reducer.type);
     instruction.work = lanes.repeats;
+    instruction.pace = Pace::Whole;
     // The first round leaves a sum, or a value and an index, for each repeat. The result may lie on top of them.
     if (work != nullptr)
         instruction.write("sharedTmpBuffer", *work, lanes.repeats * reducer.size * (sums ? 1 : 2)).holds(Content::Junk);

@@ -26,6 +26,7 @@ void transposeMatrices(Call call, Type type, const Tensor& dst, const Tensor& sr
     const uint64_t matrixBytes = shape.rows * shape.columns * size, bytes = shape.count * matrixBytes;
     Instruction instruction(call, Kind::Gather, Pipe::V, type);
     instruction.work = (bytes + 2 * repeatBytes - 1) / (2 * repeatBytes);
+    instruction.pace = Pace::Shuffling;
     if (work != nullptr && bytes != 0) instruction.write("sharedTmpBuffer", *work, workBytes).holds(Content::Junk);
     Operand& to = instruction.write("dst", dst, bytes);
     Operand& from = instruction.read("src", src, bytes);
@@ -100,6 +101,7 @@ void transposeBlocks(Call call, Type type, const BlockList& dst, const BlockList
 
     Instruction instruction(call, Kind::Gather, Pipe::V, type);
     instruction.work = repeats;
+    instruction.pace = Pace::Shuffling;
     Operand& to = instruction.write("dstList", dst.first);
     Operand& from = instruction.read("srcList", src.first);
     for (int i = 0; tables != nullptr && i < 2; ++i)

@@ -2,6 +2,7 @@
 // core.
 #include <algorithm>
 
+#include "device/observer.h"
 #include "device/sync.h"
 #include "device/tasks.h"
 #include "library/matmul/checks.h"
@@ -112,6 +113,7 @@ void ascsim_matmul_init(Call call, MatmulState* state, const AscendC::tiling::TC
                         const MatmulApiStaticTiling* fixed) {
     if (isIdle(call, *state)) return;
     if (tiling == nullptr && fixed->singleCoreM < 0) return;
+    tell(enter(call), call, tiling == nullptr || fixed->baseM != -1 ? Chore::MatmulFixedSetUp : Chore::MatmulSetUp);
     auto& t = state->tiling = tiling != nullptr ? *tiling : AscendC::tiling::TCubeTiling{};
 #define TAKE_FIXED(name) \
     if (fixed->name != -1) t.name = fixed->name;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "device/observer.h"
 #include "device/sync.h"
 
 namespace ascsim::matmul {
@@ -234,6 +235,7 @@ Engine::Slot& Engine::load(Call call, const MatmulState& state, const Inputs& in
 
 void Engine::multiply(Call call, const MatmulState& state, const void* owner, const Inputs& inputs, const Block& block,
                       bool accumulates, const Tensor* given) {
+    tell(enter(call), call, Chore::MatmulCall);
     arrange(call, state, inputs);
     const auto& t = state.tiling;
     const Type type = state.factors[0].type;
@@ -260,6 +262,7 @@ void Engine::multiply(Call call, const MatmulState& state, const void* owner, co
     if (state.usesHf32) registers.usesHf32 = true, registers.hf32TiesToZero = state.hf32TiesToZero;
     for (int64_t done = 0; done < block.steps; done += stepsPerProduct) {
         const int64_t steps = std::min(stepsPerProduct, block.steps - done);
+        tell(core(), call, Chore::MatmulStep);
         Slot& left = load(call, state, inputs, 0, {block.row, block.rows, block.firstStep + done, steps});
         Slot& right = load(call, state, inputs, 1, {block.column, block.columns, block.firstStep + done, steps});
         left.filled.set(call, Pipe::MTE1, Pipe::M);

@@ -66,14 +66,15 @@ bool canServe(const Group& all, const Client& client) {
 
 void answer(Call call, const std::vector<Client*>& askers, const Work& work) {
     Core& cube = enter(call);
-    for (const Client* client : askers) cube.order.learn(client->requests.front().known, cube.index);
+    for (const Client* client : askers) learn(cube, call, client->requests.front().known);
+    tell(cube, call, Chore::MatmulCall);
     tell(cube, {call, SyncEvent::Action::Await, {Pipe::S, Pipe::S}, -1});
     // One request may read what the last one wrote.
     orderPipes(call, Pipe::Fix, Pipe::MTE2);
     work();
     Knowledge done;
-    cube.order.publish(Pipe::M, cube.index, done);
-    cube.order.publish(Pipe::Fix, cube.index, done);
+    publish(cube, call, Pipe::M, done);
+    publish(cube, call, Pipe::Fix, done);
     tell(cube, {call, SyncEvent::Action::Signal, {Pipe::Fix, Pipe::Fix}, -1});
     for (Client* client : askers) {
         client->requests.pop_front();
@@ -97,8 +98,9 @@ uint64_t request(Call call, Work work, bool isShared) {
     if (currentTask().shape.cubesPerBlock == 0) Finding(call, "deadlock/matmul-without-cube", Outcome::Hang).stop();
     // On the device the request is itself a store to global memory, after the core's earlier ones.
     Request message{call, std::move(work), isShared, {}};
-    current.order.publish(Pipe::MTE3, current.index, message.known);
-    current.order.publish(Pipe::S, current.index, message.known);
+    tell(current, call, Chore::MatmulCall);
+    publish(current, call, Pipe::S, message.known);
+    publish(current, call, Pipe::MTE3, message.known);
     tell(current, {call, SyncEvent::Action::Signal, {Pipe::MTE3, Pipe::MTE3}, -1});
     self().requests.push_back(std::move(message));
     return ++self().asked;
@@ -112,7 +114,7 @@ void awaitReply(Call call, uint64_t ticket) {
     waitFor(call, [&] { return client.answered >= ticket; });
     const auto reply = client.replies.find(ticket);
     if (reply == client.replies.end()) return;
-    current.order.learn(reply->second, current.index);
+    learn(current, call, reply->second);
     client.replies.erase(client.replies.begin(), std::next(reply));
     tell(current, {call, SyncEvent::Action::Await, {Pipe::S, Pipe::S}, -1});
 }

@@ -15,14 +15,14 @@ void Handover::set(Call call, Pipe from, Pipe to) {
     pipes = {from, to};
     isSet = true;
     current.order.release(from, ended);
-    tell(current, {call, SyncEvent::Action::Set, pipes, -1});
+    tell(current, {call, SyncEvent::Action::Set, pipes, -1, this});
 }
 
 void Handover::wait(Call call) {
     if (!std::exchange(isSet, false)) return;
     Core& current = enter(call);
     current.order.acquire(pipes.to, ended);
-    tell(current, {call, SyncEvent::Action::Wait, pipes, -1});
+    tell(current, {call, SyncEvent::Action::Wait, pipes, -1, this});
 }
 
 AtomicScope::AtomicScope(Call call, uint8_t atomic, Type type) : before(core().copy) {

@@ -34,7 +34,7 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _matching(pattern: str, expected: str) -> Callable[[str], str]:
+def matching(pattern: str, expected: str) -> Callable[[str], str]:
     def check(value: str) -> str:
         if not re.fullmatch(pattern, value, re.DOTALL):
             raise ValueError(f"expected {expected}, not {value!r}")
@@ -82,7 +82,7 @@ preprocessing = _together(
         "-D",
         "defines",
         multiple=True,
-        type=_matching(r"[A-Za-z_]\w*(\(.*\))?(=.*)?", "NAME or NAME=VALUE"),
+        type=matching(r"[A-Za-z_]\w*(\(.*\))?(=.*)?", "NAME or NAME=VALUE"),
         metavar="NAME[=VALUE]",
         help="Define a macro.",
     ),
@@ -98,7 +98,7 @@ building = _together(
     click.option(
         "--std",
         "standard",
-        type=_matching(r"(c|gnu)\+\+(17|20)", "c++17 or c++20"),
+        type=matching(r"(c|gnu)\+\+(17|20)", "c++17 or c++20"),
         metavar="NAME",
         help="c++17 (the default) or c++20.",
     ),

@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from ascsim.cli import options
+from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
-from ascsim.run.program import run_program
+from ascsim.run.program import RunOptions, run_program
 from ascsim.run.sources import is_program, run_sources
 
 
@@ -22,12 +23,16 @@ from ascsim.run.sources import is_program, run_sources
 def command(arguments: Sequence[str], /, sources: Sequence[Path], **given: Any) -> None:
     """Build (cached) and run with every check on. Also takes a built program."""
     reporting = options.Reporting.of(given, sources)
-    run_options = options.run_options(given, arguments)
+    reporting.finish(run_sources_or_program(sources, given, options.run_options(given, arguments)))
+
+
+def run_sources_or_program(sources: Sequence[Path], given: dict[str, Any], run_options: RunOptions) -> Result:
+    """Builds the sources with the options of `building`, unless they are a built program."""
     if not is_program(sources[0]):
-        build_options = options.build_options(given | {"debug": given["debug"] or given["gdb"]})
-        reporting.finish(run_sources(sources, build_options, run_options))
+        build_options = options.build_options(given | {"debug": given["debug"] or run_options.gdb})
+        return run_sources(sources, build_options, run_options)
     if len(sources) > 1:
         raise click.UsageError(f"{sources[0]} is a built program; put its arguments after --")
     if given["defines"] or given["include_dirs"] or given["libraries"] or given["auto_sync"] is not None:
         raise click.UsageError(f"{sources[0]} is already built, so -D, -I, -l and --cce-auto-sync cannot apply")
-    reporting.finish(run_program(sources[0], run_options, Names()))
+    return run_program(sources[0], run_options, Names())

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ def hand_over(result: Result) -> None:
     """Does nothing unless someone has asked for a record."""
     if folder := os.environ.get("ASCSIM_RECORD_DIR"):
         with suppress(OSError):
-            document = {"folder": os.getcwd(), **asdict(result)}
+            document = {"folder": os.getcwd(), **asdict(replace(result, timings=[]))}
             Path(folder, f"{time.time_ns()}-{os.getpid()}.result").write_text(json.dumps(document), "ascii")
 
 

@@ -53,14 +53,14 @@ def _places(value: object) -> Iterator[Place]:
     elif isinstance(value, dict):
         yield from (value[key] for key in ("at", "declared") if value.get(key))
         yield from value.get("stack", ())
-        for key in ("related", "instructions", "pools", "buffers", "events"):
+        for key in ("related", "instructions", "pools", "buffers", "events", "calls", "regions", "maps"):
             yield from _places(value.get(key))
 
 
 def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result) -> None:
     modules = {entry["id"]: entry["path"] for entry in entries["module"]}
     symbols = Symbols(
-        modules, _places([entries[kind] for kind in ("finding", "unsupported", "trace", "memory")]), names
+        modules, _places([entries[kind] for kind in ("finding", "unsupported", "trace", "memory", "timing")]), names
     )
     known_names: dict[tuple[int, ...], str] = {}
     findings = {entry["id"]: _finding(entry, symbols, known_names) for entry in entries["finding"]}
@@ -82,6 +82,20 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
         from ascsim.diagnose.memory import resolve_maps
 
         result.memory += resolve_maps(entries["memory"], symbols, known_names)
+    if entries["timing"]:
+        launches = [_timing(entry, symbols, known_names) for entry in entries["timing"]]
+        result.timings.append({"chip": entries["begin"][0]["chip"], "launches": launches})
+
+
+def _timing(entry: Entry, symbols: Symbols, known_names: dict[tuple[int, ...], str]) -> Entry:
+    """A launch's predicted times, with a line for each address."""
+    for each in (*entry.get("calls", ()), *entry.get("regions", ())):
+        each["location"] = symbols.innermost(each.pop("at"))
+    if entry.get("maps"):
+        from ascsim.diagnose.memory import resolve_maps
+
+        entry["maps"] = resolve_maps(entry["maps"], symbols, known_names)
+    return entry
 
 
 def _finding(entry: Entry, symbols: Symbols, known_names: dict[tuple[int, ...], str]) -> Finding:

@@ -21,6 +21,11 @@ def _decode(line: bytes) -> str:
         return line.decode("gb18030", errors="replace")
 
 
+def readable(name: str) -> str:
+    """A name from a path or a record, in which bytes that are not UTF-8 were kept as they were."""
+    return name if name.isascii() else _decode(name.encode("utf-8", "surrogateescape"))
+
+
 def source_lines(file: str) -> list[str]:
     """A file's lines, or none if it can no longer be read."""
     try:

@@ -73,6 +73,8 @@ class Line(Struct):
     count: float
     bytes: float  # To or from global memory.
     wait_us: float  # How long pipes waited at this line's flags, queues and barriers.
+    copies: float = 0  # How many of `count` move those bytes.
+    l2_hit_rate: float | None = None  # Of its reads.
 
 
 class Region(Struct):

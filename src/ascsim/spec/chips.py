@@ -54,12 +54,12 @@ def lookup_key(name: str) -> str:
 
 
 @cache
-def _table() -> dict[str, Any]:
+def chip_table() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("chips.toml").read_text(encoding="utf-8"))
 
 
 def _chip(name: str, row: dict[str, Any]) -> Chip:
-    family = _table()["families"][row["family"]]
+    family = chip_table()["families"][row["family"]]
     macros = {"__NPU_ARCH__": family["npu_arch"], **family["macros"]}
     on_chip = {memory: kib * KIB for memory, kib in family["memory_kib"].items()}
     return Chip(
@@ -87,17 +87,17 @@ def _chip(name: str, row: dict[str, Any]) -> Chip:
 @cache
 def all_chips() -> tuple[Chip, ...]:
     """Every chip, in the table's order."""
-    return tuple(_chip(name, row) for name, row in _table()["chips"].items())
+    return tuple(_chip(name, row) for name, row in chip_table()["chips"].items())
 
 
 def all_families() -> tuple[str, ...]:
     """Every family's key, in the table's order."""
-    return tuple(_table()["families"])
+    return tuple(chip_table()["families"])
 
 
 def default_chip() -> Chip:
     """The chip that is simulated when none is named."""
-    return find_chip(_table()["default"])
+    return find_chip(chip_table()["default"])
 
 
 def find_chip(name: str) -> Chip:

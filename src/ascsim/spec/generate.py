@@ -6,6 +6,7 @@ is not installed and only Jinja2 is at hand.
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import jinja2
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from ascsim.spec import acl, api, chips, errors, operators
+from ascsim.spec import acl, api, chips, costs, errors, operators
 
 TEMPLATES = Path(__file__).with_name("templates")
 FORWARDING_HEADER = '// Generated from api.toml.\n#pragma once\n\n#include "{}"\n'
@@ -55,10 +56,12 @@ def render_all() -> dict[str, str]:
         keep_trailing_newline=True,
     )
     environment.filters["cpp"] = json.dumps
+    environment.filters["camel"] = lambda name: re.sub(r"_(.)", lambda match: match[1].upper(), name)
     every_family = frozenset(chips.all_families())
     tables = {
         "acl_headers": acl.all_headers(),
         "chips": chips.all_chips(),
+        "costs": costs.all_costs(),
         "default_chip": chips.default_chip(),
         "errors": errors.all_errors(),
         "families": chips.all_families(),

@@ -19,6 +19,7 @@ class Rule:
     fixes: tuple[str, ...]
     kernel: str
     host: str = ""
+    header: str = ""
     blocks: int = 1
     severity: str = "error"
     timeout: float | None = None
@@ -37,6 +38,7 @@ class Rule:
             kernel=textwrap.indent(_version(self.kernel, fixed), "    "),
             host=textwrap.indent(_version(self.host, fixed), "    "),
             blocks=self.blocks,
+            includes=f'#include "{self.header}"\n' if self.header else "",
         )
 
 

@@ -1,0 +1,141 @@
+#include "timing/memory_system.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ascsim::timing {
+
+MemorySystem::MemorySystem(const Machine& of, double requestsInFlight)
+    : machine(of),
+      costs(of.costs),
+      lineShift(std::ilogb(costs.lineBytes)),
+      hitLatency(std::min(costs.l2LatencyNs + costs.crowdingNs * requestsInFlight, costs.memoryLatencyNs)),
+      cache(static_cast<uint64_t>(of.l2Bytes) >> lineShift) {}
+
+MemorySystem::Requests MemorySystem::requestsOf(const Entry& entry, uint64_t address) {
+    const bool writes = entry.action == Action::Write, isGiven = entry.missShare >= 0;
+    const uint64_t line = uint64_t{1} << lineShift, bytes = entry.burstBytes, writeBacks = cache.writeBacks;
+    uint64_t count = 0, misses = 0, offGrid = 0, refetched = 0;
+    for (int64_t burst = 0; burst < entry.bursts; ++burst, address += entry.stride) {
+        const uint64_t first = address >> lineShift, lines = ((address + bytes - 1) >> lineShift) - first + 1;
+        uint64_t missed = 0;
+        for (uint64_t i = 0; i < lines && !isGiven && !entry.bypassesL2; ++i) missed += !cache.use(first + i, writes);
+        // The line that such a burst shares with its neighbour is fetched for both.
+        if (lines > 1 && address % line != 0) {
+            ++offGrid;
+            refetched += missed != 0 && missed != lines;
+        }
+        count += lines;
+        misses += missed;
+    }
+    Requests requests;
+    const double shared = std::min(bytes, line), total = 1.0 * bytes * entry.bursts;
+    requests.count = count;
+    requests.offGrid = offGrid;
+    requests.l2Bytes = total + offGrid * shared;
+    if (entry.bypassesL2) {
+        requests.misses = count;
+        requests.memoryBytes = requests.l2Bytes;
+    } else if (isGiven) {
+        requests.misses = entry.missShare * total / line;
+        requests.writeBacks = entry.writeBackShare * total / line;
+        requests.memoryBytes = requests.misses * line + offGrid * shared * std::min(entry.missShare, 1.0);
+    } else {
+        requests.misses = misses;
+        requests.writeBacks = cache.writeBacks - writeBacks;
+        requests.memoryBytes = requests.misses * line + refetched * shared;
+    }
+    // A write makes its line without reading it.
+    if (writes && !entry.bypassesL2) requests.memoryBytes = 0;
+    return requests;
+}
+
+Demand MemorySystem::demandOf(const Entry& entry, uint64_t address, bool isCube, double sharers, Traffic& traffic) {
+    const Requests requests = requestsOf(entry, address);
+    const bool writes = entry.action == Action::Write, isScalar = entry.pipe == Pipe::S;
+    const double window = isScalar ? 1 : isCube ? costs.cubeRequests : costs.vectorRequests;
+    const double missShare = std::min(requests.misses / requests.count, 1.0);
+    const double latency = writes && !entry.bypassesL2 ? std::max(costs.storeLatencyNs, hitLatency)
+                                                       : hitLatency + missShare * (costs.memoryLatencyNs - hitLatency);
+    const double own = std::max(requests.count * std::max(latency / window, sharers * costs.sameLineNs),
+                                machine.nanoseconds(entry.busy));
+    const double readRate = costs.memoryGbps * costs.memoryEfficiency;
+    const double opening = entry.continues ? 0 : std::min(requests.memoryBytes, costs.pageOpeningBytes);
+    const double writtenBack = requests.writeBacks * costs.lineBytes;
+    const double behind = writtenBack / (costs.memoryGbps * costs.writeBackEfficiency);
+
+    const double bytes = 1.0 * entry.bursts * entry.burstBytes;
+    const double fetched = std::min(requests.memoryBytes, entry.bypassesL2 ? bytes : requests.misses * costs.lineBytes);
+    traffic.hits += requests.count - requests.misses;
+    traffic.misses += requests.misses;
+    traffic.writeBacks += requests.writeBacks;
+    traffic.memoryBytes += fetched + writtenBack;
+    traffic.offGrid += requests.offGrid;
+    traffic.sharers += sharers;
+    traffic.leastOwn += std::max(bytes / costs.lineBytes * latency / window, machine.nanoseconds(entry.busy));
+    traffic.leastMemory += fetched / readRate + behind;
+
+    Demand demand;
+    demand.turns = isScalar ? 1 : static_cast<uint32_t>(std::ceil(requests.count / window));
+    const double share = 1.0 / demand.turns;
+    demand.own = share * own;
+    demand.l2 = share * requests.l2Bytes / (costs.l2Gbps * costs.l2Efficiency);
+    demand.memory = share * (requests.memoryBytes + opening) / readRate;
+    demand.behind = share * behind;
+    // The scalar unit has waited for each request in turn.
+    demand.latency = isScalar ? 0 : latency + machine.nanoseconds(entry.latency);
+    return demand;
+}
+
+double MemorySystem::serve(Queues& queues, const Demand& demand, double start, double weight) const {
+    queues.l2Free = std::max(queues.l2Free, start) + demand.l2 * weight;
+    if (demand.memory + demand.behind == 0) return queues.l2Free;
+    const double served = std::max(queues.memoryFree, start) + demand.memory * weight;
+    queues.memoryFree = served + demand.behind * weight;
+    return std::max(queues.l2Free, demand.memory != 0 ? served : served - costs.writeQueueBytes / costs.memoryGbps);
+}
+
+std::vector<std::vector<uint8_t>> sharersOf(const Trace& trace) {
+    std::vector<std::vector<uint8_t>> sharers(trace.cores.size());
+    const size_t wave = size_t{trace.residentBlocks} * trace.coresPerBlock;
+    for (size_t first = 0; first < trace.cores.size() && trace.cores.size() > 1; first += wave) {
+        const size_t count = std::min(wave, trace.cores.size() - first);
+        std::vector<std::vector<uint64_t>> reads(count);
+        size_t longest = 0;
+        for (size_t i = 0; i < count; ++i) {
+            const uint64_t* payload = trace.cores[first + i].payloads.data();
+            for (const uint32_t step : trace.cores[first + i].steps) {
+                const Action action = (*trace.entries)[step].action;
+                if (action == Action::Read) reads[i].push_back(*payload);
+                payload += hasPayload(action);
+            }
+            sharers[first + i].resize(reads[i].size());
+            longest = std::max(longest, reads[i].size());
+        }
+        struct Tally {
+            uint64_t address;
+            size_t number = SIZE_MAX;
+            unsigned cores;
+        };
+        constexpr size_t size = 1024;
+        std::vector<Tally> tallies(size);
+        const auto tallyOf = [&](uint64_t address, size_t number) -> Tally& {
+            size_t place = (address * 0x9E3779B97F4A7C15 >> 32) % size;
+            while (tallies[place].number == number && tallies[place].address != address) place = (place + 1) % size;
+            if (tallies[place].number != number) tallies[place] = {address, number, 0};
+            return tallies[place];
+        };
+        for (size_t number = 0; number < longest; ++number) {
+            for (const auto& ofCore : reads) {
+                if (number < ofCore.size()) ++tallyOf(ofCore[number], number).cores;
+            }
+            for (size_t i = 0; i < count; ++i) {
+                if (number < reads[i].size())
+                    sharers[first + i][number] = std::min(tallyOf(reads[i][number], number).cores, 255u);
+            }
+        }
+    }
+    return sharers;
+}
+
+}  // namespace ascsim::timing

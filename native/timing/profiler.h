@@ -1,0 +1,19 @@
+// Predicts each launch's time, in a process whose environment asks for that.
+#pragma once
+
+#include <chrono>
+
+#include "device/core.h"
+
+namespace ascsim::timing {
+
+void recordTimes();
+bool isProfiling();
+
+// The predicted time of all the launches so far, one after another.
+std::chrono::nanoseconds deviceTime();
+
+// What GetSystemCycle would return here.
+int64_t systemCycle(device::Core& core, Call call);
+
+}  // namespace ascsim::timing

@@ -1,0 +1,376 @@
+#include "timing/replay.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ascsim::timing {
+
+namespace {
+
+constexpr double unknown = -1;
+constexpr uint32_t ringSize = 64;
+
+struct Stall {
+    double start = 0, end = 0;
+    Reason reason;
+};
+
+uint32_t residentCores(const Trace& trace) {
+    return std::min<size_t>(trace.cores.size(), size_t{trace.residentBlocks} * trace.coresPerBlock);
+}
+
+double requestsInFlight(const Trace& trace, const spec::Costs& costs) {
+    double requests = 0;
+    for (uint32_t i = 0; i < residentCores(trace); ++i)
+        requests += trace.cores[i].isCube ? costs.cubeRequests : costs.vectorRequests;
+    return requests;
+}
+
+}  // namespace
+
+// A step in its pipe's queue.
+struct Replay::Job {
+    uint32_t entry;
+    Pipe setter;  // Of a Wait.
+    uint8_t sharers;
+    double time;  // When it was issued; then, when it left the queue.
+    double flag;  // When a Wait's flag is raised.
+    Job* waiter;  // For a Set, the first Wait that needs it; for a Wait, the next.
+    uint64_t payload;
+    Stall stall;  // The scalar unit's last one before this was issued, for a timeline.
+};
+
+struct Replay::Lane {
+    double free = 0;   // When it can start another instruction,
+    double ended = 0;  // and when all that it has started have ended.
+    double leastEnd = 0;
+    Reason reason;  // For the last hold since an instruction.
+    uint32_t taken = 0, given = 0;
+    bool isCopying = false, hasWorked = false;
+    double copyStart = 0;
+    Demand demand;
+    Job jobs[ringSize];
+
+    bool isEmpty() const { return taken == given; }
+};
+
+struct Replay::State {
+    struct Flag {
+        double raised = 0;
+        Job* pending = nullptr;
+        Pipe setter = Pipe::S;
+    };
+
+    uint32_t index = 0;
+    size_t step = 0, payload = 0, read = 0;
+    unsigned occupied = 0;  // A bit for each pipe whose queue is not empty.
+    std::vector<Flag> flags;
+    Stall stall;
+    Queues ownQueues;
+    Lane lanes[pipeCount];
+
+    Lane& lane(Pipe pipe) { return lanes[indexOf(pipe)]; }
+};
+
+Replay::Replay(const Trace& of, const Machine& on, Mode inMode, double alike)
+    : cores(of.cores.size()),
+      trace(of),
+      machine(on),
+      mode(inMode),
+      weight(alike),
+      cycle(on.nanoseconds(1)),
+      depth(std::clamp<uint32_t>(on.costs.queueDepth, 1, ringSize)),
+      memory(on, alike * requestsInFlight(of, on.costs)),
+      states(of.cores.size()),
+      signals(of.cores.size()) {
+    if (mode == Mode::Whole) sharers = sharersOf(trace);
+    nextStart = machine.costs.dispatchNs / 2;
+    for (uint32_t i = 0; i < trace.residentBlocks; ++i) freePlaces.push(0);
+}
+
+Replay::~Replay() = default;
+
+double Replay::now(uint32_t core) const {
+    return states[core] != nullptr ? states[core]->lane(Pipe::S).free : std::max(cores[core].end, nextStart);
+}
+
+double Replay::total() const {
+    double end = 0;
+    for (const CoreTimes& core : cores) end = std::max(end, core.end);
+    return end + machine.costs.dispatchNs / 2;
+}
+
+void Replay::run() {
+    entries.resize(trace.entries->size());
+    for (uint32_t i = 0; i < coresLeft.size() * trace.coresPerBlock; ++i) {
+        if (states[i] != nullptr) woken.push_back(i);
+    }
+    for (;;) {
+        startBlocks();
+        if (!woken.empty()) {
+            State* core = states[woken.back()].get();
+            woken.pop_back();
+            if (core != nullptr) advance(*core);
+        } else if (!turns.empty()) {
+            const Turn turn = turns.top();
+            turns.pop();
+            serve(turn);
+        } else if (mode == Mode::Whole && !awaiting.empty()) {
+            // Blocks may start in another order here than they ran. A signal that cannot come is not waited for.
+            for (const uint32_t index : awaiting) {
+                if (states[index] == nullptr || states[index]->lane(Pipe::S).isEmpty()) continue;
+                Lane& scalar = states[index]->lane(Pipe::S);
+                scalar.jobs[scalar.taken % ringSize].payload = 0;
+            }
+            woken = std::exchange(awaiting, {});
+        } else {
+            return;
+        }
+    }
+}
+
+void Replay::startBlocks() {
+    // A place that another core's copy is yet to free may come sooner than this one.
+    while (!freePlaces.empty() && coresLeft.size() * trace.coresPerBlock < cores.size() &&
+           (freePlaces.top() == 0 || (woken.empty() && (turns.empty() || turns.top().start >= freePlaces.top())))) {
+        const double start = std::max(nextStart, freePlaces.top());
+        freePlaces.pop();
+        nextStart = start + machine.costs.coreStartNs * weight;
+        for (uint32_t i = 0; i < trace.coresPerBlock; ++i) {
+            const uint32_t index = coresLeft.size() * trace.coresPerBlock + i;
+            State& core = *(states[index] = std::make_unique<State>());
+            core.index = index;
+            cores[index].start = start;
+            cores[index].busy[indexOf(Pipe::S)] = machine.costs.coreSetUpNs;
+            for (Lane& lane : core.lanes) lane.free = lane.ended = start + machine.costs.coreSetUpNs;
+            core.stall = {0, start + machine.costs.coreSetUpNs, {Cause::Launch}};
+            woken.push_back(index);
+        }
+        coresLeft.push_back(trace.coresPerBlock);
+    }
+}
+
+void Replay::advance(State& core) {
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (unsigned left = core.occupied; left != 0; left &= left - 1)
+            moved |= drain(core, static_cast<Pipe>(__builtin_ctz(left)));
+        moved |= issue(core);
+    }
+    const CoreTrace& own = trace.cores[core.index];
+    if (own.hasEnded && core.step == own.steps.size() && core.occupied == 0) finish(core);
+}
+
+bool Replay::issue(State& core) {
+    const CoreTrace& own = trace.cores[core.index];
+    CoreTimes& times = cores[core.index];
+    Lane& scalar = core.lane(Pipe::S);
+    const size_t first = core.step;
+    for (; core.step < own.steps.size() && scalar.isEmpty(); ++core.step) {
+        const uint32_t index = own.steps[core.step];
+        const Entry& entry = (*trace.entries)[index];
+        const Pipe pipe = entry.pipe == Pipe::All ? Pipe::S : entry.pipe;
+        Lane& lane = core.lane(pipe);
+        if (lane.given - lane.taken >= depth) break;
+        if (const double room = lane.jobs[(lane.given - depth) % ringSize].time; room > scalar.free) {
+            times.stalls[indexOf(pipe)] += room - scalar.free;
+            core.stall = {scalar.free, room, scalar.reason = {causeOf(pipe), index}};
+            scalar.free = room;
+        }
+        const double start = scalar.free;
+        scalar.ended = scalar.free += entry.issue * cycle;
+        times.busy[indexOf(Pipe::S)] += entry.issue * cycle;
+        if (times.timeline != nullptr && entry.issue != 0) {
+            const Reason reason = std::exchange(scalar.hasWorked, true) ? scalar.reason : Reason{Cause::Launch};
+            times.timeline->add(Pipe::S, {start, scalar.free, index, reason}, true);
+            scalar.reason = {};
+        }
+        if (entry.action == Action::Issue) continue;
+
+        Job& job = lane.jobs[lane.given++ % ringSize];
+        job.entry = index;
+        job.time = scalar.free;
+        job.waiter = nullptr;
+        if (times.timeline != nullptr) job.stall = core.stall;
+        if (hasPayload(entry.action)) job.payload = own.payloads[core.payload++];
+        if (entry.action == Action::Read) {
+            job.sharers = sharers.empty() || sharers[core.index].empty() ? 1 : sharers[core.index][core.read++];
+        } else if (entry.action == Action::Signal) {
+            job.payload = signals[core.index].size();
+            signals[core.index].push_back(unknown);
+        } else if (entry.action >= Action::Set && entry.action <= Action::Trail) {
+            if (entry.slot >= core.flags.size()) core.flags.resize(entry.slot + 1);
+            State::Flag& flag = core.flags[entry.slot];
+            if (entry.action == Action::Set) {
+                flag = {unknown, &job, pipe};
+            } else {
+                job.flag = flag.raised;
+                job.setter = flag.setter;
+                if (flag.raised == unknown) job.waiter = std::exchange(flag.pending->waiter, &job);
+            }
+        }
+        if (lane.given - lane.taken == 1 && perform(core, pipe, job)) {
+            ++lane.taken;
+        } else {
+            core.occupied |= 1u << indexOf(pipe);
+        }
+    }
+    return core.step != first;
+}
+
+bool Replay::drain(State& core, Pipe pipe) {
+    Lane& lane = core.lane(pipe);
+    const uint32_t first = lane.taken;
+    while (!lane.isEmpty() && !lane.isCopying && perform(core, pipe, lane.jobs[lane.taken % ringSize])) ++lane.taken;
+    if (lane.isEmpty()) core.occupied &= ~(1u << indexOf(pipe));
+    return lane.taken != first;
+}
+
+// False if the job must stay at the front of its queue.
+bool Replay::perform(State& core, Pipe pipe, Job& job) {
+    const Entry& entry = (*trace.entries)[job.entry];
+    Lane& lane = core.lane(pipe);
+    const double start = std::max(lane.free, job.time);
+    switch (entry.action) {
+        case Action::Work: {
+            const double held = entry.fixed + entry.busy + entry.conflict;
+            const double length = (entry.latency + held) * cycle, begin = std::max(start, lane.leastEnd - length);
+            account(core, pipe, job, begin, begin + length);
+            lane.free = begin + (pipe == Pipe::S ? length : std::max(held, machine.costs.shortestCycles) * cycle);
+            job.time = begin;
+            return true;
+        }
+        case Action::Read:
+        case Action::Write: {
+            lane.isCopying = true;
+            lane.demand.turns = 0;
+            turns.push({lane.copyStart = start, core.index, pipe});
+            return false;
+        }
+        case Action::Set: {
+            const double raised = std::max(lane.ended, start);
+            State::Flag& flag = core.flags[entry.slot];
+            if (flag.pending == &job) flag = {raised, nullptr, pipe};
+            for (Job* waiter = job.waiter; waiter != nullptr; waiter = waiter->waiter) waiter->flag = raised;
+            break;
+        }
+        case Action::Wait:
+        case Action::Trail:
+            if (job.flag == unknown) return false;
+            if (entry.action == Action::Wait) hold(core, pipe, job, job.flag, causeOf(job.setter));
+            lane.leastEnd = std::max(lane.leastEnd, job.flag);
+            break;
+        case Action::Barrier:
+            if (entry.pipe == Pipe::All) return joinPipes(core, job);
+            lane.free = std::max(lane.free, lane.ended);
+            break;
+        case Action::Signal:
+            signals[core.index][job.payload] = std::max(lane.ended, start) + machine.costs.signalNs;
+            woken.insert(woken.end(), awaiting.begin(), awaiting.end());
+            awaiting.clear();
+            break;
+        case Action::Await:
+            return awaitSignal(core, job);
+        case Action::Issue:
+            break;
+    }
+    job.time = std::max(lane.free, job.time);
+    return true;
+}
+
+bool Replay::awaitSignal(State& core, Job& job) {
+    const uint32_t sender = job.payload >> 32, number = static_cast<uint32_t>(job.payload);
+    if (number == 0 || sender >= signals.size()) return true;
+    if (number > signals[sender].size() || signals[sender][number - 1] == unknown) {
+        if (std::find(awaiting.begin(), awaiting.end(), core.index) == awaiting.end()) awaiting.push_back(core.index);
+        return false;
+    }
+    hold(core, Pipe::S, job, signals[sender][number - 1], Cause::Core);
+    return true;
+}
+
+bool Replay::joinPipes(State& core, Job& job) {
+    if ((core.occupied & ~(1u << indexOf(Pipe::S))) != 0) return false;
+    const Lane* last = std::max_element(std::begin(core.lanes), std::end(core.lanes),
+                                        [](const Lane& a, const Lane& b) { return a.ended < b.ended; });
+    hold(core, Pipe::S, job, last->ended, static_cast<Cause>(last - core.lanes));
+    return true;
+}
+
+void Replay::hold(State& core, Pipe pipe, const Job& job, double until, Cause cause) {
+    Lane& lane = core.lane(pipe);
+    const double from = std::max(lane.free, job.time);
+    if (until <= from) return;
+    const double idle = std::max(until - std::max(from, lane.ended), 0.0);
+    cores[core.index].waits[indexOf(pipe)] += idle;
+    entries[job.entry].wait += idle;
+    if (cause == Cause::Core) cores[core.index].awaited += idle;
+    lane.free = until;
+    lane.reason = {cause, job.entry};
+    if (pipe == Pipe::S) core.stall = {from, until, lane.reason};
+}
+
+// Where instructions overlap, each is charged from the end of the one before it.
+void Replay::account(State& core, Pipe pipe, const Job& job, double start, double end) {
+    Lane& lane = core.lane(pipe);
+    CoreTimes& times = cores[core.index];
+    const double idleSince = lane.ended;
+    start = std::max(start, idleSince);
+    lane.ended = end = std::max(end, start);
+    times.busy[indexOf(pipe)] += end - start;
+    entries[job.entry].busy += end - start;
+    if (times.timeline == nullptr) return;
+    Reason reason = std::exchange(lane.reason, {});
+    if (start == idleSince) {
+        reason = {};
+    } else if (reason.cause == Cause::None || job.time >= start) {
+        // It was issued late: for the reason that held the scalar unit, if that fills most of the gap.
+        const double since = lane.hasWorked ? idleSince : 0;
+        const double stalled = job.stall.end - std::max(job.stall.start, since);
+        reason = 2 * stalled > start - since ? job.stall.reason : Reason{causeOf(Pipe::S)};
+    }
+    lane.hasWorked = true;
+    times.timeline->add(pipe, {start, end, job.entry, reason}, false);
+}
+
+void Replay::serve(const Turn& turn) {
+    State& core = *states[turn.core];
+    Lane& lane = core.lane(turn.pipe);
+    Job& job = lane.jobs[lane.taken % ringSize];
+    const Entry& entry = (*trace.entries)[job.entry];
+    if (lane.demand.turns == 0) {
+        const bool writes = entry.action == Action::Write;
+        Traffic& traffic = entries[job.entry].traffic;
+        const double hits = traffic.hits, misses = traffic.misses;
+        const double others = writes ? 1 : entry.missShare >= 0 ? entry.sharers : job.sharers;
+        lane.demand = memory.demandOf(entry, job.payload, trace.cores[core.index].isCube, others, traffic);
+        cores[core.index].hits[writes] += traffic.hits - hits;
+        cores[core.index].misses[writes] += traffic.misses - misses;
+    }
+    const double served = mode == Mode::Live
+                              ? memory.serve(core.ownQueues, lane.demand, turn.start, residentCores(trace))
+                              : memory.serve(queues, lane.demand, turn.start, weight);
+    const double next = std::max(turn.start + lane.demand.own, served);
+    if (--lane.demand.turns != 0) return turns.push({next, turn.core, turn.pipe});
+
+    const double late = std::max(lane.leastEnd - next - lane.demand.latency, 0.0);
+    account(core, turn.pipe, job, lane.copyStart + late, next + late + lane.demand.latency);
+    lane.free = std::max(next + late, lane.copyStart + entry.fixed * cycle);
+    job.time = lane.copyStart;
+    lane.isCopying = false;
+    ++lane.taken;
+    drain(core, turn.pipe);
+    advance(core);
+}
+
+void Replay::finish(State& core) {
+    const uint32_t index = core.index, block = index / trace.coresPerBlock;
+    for (const Lane& lane : core.lanes) cores[index].end = std::max({cores[index].end, lane.ended, lane.free});
+    states[index].reset();
+    if (--coresLeft[block] != 0) return;
+    double end = 0;
+    for (uint32_t i = 0; i < trace.coresPerBlock; ++i) end = std::max(end, cores[block * trace.coresPerBlock + i].end);
+    freePlaces.push(end);
+}
+
+}  // namespace ascsim::timing

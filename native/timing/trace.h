@@ -1,0 +1,73 @@
+// What the timing model keeps of a launch: for each core, a list of steps that point into a table of distinct entries.
+#pragma once
+
+#include <vector>
+
+#include "device/types.h"
+#include "spec/costs.h"
+
+namespace ascsim::timing {
+
+using device::indexOf;
+using device::pipeCount;
+
+enum class Action : uint8_t {
+    Issue,    // Only the scalar unit's work.
+    Work,     // An instruction that stays on the chip.
+    Read,     // An instruction that reads global memory. Its payload is the address.
+    Write,    // The same, for a write.
+    Set,      // Raises the flag `slot` once the pipe's work so far has ended.
+    Wait,     // Holds the pipe until the latest Set of `slot`, if there is one.
+    Trail,    // The same, but the next instruction need only end after it.
+    Barrier,  // On Pipe::All, it holds the scalar unit until every pipe has ended.
+    Signal,   // The core's next signal, numbered from 1.
+    Await,    // Holds the scalar unit. Its payload is a core's index, then the number of its signal.
+};
+
+constexpr bool hasPayload(Action action) {
+    return action == Action::Read || action == Action::Write || action == Action::Await;
+}
+
+// All times are in cycles. src/ascsim/profile/replay.py has the same layout.
+struct Entry {
+    double issue = 0;     // On the scalar unit.
+    double latency = 0;   // Ends the instruction later, but does not hold the pipe.
+    double fixed = 0;     // Holds the pipe,
+    double busy = 0;      // as does this, which grows with the operands,
+    double conflict = 0;  // and this, which bank conflicts add.
+
+    // The bytes in global memory.
+    int64_t bursts = 0, burstBytes = 0, stride = 0;
+    // Unless `missShare` is below 0, these stand in for the model of L2 and for what other cores read.
+    double missShare = -1, writeBackShare = 0, sharers = 1;
+
+    uint32_t slot = 0;
+    Action action = Action::Issue;
+    Pipe pipe = Pipe::S;
+    bool bypassesL2 = false;
+    bool continues = false;  // It is a further part of the copy before it.
+};
+
+struct CoreTrace {
+    std::vector<uint32_t> steps;
+    std::vector<uint64_t> payloads;  // Of the steps that have one, in order.
+    bool isCube = false;
+    bool hasEnded = false;
+};
+
+struct Trace {
+    const std::vector<Entry>* entries = nullptr;
+    std::vector<CoreTrace> cores;  // Each block's are side by side.
+    uint32_t coresPerBlock = 1;
+    uint32_t residentBlocks = 1;  // How many the chip runs at once.
+};
+
+struct Machine {
+    spec::Costs costs;
+    double megahertz;
+    double l2Bytes;
+
+    double nanoseconds(double cycles) const { return cycles * 1000 / megahertz; }
+};
+
+}  // namespace ascsim::timing

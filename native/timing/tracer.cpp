@@ -1,0 +1,299 @@
+#include "timing/tracer.h"
+
+#include <algorithm>
+
+#include "device/scheduler.h"
+#include "timing/pricing.h"
+
+namespace ascsim::timing {
+
+using namespace device;
+using Role = Meaning::Role;
+
+namespace {
+
+// Each pair of pipes has a slot for each event id, and one for an order that is made on the spot.
+constexpr uint32_t slotsPerPair = eventsPerPair + 1, firstHandoverSlot = pipeCount * pipeCount * slotsPerPair;
+
+uint32_t slotOf(PipePair pipes, int64_t id) {
+    return (indexOf(pipes.from) * pipeCount + indexOf(pipes.to)) * slotsPerPair + (id < 0 ? eventsPerPair : id);
+}
+
+template <typename T>
+size_t placeIn(std::vector<T>& items, T item) {
+    const size_t place = std::find(items.begin(), items.end(), item) - items.begin();
+    if (place == items.size()) items.push_back(item);
+    return place;
+}
+
+Fingerprint fingerprintOf(const Core& core, const Instruction& instruction, bool ignoresPlaces) {
+    Fingerprint print;
+    print << instruction.call.site << instruction.work
+          << (uint64_t{core.region} << 32 | indexOf(instruction.pipe) << 28 | indexOf(instruction.kind) << 24 |
+              indexOf(instruction.type) << 16 | indexOf(instruction.pace) << 8 | core.cube.registers.usesHf32);
+    for (const Operand& operand : instruction) {
+        if (operand.empty()) continue;
+        print << (operand.bytes << 32 ^ operand.count << 8 ^ indexOf(operand.memory)) << operand.high - operand.low;
+        if (operand.memory != Memory::GM && !ignoresPlaces)
+            print << operand.region->offsetOf(operand.start) + operand.low;
+        if (operand.listed != nullptr) print << operand.listed->size() << operand.listed->front().bytes;
+    }
+    return print;
+}
+
+}  // namespace
+
+void Tracer::coreBegins(Core& core) {
+    if (core.index == 0) {
+        const LaunchShape& shape = currentTask().shape;
+        trace = {&catalogue.entries, std::vector<CoreTrace>(shape.cores()), shape.coresPerBlock(),
+                 residentCores() / shape.coresPerBlock()};
+        for (uint32_t i = 0; i < shape.cores(); ++i) trace.cores[i].isCube = shape.identity(i).isCube;
+        allocations.clear();
+        states.clear();
+        steps = 0;
+    }
+    if (core.slot >= states.size()) states.resize(core.slot + 1);
+    states[core.slot] = {};
+    states[core.slot].trace = &trace.cores[core.index];
+    // Cores are mostly alike, and a list that grows is copied again and again.
+    if (core.index >= trace.coresPerBlock) {
+        const CoreTrace& earlier = trace.cores[core.index - trace.coresPerBlock];
+        trace.cores[core.index].steps.reserve(earlier.steps.size());
+        trace.cores[core.index].payloads.reserve(earlier.payloads.size());
+    }
+}
+
+void Tracer::coreEnds(Core& core) { trace.cores[core.index].hasEnded = true; }
+
+inline void Tracer::add(Core& core, uint32_t entry) {
+    if (++steps == mostSteps) unsupported(core.lastCall, "a profile of a launch with a billion instructions and flags");
+    states[core.slot].trace->steps.push_back(entry);
+}
+
+inline void Tracer::addMark(Core& core, Call call, Role role, Action action, PipePair pipes, uint32_t slot,
+                            double issue) {
+    Fingerprint print;
+    print << call.site
+          << (uint64_t{core.region} << 48 | uint64_t{slot} << 32 | static_cast<uint16_t>(issue) << 16 |
+              indexOf(role) << 12 | indexOf(action) << 8 | indexOf(pipes.from) << 4 | indexOf(pipes.to));
+    add(core, catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
+        entry.issue = issue;
+        entry.slot = slot;
+        entry.action = action;
+        entry.pipe = action == Action::Set ? pipes.from : pipes.to;
+        meaning.call = call;
+        meaning.region = core.region;
+        meaning.role = role;
+        meaning.setter = pipes.from;
+    }));
+}
+
+uint64_t Tracer::addressIn(const Operand& global, const uint8_t* place) {
+    return ((placeIn<const Region*>(allocations, global.region) + 1) << 40) + global.region->offsetOf(place);
+}
+
+void Tracer::after(Core& core, const Instruction& instruction) {
+    const Operand* global = std::find_if(instruction.begin(), instruction.end(), [](const Operand& operand) {
+        return operand.memory == Memory::GM && !operand.empty();
+    });
+    if (instruction.pipe == Pipe::V) orderVectorPipe(core, instruction);
+    const Fingerprint print = fingerprintOf(core, instruction, catalogue.isCrowded());
+    if (global != instruction.end() && instruction.kind != Kind::ScalarAccess) {
+        addCopy(core, instruction, *global, print);
+    } else {
+        if (global != instruction.end()) addScalarMisses(core, instruction, *global);
+        add(core, catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
+            entry.action = Action::Work;
+            meaning.call = instruction.call;
+            meaning.region = core.region;
+            price(core, instruction, machine.costs, entry, meaning);
+        }));
+    }
+    if (global != instruction.end()) dropSpins(core, instruction);
+}
+
+void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& global, Fingerprint print) {
+    const uint64_t start = addressIn(global, global.start);
+    stretches.clear();
+    if (global.listed == nullptr) {
+        stretches.push_back(
+            {start, static_cast<int64_t>(global.count), static_cast<int64_t>(global.bytes), global.stride});
+    } else {
+        for (const Run& run : *global.listed) {
+            const uint64_t address = start + run.offset;
+            Stretch* last = stretches.empty() ? nullptr : &stretches.back();
+            if (last != nullptr && last->bytes == static_cast<int64_t>(run.bytes)) {
+                if (last->bursts == 1) last->stride = address - last->address;
+                if (address == last->address + last->bursts * last->stride) {
+                    ++last->bursts;
+                    continue;
+                }
+            }
+            stretches.push_back({address, 1, static_cast<int64_t>(run.bytes), 0});
+        }
+    }
+    for (const Stretch& stretch : stretches) {
+        const bool continues = &stretch != &stretches.front();
+        Fingerprint part = print;
+        part << (stretch.bytes << 32 ^ stretch.bursts << 2 ^ continues << 1 ^ global.tensor->bypassesL2)
+             << stretch.stride;
+        add(core, catalogue.find(part, [&](Entry& entry, Meaning& meaning) {
+            entry.action = global.writes() ? Action::Write : Action::Read;
+            meaning.call = instruction.call;
+            meaning.region = core.region;
+            price(core, instruction, machine.costs, entry, meaning);
+            entry.bursts = stretch.bursts;
+            entry.burstBytes = stretch.bytes;
+            entry.stride = stretch.stride;
+            entry.bypassesL2 = global.tensor->bypassesL2;
+            entry.continues = continues;
+            const uint64_t bytes = stretch.bursts * stretch.bytes;
+            entry.busy *= 1.0 * bytes / std::max(meaning.moved, bytes);
+            meaning.moved = bytes;
+            if (continues) entry.issue = entry.fixed = 0;
+        }));
+        states[core.slot].trace->payloads.push_back(stretch.address);
+    }
+}
+
+// The scalar unit waits for each line that its cache lacks.
+void Tracer::addScalarMisses(Core& core, const Instruction& instruction, const Operand& global) {
+    std::vector<uint64_t>& lines = states[core.slot].cachedLines;
+    lines.resize(std::max<size_t>(machine.costs.scalarCacheBytes / cacheLineBytes / (core.isCube ? 2 : 1), 1));
+    const uint64_t start = addressIn(global, global.start);
+    int64_t misses = 0;
+    uint64_t first = 0, last = 0;
+    global.forEachRun([&](const uint8_t* place, uint64_t bytes) {
+        const uint64_t address = start + (place - global.start);
+        for (uint64_t line = address / cacheLineBytes; line * cacheLineBytes < address + bytes; ++line) {
+            // The allocation's number is mixed in, or arrays that are walked together would drive each other out.
+            uint64_t& held = lines[(line + (line >> 34) * 67) % lines.size()];
+            if (held == line && instruction.caching != Caching::Bypassed) continue;
+            held = last = line;
+            if (misses++ == 0) first = line;
+        }
+    });
+    if (misses == 0) return;
+    const int64_t stride = misses == 1 ? 0 : (last - first) / (misses - 1) * cacheLineBytes;
+    Fingerprint print;
+    print << instruction.call.site << (uint64_t{core.region} << 32 | misses) << stride << uint64_t{global.writes()};
+    add(core, catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
+        entry.action = Action::Read;
+        entry.bursts = misses;
+        entry.burstBytes = cacheLineBytes;
+        entry.stride = stride;
+        entry.continues = true;
+        meaning.call = instruction.call;
+        meaning.region = core.region;
+    }));
+    states[core.slot].trace->payloads.push_back(first * cacheLineBytes);
+}
+
+// The compiler cannot tell the parts of a buffer apart, so it puts a barrier between any two uses that may conflict.
+void Tracer::orderVectorPipe(Core& core, const Instruction& instruction) {
+    CoreState& state = states[core.slot];
+    const auto isIn = [](const std::vector<const void*>& buffers, const Operand& operand) {
+        return std::find(buffers.begin(), buffers.end(), operand.buffer) != buffers.end();
+    };
+    const auto isFollowed = [&](const Operand& operand) { return core.autoSync && !operand.tensor->raw; };
+    if (std::any_of(instruction.begin(), instruction.end(), [&](const Operand& operand) {
+            return isFollowed(operand) &&
+                   (isIn(state.vectorWrites, operand) || (operand.writes() && isIn(state.vectorReads, operand)));
+        })) {
+        implied(core, instruction.call, {Pipe::V, Pipe::V}, Implied::ByCompiler);
+    }
+    for (const Operand& operand : instruction) {
+        if (isFollowed(operand))
+            placeIn<const void*>(operand.writes() ? state.vectorWrites : state.vectorReads, operand.buffer);
+    }
+}
+
+// How long a core polls is for the replay to say, so only the first turn of its loop is kept.
+void Tracer::dropSpins(Core& core, const Instruction& instruction) {
+    CoreState& state = states[core.slot];
+    CoreTrace& own = *state.trace;
+    if (core.polling.isRepeating() && siteWithId(instruction.site).polls) {
+        size_t kept = state.stepsBeforeRepeats, keptPayloads = state.payloadsBeforeRepeats, payload = keptPayloads;
+        for (size_t step = kept; step < own.steps.size(); ++step) {
+            const Action action = catalogue.entries[own.steps[step]].action;
+            if (action == Action::Await) own.payloads[keptPayloads++] = own.payloads[payload];
+            if (action == Action::Await || action == Action::Signal) own.steps[kept++] = own.steps[step];
+            payload += hasPayload(action);
+        }
+        steps -= own.steps.size() - kept;
+        own.steps.resize(kept);
+        own.payloads.resize(keptPayloads);
+    } else if (core.polling.isRepeating()) {
+        return;
+    }
+    state.keepSteps();
+}
+
+void Tracer::sync(Core& core, const SyncEvent& event) {
+    using Kind = SyncEvent::Action;
+    if (event.action == Kind::Signal || event.action == Kind::Await) return;
+    CoreState& state = states[core.slot];
+    if (event.action == Kind::Barrier) {
+        if (event.pipes.to == Pipe::V || event.pipes.to == Pipe::All)
+            state.vectorReads.clear(), state.vectorWrites.clear();
+        return addMark(core, event.call, Role::Sync, Action::Barrier, event.pipes, 0, machine.costs.flagCycles);
+    }
+    const uint32_t slot = event.handover == nullptr ? slotOf(event.pipes, event.id)
+                                                    : firstHandoverSlot + placeIn(state.handovers, event.handover);
+    addMark(core, event.call, Role::Sync, event.action == Kind::Set ? Action::Set : Action::Wait, event.pipes, slot,
+            machine.costs.flagCycles);
+}
+
+void Tracer::implied(Core& core, Call call, PipePair pipes, Implied how) {
+    const double issue = how == Implied::ByCompiler ? machine.costs.flagCycles : 0;
+    if (pipes.from == pipes.to) {
+        states[core.slot].vectorReads.clear();
+        states[core.slot].vectorWrites.clear();
+        return addMark(core, call, Role::Implied, Action::Barrier, pipes, 0, issue);
+    }
+    addMark(core, call, Role::Implied, Action::Set, pipes, slotOf(pipes, -1), issue);
+    addMark(core, call, Role::Implied, how == Implied::ByUnitFlag ? Action::Trail : Action::Wait, pipes,
+            slotOf(pipes, -1), issue);
+}
+
+void Tracer::published(Core& core, Call call, Pipe pipe) {
+    addMark(core, call, Role::Sync, Action::Signal, {pipe, pipe}, 0, machine.costs.flagCycles);
+}
+
+void Tracer::learned(Core& core, Call call, const Knowledge& news) {
+    CoreState& state = states[core.slot];
+    state.awaited.resize(std::max(state.awaited.size(), news.cores.size()));
+    for (uint32_t sender = 0; sender < news.cores.size(); ++sender) {
+        const uint32_t number = news.cores[sender][scalarLoads];
+        if (number == 0 || std::exchange(state.awaited[sender], number) == number) continue;
+        addMark(core, call, Role::Sync, Action::Await, {Pipe::S, Pipe::S}, 0, 0);
+        state.trace->payloads.push_back(uint64_t{sender} << 32 | number);
+    }
+}
+
+void Tracer::chore(Core& core, Call call, Chore which) {
+    const spec::Costs& costs = machine.costs;
+    const std::pair<Role, double> chores[] = {{Role::Region, 0},
+                                              {Role::Clock, 1},
+                                              {Role::Matmul, costs.matmulSetUpCycles},
+                                              {Role::Matmul, costs.matmulCallCycles},
+                                              {Role::Matmul, costs.matmulCallCycles},
+                                              {Role::Matmul, costs.matmulStepCycles}};
+    const auto [role, cycles] = chores[indexOf(which)];
+    addMark(core, call, role, Action::Issue, {Pipe::S, Pipe::S}, 0, cycles);
+}
+
+void Tracer::keepSteps() {
+    for (CoreState& state : states) {
+        if (state.trace != nullptr) state.keepSteps();
+    }
+}
+
+void Tracer::bufferEvent(Core& core, Call call, const Buffer& buffer, BufferEvent) {
+    // A tensor at a fixed place is worked out by the compiler.
+    if (buffer.kind != BufferKind::Queue && buffer.kind != BufferKind::Plain) return;
+    addMark(core, call, Role::Chore, Action::Issue, {Pipe::S, Pipe::S}, 0, machine.costs.queueCallCycles);
+}
+
+}  // namespace ascsim::timing

@@ -1,0 +1,35 @@
+// Lets Python replay a trace that it has changed, or the same trace with other costs.
+#include "timing/replay.h"
+
+using namespace ascsim::timing;
+
+// src/ascsim/profile/replay.py has the same layouts.
+struct GivenCore {
+    const uint32_t* steps;
+    const uint64_t* payloads;
+    uint64_t stepCount, payloadCount;
+    bool isCube;
+};
+
+struct GivenLaunch {
+    const Machine* machine;
+    const Entry* entries;
+    const GivenCore* cores;
+    uint32_t entryCount, coreCount, coresPerBlock, residentBlocks;
+    double weight;
+};
+
+// The launch's predicted nanoseconds.
+ASCSIM_EXPORT double ascsim_replay(const GivenLaunch* launch) {
+    const std::vector<Entry> entries(launch->entries, launch->entries + launch->entryCount);
+    Trace trace{&entries, {}, launch->coresPerBlock, launch->residentBlocks};
+    for (const GivenCore* core = launch->cores; core != launch->cores + launch->coreCount; ++core) {
+        trace.cores.push_back({{core->steps, core->steps + core->stepCount},
+                               {core->payloads, core->payloads + core->payloadCount},
+                               core->isCube,
+                               true});
+    }
+    Replay replay(trace, *launch->machine, Replay::Mode::Whole, launch->weight);
+    replay.run();
+    return replay.total();
+}

@@ -1,0 +1,5 @@
+from typing import Any
+
+
+def advise(*_: Any) -> list[Any]:
+    return []

@@ -1,0 +1,64 @@
+"""Makes a profile from what a run recorded."""
+
+from collections.abc import Iterable, Mapping
+
+from ascsim.diagnose.model import Result
+from ascsim.diagnose.sources import readable, source_lines
+from ascsim.profile.launch import launch_of
+from ascsim.profile.model import Launch, Machine, Profile
+from ascsim.spec.chips import Chip, default_chip, find_chip
+from ascsim.spec.costs import calibration_of, costs_of
+
+LONGEST_SOURCE_LINES = 100_000
+_NOTES = {
+    "measured": "Times are predicted, by a model fitted to published timings of a chip with these figures.",
+    "scaled": "Times are predicted, by a model fitted to published timings of a chip with the same cores, "
+    "and scaled to this one's clock, core count and bandwidth.",
+    "none": "Times are predicted, and this chip has no calibration: its own clock, core count and bandwidth "
+    "are used with the Atlas A2's other costs. Use them only to compare variants.",
+}
+
+
+def profile_of(result: Result, program: str, changed_costs: Mapping[str, float] | None = None) -> Profile:
+    """The profile of a run that recorded details. It has no launches if none ran to its end."""
+    chip = find_chip(result.timings[0]["chip"]) if result.timings else default_chip()
+    distinct: list[Launch] = []
+    order: list[int] = []
+    files: dict[str, None] = {}
+    for process in result.timings:
+        own = find_chip(process["chip"])
+        first = len(distinct)
+        for timing in process["launches"]:
+            if "cores" in timing:
+                distinct.append(launch_of(timing, own, {**costs_of(own), **(changed_costs or {})}))
+                files |= dict.fromkeys(each["location"].file for each in (*timing["calls"], *timing["regions"]))
+                distinct[-1].notes += [] if own == chip else [f"This launch ran on {own.name}."]
+            order.append(first + timing["number"])
+    return Profile(
+        chip=chip.name,
+        machine=_machine(chip, changed_costs or {}),
+        program=readable(program),
+        status=result.status.value,
+        distinct=distinct,
+        order=order,
+        sources=_sources(files),
+    )
+
+
+def _machine(chip: Chip, changed_costs: Mapping[str, float]) -> Machine:
+    costs = {**costs_of(chip), **changed_costs}
+    changes = ", ".join(f"{name} = {value:g}" for name, value in changed_costs.items())
+    return Machine(
+        calibration=calibration_of(chip),
+        note=_NOTES[calibration_of(chip)] + (f" This run sets {changes}." if changes else ""),
+        megahertz=chip.megahertz,
+        vector_cores=chip.vector_cores,
+        cube_cores=chip.cube_cores,
+        memory_gbps=round(costs["memory_gbps"] * costs["memory_efficiency"], 1),
+        l2_gbps=round(costs["l2_gbps"] * costs["l2_efficiency"], 1),
+        l2_bytes=chip.l2_bytes,
+    )
+
+
+def _sources(files: Iterable[str]) -> dict[str, list[str]]:
+    return {readable(file): lines[:LONGEST_SOURCE_LINES] for file in files if (lines := source_lines(file))}
