@@ -165,7 +165,7 @@ def _balance(timing: Timing) -> float:
     times = max(by_kind.values(), key=max)
     waves = -(-timing["blocks"] // timing["resident_blocks"])
     places = _places(timing) * len(times) / timing["blocks"]
-    return round(sum(times) / places / max(max(times), waves * fmean(times)), 4)
+    return round(float(sum(times) / places / max(max(times), waves * fmean(times))), 4)
 
 
 def _busy(calls: Iterable[Call], counts: Mapping[Pipe, int]) -> dict[Pipe, float]:
