@@ -15,6 +15,7 @@ __attribute__((constructor)) void install() {
     watchScalarCache();
     watchUnwritten();
     watchLeftovers();
+    recordWork();
     // An instruction joins the trace only when every check has had its say.
     recordTraces();
     timing::recordTimes();

@@ -15,5 +15,6 @@ void watchLeftovers();
 // These record only when their environment variable asks.
 void recordTraces();
 void recordMemoryEvents();
+void recordWork();
 
 }  // namespace ascsim::checks

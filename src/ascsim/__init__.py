@@ -1,1 +1,22 @@
 """Build, run and check Ascend C kernels on the CPU."""
+
+TYPE_CHECKING = False  # Importing `typing` for it would slow every command.
+if TYPE_CHECKING:
+    from ascsim.tune.tiling import Tiling as Tiling
+    from ascsim.tune.tiling import tiling as tiling
+
+# Each public name, and the module that is imported when it is first used.
+_HOMES = {"Tiling": "tune.tiling", "tiling": "tune.tiling"}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ascsim' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"ascsim.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -13,7 +13,7 @@ from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 
 # Each is a module of this package with a `command`, imported only when it is used.
-COMMANDS = ("run", "build", "env", "exec", "prof", "report", "lint", "explain", "doctor")
+COMMANDS = ("run", "build", "env", "exec", "prof", "report", "tune", "tiling", "lint", "explain", "doctor")
 
 
 class _Commands(click.Group):
@@ -41,7 +41,8 @@ def _ascsim() -> None:
 def main() -> None:
     """Runs the command line. For a command that starts a program, what follows `--` is its context's object."""
     arguments = sys.argv[1:] or ["--help"]
-    cut = arguments.index("--") if "--" in arguments and arguments[0] in ("run", "exec", "prof") else len(arguments)
+    runs_programs = arguments[0] in ("run", "exec", "prof", "tune")
+    cut = arguments.index("--") if "--" in arguments and runs_programs else len(arguments)
     own = arguments[:cut] if arguments[0] == "exec" else [_respell(argument) for argument in arguments[:cut]]
     _invoke(_ascsim, "ascsim", own, arguments[cut + 1 :])
 

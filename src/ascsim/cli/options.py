@@ -51,7 +51,7 @@ def _rules(text: str) -> list[str]:
     return split_rules(text)
 
 
-def _seconds(text: str) -> float:
+def seconds(text: str) -> float:
     if not 0 < float(text) <= LONGEST_TIMEOUT:
         raise ValueError(f"expected more than 0 and at most {LONGEST_TIMEOUT} seconds, not {text}")
     return float(text)
@@ -66,8 +66,9 @@ chip = click.option(
     help="Such as Ascend910B3, a2 or dav-2201.",
 )
 toolchain = _together(chip, click.option("--compiler", metavar="NAME", help="clang, gcc or a path. Also ASCSIM_CXX."))
+timeout = click.option("--timeout", type=seconds, metavar="SECONDS", help="Stop the program after this long.")
 running = _together(
-    click.option("--timeout", type=_seconds, metavar="SECONDS", help="Stop the program after this long."),
+    timeout,
     click.option("--trace", is_flag=True, help="Show the instructions that led to each fault."),
     click.option(
         "--trace-length",
@@ -111,10 +112,13 @@ building = _together(
     ),
 )
 json_output = click.option("--json", "json_path", type=Path, metavar="FILE", help="Write the result as JSON.")
+ignore = click.option(
+    "--ignore", multiple=True, type=_rules, metavar="RULE", help="Suppress a rule. Also ASCSIM_IGNORE."
+)
 reporting = _together(
     json_output,
     click.option("--sarif", "sarif_path", type=Path, metavar="FILE", help="Write the findings as SARIF."),
-    click.option("--ignore", multiple=True, type=_rules, metavar="RULE", help="Suppress a rule. Also ASCSIM_IGNORE."),
+    ignore,
 )
 
 

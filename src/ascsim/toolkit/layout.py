@@ -22,7 +22,7 @@ from ascsim.build.installation import native_dir
 from ascsim.build.link import TOOLKIT_LIBRARIES, library
 from ascsim.spec.chips import Chip, all_chips
 from ascsim.toolkit import environment
-from ascsim.toolkit.tools import ABSENT_TOOLS, TOOLKIT_VERSION
+from ascsim.toolkit.tools import ABSENT_TOOLS, PROFILERS, TOOLKIT_VERSION
 
 _PACKAGE = Path(__file__).parent
 _KERNEL_CMAKE = "tikcpp/ascendc_kernel_cmake"
@@ -94,7 +94,7 @@ def _programs(root: Path) -> dict[str, _Entry]:
     start = f"import sys\nif {parent!a} not in sys.path:\n    sys.path.insert(0, {parent!a})\n"
     start += "from ascsim.toolkit.tools import main\nsys.exit(main(sys.argv[1], sys.argv[2:]))\n"
     command = shlex.join([sys.executable, "-P", str(root / "libexec/start.py")])
-    paths = ["libexec/ascendc", *(f"bin/{name}" for name in ("bisheng", "ccec", "npu-smi", *ABSENT_TOOLS))]
+    paths = ["libexec/ascendc", *(f"bin/{name}" for name in ("bisheng", "ccec", "npu-smi", *PROFILERS, *ABSENT_TOOLS))]
     scripts: dict[str, _Entry] = {path: f'#!/bin/sh\nexec {command} {Path(path).name} "$@"\n' for path in paths}
     return {"libexec/start.py": start} | scripts
 

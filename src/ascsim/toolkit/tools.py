@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 # The release whose documented behaviour ascsim follows, for scripts that choose by version.
 TOOLKIT_VERSION = "9.2.0"
+PROFILERS = ("msprof", "msopprof")
 ABSENT_TOOLS = (
     "msopgen",
     "msopst",
     "opc",
     "op_build",
     "atc",
-    "msprof",
-    "msopprof",
     "mssanitizer",
     "msdebug",
     "msobjdump",
@@ -29,6 +28,10 @@ def main(name: str, arguments: Sequence[str]) -> int:
     from ascsim.toolkit import messages
 
     try:
+        if name in PROFILERS:
+            from ascsim.toolkit.msprof import command
+
+            return command.main(name, arguments)
         if name in ("bisheng", "ccec"):
             from ascsim.toolkit import bisheng
 

@@ -1,0 +1,1 @@
+"""Searches for the fastest correct variant of a program, and calculates tilings."""
