@@ -17,6 +17,7 @@ struct SyncEvent {
     PipePair pipes;                  // The same pipe twice, except for a flag inside the core.
     int64_t id;                      // Below 0 if there is none.
     const void* handover = nullptr;  // Tells apart the library's own flags, which have no id.
+    bool isUnitFlag = false;
 };
 
 // An order between two pipes that no call asks for.

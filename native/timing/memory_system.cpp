@@ -5,11 +5,10 @@
 
 namespace ascsim::timing {
 
-MemorySystem::MemorySystem(const Machine& of, double requestsInFlight)
+MemorySystem::MemorySystem(const Machine& of)
     : machine(of),
       costs(of.costs),
       lineShift(std::ilogb(costs.lineBytes)),
-      hitLatency(std::min(costs.l2LatencyNs + costs.crowdingNs * requestsInFlight, costs.memoryLatencyNs)),
       cache(static_cast<uint64_t>(of.l2Bytes) >> lineShift) {}
 
 MemorySystem::Requests MemorySystem::requestsOf(const Entry& entry, uint64_t address) {
@@ -53,18 +52,22 @@ MemorySystem::Requests MemorySystem::requestsOf(const Entry& entry, uint64_t add
 Demand MemorySystem::demandOf(const Entry& entry, uint64_t address, bool isCube, double sharers, Traffic& traffic) {
     const Requests requests = requestsOf(entry, address);
     const bool writes = entry.action == Action::Write, isScalar = entry.pipe == Pipe::S;
-    const double window = isScalar ? 1 : isCube ? costs.cubeRequests : costs.vectorRequests;
+    const double window = isScalar ? 1 : windowOf(isCube);
     const double missShare = std::min(requests.misses / requests.count, 1.0);
+    const double hitLatency = std::min(costs.l2LatencyNs + costs.crowdingNs * requestsInFlight, costs.memoryLatencyNs);
     const double latency = writes && !entry.bypassesL2 ? std::max(costs.storeLatencyNs, hitLatency)
                                                        : hitLatency + missShare * (costs.memoryLatencyNs - hitLatency);
-    const double own = std::max(requests.count * std::max(latency / window, sharers * costs.sameLineNs),
-                                machine.nanoseconds(entry.busy));
+    const double bytes = 1.0 * entry.bursts * entry.burstBytes;
+    // A line that others want too is read from L2 after them or, past L2, from the memory once for each of them.
+    const double behindOthers = (sharers - 1) * (entry.bypassesL2 ? 0 : bytes) / costs.sameLineGbps;
+    const double forEach = sharers > 1 && entry.bypassesL2 ? sharers * bytes / costs.sameChannelGbps : 0;
+    const double own =
+        std::max({requests.count * latency / window + behindOthers, forEach, machine.nanoseconds(entry.busy)});
     const double readRate = costs.memoryGbps * costs.memoryEfficiency;
     const double opening = entry.continues ? 0 : std::min(requests.memoryBytes, costs.pageOpeningBytes);
     const double writtenBack = requests.writeBacks * costs.lineBytes;
     const double behind = writtenBack / (costs.memoryGbps * costs.writeBackEfficiency);
 
-    const double bytes = 1.0 * entry.bursts * entry.burstBytes;
     const double fetched = std::min(requests.memoryBytes, entry.bypassesL2 ? bytes : requests.misses * costs.lineBytes);
     traffic.hits += requests.count - requests.misses;
     traffic.misses += requests.misses;

@@ -38,8 +38,10 @@ struct Queues {
 
 class MemorySystem {
 public:
-    // `requestsInFlight` is what all the cores of the launch can have together.
-    MemorySystem(const Machine& machine, double requestsInFlight);
+    explicit MemorySystem(const Machine& machine);
+
+    // Counts the cores that are running. `cores` is below 0 for those that end.
+    void addCores(double cores, bool isCube) { requestsInFlight += cores * windowOf(isCube); }
 
     Demand demandOf(const Entry& entry, uint64_t address, bool isCube, double sharers, Traffic& traffic);
 
@@ -52,12 +54,13 @@ private:
         double offGrid = 0, l2Bytes = 0, memoryBytes = 0;
     };
 
+    double windowOf(bool isCube) const { return isCube ? costs.cubeRequests : costs.vectorRequests; }
     Requests requestsOf(const Entry& entry, uint64_t address);
 
     const Machine& machine;
     const spec::Costs& costs;
     const unsigned lineShift;
-    const double hitLatency;
+    double requestsInFlight = 0;
     L2Cache cache;
 };
 

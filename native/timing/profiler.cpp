@@ -116,7 +116,9 @@ private:
         const bool isDetailed =
             detailed < detailedInAll && (kernel.detailed < detailedPerKernel || replay.total() > 2 * kernel.longest);
         if (isDetailed) ++detailed, ++kernel.detailed, kernel.longest = std::max(kernel.longest, replay.total());
-        line.number("blocks", currentTask().shape.blocks).raw("maps", isDetailed ? jsonList(maps) : "[]");
+        line.place("at", currentTask().call.site)
+            .number("blocks", currentTask().shape.blocks)
+            .raw("maps", isDetailed ? jsonList(maps) : "[]");
         summarise(trace, catalogue, replay, machine,
                   wantsTrace   ? Detail::Trace
                   : isDetailed ? Detail::Excerpts

@@ -19,13 +19,6 @@ uint32_t residentCores(const Trace& trace) {
     return std::min<size_t>(trace.cores.size(), size_t{trace.residentBlocks} * trace.coresPerBlock);
 }
 
-double requestsInFlight(const Trace& trace, const spec::Costs& costs) {
-    double requests = 0;
-    for (uint32_t i = 0; i < residentCores(trace); ++i)
-        requests += trace.cores[i].isCube ? costs.cubeRequests : costs.vectorRequests;
-    return requests;
-}
-
 }  // namespace
 
 // A step in its pipe's queue.
@@ -80,7 +73,7 @@ Replay::Replay(const Trace& of, const Machine& on, Mode inMode, double alike)
       weight(alike),
       cycle(on.nanoseconds(1)),
       depth(std::clamp<uint32_t>(on.costs.queueDepth, 1, ringSize)),
-      memory(on, alike * requestsInFlight(of, on.costs)),
+      memory(on),
       states(of.cores.size()),
       signals(of.cores.size()) {
     if (mode == Mode::Whole) sharers = sharersOf(trace);
@@ -140,6 +133,7 @@ void Replay::startBlocks() {
             const uint32_t index = coresLeft.size() * trace.coresPerBlock + i;
             State& core = *(states[index] = std::make_unique<State>());
             core.index = index;
+            if (mode == Mode::Whole || index < residentCores(trace)) memory.addCores(weight, trace.cores[index].isCube);
             cores[index].start = start;
             cores[index].busy[indexOf(Pipe::S)] = machine.costs.coreSetUpNs;
             for (Lane& lane : core.lanes) lane.free = lane.ended = start + machine.costs.coreSetUpNs;
@@ -367,6 +361,7 @@ void Replay::finish(State& core) {
     const uint32_t index = core.index, block = index / trace.coresPerBlock;
     for (const Lane& lane : core.lanes) cores[index].end = std::max({cores[index].end, lane.ended, lane.free});
     states[index].reset();
+    if (mode == Mode::Whole) memory.addCores(-weight, trace.cores[index].isCube);
     if (--coresLeft[block] != 0) return;
     double end = 0;
     for (uint32_t i = 0; i < trace.coresPerBlock; ++i) end = std::max(end, cores[block * trace.coresPerBlock + i].end);

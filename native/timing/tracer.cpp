@@ -241,8 +241,8 @@ void Tracer::sync(Core& core, const SyncEvent& event) {
     }
     const uint32_t slot = event.handover == nullptr ? slotOf(event.pipes, event.id)
                                                     : firstHandoverSlot + placeIn(state.handovers, event.handover);
-    addMark(core, event.call, Role::Sync, event.action == Kind::Set ? Action::Set : Action::Wait, event.pipes, slot,
-            machine.costs.flagCycles);
+    const Action action = event.action == Kind::Set ? Action::Set : event.isUnitFlag ? Action::Trail : Action::Wait;
+    addMark(core, event.call, Role::Sync, action, event.pipes, slot, machine.costs.flagCycles);
 }
 
 void Tracer::implied(Core& core, Call call, PipePair pipes, Implied how) {

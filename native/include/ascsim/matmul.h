@@ -227,7 +227,9 @@ public:
                       fixed.cfg.isEnableChannelSplit,
                       fixed.cfg.isBiasBatch,
                       fixed.cfg.enableRelu,
-                      fixed.cfg.intrinsicsCheck};
+                      fixed.cfg.intrinsicsCheck,
+                      fixed.cfg.doMultiDataLoad || fixed.cfg.doSpecialMDL,
+                      fixed.cfg.enUnitFlag};
 };
 
 // The arguments of REGIST_MATMUL_OBJ: objects, each of which may be followed by its tiling.

@@ -37,6 +37,7 @@ struct MatmulState {
     MatmulMode mode;
     Triangle triangle;
     bool isSparse, isShared, hasPartialOutput, splitsChannels, hasBatchedBias, hasRelu, checksStrides;
+    bool loadsManyBlocks, usesUnitFlag;
 
     AscendC::tiling::TCubeTiling tiling = {};
     bool isInitialised = false;

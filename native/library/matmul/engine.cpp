@@ -80,6 +80,7 @@ void Engine::arrange(Call call, const MatmulState& state, const Inputs& inputs) 
     for (const int side : {0, 1})
         wanted.insert(wanted.end(), {inputs.factors[side].hasLinesAsRows, state.callbacks.copyIn[side] != nullptr,
                                      inputs.factors[side].tensor.memory == Memory::L1});
+    wanted.push_back(state.loadsManyBlocks);
     wanted.push_back(current.buffers.used[indexOf(Memory::L1)]);
     if (wanted == arrangement) return;
     arrangement = wanted;
@@ -105,7 +106,8 @@ void Engine::arrange(Call call, const MatmulState& state, const Inputs& inputs) 
     };
     int64_t products[2], counts[2];
     for (const int side : {0, 1}) {
-        products[side] = state.callbacks.copyIn[side] != nullptr ? 1 : std::max(side == 0 ? t.stepKa : t.stepKb, 1);
+        const bool isByBlock = !state.loadsManyBlocks || state.callbacks.copyIn[side] != nullptr;
+        products[side] = isByBlock ? 1 : std::max(side == 0 ? t.stepKa : t.stepKb, 1);
         counts[side] = std::max<int64_t>((side == 0 ? t.depthA1 : t.depthB1) / products[side], 1);
     }
     const auto total = [&](int side) { return counts[side] * bytesOfPanel(side, products[side]); };
@@ -127,7 +129,8 @@ void Engine::arrange(Call call, const MatmulState& state, const Inputs& inputs) 
     }
 }
 
-const Tensor& Engine::ownSums(Call call, const void* owner, int64_t bytes, bool keeps) {
+const Tensor& Engine::ownSums(Call call, const MatmulState& state, const void* owner, bool keeps) {
+    const int64_t bytes = up(state.tiling.baseM, fractalRows) * up(state.tiling.baseN, fractalRows) * 4;
     if (keeps && holder == owner) return sums[heldSums].tensor;
     if (holder != nullptr && holder != owner) {
         Tensor& place = parked[holder];
@@ -143,7 +146,7 @@ const Tensor& Engine::ownSums(Call call, const void* owner, int64_t bytes, bool 
         for (sumCount = 0; sumCount < count; ++sumCount) sums[sumCount].tensor = l0c.take(bytes);
     }
     Slot& slot = sums[heldSums = nextSums++ % sumCount];
-    slot.emptied.wait(call);
+    slot.emptied.wait(call, state.usesUnitFlag);
     holder = owner;
     heldBytes = bytes;
     if (keeps && parked.count(owner) != 0) {
@@ -186,19 +189,12 @@ void Engine::loadIndices(Call call, const MatmulState& state, const Tensor& bloc
     indices.emptied.set(call, Pipe::MTE1, Pipe::MTE2);
 }
 
-Engine::Slot& Engine::load(Call call, const MatmulState& state, const Inputs& inputs, int side, const Patch& wanted) {
+Engine::Panel* Engine::fetch(Call call, const MatmulState& state, const Inputs& inputs, int side, const Patch& patch,
+                             const Panel* inUse) {
     const Type type = state.factors[side].type;
     const Factor& factor = inputs.factors[side];
     const int64_t thinning = side == 1 && state.isSparse ? 2 : 1;
-    const Patch patch{wanted.firstLine, wanted.lines, wanted.firstStep / thinning, divideUp(wanted.steps, thinning)};
     Side& each = sides[side];
-    Slot& block = each.blocks[each.nextBlock++ % each.blockCount];
-    if (factor.tensor.memory == Memory::L1) {
-        block.emptied.wait(call);
-        loadPatch(call, type, block.tensor, factorNames[side], factor, patch);
-        return block;
-    }
-
     const int64_t firstStep = patch.firstStep / each.panelSteps * each.panelSteps;
     const Patch held{patch.firstLine, patch.lines, firstStep,
                      std::min(each.panelSteps, divideUp(state.tiling.singleCoreK, thinning) - firstStep)};
@@ -206,7 +202,9 @@ Engine::Slot& Engine::load(Call call, const MatmulState& state, const Inputs& in
         return it.identity == inputs.identity && std::memcmp(&it.patch, &held, sizeof held) == 0;
     });
     if (panel == each.panels.end()) {
-        panel = each.panels.begin() + each.nextPanel++ % each.panels.size();
+        panel = each.panels.begin() + each.nextPanel % each.panels.size();
+        if (&*panel == inUse) return nullptr;
+        ++each.nextPanel;
         panel->emptied.wait(call);
         panel->identity = inputs.identity;
         panel->patch = held;
@@ -223,8 +221,27 @@ Engine::Slot& Engine::load(Call call, const MatmulState& state, const Inputs& in
             panel->factor = fetchPatch(call, type, factorNames[side], panel->tensor, factor, held);
         }
         panel->filled.set(call, Pipe::MTE2, Pipe::MTE1);
-        panel->filled.wait(call);
     }
+    return &*panel;
+}
+
+Engine::Slot& Engine::load(Call call, const MatmulState& state, const Inputs& inputs, int side, const Patch& wanted) {
+    const Type type = state.factors[side].type;
+    const Factor& factor = inputs.factors[side];
+    const int64_t thinning = side == 1 && state.isSparse ? 2 : 1;
+    const Patch patch{wanted.firstLine, wanted.lines, wanted.firstStep / thinning, divideUp(wanted.steps, thinning)};
+    Side& each = sides[side];
+    Slot& block = each.blocks[each.nextBlock++ % each.blockCount];
+    if (factor.tensor.memory == Memory::L1) {
+        block.emptied.wait(call);
+        loadPatch(call, type, block.tensor, factorNames[side], factor, patch);
+        return block;
+    }
+
+    Panel* panel = fetch(call, state, inputs, side, patch, nullptr);
+    const int64_t firstStep = panel->patch.firstStep;
+    each.current = panel;
+    panel->filled.wait(call);
     block.emptied.wait(call);
     loadPatch(call, type, block.tensor, factorNames[side], panel->factor,
               {0, patch.lines, patch.firstStep - firstStep, patch.steps});
@@ -237,11 +254,8 @@ void Engine::multiply(Call call, const MatmulState& state, const void* owner, co
                       bool accumulates, const Tensor* given) {
     tell(enter(call), call, Chore::MatmulCall);
     arrange(call, state, inputs);
-    const auto& t = state.tiling;
     const Type type = state.factors[0].type;
-    const Tensor result =
-        given != nullptr ? *given
-                         : ownSums(call, owner, up(t.baseM, fractalRows) * up(t.baseN, fractalRows) * 4, accumulates);
+    const Tensor result = given != nullptr ? *given : ownSums(call, state, owner, accumulates);
     isStored = given != nullptr;
 
     const bool addsBias = state.bias.isSet && !accumulates && block.firstStep == 0;
@@ -277,6 +291,17 @@ void Engine::multiply(Call call, const MatmulState& state, const void* owner, co
         left.emptied.set(call, Pipe::M, Pipe::MTE1);
         right.emptied.set(call, Pipe::M, Pipe::MTE1);
         if (startsAtBias) biasTable.emptied.set(call, Pipe::M, Pipe::MTE1);
+        // As each large panel comes into use, the one after it is asked for.
+        for (const int side : {1, 0}) {
+            const Side& each = sides[side];
+            const int64_t step = block.firstStep + done, next = step + each.panelSteps;
+            if (!state.loadsManyBlocks || state.isSparse || each.current == nullptr || step % each.panelSteps != 0 ||
+                state.callbacks.copyIn[side] != nullptr || next >= block.firstStep + block.steps) {
+                continue;
+            }
+            fetch(call, state, inputs, side, {each.current->patch.firstLine, each.current->patch.lines, next, 0},
+                  each.current);
+        }
     }
     registers = before;
     instructionsSeen = core().instructions;
@@ -284,8 +309,7 @@ void Engine::multiply(Call call, const MatmulState& state, const void* owner, co
 
 void Engine::store(Call call, const MatmulState& state, const void* owner, const Target& target, const Block& block,
                    const Block& place) {
-    const auto& t = state.tiling;
-    const Tensor from = ownSums(call, owner, up(t.baseM, fractalRows) * up(t.baseN, fractalRows) * 4, true);
+    const Tensor from = ownSums(call, state, owner, true);
     const QuantMode_t mode = quantModeOf(state);
     const bool isScaled = mode != NoQuant && mode != F322F16 && mode != F322BF16,
                isBanded = state.c.format == CubeFormat::NZ;
@@ -310,7 +334,8 @@ void Engine::store(Call call, const MatmulState& state, const void* owner, const
         loadTable(call, scales, Pipe::Fix, "quantTensor", table, block.columns * 8);
         table = scales.tensor;
     }
-    orderPipes(call, Pipe::M, Pipe::Fix);
+    state.usesUnitFlag ? imply(enter(call), call, {Pipe::M, Pipe::Fix}, Implied::ByUnitFlag)
+                       : orderPipes(call, Pipe::M, Pipe::Fix);
     pipeBarrier(call, Pipe::Fix);
     const AtomicScope scope(call, target.atomic, state.c.type);
     if (state.callbacks.copyOut != nullptr) {

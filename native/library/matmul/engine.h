@@ -44,12 +44,16 @@ private:
         std::vector<Panel> panels;
         size_t nextPanel = 0;
         int64_t panelSteps = 0;
+        const Panel* current = nullptr;
         Slot blocks[2];
         size_t blockCount = 0, nextBlock = 0;
     };
 
     void arrange(Call call, const MatmulState& state, const Inputs& inputs);
-    const Tensor& ownSums(Call call, const void* owner, int64_t bytes, bool keeps);
+    const Tensor& ownSums(Call call, const MatmulState& state, const void* owner, bool keeps);
+    // Null if the patch is not in L1, and only the panel `inUse` could take it.
+    Panel* fetch(Call call, const MatmulState& state, const Inputs& inputs, int side, const Patch& patch,
+                 const Panel* inUse);
     Slot& load(Call call, const MatmulState& state, const Inputs& inputs, int side, const Patch& patch);
     void loadTable(Call call, Slot& slot, Pipe user, const char* name, const Tensor& from, int64_t bytes);
     void loadIndices(Call call, const MatmulState& state, const Tensor& block, const Patch& patch);

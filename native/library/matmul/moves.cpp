@@ -18,11 +18,11 @@ void Handover::set(Call call, Pipe from, Pipe to) {
     tell(current, {call, SyncEvent::Action::Set, pipes, -1, this});
 }
 
-void Handover::wait(Call call) {
+void Handover::wait(Call call, bool isUnitFlag) {
     if (!std::exchange(isSet, false)) return;
     Core& current = enter(call);
     current.order.acquire(pipes.to, ended);
-    tell(current, {call, SyncEvent::Action::Wait, pipes, -1, this});
+    tell(current, {call, SyncEvent::Action::Wait, pipes, -1, this, isUnitFlag});
 }
 
 AtomicScope::AtomicScope(Call call, uint8_t atomic, Type type) : before(core().copy) {

@@ -11,7 +11,7 @@ public:
     void set(Call call, Pipe from, Pipe to);
 
     // Does nothing unless it is set.
-    void wait(Call call);
+    void wait(Call call, bool isUnitFlag = false);
 
 private:
     Clocks ended;

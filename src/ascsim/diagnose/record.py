@@ -89,7 +89,7 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
 
 def _timing(entry: Entry, symbols: Symbols, known_names: dict[tuple[int, ...], str]) -> Entry:
     """A launch's predicted times, with a line for each address."""
-    for each in (*entry.get("calls", ()), *entry.get("regions", ())):
+    for each in (entry, *entry["calls"], *entry["regions"]) if "calls" in entry else ():
         each["location"] = symbols.innermost(each.pop("at"))
     if entry.get("maps"):
         from ascsim.diagnose.memory import resolve_maps

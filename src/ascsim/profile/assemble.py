@@ -31,7 +31,7 @@ def profile_of(result: Result, program: str, changed_costs: Mapping[str, float] 
         for timing in process["launches"]:
             if "cores" in timing:
                 distinct.append(launch_of(timing, own, {**costs_of(own), **(changed_costs or {})}))
-                files |= dict.fromkeys(each["location"].file for each in (*timing["calls"], *timing["regions"]))
+                files |= dict.fromkeys(each["location"].file for each in (timing, *timing["calls"], *timing["regions"]))
                 distinct[-1].notes += [] if own == chip else [f"This launch ran on {own.name}."]
             order.append(first + timing["number"])
     return Profile(

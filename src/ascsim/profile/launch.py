@@ -68,6 +68,7 @@ def launch_of(timing: Timing, chip: Chip, costs: Mapping[str, float]) -> Launch:
         roofline=[point for kind, own in by_kind.items() if (point := _roofline(kind, own, time_us, chip, costs))],
         notes=[note for role, note in _NOTES.items() if any(call.role == role for call in calls)],
         cores=cores,
+        location=place_of(timing["location"]),
         sites=sites,
         timelines=timelines,
         memory=_memory(timing["maps"]),

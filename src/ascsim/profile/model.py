@@ -158,10 +158,11 @@ class Launch(Struct, kw_only=True):
     memory_bytes: int  # What passes L2, to or from the chip's memory.
     regions: list[Region]
     lines: list[Line]  # The longest first.
-    advice: list[Advice]  # The greatest gain first.
+    advice: list[Advice]  # The greatest gain first, then figures that are low.
     roofline: list[Roofline]
     notes: list[str]  # Sentences that a report must show, such as that Matmul's schedule is ascsim's own.
     cores: list[Core]
+    location: Place | None = None  # Of the call that launched it.
     # A program's later launches have none of these.
     sites: list[Site] = field(default_factory=list)
     timelines: list[Timeline] = field(default_factory=list)

@@ -1,0 +1,116 @@
+"""`scalar-loop`: a loop of GetValue and SetValue does one element at a time what a vector call does for a tile."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from ascsim.diagnose.model import Location
+from ascsim.diagnose.sources import source_line
+from ascsim.profile.advice.ordering import reordered
+from ascsim.profile.advice.study import Study, lines_of
+from ascsim.profile.advice.workload import Step
+from ascsim.profile.model import Advice
+from ascsim.profile.recorded import INSTRUCTIONS, UB, Action, Call, Entry, Extent, Price, Unit
+
+# Fewer accesses than these for each tile are not a loop over its elements.
+LEAST_ACCESSES = 16
+REPEAT_BYTES, TILE_BYTES, USUAL_WIDTH = 256, 16 * 1024, 4
+# Where data that the loop took from global memory would lie.
+STAGING = 1 << 24
+_CHOICE = re.compile(r"\bif\b|\?|\bmax\b|\bmin\b")
+
+
+def advise(study: Study) -> Iterator[Advice]:
+    workload = study.workload
+    tiles = max((workload.counts[index] for index in study.own_calls(lambda call: call.is_dma)), default=1)
+    cores = len(study.shares)
+    loops = study.own_calls(lambda call: call.accesses / cores >= max(2 * tiles, LEAST_ACCESSES))
+    if workload.is_cube or not loops:
+        return
+    calls = [study.calls[index] for index in loops]
+    places = {(call.location, call.api) for call in calls}
+    own = set(study.own_calls(lambda call: (call.location, call.api) in places))
+
+    def is_dropped(entry: Entry) -> bool:
+        price = entry.price
+        return price.action in (Action.SET, Action.WAIT) and (Unit.S in (entry.setter, price.pipe) or entry.call in own)
+
+    steps, _ = reordered(_vectorised(workload.steps, own, study.costs), is_dropped)
+    accesses = sum(call.accesses for call in calls) / cores
+    busy = sum(study.calls[index].busy for index in own) / cores / 1000
+    how = "Compare and Select do a choice for each element" if _chooses(calls) else "such as Add, Muls or ReduceSum"
+    in_global = any(not step.entry.extents for step in workload.steps if step.entry.call in loops)
+    yield from study.advice(
+        "scalar-loop",
+        calls[0].place,
+        ("Copy tiles to UB with DataCopy, and replace" if in_global else "Replace")
+        + f" the loop over elements with vector calls{': ' if _chooses(calls) else ', '}{how}. "
+        "The gain assumes that about one call does for each access in the loop.",
+        f"A core makes {accesses:.0f} scalar accesses at {lines_of(calls)}, which take {busy:.3g} us.",
+        study.time_with(workload.with_steps(steps)),
+        accesses=round(accesses),
+    )
+
+
+def _chooses(calls: Sequence[Call]) -> bool:
+    """Whether the loop's text has a condition. The trace does not show the scalar unit's own branches."""
+    file = calls[0].location.file
+    numbers = [call.location.line for call in calls if call.location.file == file]
+    lines = (source_line(Location(file, number)) or "" for number in range(min(numbers), max(numbers) + 1))
+    return any(_CHOICE.search(line.partition("//")[0]) for line in lines)
+
+
+def _vectorised(steps: Sequence[Step], own: Collection[int], costs: Mapping[str, float]) -> list[Step]:
+    result: list[Step] = []
+    loop: dict[int, list[Entry]] = defaultdict(list)
+    for step in steps:
+        if step.entry.call in own:
+            loop[step.entry.call] += [step.entry] if step.entry.price.action in INSTRUCTIONS else []
+            continue
+        result += _as_vector_calls([entries for entries in loop.values() if entries], costs)
+        loop.clear()
+        result.append(step)
+    return result + _as_vector_calls([entries for entries in loop.values() if entries], costs)
+
+
+def _as_vector_calls(loop: Sequence[Sequence[Entry]], costs: Mapping[str, float]) -> list[Step]:
+    """For the accesses of each call in one run of a loop."""
+    accesses = [entries for entries in loop if entries[0].accesses]
+    if not accesses:
+        return []
+    extents = [extent for entries in accesses for entry in entries for extent in entry.extents]
+    width = min((extent.end - extent.begin for extent in extents), default=USUAL_WIDTH)
+    most = max(sum(entry.accesses for entry in entries) for entries in accesses) * min(width, 8)
+    fetched = [
+        sum(e.price.bursts * e.price.burst_bytes for e in entries) for entries in loop if not entries[0].accesses
+    ]
+    tiles = max(round(max(fetched, default=0) / TILE_BYTES), 1)
+    steps = []
+    for tile in range(tiles):
+        staged = [
+            Extent(UB, 1, 1, begin := STAGING + (2 * index + tile % 2) * TILE_BYTES, begin + 1, begin, begin + 1)
+            for index in range(len(fetched))
+        ]
+        for index, (total, extent) in enumerate(zip(fetched, staged, strict=True)):
+            price = Price(
+                bursts=1, burst_bytes=max(total // tiles, 1), miss_share=1, action=Action.READ, pipe=Unit.MTE2
+            )
+            steps.append(Step(Entry(price, extents=(extent,)), (index + 1 << 40) + tile * 2 * TILE_BYTES))
+        price = Price(
+            issue=costs["issue_cycles"],
+            latency=costs["vector_start_cycles"],
+            busy=-(-most / tiles // REPEAT_BYTES),
+            action=Action.WORK,
+            pipe=Unit.V,
+        )
+        steps += [Step(Entry(price, extents=(*_merged(extents), *staged)))] * max(len(accesses) - 1, 1)
+    return steps
+
+
+def _merged(extents: Sequence[Extent]) -> list[Extent]:
+    """One for each buffer."""
+    by_buffer: dict[tuple[int, int], Extent] = {}
+    for x in extents:
+        known = by_buffer.get((x.buffer_begin, x.writes), x)
+        by_buffer[x.buffer_begin, x.writes] = x._replace(begin=min(x.begin, known.begin), end=max(x.end, known.end))
+    return list(by_buffer.values())
