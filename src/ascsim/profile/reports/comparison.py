@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from ascsim.profile.model import Advice, Launch, Pipe, Place
+from ascsim.profile.model import Advice, Pipe, Place
 from ascsim.profile.reports import regions, words
 from ascsim.profile.reports.groups import Kernel, Selection
 
@@ -110,7 +110,8 @@ def _matches(baseline: Selection, current: Selection) -> list[tuple[Kernel | Non
     left = [kernel.name for kernel in current.kernels if kernel.name not in matched]
     if len(left) == len(old) == 1:
         matched[left[0]] = old.popitem()[1]
-    return [*((matched.get(each.name), each) for each in current.kernels), *((each, None) for each in old.values())]
+    pairs = [(matched.get(each.name), each) for each in current.kernels]
+    return [*sorted(pairs, key=lambda pair: pair[0] is None), *((each, None) for each in old.values())]
 
 
 class _Side:
@@ -154,8 +155,12 @@ class _Side:
         return found
 
     def advice(self) -> dict[str, Advice]:
-        launches: list[Launch] = [launch for launch, _ in reversed(self._weighted)]
-        return {each.id: each for launch in launches for each in reversed(launch.advice)}
+        """The first of each kind."""
+        found: dict[str, Advice] = {}
+        for launch, _ in self._weighted:
+            for each in launch.advice:
+                found.setdefault(each.id, each)
+        return found
 
 
 def _change(old: _Side, new: _Side) -> KernelChange:

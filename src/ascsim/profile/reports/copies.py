@@ -25,6 +25,6 @@ def copies(launch: Launch) -> Iterator[Copies]:
     """The longest first."""
     for line in launch.lines:
         pipes = [pipe for pipe in _DIRECTIONS if line.pipes.get(pipe)]
-        if line.bytes and line.count and pipes:
+        if line.bytes and line.copies and pipes:
             direction = ", ".join(dict.fromkeys(_DIRECTIONS[pipe] for pipe in pipes))
-            yield Copies(line, direction, line.count, sum(line.pipes[pipe] for pipe in pipes))
+            yield Copies(line, direction, line.copies, sum(line.pipes[pipe] for pipe in pipes))

@@ -9,7 +9,7 @@ from ascsim.profile.reports.groups import Selection
 from ascsim.profile.reports.words import duration, percent, ratio, size
 
 MOST_ROWS = 24
-_ADVICE = ("small-tiles", "double-buffer", "misaligned")
+_ADVICE = ("small-tiles", "no-double-buffering", "misaligned-copy", "shared-addresses", "low-dma-efficiency")
 
 
 def render(selection: Selection, most_groups: int) -> str:
@@ -71,16 +71,17 @@ def _lines(selection: Selection, launch: Launch) -> list[str]:
             size(each.size),
             duration(each.time_us),
             _bandwidth(each.line.bytes, each.time_us),
+            percent(each.line.l2_hit_rate),
             str(Place(each.line.file, each.line.line)),
             layout.quoted(selection, each.line.file, each.line.line),
         ]
         for each in copies(launch)
     ]
-    heading = ["way", "bytes", "copies", "each", "busy", "bandwidth", "at", ""]
-    table = layout.table([heading, *rows[:MOST_ROWS]], "<>>>>><<")
+    heading = ["way", "bytes", "copies", "each", "busy", "bandwidth", "L2 hits", "at", ""]
+    table = layout.table([heading, *rows[:MOST_ROWS]], "<>>>>>><<")
     return table + layout.rest(len(rows) - MOST_ROWS, "line") if rows else []
 
 
 def _advice(selection: Selection, launch: Launch) -> list[str]:
-    related = [each for each in launch.advice if any(word in each.id for word in _ADVICE)]
+    related = [each for each in launch.advice if each.id in _ADVICE]
     return [line for each in related[:MOST_ROWS] for line in layout.advice(selection, launch, each)]

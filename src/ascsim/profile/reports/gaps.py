@@ -28,8 +28,8 @@ class Idle(NamedTuple):
 def gaps(launch: Launch, timeline: Timeline, pipe: Pipe) -> Iterator[Gap]:
     now = 0.0
     for span in timeline.spans[pipe]:
-        if span.cause and span.start > now:
-            yield Gap(now, span.start, span.cause, span.waited_at)
+        if span.start > now and (span.cause or not now):
+            yield Gap(now, span.start, span.cause or "launch", span.waited_at)
         now = span.end
     if timeline.spans_end_us is None and now < launch.time_us * 1000:
         yield Gap(now, launch.time_us * 1000, "end", None)

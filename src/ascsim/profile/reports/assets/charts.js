@@ -31,7 +31,7 @@ function balanceView(launch) {
       ...Object.entries(core.pipes).map(([each, time]) => [pipeName(each), ` ${duration(time)}`]),
     ];
     const name = at % Math.ceil(cores.length / 12) === 0 && caption(middle, CHART.bottom + 16, "middle", core.name);
-    return svg("g", { tip }, bar(core.time_us, "launch", 0.35), bar(core.pipes[pipe] ?? 0, pipe, 1), name);
+    return svg("g", { tip }, bar(core.time_us, "baseline", 0.6), bar(core.pipes[pipe] ?? 0, pipe, 1), name);
   });
   const busiest = [...new Set(cores.map((core) => mainPipe(core.pipes)))].map((pipe) => [pipe, `its busiest pipe, ${pipe}`]);
   const pipes = PIPES.filter((pipe) => pipe in launch.pipes);
@@ -42,7 +42,7 @@ function balanceView(launch) {
     "Balance between cores",
     `The mean core takes ${percent(launch.balance)} of the longest one's time`,
     chart("Each core's predicted time", rules, columns),
-    legend([["launch", "a core's time"], ...busiest]),
+    legend([["baseline", "a core's time"], ...busiest]),
     el("details", {}, el("summary", {}, "As a table"), figures),
   );
 }

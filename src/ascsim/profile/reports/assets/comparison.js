@@ -7,7 +7,7 @@ function change(value, unit, isBetter) {
   return Math.abs(value) < 0.05 ? muted("same") : el(isBetter ? "span.good" : "span.bad", {}, signed(value) + unit);
 }
 
-const meters = (pair, colour, whole) => [meter([["launch", pair.baseline]], whole), meter([[colour, pair.current]], whole)];
+const meters = (pair, colour, whole) => [meter([["baseline", pair.baseline]], whole), meter([[colour, pair.current]], whole)];
 
 function timeRow(name, pair, colour, whole) {
   const growth = hasBoth(pair) && pair.baseline > 0 ? 100 * (pair.current / pair.baseline - 1) : null;
@@ -15,10 +15,12 @@ function timeRow(name, pair, colour, whole) {
   return [name, duration(pair.baseline), duration(pair.current), cell, meters(pair, colour, whole)];
 }
 
-function shareRow(name, pair) {
+// A unit that is less busy may only have less to do, so a change of utilisation is neither good nor bad.
+function shareRow(figure, pair) {
   const points = 100 * (pair.current - pair.baseline);
-  const cell = hasBoth(pair) && change(points, " points", points > 0);
-  return [name, percent(pair.baseline), percent(pair.current), cell, meters(pair, "accent", 1)];
+  const isNeutral = figure.endsWith("utilization");
+  const cell = hasBoth(pair) && (isNeutral ? `${signed(points)} points` : change(points, " points", points > 0));
+  return [profile.words.figures[figure], percent(pair.baseline), percent(pair.current), cell, meters(pair, "accent", 1)];
 }
 
 function kernelComparison(kernel, index) {
@@ -28,7 +30,7 @@ function kernelComparison(kernel, index) {
     timeRow("Predicted time of a launch", kernel.time_us, "accent", whole),
     ["Launches", amount(kernel.launches.baseline ?? 0), amount(kernel.launches.current ?? 0), "", ""],
     ["Limiting pipe", kernel.bound.baseline ?? "–", kernel.bound.current ?? "–", "", ""],
-    ...Object.entries(kernel.figures).map(([figure, pair]) => shareRow(profile.words.figures[figure], pair)),
+    ...Object.entries(kernel.figures).map(([figure, pair]) => shareRow(figure, pair)),
     ...Object.entries(kernel.pipes).map(([pipe, pair]) => timeRow([pipeName(pipe), " busy"], pair, pipe, whole)),
   ];
   const timeRows = (rows, name, colour) => {
@@ -51,7 +53,7 @@ function kernelComparison(kernel, index) {
   const remark = side || (baseline !== current && `against ${baseline}`);
   return el(
     "details",
-    index < 3 ? { open: "" } : {},
+    index < 3 && !side ? { open: "" } : {},
     el("summary", {}, el("strong", {}, current ?? baseline), remark && ` (${remark})`),
     el("div.columns", {}, sides("Figure", figures), parts),
     advice("Advice that no longer applies:", kernel.advice_gone),

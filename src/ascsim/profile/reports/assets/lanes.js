@@ -22,7 +22,9 @@ function pipeItems(launch, timeline, pipe) {
   let now = 0;
   for (let at = 0; at < numbers.length; at += 5) {
     const [start, end, site, cause, waitedAt] = numbers.slice(at, at + 5);
-    if (cause >= 0 && start > now) items.push({ start: now, end: start, cause: CAUSES[cause], site: launch.sites[waitedAt] });
+    if (start > now && (cause >= 0 || !now)) {
+      items.push({ start: now, end: start, cause: CAUSES[cause] ?? "launch", site: launch.sites[waitedAt] });
+    }
     items.push({ start, end, site: launch.sites[site] });
     now = end;
   }
@@ -174,6 +176,8 @@ class Painter {
   work(lane, { site }, colour, left, top, width, height) {
     this.box(left, top, width > 4 ? width - 1 : width, height, colour);
     const texts = site ? [[site.call, site.detail].filter(Boolean).join(" · "), site.call] : [lane.name];
+    // Such a span is a run of calls, and its site is only the first.
+    if (site?.detail === "scalar work") texts.splice(0, 2, site.detail);
     this.label(texts, left + 4, top + height / 2, width - 8, "on-bar");
   }
 
@@ -181,7 +185,7 @@ class Painter {
   gap({ cause }, left, top, width, height) {
     if (cause !== "end") this.box(left, top + 3, width, height - 6, cause, 0.14);
     const text = profile.words.waits[cause];
-    const texts = [text, text.replace(/ (in|out|unit|to start)$/, "").replace("the ", ""), `wait: ${cause}`];
+    const texts = [text, text.replace(/ (in|out|unit|to start)$/, "").replace("the ", ""), `wait: ${text.includes("DMA") ? "DMA" : cause}`];
     this.label(cause === "end" ? [text] : texts, left + 4, top + height / 2, width - 8, "muted");
   }
 }

@@ -3,7 +3,7 @@
 const AXIS_HEIGHT = 20;
 const OVERVIEW_ROW = 7;
 const SHORTEST_VIEW = 10;
-const OPENING_INSTRUCTIONS = 16;
+const OPENING_INSTRUCTIONS = 12;
 const MOST_CORES_SHOWN = 8;
 
 class Pipeline {

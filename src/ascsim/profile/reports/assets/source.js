@@ -19,7 +19,8 @@ function highlighted(text) {
 function describeLine(line) {
   const pipes = Object.entries(line.pipes).map(([pipe, time]) => [pipeName(pipe), ` ${duration(time)}`]);
   const moved = line.bytes > 0 && `${size(line.bytes)} to or from global memory`;
-  return [`${placeName(line)}: ${line.calls.join(", ")}`, ...pipes, moved];
+  const copies = line.copies > 0 && `${plural(line.copies, "copy", "copies")}, L2 hit rate ${percent(line.l2_hit_rate)}`;
+  return [`${placeName(line)}: ${line.calls.join(", ")}`, ...pipes, moved, copies];
 }
 
 function listingRows(launch, file) {

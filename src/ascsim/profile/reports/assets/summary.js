@@ -36,7 +36,7 @@ function adviceItem(advice, timeNow, where) {
 
 function adviceView(launch) {
   const items = launch.advice.map((advice) => adviceItem(advice, launch.time_us));
-  const remark = items.length > 1 && "The greatest gain is first. Each is for that change alone.";
+  const remark = items.length > 1 && "Each gain is for that change alone.";
   return panel("advice", "Advice", remark, items.length ? items : el("p.muted", {}, "No advice for this launch."));
 }
 
