@@ -8,6 +8,8 @@
 
 namespace ascsim::timing {
 
+using device::FunctionRef;
+
 // Offsets in an on-chip memory.
 struct Extent {
     Memory memory;
@@ -21,7 +23,6 @@ struct Meaning {
     enum class Role : uint8_t { Instruction, HighLevel, Sync, Implied, Chore, Region, Clock, Matmul };
 
     Call call{};
-    uint32_t region = 0;
     Role role = Role::Instruction;
     Type type = Type::None;
     Pipe setter = Pipe::S;  // Of a flag.
@@ -49,15 +50,20 @@ class Catalogue {
 public:
     // The index of the entry with this fingerprint. If there is none, describe(entry, meaning) fills one in.
     template <typename Describe>
-    uint32_t find(Fingerprint fingerprint, Describe&& describe) {
-        auto& [key, index] = recent[fingerprint.value % recentCount];
-        if (key != fingerprint.value) {
-            const auto [found, isNew] = indices.try_emplace(fingerprint.value, entries.size());
-            if (isNew) describe(entries.emplace_back(), meanings.emplace_back());
-            key = fingerprint.value;
-            index = found->second;
+    __attribute__((always_inline)) uint32_t find(Fingerprint fingerprint, Describe&& describe) {
+        const auto& [key, index] = recent[fingerprint.value % recentCount];
+        return __builtin_expect(key == fingerprint.value, 1) ? index : findOrAdd(fingerprint.value, describe);
+    }
+
+    // The same entry, with a queue call's scalar work on top.
+    uint32_t withIssue(uint32_t index, double cycles) {
+        if (index >= heavier.size()) heavier.resize(entries.size());
+        if (heavier[index] == 0) {
+            heavier[index] = entries.size();
+            entries.emplace_back(Entry(entries[index])).issue += cycles;
+            meanings.push_back(Meaning(meanings[index]));
         }
-        return index;
+        return heavier[index];
     }
 
     // Past this size, entries that differ only in their on-chip addresses are one.
@@ -69,6 +75,14 @@ public:
 private:
     static constexpr size_t recentCount = 2048;
 
+    __attribute__((noinline)) uint32_t findOrAdd(uint64_t key, FunctionRef<void(Entry&, Meaning&)> describe) {
+        const auto [found, isNew] = indices.try_emplace(key, entries.size());
+        if (isNew) describe(entries.emplace_back(), meanings.emplace_back());
+        recent[key % recentCount] = {key, found->second};
+        return found->second;
+    }
+
+    std::vector<uint32_t> heavier;
     std::pair<uint64_t, uint32_t> recent[recentCount] = {};
     std::unordered_map<uint64_t, uint32_t> indices;
 };

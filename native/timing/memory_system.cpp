@@ -6,12 +6,16 @@
 namespace ascsim::timing {
 
 MemorySystem::MemorySystem(const Machine& of)
-    : machine(of),
-      costs(of.costs),
+    : costs(of.costs),
+      perReadByte(1 / (costs.memoryGbps * costs.memoryEfficiency)),
+      perWrittenByte(1 / (costs.memoryGbps * costs.writeBackEfficiency)),
+      perL2Byte(1 / (costs.l2Gbps * costs.l2Efficiency)),
+      cycle(of.nanoseconds(1)),
       lineShift(std::ilogb(costs.lineBytes)),
       cache(static_cast<uint64_t>(of.l2Bytes) >> lineShift) {}
 
-MemorySystem::Requests MemorySystem::requestsOf(const Entry& entry, uint64_t address) {
+__attribute__((always_inline)) inline MemorySystem::Requests MemorySystem::requestsOf(const Entry& entry,
+                                                                                      uint64_t address) {
     const bool writes = entry.action == Action::Write, isGiven = entry.missShare >= 0;
     const uint64_t line = uint64_t{1} << lineShift, bytes = entry.burstBytes, writeBacks = cache.writeBacks;
     uint64_t count = 0, misses = 0, offGrid = 0, refetched = 0;
@@ -20,7 +24,7 @@ MemorySystem::Requests MemorySystem::requestsOf(const Entry& entry, uint64_t add
         uint64_t missed = 0;
         for (uint64_t i = 0; i < lines && !isGiven && !entry.bypassesL2; ++i) missed += !cache.use(first + i, writes);
         // The line that such a burst shares with its neighbour is fetched for both.
-        if (lines > 1 && address % line != 0) {
+        if (lines > 1 && (address & (line - 1)) != 0) {
             ++offGrid;
             refetched += missed != 0 && missed != lines;
         }
@@ -59,14 +63,12 @@ Demand MemorySystem::demandOf(const Entry& entry, uint64_t address, bool isCube,
                                                        : hitLatency + missShare * (costs.memoryLatencyNs - hitLatency);
     const double bytes = 1.0 * entry.bursts * entry.burstBytes;
     // A line that others want too is read from L2 after them or, past L2, from the memory once for each of them.
-    const double behindOthers = (sharers - 1) * (entry.bypassesL2 ? 0 : bytes) / costs.sameLineGbps;
+    const double behindOthers = sharers > 1 && !entry.bypassesL2 ? (sharers - 1) * bytes / costs.sameLineGbps : 0;
     const double forEach = sharers > 1 && entry.bypassesL2 ? sharers * bytes / costs.sameChannelGbps : 0;
-    const double own =
-        std::max({requests.count * latency / window + behindOthers, forEach, machine.nanoseconds(entry.busy)});
-    const double readRate = costs.memoryGbps * costs.memoryEfficiency;
+    const double own = std::max({requests.count * latency / window + behindOthers, forEach, entry.busy * cycle});
     const double opening = entry.continues ? 0 : std::min(requests.memoryBytes, costs.pageOpeningBytes);
     const double writtenBack = requests.writeBacks * costs.lineBytes;
-    const double behind = writtenBack / (costs.memoryGbps * costs.writeBackEfficiency);
+    const double behind = writtenBack * perWrittenByte;
 
     const double fetched = std::min(requests.memoryBytes, entry.bypassesL2 ? bytes : requests.misses * costs.lineBytes);
     traffic.hits += requests.count - requests.misses;
@@ -75,18 +77,18 @@ Demand MemorySystem::demandOf(const Entry& entry, uint64_t address, bool isCube,
     traffic.memoryBytes += fetched + writtenBack;
     traffic.offGrid += requests.offGrid;
     traffic.sharers += sharers;
-    traffic.leastOwn += std::max(bytes / costs.lineBytes * latency / window, machine.nanoseconds(entry.busy));
-    traffic.leastMemory += fetched / readRate + behind;
+    traffic.leastOwn += std::max(bytes / costs.lineBytes * latency / window, entry.busy * cycle);
+    traffic.leastMemory += fetched * perReadByte + behind;
 
     Demand demand;
-    demand.turns = isScalar ? 1 : static_cast<uint32_t>(std::ceil(requests.count / window));
-    const double share = 1.0 / demand.turns;
+    demand.turns = isScalar || requests.count <= window ? 1 : static_cast<uint32_t>(std::ceil(requests.count / window));
+    const double share = demand.turns == 1 ? 1 : 1.0 / demand.turns;
     demand.own = share * own;
-    demand.l2 = share * requests.l2Bytes / (costs.l2Gbps * costs.l2Efficiency);
-    demand.memory = share * (requests.memoryBytes + opening) / readRate;
+    demand.l2 = share * requests.l2Bytes * perL2Byte;
+    demand.memory = share * (requests.memoryBytes + opening) * perReadByte;
     demand.behind = share * behind;
     // The scalar unit has waited for each request in turn.
-    demand.latency = isScalar ? 0 : latency + machine.nanoseconds(entry.latency);
+    demand.latency = isScalar ? 0 : latency + entry.latency * cycle;
     return demand;
 }
 

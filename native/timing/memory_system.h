@@ -57,8 +57,8 @@ private:
     double windowOf(bool isCube) const { return isCube ? costs.cubeRequests : costs.vectorRequests; }
     Requests requestsOf(const Entry& entry, uint64_t address);
 
-    const Machine& machine;
     const spec::Costs& costs;
+    const double perReadByte, perWrittenByte, perL2Byte, cycle;
     const unsigned lineShift;
     double requestsInFlight = 0;
     L2Cache cache;

@@ -8,7 +8,7 @@ namespace ascsim::timing {
 namespace {
 
 constexpr double unknown = -1;
-constexpr uint32_t ringSize = 64;
+constexpr uint32_t deepestQueue = 1024;
 
 struct Stall {
     double start = 0, end = 0;
@@ -27,10 +27,11 @@ struct Replay::Job {
     Pipe setter;  // Of a Wait.
     uint8_t sharers;
     double time;  // When it was issued; then, when it left the queue.
-    double flag;  // When a Wait's flag is raised.
+    union {
+        double flag;  // When a Wait's flag is raised.
+        uint64_t payload;
+    };
     Job* waiter;  // For a Set, the first Wait that needs it; for a Wait, the next.
-    uint64_t payload;
-    Stall stall;  // The scalar unit's last one before this was issued, for a timeline.
 };
 
 struct Replay::Lane {
@@ -38,12 +39,15 @@ struct Replay::Lane {
     double ended = 0;  // and when all that it has started have ended.
     double leastEnd = 0;
     Reason reason;  // For the last hold since an instruction.
-    uint32_t taken = 0, given = 0;
-    bool isCopying = false, hasWorked = false;
+    uint32_t taken = 0, given = 0, mask = 0;
+    bool hasWorked = false;
     double copyStart = 0;
     Demand demand;
-    Job jobs[ringSize];
+    // A ring, whose size is a power of two. A timeline also needs the scalar unit's last stall before each job.
+    std::vector<Job> jobs;
+    std::vector<Stall> stalls;
 
+    Job& at(uint32_t count) { return jobs[count & mask]; }
     bool isEmpty() const { return taken == given; }
 };
 
@@ -57,6 +61,7 @@ struct Replay::State {
     uint32_t index = 0;
     size_t step = 0, payload = 0, read = 0;
     unsigned occupied = 0;  // A bit for each pipe whose queue is not empty.
+    unsigned copying = 0;   // The same, for those whose first job is in the heap.
     std::vector<Flag> flags;
     Stall stall;
     Queues ownQueues;
@@ -72,7 +77,7 @@ Replay::Replay(const Trace& of, const Machine& on, Mode inMode, double alike)
       mode(inMode),
       weight(alike),
       cycle(on.nanoseconds(1)),
-      depth(std::clamp<uint32_t>(on.costs.queueDepth, 1, ringSize)),
+      depth(std::clamp<uint32_t>(on.costs.queueDepth, 1, deepestQueue)),
       memory(on),
       states(of.cores.size()),
       signals(of.cores.size()) {
@@ -113,7 +118,7 @@ void Replay::run() {
             for (const uint32_t index : awaiting) {
                 if (states[index] == nullptr || states[index]->lane(Pipe::S).isEmpty()) continue;
                 Lane& scalar = states[index]->lane(Pipe::S);
-                scalar.jobs[scalar.taken % ringSize].payload = 0;
+                scalar.at(scalar.taken).payload = 0;
             }
             woken = std::exchange(awaiting, {});
         } else {
@@ -135,8 +140,12 @@ void Replay::startBlocks() {
             core.index = index;
             if (mode == Mode::Whole || index < residentCores(trace)) memory.addCores(weight, trace.cores[index].isCube);
             cores[index].start = start;
-            cores[index].busy[indexOf(Pipe::S)] = machine.costs.coreSetUpNs;
-            for (Lane& lane : core.lanes) lane.free = lane.ended = start + machine.costs.coreSetUpNs;
+            for (Lane& lane : core.lanes) {
+                lane.free = lane.ended = start + machine.costs.coreSetUpNs;
+                while (lane.mask < depth - 1) lane.mask = 2 * lane.mask + 1;
+                lane.jobs.resize(lane.mask + 1);
+                if (cores[index].timeline != nullptr) lane.stalls.resize(lane.mask + 1);
+            }
             core.stall = {0, start + machine.costs.coreSetUpNs, {Cause::Launch}};
             woken.push_back(index);
         }
@@ -145,28 +154,33 @@ void Replay::startBlocks() {
 }
 
 void Replay::advance(State& core) {
+    // What is issued goes as far as it can at once, so only a job that leaves a queue can free another.
     for (bool moved = true; moved;) {
         moved = false;
-        for (unsigned left = core.occupied; left != 0; left &= left - 1)
+        for (unsigned left = core.occupied & ~core.copying; left != 0; left &= left - 1)
             moved |= drain(core, static_cast<Pipe>(__builtin_ctz(left)));
-        moved |= issue(core);
     }
+    issue(core);
     const CoreTrace& own = trace.cores[core.index];
     if (own.hasEnded && core.step == own.steps.size() && core.occupied == 0) finish(core);
 }
 
-bool Replay::issue(State& core) {
+void Replay::issue(State& core) {
     const CoreTrace& own = trace.cores[core.index];
     CoreTimes& times = cores[core.index];
     Lane& scalar = core.lane(Pipe::S);
     const size_t first = core.step;
-    for (; core.step < own.steps.size() && scalar.isEmpty(); ++core.step) {
+    // The cores take turns too often for the host to see where each is going.
+    __builtin_prefetch(own.steps.data() + first + 48);
+    __builtin_prefetch(own.payloads.data() + core.payload + 24);
+    const Entry* const table = trace.entries->data();
+    for (const size_t end = own.steps.size(); core.step < end && scalar.isEmpty(); ++core.step) {
         const uint32_t index = own.steps[core.step];
-        const Entry& entry = (*trace.entries)[index];
+        const Entry& entry = table[index];
         const Pipe pipe = entry.pipe == Pipe::All ? Pipe::S : entry.pipe;
         Lane& lane = core.lane(pipe);
         if (lane.given - lane.taken >= depth) break;
-        if (const double room = lane.jobs[(lane.given - depth) % ringSize].time; room > scalar.free) {
+        if (const double room = lane.at(lane.given - depth).time; room > scalar.free) {
             times.stalls[indexOf(pipe)] += room - scalar.free;
             core.stall = {scalar.free, room, scalar.reason = {causeOf(pipe), index}};
             scalar.free = room;
@@ -176,16 +190,16 @@ bool Replay::issue(State& core) {
         times.busy[indexOf(Pipe::S)] += entry.issue * cycle;
         if (times.timeline != nullptr && entry.issue != 0) {
             const Reason reason = std::exchange(scalar.hasWorked, true) ? scalar.reason : Reason{Cause::Launch};
-            times.timeline->add(Pipe::S, {start, scalar.free, index, reason}, true);
+            times.timeline->add(Pipe::S, {start, scalar.free, index, reason}, entry.region);
             scalar.reason = {};
         }
         if (entry.action == Action::Issue) continue;
 
-        Job& job = lane.jobs[lane.given++ % ringSize];
+        Job& job = lane.at(lane.given++);
         job.entry = index;
         job.time = scalar.free;
         job.waiter = nullptr;
-        if (times.timeline != nullptr) job.stall = core.stall;
+        if (times.timeline != nullptr) lane.stalls[&job - lane.jobs.data()] = core.stall;
         if (hasPayload(entry.action)) job.payload = own.payloads[core.payload++];
         if (entry.action == Action::Read) {
             job.sharers = sharers.empty() || sharers[core.index].empty() ? 1 : sharers[core.index][core.read++];
@@ -209,19 +223,18 @@ bool Replay::issue(State& core) {
             core.occupied |= 1u << indexOf(pipe);
         }
     }
-    return core.step != first;
 }
 
-bool Replay::drain(State& core, Pipe pipe) {
+inline bool Replay::drain(State& core, Pipe pipe) {
     Lane& lane = core.lane(pipe);
     const uint32_t first = lane.taken;
-    while (!lane.isEmpty() && !lane.isCopying && perform(core, pipe, lane.jobs[lane.taken % ringSize])) ++lane.taken;
+    while (!lane.isEmpty() && perform(core, pipe, lane.at(lane.taken))) ++lane.taken;
     if (lane.isEmpty()) core.occupied &= ~(1u << indexOf(pipe));
     return lane.taken != first;
 }
 
 // False if the job must stay at the front of its queue.
-bool Replay::perform(State& core, Pipe pipe, Job& job) {
+__attribute__((always_inline)) inline bool Replay::perform(State& core, Pipe pipe, Job& job) {
     const Entry& entry = (*trace.entries)[job.entry];
     Lane& lane = core.lane(pipe);
     const double start = std::max(lane.free, job.time);
@@ -236,7 +249,7 @@ bool Replay::perform(State& core, Pipe pipe, Job& job) {
         }
         case Action::Read:
         case Action::Write: {
-            lane.isCopying = true;
+            core.copying |= 1u << indexOf(pipe);
             lane.demand.turns = 0;
             turns.push({lane.copyStart = start, core.index, pipe});
             return false;
@@ -291,7 +304,7 @@ bool Replay::joinPipes(State& core, Job& job) {
     return true;
 }
 
-void Replay::hold(State& core, Pipe pipe, const Job& job, double until, Cause cause) {
+inline void Replay::hold(State& core, Pipe pipe, const Job& job, double until, Cause cause) {
     Lane& lane = core.lane(pipe);
     const double from = std::max(lane.free, job.time);
     if (until <= from) return;
@@ -315,22 +328,23 @@ void Replay::account(State& core, Pipe pipe, const Job& job, double start, doubl
     entries[job.entry].busy += end - start;
     if (times.timeline == nullptr) return;
     Reason reason = std::exchange(lane.reason, {});
+    const Stall& stall = lane.stalls[&job - lane.jobs.data()];
     if (start == idleSince) {
-        reason = {};
+        reason = {lane.hasWorked ? Cause::None : Cause::Launch};
     } else if (reason.cause == Cause::None || job.time >= start) {
         // It was issued late: for the reason that held the scalar unit, if that fills most of the gap.
-        const double since = lane.hasWorked ? idleSince : 0;
-        const double stalled = job.stall.end - std::max(job.stall.start, since);
-        reason = 2 * stalled > start - since ? job.stall.reason : Reason{causeOf(Pipe::S)};
+        const double since = stall.reason.cause == Cause::Launch && !lane.hasWorked ? 0 : idleSince;
+        const double stalled = stall.end - std::max(stall.start, since);
+        reason = 2 * stalled > start - since ? stall.reason : Reason{causeOf(Pipe::S)};
     }
     lane.hasWorked = true;
-    times.timeline->add(pipe, {start, end, job.entry, reason}, false);
+    times.timeline->add(pipe, {start, end, job.entry, reason}, Timeline::apart);
 }
 
 void Replay::serve(const Turn& turn) {
     State& core = *states[turn.core];
     Lane& lane = core.lane(turn.pipe);
-    Job& job = lane.jobs[lane.taken % ringSize];
+    Job& job = lane.at(lane.taken);
     const Entry& entry = (*trace.entries)[job.entry];
     if (lane.demand.turns == 0) {
         const bool writes = entry.action == Action::Write;
@@ -351,7 +365,7 @@ void Replay::serve(const Turn& turn) {
     account(core, turn.pipe, job, lane.copyStart + late, next + late + lane.demand.latency);
     lane.free = std::max(next + late, lane.copyStart + entry.fixed * cycle);
     job.time = lane.copyStart;
-    lane.isCopying = false;
+    core.copying &= ~(1u << indexOf(turn.pipe));
     ++lane.taken;
     drain(core, turn.pipe);
     advance(core);

@@ -69,7 +69,7 @@ private:
 
     void startBlocks();
     void advance(State& core);
-    bool issue(State& core);
+    void issue(State& core);
     bool drain(State& core, Pipe pipe);
     bool perform(State& core, Pipe pipe, Job& job);
     bool awaitSignal(State& core, Job& job);

@@ -75,7 +75,8 @@ public:
             if (counts[i] == 0) continue;
             const Meaning& meaning = meanings[i];
             const auto [found, isNew] = indices.try_emplace(
-                {meaning.call.site, meaning.region, entries[i].action, entries[i].pipe, meaning.role}, totals.size());
+                {meaning.call.site, entries[i].region, entries[i].action, entries[i].pipe, meaning.role},
+                totals.size());
             if (isNew) totals.push_back({i, 0, 0, 0, 0, 0, 0, 0, {}});
             add(totals[callOf[i] = found->second], i);
         }
@@ -203,12 +204,13 @@ private:
         constexpr const char* roles[] = {"instruction", "high-level", "sync",  "implied",
                                          "chore",       "region",     "clock", "matmul"};
         const Meaning& meaning = meanings[call.first];
-        for (uint32_t id = meaning.region; id != 0; id = regionWithId(id).parent) regionsUsed[id] = &regionWithId(id);
+        for (uint32_t id = entries[call.first].region; id != 0; id = regionWithId(id).parent)
+            regionsUsed[id] = &regionWithId(id);
         const Traffic& traffic = call.times.traffic;
         return JsonObject()
             .place("at", meaning.call.site)
             .text("api", meaning.call.api)
-            .number("region", meaning.region)
+            .number("region", entries[call.first].region)
             .text("role", roles[indexOf(meaning.role)])
             .raw("action", json(entries[call.first].action))
             .raw("pipe", json(entries[call.first].pipe))
@@ -306,7 +308,7 @@ private:
         }
         return jsonList({row(entry.issue, entry.latency, entry.fixed, entry.busy, entry.conflict, entry.bursts,
                              entry.burstBytes, entry.stride, entry.missShare, entry.writeBackShare, entry.sharers,
-                             entry.slot, entry.action, entry.pipe, entry.bypassesL2, entry.continues),
+                             entry.slot, entry.region, entry.action, entry.pipe, entry.bypassesL2, entry.continues),
                          json(callOf[index]), jsonString(nameOf(meaning.type)), json(widthInBits(meaning.type)),
                          json(meaning.setter), json(meaning.from), json(meaning.to), json(meaning.moved),
                          json(meaning.accesses), jsonList(extents)});

@@ -28,19 +28,20 @@ struct Span {
 class Timeline {
 public:
     static constexpr size_t binCount = 512;
+    static constexpr int apart = -1;
 
     explicit Timeline(size_t mostSpans) : room(mostSpans) {}
 
-    // `joins` lets it lengthen the span before it.
-    void add(Pipe pipe, const Span& span, bool joins) {
+    // A span lengthens the one before it if they meet and are of one group.
+    void add(Pipe pipe, const Span& span, int group) {
         addLoad(load[indexOf(pipe)], span.start, span.end);
         std::vector<Span>& lane = spans[indexOf(pipe)];
         if (span.start >= cutAt) return;
-        if (!lane.empty() && span.reason.cause == Cause::None && joins && lastJoins[indexOf(pipe)]) {
+        if (!lane.empty() && span.reason.cause == Cause::None && group != apart && group == lastGroups[indexOf(pipe)]) {
             lane.back().end = span.end;
             return;
         }
-        lastJoins[indexOf(pipe)] = joins;
+        lastGroups[indexOf(pipe)] = group;
         lane.push_back(span);
         // The other pipes may be behind this one, and go on up to the same time.
         if (room != 0 && --room == 0) cutAt = span.end;
@@ -62,7 +63,7 @@ public:
 
 private:
     void addLoad(std::vector<double>& bins, double start, double end) {
-        bins.resize(binCount);
+        if (bins.empty()) bins.resize(binCount);
         widen(end);
         for (size_t bin = static_cast<size_t>(start / binNanoseconds); start < end && bin < binCount; ++bin) {
             const double stop = std::min(end, (bin + 1) * binNanoseconds);
@@ -72,7 +73,7 @@ private:
     }
 
     size_t room;
-    bool lastJoins[pipeCount] = {};
+    int lastGroups[pipeCount] = {};
 };
 
 }  // namespace ascsim::timing

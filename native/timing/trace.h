@@ -41,7 +41,8 @@ struct Entry {
     // Unless `missShare` is below 0, these stand in for the model of L2 and for what other cores read.
     double missShare = -1, writeBackShare = 0, sharers = 1;
 
-    uint32_t slot = 0;
+    uint16_t slot = 0;
+    uint16_t region = 0;
     Action action = Action::Issue;
     Pipe pipe = Pipe::S;
     bool bypassesL2 = false;

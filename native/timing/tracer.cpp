@@ -41,6 +41,29 @@ Fingerprint fingerprintOf(const Core& core, const Instruction& instruction, bool
     return print;
 }
 
+struct Mark {
+    Role role;
+    Action action;
+    PipePair pipes;
+    uint32_t slot;
+    double issue;
+};
+
+void describeMark(Entry& entry, Meaning& meaning, Call call, uint32_t region, Mark mark) {
+    entry.issue = mark.issue;
+    entry.slot = mark.slot;
+    entry.action = mark.action;
+    entry.pipe = mark.action == Action::Set ? mark.pipes.from : mark.pipes.to;
+    meaning.call = call;
+    entry.region = region;
+    meaning.role = mark.role;
+    meaning.setter = mark.pipes.from;
+}
+
+[[noreturn]] __attribute__((cold, noinline)) void refuseLength(const Core& core) {
+    unsupported(core.lastCall, "a profile of a launch with a billion instructions and flags");
+}
+
 }  // namespace
 
 void Tracer::coreBegins(Core& core) {
@@ -66,26 +89,19 @@ void Tracer::coreBegins(Core& core) {
 
 void Tracer::coreEnds(Core& core) { trace.cores[core.index].hasEnded = true; }
 
-inline void Tracer::add(Core& core, uint32_t entry) {
-    if (++steps == mostSteps) unsupported(core.lastCall, "a profile of a launch with a billion instructions and flags");
-    states[core.slot].trace->steps.push_back(entry);
+__attribute__((always_inline)) inline void Tracer::add(Core& core, uint32_t entry) {
+    if (__builtin_expect(++steps == mostSteps, 0)) refuseLength(core);
+    trace.cores[core.index].steps.push_back(entry);
 }
 
-inline void Tracer::addMark(Core& core, Call call, Role role, Action action, PipePair pipes, uint32_t slot,
-                            double issue) {
+__attribute__((always_inline)) inline void Tracer::addMark(Core& core, Call call, Role role, Action action,
+                                                           PipePair pipes, uint32_t slot, double issue) {
     Fingerprint print;
     print << call.site
-          << (uint64_t{core.region} << 48 | uint64_t{slot} << 32 | static_cast<uint16_t>(issue) << 16 |
+          << (uint64_t{core.region} << 48 | uint64_t{slot} << 32 | static_cast<uint32_t>(issue) % 0x8000 << 16 |
               indexOf(role) << 12 | indexOf(action) << 8 | indexOf(pipes.from) << 4 | indexOf(pipes.to));
     add(core, catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
-        entry.issue = issue;
-        entry.slot = slot;
-        entry.action = action;
-        entry.pipe = action == Action::Set ? pipes.from : pipes.to;
-        meaning.call = call;
-        meaning.region = core.region;
-        meaning.role = role;
-        meaning.setter = pipes.from;
+        describeMark(entry, meaning, call, core.region, {role, action, pipes, slot, issue});
     }));
 }
 
@@ -106,11 +122,11 @@ void Tracer::after(Core& core, const Instruction& instruction) {
         add(core, catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
             entry.action = Action::Work;
             meaning.call = instruction.call;
-            meaning.region = core.region;
+            entry.region = core.region;
             price(core, instruction, machine.costs, entry, meaning);
         }));
     }
-    if (global != instruction.end()) dropSpins(core, instruction);
+    if (global != instruction.end() && !core.polling.isRepeating()) states[core.slot].keepSteps();
 }
 
 void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& global, Fingerprint print) {
@@ -141,7 +157,7 @@ void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& 
         add(core, catalogue.find(part, [&](Entry& entry, Meaning& meaning) {
             entry.action = global.writes() ? Action::Write : Action::Read;
             meaning.call = instruction.call;
-            meaning.region = core.region;
+            entry.region = core.region;
             price(core, instruction, machine.costs, entry, meaning);
             entry.bursts = stretch.bursts;
             entry.burstBytes = stretch.bytes;
@@ -184,8 +200,9 @@ void Tracer::addScalarMisses(Core& core, const Instruction& instruction, const O
         entry.burstBytes = cacheLineBytes;
         entry.stride = stride;
         entry.continues = true;
+        meaning.from = global.writes() ? Memory::UB : Memory::GM;
         meaning.call = instruction.call;
-        meaning.region = core.region;
+        entry.region = core.region;
     }));
     states[core.slot].trace->payloads.push_back(first * cacheLineBytes);
 }
@@ -209,24 +226,19 @@ void Tracer::orderVectorPipe(Core& core, const Instruction& instruction) {
     }
 }
 
-// How long a core polls is for the replay to say, so only the first turn of its loop is kept.
-void Tracer::dropSpins(Core& core, const Instruction& instruction) {
-    CoreState& state = states[core.slot];
+// How long a core polls for another's store is for the replay to say, so only the first turn of its loop is kept.
+void Tracer::dropSpins(CoreState& state) {
     CoreTrace& own = *state.trace;
-    if (core.polling.isRepeating() && siteWithId(instruction.site).polls) {
-        size_t kept = state.stepsBeforeRepeats, keptPayloads = state.payloadsBeforeRepeats, payload = keptPayloads;
-        for (size_t step = kept; step < own.steps.size(); ++step) {
-            const Action action = catalogue.entries[own.steps[step]].action;
-            if (action == Action::Await) own.payloads[keptPayloads++] = own.payloads[payload];
-            if (action == Action::Await || action == Action::Signal) own.steps[kept++] = own.steps[step];
-            payload += hasPayload(action);
-        }
-        steps -= own.steps.size() - kept;
-        own.steps.resize(kept);
-        own.payloads.resize(keptPayloads);
-    } else if (core.polling.isRepeating()) {
-        return;
+    size_t kept = state.stepsBeforeRepeats, keptPayloads = state.payloadsBeforeRepeats, payload = keptPayloads;
+    for (size_t step = kept; step < own.steps.size(); ++step) {
+        const Action action = catalogue.entries[own.steps[step]].action;
+        if (action == Action::Await) own.payloads[keptPayloads++] = own.payloads[payload];
+        if (action == Action::Await || action == Action::Signal) own.steps[kept++] = own.steps[step];
+        payload += hasPayload(action);
     }
+    steps -= own.steps.size() - kept;
+    own.steps.resize(kept);
+    own.payloads.resize(keptPayloads);
     state.keepSteps();
 }
 
@@ -243,6 +255,8 @@ void Tracer::sync(Core& core, const SyncEvent& event) {
                                                     : firstHandoverSlot + placeIn(state.handovers, event.handover);
     const Action action = event.action == Kind::Set ? Action::Set : event.isUnitFlag ? Action::Trail : Action::Wait;
     addMark(core, event.call, Role::Sync, action, event.pipes, slot, machine.costs.flagCycles);
+    state.flagAt = event.call.site;
+    state.stepsAtFlag = state.trace->steps.size();
 }
 
 void Tracer::implied(Core& core, Call call, PipePair pipes, Implied how) {
@@ -267,6 +281,7 @@ void Tracer::learned(Core& core, Call call, const Knowledge& news) {
     for (uint32_t sender = 0; sender < news.cores.size(); ++sender) {
         const uint32_t number = news.cores[sender][scalarLoads];
         if (number == 0 || std::exchange(state.awaited[sender], number) == number) continue;
+        if (core.issuing != nullptr) dropSpins(state);
         addMark(core, call, Role::Sync, Action::Await, {Pipe::S, Pipe::S}, 0, 0);
         state.trace->payloads.push_back(uint64_t{sender} << 32 | number);
     }
@@ -293,6 +308,13 @@ void Tracer::keepSteps() {
 void Tracer::bufferEvent(Core& core, Call call, const Buffer& buffer, BufferEvent) {
     // A tensor at a fixed place is worked out by the compiler.
     if (buffer.kind != BufferKind::Queue && buffer.kind != BufferKind::Plain) return;
+    // A queue's call is mostly a flag too, and one step for both makes the trace much shorter.
+    std::vector<uint32_t>& own = trace.cores[core.index].steps;
+    if (states[core.slot].flagAt == call.site && own.size() == states[core.slot].stepsAtFlag) {
+        states[core.slot].flagAt = nullptr;
+        own.back() = catalogue.withIssue(own.back(), machine.costs.queueCallCycles);
+        return;
+    }
     addMark(core, call, Role::Chore, Action::Issue, {Pipe::S, Pipe::S}, 0, machine.costs.queueCallCycles);
 }
 

@@ -38,6 +38,8 @@ private:
         std::vector<uint32_t> awaited;                       // The last signal of each other core.
         std::vector<uint64_t> cachedLines;                   // Of the scalar unit.
         std::vector<const void*> vectorReads, vectorWrites;  // Buffers, since the vector pipe's last barrier.
+        Site flagAt = nullptr;
+        size_t stepsAtFlag = 0;
         size_t stepsBeforeRepeats = 0, payloadsBeforeRepeats = 0;
 
         void keepSteps() { stepsBeforeRepeats = trace->steps.size(), payloadsBeforeRepeats = trace->payloads.size(); }
@@ -56,7 +58,7 @@ private:
                  Fingerprint fingerprint);
     void addScalarMisses(device::Core& core, const device::Instruction& instruction, const device::Operand& global);
     void orderVectorPipe(device::Core& core, const device::Instruction& instruction);
-    void dropSpins(device::Core& core, const device::Instruction& instruction);
+    void dropSpins(CoreState& state);
     uint64_t addressIn(const device::Operand& global, const uint8_t* place);
 
     std::vector<CoreState> states;  // By slot.

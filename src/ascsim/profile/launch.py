@@ -52,7 +52,7 @@ def launch_of(timing: Timing, chip: Chip, costs: Mapping[str, float]) -> Launch:
         kernel=readable(timing["kernel"]),
         blocks=timing["blocks"],
         time_us=time_us,
-        bound=_bound(by_kind, _us(costs["core_set_up_ns"])),
+        bound=_bound(by_kind),
         pipes=pipes,
         dma_efficiency=_dma_efficiency(calls, timing),
         vector_utilization=_utilization("vector", holders["vector"], timing),
@@ -116,10 +116,10 @@ def _route(code: str) -> str:
     return f"{who}_{'read' if how == 'r' else 'write'}"
 
 
-def _bound(by_kind: Mapping[Kind, Sequence[Core]], set_up_us: float) -> Pipe:
-    """The busiest pipe of either kind of core. A core's set-up is no work of the kernel's."""
+def _bound(by_kind: Mapping[Kind, Sequence[Core]]) -> Pipe:
+    """The busiest pipe of either kind of core."""
     busy = [
-        (fmean(core.pipes.get(pipe, 0) for core in own) - (set_up_us if pipe == "scalar" else 0), pipe)
+        (fmean(core.pipes.get(pipe, 0) for core in own), pipe)
         for own in by_kind.values()
         for pipe in dict.fromkeys(pipe for core in own for pipe in core.pipes)
     ]

@@ -29,6 +29,8 @@ _PIPES: tuple[Pipe, ...] = ("scalar", "vector", "cube", "mte1", "mte2", "mte3", 
 CAUSES: tuple[Cause | None, ...] = (*_PIPES, "core", "launch", None)
 MEMORIES = ("GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias buffer", "the fixpipe buffer")
 GM, UB = 0, 1
+# An address in a trace has the number of its allocation above this bit.
+ALLOCATION_SHIFT = 40
 COPIES = (Action.READ, Action.WRITE)
 INSTRUCTIONS = (Action.WORK, *COPIES)
 WITH_PAYLOAD = (*COPIES, Action.AWAIT)
@@ -85,6 +87,7 @@ class Price(NamedTuple):
     write_back_share: float = 0
     sharers: float = 1
     slot: int = 0
+    region: int = 0
     action: int = Action.ISSUE
     pipe: int = Unit.S
     bypasses_l2: int = 0

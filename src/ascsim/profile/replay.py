@@ -12,7 +12,7 @@ from ascsim.profile.recorded import Price
 from ascsim.spec.chips import Chip
 
 # The layouts are those of native/timing/trace.h and what_if.cpp.
-_PRICE = Struct("5d3q3dI4B")
+_PRICE = Struct("5d3q3d2H4B")
 
 
 class _Core(ctypes.Structure):

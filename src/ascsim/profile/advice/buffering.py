@@ -8,9 +8,8 @@ from ascsim.profile.advice.ordering import Use, reordered, uses_of
 from ascsim.profile.advice.study import Study, lines_of, size
 from ascsim.profile.advice.workload import Step, Workload, repriced
 from ascsim.profile.model import Advice
-from ascsim.profile.recorded import COPIES, GM, MEMORIES, Action, Entry, Extent, Unit
+from ascsim.profile.recorded import ALLOCATION_SHIFT, COPIES, GM, MEMORIES, Action, Entry, Extent, Unit
 
-ALLOCATION_SHIFT = 40
 SECOND_BUFFER = 1 << 30
 # Flags that give a buffer back to the pipe that fills it.
 _BACKWARD = {

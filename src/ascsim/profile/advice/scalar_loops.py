@@ -1,5 +1,6 @@
 """`scalar-loop`: a loop of GetValue and SetValue does one element at a time what a vector call does for a tile."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -10,7 +11,7 @@ from ascsim.profile.advice.ordering import reordered
 from ascsim.profile.advice.study import Study, lines_of
 from ascsim.profile.advice.workload import Step
 from ascsim.profile.model import Advice
-from ascsim.profile.recorded import INSTRUCTIONS, UB, Action, Call, Entry, Extent, Price, Unit
+from ascsim.profile.recorded import ALLOCATION_SHIFT, GM, INSTRUCTIONS, UB, Action, Call, Entry, Extent, Price, Unit
 
 # Fewer accesses than these for each tile are not a loop over its elements.
 LEAST_ACCESSES = 16
@@ -81,30 +82,36 @@ def _as_vector_calls(loop: Sequence[Sequence[Entry]], costs: Mapping[str, float]
     extents = [extent for entries in accesses for entry in entries for extent in entry.extents]
     width = min((extent.end - extent.begin for extent in extents), default=USUAL_WIDTH)
     most = max(sum(entry.accesses for entry in entries) for entries in accesses) * min(width, 8)
-    fetched = [
-        sum(e.price.bursts * e.price.burst_bytes for e in entries) for entries in loop if not entries[0].accesses
-    ]
-    tiles = max(round(max(fetched, default=0) / TILE_BYTES), 1)
+    missed = [entries for entries in loop if not entries[0].accesses]
+    totals = [sum(each.price.bursts * each.price.burst_bytes for each in entries) for entries in missed]
+    tiles = max(round(max(totals, default=0) / TILE_BYTES), 1)
+    arithmetic = Price(
+        issue=costs["issue_cycles"],
+        latency=costs["vector_start_cycles"],
+        busy=math.ceil(most / tiles / REPEAT_BYTES),
+        action=Action.WORK,
+        pipe=Unit.V,
+    )
     steps = []
     for tile in range(tiles):
-        staged = [
-            Extent(UB, 1, 1, begin := STAGING + (2 * index + tile % 2) * TILE_BYTES, begin + 1, begin, begin + 1)
-            for index in range(len(fetched))
+        copies = [
+            _copy(index, tile, total // tiles, stores=entries[0].source != GM)
+            for index, (entries, total) in enumerate(zip(missed, totals, strict=True))
         ]
-        for index, (total, extent) in enumerate(zip(fetched, staged, strict=True)):
-            price = Price(
-                bursts=1, burst_bytes=max(total // tiles, 1), miss_share=1, action=Action.READ, pipe=Unit.MTE2
-            )
-            steps.append(Step(Entry(price, extents=(extent,)), (index + 1 << 40) + tile * 2 * TILE_BYTES))
-        price = Price(
-            issue=costs["issue_cycles"],
-            latency=costs["vector_start_cycles"],
-            busy=-(-most / tiles // REPEAT_BYTES),
-            action=Action.WORK,
-            pipe=Unit.V,
-        )
-        steps += [Step(Entry(price, extents=(*_merged(extents), *staged)))] * max(len(accesses) - 1, 1)
+        staged = [copy.entry.extents[0] for copy in copies]
+        steps += [copy for copy in copies if copy.entry.price.action == Action.READ]
+        steps += [Step(Entry(arithmetic, extents=(*_merged(extents), *staged)))] * max(len(accesses) - 1, 1)
+        steps += [copy for copy in copies if copy.entry.price.action == Action.WRITE]
     return steps
+
+
+def _copy(array: int, tile: int, length: int, *, stores: bool) -> Step:
+    """Of a tile of an array that the loop used in global memory, through two buffers."""
+    begin = STAGING + 2 * array + tile % 2
+    action, pipe = (Action.WRITE, Unit.MTE3) if stores else (Action.READ, Unit.MTE2)
+    price = Price(bursts=1, burst_bytes=max(length, 1), miss_share=1, action=action, pipe=pipe)
+    extent = Extent(UB, 1, 1, begin, begin + 1, begin, begin + 1)
+    return Step(Entry(price, extents=(extent,)), (array + 1 << ALLOCATION_SHIFT) + tile * 2 * TILE_BYTES)
 
 
 def _merged(extents: Sequence[Extent]) -> list[Extent]:

@@ -40,8 +40,7 @@ class Study:
 
     @cached_property
     def _matmul_calls(self) -> set[object]:
-        waits = [call for call in self.calls if call.role == "matmul"]
-        return {(call.location, call.api) for call in waits}
+        return {(call.location, call.api) for call in self.calls if call.role == "matmul"}
 
     def time_with(self, changed: Workload) -> float:
         """The launch's predicted microseconds, if every core like this one did that."""

@@ -9,7 +9,7 @@ from ascsim.profile.advice.buffering import buffers_in, capacity, covered, doubl
 from ascsim.profile.advice.study import LEAST_GAIN, Study, size
 from ascsim.profile.advice.workload import Step, Workload, repriced
 from ascsim.profile.model import Advice
-from ascsim.profile.recorded import COPIES, UB, Action, Entry, Unit
+from ascsim.profile.recorded import ALLOCATION_SHIFT, COPIES, UB, Action, Entry, Unit
 
 REPEAT_BYTES = 256
 # The programming guide asks for copies of this size. A tile that has it needs a larger gain to be called small.
@@ -23,6 +23,7 @@ def advise(study: Study) -> Iterator[Advice]:
     workload = study.workload
     copies = [index for index in study.own_calls(lambda call: call.is_dma) if workload.counts[index] >= 2]
     copies = [index for index in copies if not study.is_in_matmul(study.calls[index])]
+    copies.sort(key=lambda index: study.calls[index].action != Action.READ)
     if workload.is_cube or not copies:
         return
     first = next(step.entry for step in workload.steps if step.entry.call == copies[0])
@@ -93,7 +94,7 @@ def enlarged(workload: Workload, looped: Collection[int], factor: float) -> Work
     for entry, address in thinned.steps:
         if entry.call in scales:
             start = starts.setdefault(entry.call, address)
-            is_near = abs(address - start) < 1 << 36
+            is_near = address >> ALLOCATION_SHIFT == start >> ALLOCATION_SHIFT
             entry, address = resize(entry), start + (address - start) * int(factor) if is_near else address
         steps.append(Step(entry, max(address, 0)))
     return replace(thinned, steps=steps)
