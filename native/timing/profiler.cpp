@@ -1,5 +1,7 @@
 #include "timing/profiler.h"
 
+#include <unistd.h>
+
 #include <cmath>
 #include <cstring>
 #include <map>
@@ -93,6 +95,8 @@ private:
     }
 
     void predict() {
+        // A child of fork() has a record of its own, which lacks the parent's launches.
+        if (std::exchange(process, getpid()) != getpid()) known.clear(), kernels.clear(), distinct = detailed = 0;
         Kernel& kernel = kernels[currentTask().kernel];
         ++kernel.launches;
         JsonObject line;
@@ -158,6 +162,7 @@ private:
     std::unordered_map<uint64_t, std::pair<uint64_t, double>> known;
     uint64_t distinct = 0;
     unsigned detailed = 0;
+    pid_t process = getpid();
 };
 
 Profiler* profiler = nullptr;

@@ -18,7 +18,7 @@ _ADVISERS: tuple[Callable[[Study], Iterable[Advice]], ...] = (
     copies.advise,
     vector.advise,
 )
-# These say that something is low. Their gain is a ceiling, so they come after the changes that would raise it.
+# These say that something is low. They come after the changes that would raise it.
 _SYMPTOMS = ("low-dma-efficiency", "low-vector-utilization")
 
 

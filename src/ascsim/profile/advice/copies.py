@@ -102,11 +102,15 @@ def _low_efficiency(study: Study) -> Iterator[Advice]:
     burst = worst.moved / worst.bursts
     in_rows = worst.bursts > worst.count and burst < study.costs["line_bytes"]
     how = f"rows of at least {study.costs['line_bytes']:.0f} B" if in_rows else "16 KiB or more at a time"
+    how = f"Copy {how}, and issue the next copy before waiting for this one."
+    if study.is_in_matmul(worst):
+        how = "Have Matmul load more at a time: use CFG_MDL, with larger blocks or a larger stepKa and stepKb."
+    elif worst.count <= len(study.shares) and not in_rows:
+        return  # The core has no more to copy.
     yield from study.advice(
         "low-dma-efficiency",
         worst.place,
-        f"Copy {how}, and issue the next copy before waiting for this one. "
-        "The gain is the most that copies could give.",
+        f"{how} The gain is for copies at full speed, with nothing else changed.",
         f"DMA efficiency is {efficiency:.0%}, below {LOW_EFFICIENCY:.0%}. "
         f"This line moves {size(round(worst.moved / worst.count))} a copy"
         + (f", in rows of {size(round(burst))}." if in_rows else "."),

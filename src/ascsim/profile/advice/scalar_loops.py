@@ -13,8 +13,8 @@ from ascsim.profile.advice.workload import Step
 from ascsim.profile.model import Advice
 from ascsim.profile.recorded import ALLOCATION_SHIFT, GM, INSTRUCTIONS, UB, Action, Call, Entry, Extent, Price, Unit
 
-# Fewer accesses than these for each tile are not a loop over its elements.
-LEAST_ACCESSES = 16
+# Fewer accesses than these are no loop over data: they may be the copy of a tiling.
+LEAST_ACCESSES = 128
 REPEAT_BYTES, TILE_BYTES, USUAL_WIDTH = 256, 16 * 1024, 4
 # Where data that the loop took from global memory would lie.
 STAGING = 1 << 24
