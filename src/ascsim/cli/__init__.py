@@ -13,7 +13,20 @@ from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 
 # Each is a module of this package with a `command`, imported only when it is used.
-COMMANDS = ("run", "build", "env", "exec", "prof", "report", "tune", "tiling", "lint", "explain", "doctor")
+COMMANDS = (
+    "run",
+    "build",
+    "env",
+    "exec",
+    "prof",
+    "report",
+    "tune",
+    "tiling",
+    "lint",
+    "audit-docs",
+    "explain",
+    "doctor",
+)
 
 
 class _Commands(click.Group):
@@ -21,7 +34,8 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"ascsim.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        module = f"ascsim.cli.{cmd_name.replace('-', '_')}"
+        return importlib.import_module(module).command if cmd_name in COMMANDS else None
 
 
 def _show_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:

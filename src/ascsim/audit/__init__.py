@@ -1,0 +1,1 @@
+"""Audits the docs and examples of a runtime for the places where a newcomer gets stuck."""
