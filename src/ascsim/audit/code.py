@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 LONGEST_ARGUMENTS = 8000
@@ -28,6 +28,13 @@ def whole_word(name: str) -> str:
     return rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])"
 
 
+def looks_like_type(text: str) -> bool:
+    """Whether words are a type rather than prose, as `size_t`, `aclError` and `Tensor*` are."""
+    words = text.replace("*", " ").replace("&", " ").split()
+    is_spelled_so = "*" in text or any(word in _BUILT_IN or re.search(r"_|[a-z][A-Z0-9]", word) for word in words)
+    return is_spelled_so and sum(word not in _BUILT_IN and not _DECORATION.match(word) for word in words) <= 1
+
+
 def _blank(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
@@ -41,18 +48,25 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Signature:
+    """`comment` is the one above it. A prototype has no body."""
+
     name: str
     result: str
     parameters: tuple[Parameter, ...]
     line: int
     is_template: bool
+    is_prototype: bool
+    comment: str = field(compare=False)
 
     def __str__(self) -> str:
         parameters = ", ".join(f"{each.type} {each.name}".strip() for each in self.parameters)
         return f"{self.result} {self.name}({parameters})".strip()
 
     def agrees_with(self, other: "Signature") -> bool:
-        """In types. A `const` that callers cannot tell from outside does not count."""
+        """In types, and in the order of names. A `const` that callers cannot tell from outside does not count."""
+        names, other_names = ([each.name for each in one.parameters] for one in (self, other))
+        if names != other_names and sorted(names) == sorted(other_names):
+            return False
         ours, theirs = ([_as_callers_see(each.type) for each in one.parameters] for one in (self, other))
         return ours == theirs and (self.result == other.result or not self.result or not other.result)
 
@@ -148,9 +162,22 @@ class Code:
         # With no result, only `name(type name)` cannot be a call.
         if not before and not (parameters and all(each.name for each in parameters)):
             return None
+        result, end = _spelled(_DECORATION.sub("", before)), spans[-1][1] if spans else self._bare.find(")", found.end())
+        after = self._bare[end + 1 : end + _LONGEST_PREFIX].lstrip()[:1]
+        # "then finish(x)" in a diagram is no declaration.
+        if not any(each.name for each in parameters) and not looks_like_type(result) and after not in (";", "{"):
+            return None
         statement = re.split(r"[;{})]", self._bare[max(0, found.start() - _LONGEST_PREFIX) : found.start()])[-1]
-        result = _spelled(_DECORATION.sub("", before))
-        return Signature(found[1], result, tuple(parameters), self.line(found.start()), "template" in statement)
+        line, comment = self.line(found.start()), self._comment_above(found.start())
+        return Signature(found[1], result, tuple(parameters), line, "template" in statement, after != "{", comment)
+
+    def _comment_above(self, offset: int) -> str:
+        """From the line after the previous statement."""
+        start = max(0, offset - LONGEST_ARGUMENTS)
+        previous = max(self._bare.rfind(mark, start, offset) for mark in ";{})")
+        start = start if previous < 0 else self._bare.find("\n", previous, offset) + 1 or offset
+        found = _COMMENT_OR_STRING.finditer(self.text, start, offset)
+        return "\n".join(each[0] for each in found if each[0].startswith("/"))
 
     def _comment(self, start: int, last: int, end: int) -> str:
         """The comment that follows a parameter which has its line to itself."""

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Literal
 
 from ascsim.audit.code import Call, Signature, whole_word
-from ascsim.audit.definitions import Definition, definitions, might_define
+from ascsim.audit.definitions import Definition, in_page, in_source, might_define
 from ascsim.audit.markdown import Block
 from ascsim.audit.path import Concept
 from ascsim.audit.repository import File, Sources, without_hash_comments
@@ -113,9 +113,14 @@ def api_evidence(
     found = ApiEvidence(name, parameters)
     for file in pages:
         if not is_reference or might_define(file, name):
-            found.definitions += definitions(file, name, other_apis)
+            found.definitions += in_page(file, name, parameters or (), other_apis)
     word = re.compile(whole_word(name))
-    calling = (file for file in sources.examples if name in file.text and word.search(file.text))
+    calling: Iterable[File] = (file for file in sources.examples if name in file.text and word.search(file.text))
+    if not is_reference:
+        calling = list(calling)
+        found.definitions += (each for file in calling for each in in_source(file, name))
+        if sources.says_what_all_return:
+            found.definitions = [replace(each, has_returns=True) if _gives_code(each) else each for each in found.definitions]
     uses = (Use(file, calls[0]) for file in calling if (calls := file.code.calls(name)))
     found.examples = list(islice(uses, most))
     found.snippets = list(
@@ -128,6 +133,10 @@ def api_evidence(
         sightings = (_sighting(file, file.text, each) for file in rest if (each := word.search(file.text)))
         found.mentions = list(islice(sightings, MOST_MENTIONS))
     return found
+
+
+def _gives_code(definition: Definition) -> bool:
+    return not (definition.signature and "*" in definition.signature.result)
 
 
 def _snippet(file: File, name: str) -> Use | None:
@@ -199,11 +208,9 @@ def _explained(files: Iterable[File], patterns: Sequence[str]) -> Iterator[Sight
     compiled = [re.compile(pattern) for pattern in patterns]
     for file in files:
         if file.is_page and compiled[0].search(file.text):
-            for block in file.page.blocks:
-                if block.kind in ("text", "row") and all(
-                    each.search(block.text.replace("\n", " ")) for each in compiled
-                ):
-                    yield Sighting(file, block.line, block.text)
+            for line, text in file.page.passages:
+                if all(each.search(text) for each in compiled):
+                    yield Sighting(file, line, text)
 
 
 def _shown(files: Iterable[File], patterns: Sequence[str]) -> Iterator[Sighting]:

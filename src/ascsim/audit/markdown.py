@@ -5,24 +5,31 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import Literal
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from ascsim.audit.code import Code, Signature
+from ascsim.audit.code import Code, Signature, looks_like_type
 
 PARSER = MarkdownIt("commonmark").enable("table")
-_C_LANGUAGES = {"", "c", "cc", "cpp", "c++", "cxx", "h", "hpp", "cuda", "asc", "c/c++"}
+BOLD = 7  # The level of a paragraph that is all bold, which serves as a heading.
+_C_LANGUAGES = {"", "c", "cc", "cpp", "c++", "cxx", "h", "hpp", "cuda", "asc", "c/c++", "text", "txt", "doxygen"}
+_LONGEST_TITLE = 80
+_LONGEST_LIST = 16
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9]*+)([^<>]*+)>")
 _ATTRIBUTE = re.compile(r"""\b(href|src|id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""", re.IGNORECASE)
-_BREAKS = {"p", "li", "div", "table", "tr", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "dt"}
+_BREAKS = {"p", "li", "div", "table", "tr", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "dd"}
 
 
 @dataclass
 class Block:
-    """A row has `cells`, and the `columns` of its table. `spans` are the pieces of inline code."""
+    """A row has `cells`, and the `columns` of its table. `marked` are the pieces of inline code or emphasis.
+
+    `depth` counts the lists around it, and `is_item` says that it starts an item.
+    """
 
     kind: Literal["heading", "text", "row", "code"]
     line: int
@@ -31,7 +38,10 @@ class Block:
     language: str = ""
     cells: Sequence[str] = ()
     columns: Sequence[str] = ()
-    spans: Sequence[str] = ()
+    marked: Sequence[str] = ()
+    depth: int = 0
+    is_item: bool = False
+    is_numbered: bool = False
 
     @cached_property
     def code(self) -> Code:
@@ -39,7 +49,11 @@ class Block:
 
     @cached_property
     def signatures(self) -> list[Signature]:
-        return self.code.signatures()
+        if self.kind == "code" or "(" not in self.text:
+            return self.code.signatures()
+        pieces = (each for each in (*self.marked, *(self.cells or self.text.split("\n"))) if each.endswith((")", ");")))
+        found = (each for piece in pieces for each in Code(piece, self.line).signatures())
+        return list(dict.fromkeys(each for each in found if looks_like_type(each.result)))
 
 
 @dataclass(frozen=True)
@@ -60,12 +74,31 @@ class Page:
     def anchors(self) -> set[str]:
         """Hosts differ in what they do to punctuation and case, so all are compared as `anchor` spells them."""
         found, counts = set(map(anchor, self.ids)), dict[str, int]()
-        for title in (each.text for each in self.blocks if each.kind == "heading"):
+        for title in (each.text for each in self.blocks if each.kind == "heading" and each.level != BOLD):
             found |= set(map(anchor, re.findall(r"\{#([^{}]+)\}", title)))
             name = anchor(title)
             found.add(f"{name}{counts.get(name, '')}")
             counts[name] = counts.get(name, 0) + 1
         return found
+
+    @cached_property
+    def passages(self) -> list[tuple[int, str]]:
+        """The line and the text of each paragraph or row, and of each short list with what introduces it."""
+        found: list[tuple[int, str]] = []
+        title, lead = "", ""
+        for in_list, group in groupby(self.blocks, key=lambda block: block.depth > 0):
+            blocks = [block for block in group if block.kind != "code"]
+            for block in blocks:
+                if block.kind == "heading" and not in_list:
+                    title, lead = block.text, ""
+                else:
+                    found.append((block.line, f"{title}: {block.text}" if title else block.text))
+                    lead = lead if in_list else block.text
+            if in_list and 1 < len(blocks) <= _LONGEST_LIST:
+                # Numbered items come one after another.
+                items = (", then " if blocks[0].is_numbered else " ").join(block.text for block in blocks)
+                found.append((blocks[0].line, f"{title}: {lead} {items}"))
+        return [(line, text.replace("\n", " ")) for line, text in found]
 
 
 def anchor(text: str) -> str:
@@ -77,7 +110,7 @@ def parse(path: str, text: str) -> Page:
     reader = _Reader(page)
     tokens = PARSER.parse(text)
     for index, token in enumerate(tokens):
-        reader.take(token, tokens[index - 1])
+        reader.take(token, tokens[index - 1], tokens[max(0, index - 2)])
     return page
 
 
@@ -87,8 +120,9 @@ class _Reader:
         self._line = 1
         self._cells: list[str] = []
         self._columns: Sequence[str] = ()
+        self._depth = 0
 
-    def take(self, token: Token, previous: Token) -> None:
+    def take(self, token: Token, previous: Token, parent: Token) -> None:
         self._line = token.map[0] + 1 if token.map else self._line
         blocks = self._page.blocks
         match token.type:
@@ -99,8 +133,9 @@ class _Reader:
                 elif previous.type == "heading_open":
                     blocks.append(Block("heading", self._line, text, level=int(previous.tag[1])))
                 elif text:
-                    spans = [each.content for each in token.children or [] if each.type == "code_inline"]
-                    blocks.append(Block("text", self._line, text, spans=spans))
+                    self._paragraph(text, token.children or [], parent)
+            case "list_item_open" | "list_item_close":
+                self._depth += token.nesting
             case "tr_close":
                 self._end_row(self._line, is_heading=previous.type == "th_close")
             case "html_block":
@@ -111,6 +146,21 @@ class _Reader:
             case "fence" | "code_block":
                 language = next(iter(token.info.lower().split()), "")
                 blocks.append(Block("code", self._line + (token.type == "fence"), token.content, language=language))
+
+    def _paragraph(self, text: str, children: Sequence[Token], parent: Token) -> None:
+        marked, bold, inside = [], "", list[str]()
+        for child in children:
+            if child.tag in ("strong", "em"):
+                inside = [*inside, child.tag] if child.nesting > 0 else inside[:-1]
+            elif child.content and (inside or child.type == "code_inline"):
+                marked.append(child.content.strip("*&"))
+                bold += child.content if "strong" in inside else ""
+        is_item = parent.type == "list_item_open"
+        block = Block("text", self._line, text, marked=marked, depth=self._depth, is_item=is_item)
+        block.is_numbered = is_item and parent.markup in ".)"
+        if bold and len(text) <= _LONGEST_TITLE and bold.strip(" :\uff1a") == text.strip(" :\uff1a"):
+            block.kind, block.level = "heading", BOLD
+        self._page.blocks.append(block)
 
     def _end_row(self, line: int, *, is_heading: bool) -> None:
         cells, self._cells = self._cells, []
@@ -156,7 +206,8 @@ class _Reader:
             elif text and re.fullmatch("/h[1-6]", closed):
                 self._page.blocks.append(Block("heading", start, text, level=int(closed[2])))
             elif text:
-                self._page.blocks.append(Block("code" if closed == "/pre" else "text", start, text))
+                kind: Literal["code", "text"] = "code" if closed == "/pre" else "text"
+                self._page.blocks.append(Block(kind, start, text, depth=closed == "/li", is_item=closed == "/li"))
 
         for tag in _TAG.finditer(content):
             pieces.append(content[done : tag.start()])

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote
@@ -41,13 +42,16 @@ def is_index(path: str) -> bool:
 def follow_links(repository: Repository) -> Navigation:
     tree = repository.tree
     pages: dict[str | None, File] = {tree.resolve(file.path): file for file in repository.pages}
-    dead, reached = [], set()
+    dead, reached = [], set(map(tree.resolve, _in_menus(repository)))
     for file in (*repository.pages, *repository.front):
-        for link in file.page.links:
+        for link in file.page.links if file.is_page else ():
             if not link.target or _ELSEWHERE.match(link.target):
                 continue
             address, _, fragment = link.target.partition("#")
             path = _path(file.path, unquote(address.partition("?")[0]))
+            # A site's generator turns page.md into page.html or page/.
+            source = f"{path.removesuffix('.html')}.md"
+            path = source if not tree.exists(path) and tree.exists(source) else path
             real = tree.resolve(path)
             if real != tree.resolve(file.path):
                 reached.add(real)
@@ -56,10 +60,28 @@ def follow_links(repository: Repository) -> Navigation:
             elif real in pages and not _has_anchor(pages[real], unquote(fragment)):
                 dead.append(DeadLink(file.path, link, path, "anchor"))
     front = {file.path for file in repository.front}
-    orphans = [file.path for real, file in pages.items() if file.in_docs and real not in reached]
-    return Navigation(
-        [each for each in dead if each.page not in front], [each for each in orphans if not is_index(each)]
-    )
+    docs = {real: file for real, file in pages.items() if real and file.in_docs}
+    return Navigation([each for each in dead if each.page not in front], _orphans(docs, reached))
+
+
+def _in_menus(repository: Repository) -> Iterator[str]:
+    for menu in (file for file in repository.front if not file.is_page):
+        names = re.findall(r"(?<![^\s\"':])[^\s\"':]+\.md\b", menu.text)
+        yield from (posixpath.join(folder, name) for folder in repository.docs_folders for name in names)
+
+
+def _orphans(docs: Mapping[str, File], reached: Set[str | None]) -> list[str]:
+    """A folder with no index shows its files, and docs with no index and no links are read from that list."""
+    indexed = {posixpath.dirname(real) for real, file in docs.items() if is_index(file.path)}
+    if not indexed and reached.isdisjoint(docs):
+        return []
+    listed = reached - indexed
+    return [
+        file.path
+        for real, file in docs.items()
+        if real not in reached and posixpath.dirname(real) not in listed and not is_index(file.path)
+        if indexed or not file.is_quick_start
+    ]
 
 
 def _path(page: str, address: str) -> str:

@@ -14,12 +14,17 @@ from ascsim.audit.files import AuditError, Tree
 
 DOCS = ("docs", "doc")
 EXAMPLES = ("example", "examples", "sample", "samples")
+MENUS = ("mkdocs.yml", "mkdocs.yaml")
 _INCLUDES = ("include", "inc", "pkg_inc")
 _PAGES = (".md", ".markdown")
 _HEADERS = (".h", ".hpp", ".hh")
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".asc", ".cce", *_HEADERS)
 _SCRIPTS = ("cmakelists.txt", "makefile", ".cmake", ".sh", ".bash", ".mk")
 _QUICK_START = re.compile(r"quick[-_ ]?start|get(ting)?[-_ ]?started|hello|快速|入门", re.IGNORECASE)
+_ALL_RETURN = re.compile(
+    r"(?:\b(?:[Aa]ll|[Ee]very|[Ee]ach)\b[^.\n]{0,40}\b(?:function|call|API|interface)s?\b[^.\n]{0,30}\breturns?\b"
+    r"|(?:所有|全部|每个)[^\n。]{0,16}(?:接口|函数)[^\n。]{0,20}返回)[^\n]{0,80}(?i:success|成功)"
+)
 
 
 @dataclass
@@ -70,13 +75,18 @@ class Sources:
         self.examples: list[File] = []
         self.headers: list[File] = []
 
+    @cached_property
+    def says_what_all_return(self) -> bool:
+        """One sentence may give the return codes of every call."""
+        return any(file.in_docs and _ALL_RETURN.search(file.text) for file in self.pages)
+
     def _add(self, files: list[File], path: str, *, in_docs: bool = False, prefix: str = "") -> None:
         if (text := self.tree.read(path)) is not None:
             files.append(File(prefix + path, text, in_docs))
 
 
 class Repository(Sources):
-    """The audited one. `front` are the pages at its top, which count only for their links."""
+    """The audited one. `front` are the pages at its top and a site's menus, which count only for their links."""
 
     def __init__(self, root: Path, docs: Sequence[str] = (), examples: Sequence[str] = ()) -> None:
         super().__init__(root)
@@ -90,13 +100,13 @@ class Repository(Sources):
             if path.lower().endswith(_PAGES):
                 self._add(self.pages, path, in_docs=in_docs)
             elif path.lower().endswith(_SOURCES + _SCRIPTS):
-                self._add(self.examples, path)
+                self._add(self.examples, path, in_docs=in_docs)
         for folder in self._folders((), top, _INCLUDES):
             for path in self.tree.walk(folder):
                 if path.lower().endswith(_HEADERS):
                     self._add(self.headers, path)
         for name in top:
-            if name.lower().endswith(_PAGES) and name not in paths and self.tree.exists(name):
+            if name.lower().endswith((*_PAGES, *MENUS)) and name not in paths and self.tree.exists(name):
                 self._add(self.front, name)
         if not self.pages and not self.examples:
             unread = "".join(f"; {path} was not read ({why})" for path, why in sorted(self.tree.skipped.items())[:3])

@@ -46,8 +46,7 @@ def _fill(name: str, **parts: str) -> str:
     )
 
 
-def _include(symbols: Symbols, concept: str) -> str:
-    header = symbols.concept(concept)
+def _include(header: str) -> str:
     return f"#include {header}" if header.startswith("[") else f'#include "{header}"'
 
 
@@ -148,7 +147,7 @@ def _aclnn(survey: Survey, symbols: Symbols) -> dict[str, str]:
         "if (workspaceSize > 0 && !Allocate(resources, workspaceSize, &workspace)) return false;",
         f"CHECK(aclnn{op.name}(workspace, workspaceSize, executor, resources.stream));",
     ]
-    includes = "\n".join(_include(symbols, each) for each in ("runtime-header", "operator-header"))
+    includes = "\n".join(map(_include, [symbols.concept("runtime-header"), symbols.name(f"aclnnop/aclnn_{op.header}.h")]))
     purpose = f"It calls aclnn{op.name} in two phases, and checks the result."
     main = _main(survey, symbols, body, purpose=purpose, includes=includes, declarations="")
     libraries = _libraries(symbols, "operator-library", "tensor-library", "runtime-library")
@@ -167,12 +166,12 @@ def _kernel_launch(survey: Survey, symbols: Symbols) -> dict[str, str]:
         symbols,
         body,
         purpose="It launches the kernel of kernel.cpp, and checks the result.",
-        includes=_include(symbols, "runtime-header"),
+        includes=_include(symbols.concept("runtime-header")),
         declarations="\nvoid LaunchAdd(void* stream, void* x, void* y, void* z, uint32_t count);\n",
     )
     launch = symbols.concept("launch", "<<<1, nullptr, stream>>>")
     entry = symbols.concept("kernel-entry")
-    kernel = _fill("kernel.cpp", include=_include(symbols, "kernel-header"), entry=entry, launch=launch)
+    kernel = _fill("kernel.cpp", include=_include(symbols.concept("kernel-header")), entry=entry, launch=launch)
     if (seen := symbols.sighting("kernel-build")) and seen.text.startswith("find_package"):
         kernels = _KERNELS_AS_LANGUAGE.format(language=symbols.concept("kernel-build", "ASC"))
     else:
