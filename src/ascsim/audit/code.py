@@ -7,6 +7,7 @@ from functools import cached_property
 
 LONGEST_ARGUMENTS = 8000
 _LONGEST_PREFIX = 300
+_DEEPEST = 16
 _COMMENT_OR_STRING = re.compile(
     r'//(?:[^\n\\]|\\.?)*+|/\*.*?(?:\*/|\Z)|\bR"([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)'
     r"""|"(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.){1,4}'""",
@@ -140,6 +141,8 @@ class Code:
                 if mark[0] == ")":
                     return spans if spans[1:] or self._bare[slice(*spans[0])].strip() not in ("", "void") else []
             depth += (mark[0] in "([{") - (mark[0] in ")]}")
+            if not 0 <= depth <= _DEEPEST:
+                break
         return None
 
     def _before(self, offset: int) -> str:
@@ -162,7 +165,10 @@ class Code:
         # With no result, only `name(type name)` cannot be a call.
         if not before and not (parameters and all(each.name for each in parameters)):
             return None
-        result, end = _spelled(_DECORATION.sub("", before)), spans[-1][1] if spans else self._bare.find(")", found.end())
+        result, end = (
+            _spelled(_DECORATION.sub("", before)),
+            spans[-1][1] if spans else self._bare.find(")", found.end()),
+        )
         after = self._bare[end + 1 : end + _LONGEST_PREFIX].lstrip()[:1]
         # "then finish(x)" in a diagram is no declaration.
         if not any(each.name for each in parameters) and not looks_like_type(result) and after not in (";", "{"):

@@ -55,7 +55,7 @@ def in_page(file: File, name: str, usual: Sequence[str], other_apis: Collection[
         others = {*other_apis, *(each.name for block in blocks for each in block.signatures)} - {name}
         sections = list(_under_headings(file, name, others))
         if not any(each.name == name for section in sections for block in section for each in block.signatures):
-            sections += _after_signatures(blocks, name, others)
+            sections += (_own_part(each, name, others) for each in _after_signatures(blocks, name, others))
     if any(block.kind == "row" and name_column(block) for block in naming):
         sections += _in_shared_table(blocks, name)
     found = [each for section in sections if (each := _read(file, section, name, usual, declared))]
@@ -106,10 +106,8 @@ def _own_part(section: list[Block], name: str, others: Collection[str]) -> list[
         names = {each.name for each in block.signatures if each.is_prototype or each.name == name}
         if names and (name in names or not names.isdisjoint(others)):
             is_ours, is_together = name in names or (is_ours and is_together), True
-        elif _is_about(block, name) or (block.kind == "text" and block.text.startswith(name) and len(block.text) < 80):
-            is_ours = _subject(block, others) is None
-        elif _subject(block, others):
-            is_ours = False
+        elif subject := name if _is_about(block, name) else _subject(block, {name, *others}):
+            is_ours = subject == name
         elif block.kind != "code":
             is_together = False
         if is_ours or block is section[0]:
@@ -119,9 +117,10 @@ def _own_part(section: list[Block], name: str, others: Collection[str]) -> list[
 
 def _subject(block: Block, apis: Collection[str]) -> str | None:
     """The API that a line such as "Parameters of aclnnAdd:" introduces."""
-    if block.kind != "text" or len(block.text) > 80 or not re.search(r"(?i)(param|argum|参数).*[:\uff1a]$", block.text):
-        return None
-    return next((each for each in NAME.findall(block.text) if each in apis), None)
+    is_lead = (
+        block.kind == "text" and len(block.text) <= 80 and re.search(r"(?i)(param|argum|参数).*[:\uff1a]$", block.text)
+    )
+    return next((each for each in NAME.findall(block.text) if each in apis), None) if is_lead else None
 
 
 def _after_signatures(blocks: Sequence[Block], name: str, others: Collection[str]) -> Iterator[list[Block]]:

@@ -120,7 +120,9 @@ def api_evidence(
         calling = list(calling)
         found.definitions += (each for file in calling for each in in_source(file, name))
         if sources.says_what_all_return:
-            found.definitions = [replace(each, has_returns=True) if _gives_code(each) else each for each in found.definitions]
+            found.definitions = [
+                replace(each, has_returns=True) if _gives_code(each) else each for each in found.definitions
+            ]
     uses = (Use(file, calls[0]) for file in calling if (calls := file.code.calls(name)))
     found.examples = list(islice(uses, most))
     found.snippets = list(
@@ -136,7 +138,7 @@ def api_evidence(
 
 
 def _gives_code(definition: Definition) -> bool:
-    return not (definition.signature and "*" in definition.signature.result)
+    return definition.file.in_docs and not (definition.signature and "*" in definition.signature.result)
 
 
 def _snippet(file: File, name: str) -> Use | None:
@@ -168,12 +170,17 @@ class ConceptEvidence:
 def concept_evidence(sources: Sources, concept: Concept, topic: str = "", *, is_reference: bool) -> ConceptEvidence:
     """Pages whose names match the `topic` are read first."""
     on_topic = re.compile(topic, re.IGNORECASE).search
-    docs = sorted((file for file in sources.pages if file.in_docs), key=lambda file: not on_topic(file.name))
-    rest = [*sources.examples, *(file for file in sources.pages if not file.in_docs)]
+    docs = [file for file in sources.pages if file.in_docs]
+    docs.sort(key=lambda file: (file.is_troubleshooting, not on_topic(file.name)))
+    rest = [*(file for file in sources.pages if not file.in_docs), *sources.examples]
+    names = concept.named
+    if concept.example_is_enough:
+        # An example with the first name is better to cite than a page with the last.
+        names = next(([each] for each in names if any(named(docs + rest, each))), names)
 
     def first(files: Sequence[File]) -> Sighting | None:
         if concept.named:
-            return next((each for pattern in concept.named for each in named(files, pattern)), None)
+            return next((each for pattern in names for each in named(files, pattern)), None)
         return next(_shown(files, concept.shown), None) or next(_explained(files, concept.explained), None)
 
     documented = first(docs) if concept.named else next(_explained(docs, concept.explained), None)

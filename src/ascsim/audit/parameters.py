@@ -1,7 +1,7 @@
 """What a definition says of parameters and results: in tables, lists, headings, prose or Doxygen comments."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,9 +12,11 @@ Part = Literal["parameters", "returns", "aside", "other"]
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _TITLES: dict[Part, str] = {
-    "parameters": r"(?:(?:in|out)put |function )?(?:param(?:eter)?|arg(?:ument)?)s?(?: descriptions?| list| and .{1,30})?"
-    r"|(?:in|out)puts?|(?:输入|输出|函数|接口)?参数(?:说明|列表|描述|解释|[与和及].{1,9})?|[入出]参(?:说明)?|输入|输出",
-    "returns": r"returns?(?: values?| codes?)?|retvals?|results?|error codes?|errors|(?:返回[值码]?|返回结果|错误码)(?:说明)?",
+    "parameters": r"(?:(?:in|out)put |function )?(?:param(?:eter)?|arg(?:ument)?)s?"
+    r"(?: descriptions?| list| and .{1,30})?|(?:in|out)puts?"
+    r"|(?:输入|输出|函数|接口)?参数(?:说明|列表|描述|解释|[与和及].{1,9})?|[入出]参(?:说明)?|输入|输出",
+    "returns": r"returns?(?: values?| codes?)?|retvals?|results?|error codes?|errors"
+    r"|(?:返回[值码]?|返回结果|错误码)(?:说明)?",
     "aside": r"notes?|remarks?|cautions?|warnings?|restrictions?|constraints?|limit(?:ation)?s|see also|examples?|usage"
     r"|注意(?:事项)?|备注|(?:使用)?(?:约束|限制)(?:说明|条件|与限制)?|参见|参考(?:资源)?|(?:调用|使用)?[示样]例(?:代码)?",
     "other": r"(?:function )?(?:prototype|signature|description)s?|syntax|synopsis|declaration|purpose|summary"
@@ -50,7 +52,8 @@ _SAYS_RESULT = re.compile(
 _NAME_COLUMN = re.compile(r"(?:param(?:eter)?|arg(?:ument)?)s?(?: names?)?|参数(?:名称?)?|形参", re.IGNORECASE)
 _DESCRIPTION_COLUMN = re.compile(r"descri|meaning|purpose|说明|描述|含义|作用", re.IGNORECASE)
 _OTHER_COLUMN = re.compile(
-    r"^(?:(?:data )?type|#|no\.?|api|function|i/o)$|direction|required|in(?:put)?/out|类型|方向|输入/输出|必选|序号|^接口$",
+    r"^(?:(?:data )?type|#|no\.?|api|function|i/o)$|direction|required|in(?:put)?/out"
+    r"|类型|方向|输入/输出|必选|序号|^接口$",
     re.IGNORECASE,
 )
 
@@ -83,7 +86,9 @@ def read(section: Sequence[Block], signature: Signature | None, expected: Collec
     reader.part, reader.waiting = "other", []
     for block in section:
         reader.take(block)
-    listed = reader.listed | {each.name for each in (signature.parameters if signature else ()) if is_said(each.comment)}
+    listed = reader.listed | {
+        each.name for each in (signature.parameters if signature else ()) if is_said(each.comment)
+    }
     # Where parameters are listed, a sentence that happens to name one does not make up for its entry.
     is_prose = not reader.has_table and listed.isdisjoint(expected)
     in_prose = reader.in_prose.get("parameters" if reader.has_label else "other", set()) if is_prose else set()
@@ -104,6 +109,7 @@ class _Reader:
     def take(self, block: Block) -> None:
         if block.kind != "text" or (block.is_item and block.depth <= self._waiting_depth):
             self.waiting = self.waiting if block.kind == "row" and name_column(block) is None else []
+        waited = self.waiting
         if block.kind == "row":
             self._row(block)
         elif block.kind == "code":
@@ -117,10 +123,12 @@ class _Reader:
         else:
             for line in block.text.split("\n"):
                 self.line(line.strip(), block)
-        if not self.waiting or block.kind == "heading" or block.is_item:
-            self._waiting_depth = block.depth if self.waiting and block.kind == "text" else 0
+        if self.waiting is not waited:
+            self._waiting_depth = block.depth
 
     def line(self, text: str, block: Block | None = None) -> None:
+        if self.waiting and not is_said(text):
+            return
         before = self.part
         if label := _LABEL.match(text):
             text, named = text[label.end() :], next(part for part in _TITLES if label[part])
@@ -193,9 +201,12 @@ class _Reader:
         columns = row.columns if len(row.columns) == len(row.cells) else [""] * len(row.cells)
         if at is None or at >= len(row.cells):
             at = next((index for index, title in enumerate(columns) if title.lower() in ("name", "名称")), 0)
-        rest = [(title, cell) for index, (title, cell) in enumerate(zip(columns, row.cells, strict=True)) if index != at]
+        rest = [
+            (title, cell) for index, (title, cell) in enumerate(zip(columns, row.cells, strict=True)) if index != at
+        ]
         telling = [cell for title, cell in rest if _DESCRIPTION_COLUMN.search(title)]
-        telling = telling or [cell for title, cell in rest if not _OTHER_COLUMN.search(title)]
+        if not telling and self.part != "aside":
+            telling = [cell for title, cell in rest if not _OTHER_COLUMN.search(title)]
         cell = row.cells[-1] if is_result and is_result["parameters"] else row.cells[at]
         if re.search(r"[:\uff1a]\s*\S", cell):
             for sentence in re.split(r"[;\uff1b\u3002]\s*|(?<=\.) +| (?=\w+[:\uff1a])", cell):

@@ -8,12 +8,13 @@ from ascsim.audit.words import Words
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # Underscores inside a word are safe. Hosts turn addresses and @names into links.
-_MARKUP = re.compile(r"[\\`*\[\]|~$@&<>]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#+=-]|#$|(?<=^\d)[.)]", re.I)
+_MARKUP = re.compile(r"[\\`*\[\]|~$@&<>]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#+=-]|#$", re.I)
 
 
 def text(plain: object) -> str:
     line = re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "\ufffd", " ".join(str(plain).split()))
-    return _MARKUP.sub(lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), line)
+    line = _MARKUP.sub(lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), line)
+    return re.sub(r"^(\d+)([.)])(?!\S)", r"\1\\\2", line)
 
 
 def _table(columns: str, rows: Iterable[Sequence[object]]) -> list[str]:

@@ -47,6 +47,10 @@ class File:
     def is_quick_start(self) -> bool:
         return bool(_QUICK_START.search(self.path))
 
+    @property
+    def is_troubleshooting(self) -> bool:
+        return bool(re.search(r"(?i)faq|error|troubleshoot|常见问题|错误", posixpath.dirname(self.path)))
+
     @cached_property
     def page(self) -> markdown.Page:
         return markdown.parse(self.path, self.text)
@@ -108,6 +112,8 @@ class Repository(Sources):
         for name in top:
             if name.lower().endswith((*_PAGES, *MENUS)) and name not in paths and self.tree.exists(name):
                 self._add(self.front, name)
+        # The first page that names a thing is the one that is cited.
+        self.pages.sort(key=lambda file: file.is_troubleshooting)
         if not self.pages and not self.examples:
             unread = "".join(f"; {path} was not read ({why})" for path, why in sorted(self.tree.skipped.items())[:3])
             raise AuditError(

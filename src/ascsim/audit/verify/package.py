@@ -147,7 +147,9 @@ def _aclnn(survey: Survey, symbols: Symbols) -> dict[str, str]:
         "if (workspaceSize > 0 && !Allocate(resources, workspaceSize, &workspace)) return false;",
         f"CHECK(aclnn{op.name}(workspace, workspaceSize, executor, resources.stream));",
     ]
-    includes = "\n".join(map(_include, [symbols.concept("runtime-header"), symbols.name(f"aclnnop/aclnn_{op.header}.h")]))
+    includes = "\n".join(
+        map(_include, [symbols.concept("runtime-header"), symbols.name(f"aclnnop/aclnn_{op.header}.h")])
+    )
     purpose = f"It calls aclnn{op.name} in two phases, and checks the result."
     main = _main(survey, symbols, body, purpose=purpose, includes=includes, declarations="")
     libraries = _libraries(symbols, "operator-library", "tensor-library", "runtime-library")
