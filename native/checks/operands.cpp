@@ -32,7 +32,7 @@ __attribute__((cold, noinline)) void reportOutsideAllocation(Call call, const Op
     if (isInPadding && !operand.writes() && isRounding) return;
     // An element past the end is an error of the index, though the padding absorbs it.
     const bool isElement = operand.high - operand.low < blockBytes;
-    describe(Finding(call, isInPadding ? "out-of-bounds/padding" : "out-of-bounds/allocation",
+    describe(Finding(call, allocation.overrunOr(isInPadding ? "out-of-bounds/padding" : "out-of-bounds/allocation"),
                      isInPadding ? Outcome::Harmless : Outcome::WrongData),
              operand, allocation.start)
         .warning(isInPadding && !isElement)

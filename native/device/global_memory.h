@@ -18,6 +18,11 @@ struct Allocation : Region {
     // Its share of the arena, with the gaps on both sides. An overrun into a gap harms nothing here.
     uint8_t* slot;
     uint64_t slotBytes;
+    // For an operator's workspace or tiling data: the finding for an access outside it, and the size that was set.
+    const char* overrun = nullptr;
+    uint64_t asked = 0;
+
+    const char* overrunOr(const char* usual) const { return overrun != nullptr ? overrun : usual; }
 
     bool slotHolds(const void* address, uint64_t length) const {
         const uint64_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(slot);

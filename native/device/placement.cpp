@@ -1,5 +1,6 @@
 #include "device/placement.h"
 
+#include "device/chip.h"
 #include "device/program_memory.h"
 
 namespace ascsim::device {
@@ -27,6 +28,7 @@ Finding& describe(Finding&& finding, const Operand& operand, const uint8_t* orig
     if (operand.memory == Memory::GM && operand.region != nullptr) {
         const auto& allocation = static_cast<const Allocation&>(*operand.region);
         finding.fact("size", allocation.bytes).related("allocated", allocation.allocated);
+        if (allocation.overrun != nullptr) finding.fact("asked", allocation.asked).fact("reserved", systemWorkspaceBytes(chip()));
     }
     return finding;
 }
@@ -67,7 +69,7 @@ void placeInGlobalMemory(Call call, Operand& operand) {
             .stop();
     }
     if (!allocation->slotHolds(first, static_cast<uint64_t>(operand.high - operand.low))) {
-        describe(Finding(call, "out-of-bounds/allocation", Outcome::Exception), operand, allocation->start).stop();
+        describe(Finding(call, allocation->overrunOr("out-of-bounds/allocation"), Outcome::Exception), operand, allocation->start).stop();
     }
 }
 

@@ -128,6 +128,17 @@ bool runCompiler(const Words& arguments, const std::string& logPath) {
     return hasRun;
 }
 
+void runTool(const char* name, const Words& arguments) {
+    Words command = pythonCommand("from ascsim.toolkit.tools import main; sys.exit(main(sys.argv[1], sys.argv[2:]))");
+    command.push_back(name);
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    runAndWait(command, &actions);
+    posix_spawn_file_actions_destroy(&actions);
+}
+
 void printAfterSuddenEnd(const std::string& directory) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return;

@@ -16,5 +16,7 @@ void printAfterSuddenEnd(const std::string& directory);
 
 // Runs bisheng in the same Python, with its output in a file. False if it cannot be started.
 bool runCompiler(const std::vector<std::string>& arguments, const std::string& logPath);
+// Runs another of the toolkit's programs, with its output on standard error.
+void runTool(const char* name, const std::vector<std::string>& arguments);
 
 }  // namespace ascsim::device

@@ -122,15 +122,3 @@ using namespace ascsim;
 Space ascsim_temporary_space(Function function, uint32_t elementBytes, uint64_t rows, uint64_t columns) {
     return library::spaceUsed(function, elementBytes, rows, columns);
 }
-
-ASCSIM_EXPORT void ascsim_save_tiling(Call call, void* buffer, size_t capacity, const void* data, size_t bytes) {
-    if (buffer != nullptr && capacity >= bytes) {
-        std::copy_n(static_cast<const char*>(data), bytes, static_cast<char*>(buffer));
-        return;
-    }
-    const std::lock_guard guard(device::lock());
-    device::Finding(call, "invalid-argument/tiling-buffer", device::Outcome::WrongData)
-        .fact("needed", bytes)
-        .fact("size", buffer == nullptr ? 0 : capacity)
-        .report();
-}

@@ -19,14 +19,6 @@ constexpr int64_t mostElements = int64_t{1} << 40;
 constexpr uint64_t workspaceUnit = 512;
 constexpr uint8_t junkByte = 0xA5;
 
-bool isPlain(aclFormat layout) {
-    for (const aclFormat plain : {ACL_FORMAT_ND, ACL_FORMAT_NCHW, ACL_FORMAT_NHWC, ACL_FORMAT_HWCN, ACL_FORMAT_NDHWC,
-                                  ACL_FORMAT_NCDHW, ACL_FORMAT_NC, ACL_FORMAT_NCL}) {
-        if (layout == plain) return true;
-    }
-    return false;
-}
-
 void requireComputed(const Request& request, const char* name, aclDataType type) {
     if (type == ACL_BF16 && !spec::chipHasTypes(device::chip(), "Cast", Type::Float, Type::BFloat16)) {
         request.refuse(format("`%s` is ACL_BF16, which %s lacks", name, device::chip().name));
@@ -130,31 +122,36 @@ void run(Call call, runtime::Stream& stream, const Work& work, Request request) 
 
 }  // namespace
 
+std::shared_ptr<Executor> planBuiltIn(Call call, const BuiltIn& definition, const Given* given) {
+    Request request(call, definition);
+    for (size_t i = 0; i < definition.parameterCount; ++i) {
+        request.arguments.push_back({&definition.parameters[i], definition.parameters[i].name, true, {}, {}, {}});
+    }
+    std::vector<BoundTensor> bound;
+    for (const bool isOutput : {false, true}) {
+        for (size_t i = 0; i < definition.parameterCount; ++i) {
+            Argument& argument = request.arguments[i];
+            if ((argument.parameter->role == Role::Output) == isOutput) take(request, argument, given[i], bound);
+        }
+    }
+    definition.family(request);
+
+    const auto made = runtime::create<Executor>(call);
+    made->name = definition.name;
+    made->created = call;
+    made->isInPlace = definition.isInPlace;
+    made->work = {std::move(bound), nullptr, request.workspaceBytes};
+    made->run = [request](Call at, runtime::Stream& stream, const Work& work) { run(at, stream, work, request); };
+    return made;
+}
+
 aclnnStatus planBuiltIn(Call call, const BuiltIn& definition, const Given* given, uint64_t* workspaceSize,
                         aclOpExecutor** executor) {
     return runtime::hostCall(call, [&](Call) {
         uint64_t& bytes = resultOf(call, workspaceSize, "workspaceSize");
         aclOpExecutor*& handle = resultOf(call, executor, "executor");
-        Request request(call, definition);
-        for (size_t i = 0; i < definition.parameterCount; ++i) {
-            request.arguments.push_back({&definition.parameters[i], definition.parameters[i].name, true, {}, {}, {}});
-        }
-        std::vector<BoundTensor> bound;
-        for (const bool isOutput : {false, true}) {
-            for (size_t i = 0; i < definition.parameterCount; ++i) {
-                Argument& argument = request.arguments[i];
-                if ((argument.parameter->role == Role::Output) == isOutput) take(request, argument, given[i], bound);
-            }
-        }
-        definition.family(request);
-
-        const auto made = runtime::create<Executor>(call);
-        made->name = definition.name;
-        made->created = call;
-        made->isInPlace = definition.isInPlace;
-        made->work = {std::move(bound), nullptr, request.workspaceBytes};
-        made->run = [request](Call at, runtime::Stream& stream, const Work& work) { run(at, stream, work, request); };
-        bytes = request.workspaceBytes;
+        const auto made = planBuiltIn(call, definition, given);
+        bytes = made->work.workspaceBytes;
         handle = static_cast<aclOpExecutor*>(made->handle);
     });
 }

@@ -49,6 +49,7 @@ struct BuiltIn {
     Formula<Integer> onIntegers;
 };
 
+std::shared_ptr<Executor> planBuiltIn(Call call, const BuiltIn& definition, const Given* given);
 aclnnStatus planBuiltIn(Call call, const BuiltIn& definition, const Given* given, uint64_t* workspaceSize,
                         aclOpExecutor** executor);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "runtime/memory.h"
 
@@ -17,12 +18,13 @@ constexpr size_t spentRemembered = 1024;
 struct Spent {
     void* handle;
     Call by;
+    bool mayBeDestroyed;
 };
 
 std::deque<Spent>& spent = *new std::deque<Spent>;
 
 void spend(Call call, const Executor& executor) {
-    spent.push_back({executor.handle, call});
+    spent.push_back({executor.handle, call, executor.mayBeDestroyedWhenSpent && !executor.isRepeatable});
     if (spent.size() > spentRemembered) spent.pop_front();
     runtime::destroy(executor);
 }
@@ -60,8 +62,11 @@ void requireMemory(Call call, const Work& work) {
         if (tensor.source == nullptr) continue;
         const uint64_t width = aclDataTypeSize(tensor.view.type);
         const auto storage = reinterpret_cast<uintptr_t>(tensor.view.data) - countOf({tensor.offset}) * width;
-        requireOnDevice(call, tensor.name, reinterpret_cast<void*>(storage), tensor.view.data,
-                        tensor.view.extent() * width);
+        // Elements narrower than a byte are packed.
+        const uint64_t bytes = tensor.view.type == ACL_INT4 || tensor.view.type == ACL_UINT1
+                                   ? tensor.view.extent() / (tensor.view.type == ACL_INT4 ? 2 : 8)
+                                   : tensor.view.extent() * width;
+        requireOnDevice(call, tensor.name, reinterpret_cast<void*>(storage), tensor.view.data, bytes);
     }
     requireOnDevice(call, "workspace", work.workspace, work.workspace, work.workspaceBytes);
 }
@@ -136,36 +141,40 @@ BoundTensor bindTensor(Call call, const void* handle, const std::string& name) {
     return {name, tensor, view, tensor->offset};
 }
 
+void submit(Call call, const Executor& executor, void* workspace, aclrtStream stream) {
+    Work work = executor.work;
+    work.workspace = static_cast<uint8_t*>(workspace);
+    for (BoundTensor& tensor : work.tensors) {
+        if (tensor.source != nullptr) tensor.view.data = firstElement(tensor);
+    }
+    requireMemory(call, work);
+    const auto queue = runtime::streamOf(call, stream);
+    const bool waits = !queue->idle();  // Its memory may be freed in the meantime.
+    runtime::submit(*queue, {call, [call, work, waits, run = executor.run](runtime::Stream& on) {
+                                 try {
+                                     if (waits || on.isLane) requireMemory(call, work);
+                                     run(call, on, work);
+                                 } catch (const runtime::Failure& failure) {
+                                     on.fail({ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, failure.message});
+                                 }
+                             }});
+}
+
 aclnnStatus execute(Call call, void* workspace, uint64_t workspaceSize, aclOpExecutor* handle, aclrtStream stream) {
     return runtime::hostCall(call, [&](Call) {
         const auto executor = executorOf(call, handle, ACLNN_ERR_PARAM_NULLPTR);
-        Work work = executor->work;
         // The executor decides what runs, on a device too.
         if (executor->name != call.api) {
             Finding finding(call, "invalid-argument/other-executor", Outcome::Harmless);
             finding.warning().fact("other", executor->name).related("made", executor->created).report();
         }
-        if (workspaceSize < work.workspaceBytes) {
+        if (workspaceSize < executor->work.workspaceBytes) {
             refuse(call, ACLNN_ERR_PARAM_INVALID,
                    format("`workspaceSize` is %lu, and the first phase asked for %lu", workspaceSize,
-                          work.workspaceBytes));
+                          executor->work.workspaceBytes));
         }
-        work.workspace = static_cast<uint8_t*>(workspace);
-        for (BoundTensor& tensor : work.tensors) {
-            if (tensor.source != nullptr) tensor.view.data = firstElement(tensor);
-        }
-        requireMemory(call, work);
-        const auto queue = runtime::streamOf(call, stream);
+        submit(call, *executor, workspace, stream);
         if (!executor->isRepeatable) spend(call, *executor);
-        const bool waits = !queue->idle();  // Its memory may be freed in the meantime.
-        runtime::submit(*queue, {call, [call, work, waits, run = executor->run](runtime::Stream& on) {
-                                     try {
-                                         if (waits || on.isLane) requireMemory(call, work);
-                                         run(call, on, work);
-                                     } catch (const runtime::Failure& failure) {
-                                         on.fail({ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, failure.message});
-                                     }
-                                 }});
     });
 }
 
@@ -179,7 +188,12 @@ aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {
 }
 
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {
-    return ACL_CALL([&](Call call) { spend(call, *executorOf(call, executor, ACLNN_ERR_INNER_NULLPTR)); });
+    return ACL_CALL([&](Call call) {
+        for (Spent& each : spent) {
+            if (each.handle == executor && std::exchange(each.mayBeDestroyed, false)) return;
+        }
+        spend(call, *executorOf(call, executor, ACLNN_ERR_INNER_NULLPTR));
+    });
 }
 
 #define ADDRESS_SETTERS(name, dynamicName, among)                                                                  \

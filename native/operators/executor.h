@@ -35,8 +35,12 @@ struct Executor : runtime::Handle {
     Work work;
     std::function<void(Call, runtime::Stream&, const Work&)> run;
     bool isRepeatable = false;
-    bool isInPlace = false;  // The first tensor and the last are one argument.
+    bool isInPlace = false;  // An input and the output of its name are one argument.
+    bool mayBeDestroyedWhenSpent = false;  // As the guide to custom operators does.
 };
+
+// Puts the work on a stream. The executor is left as it is.
+void submit(Call call, const Executor& executor, void* workspace, aclrtStream stream);
 
 aclnnStatus execute(Call call, void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream);
 

@@ -4,16 +4,13 @@
 
 namespace ascsim::operators {
 
-using FloatArray = ArrayObject<float>;
-using BoolArray = ArrayObject<bool>;
-using ScalarList = ArrayObject<const aclScalar*>;
-
-template <>
-const runtime::HandleKind FloatArray::kind{"aclFloatArray", "aclDestroyFloatArray"};
-template <>
-const runtime::HandleKind BoolArray::kind{"aclBoolArray", "aclDestroyBoolArray"};
-template <>
-const runtime::HandleKind ScalarList::kind{"aclScalarList", "aclDestroyScalarList"};
+bool isPlain(aclFormat layout) {
+    for (const aclFormat plain : {ACL_FORMAT_ND, ACL_FORMAT_NCHW, ACL_FORMAT_NHWC, ACL_FORMAT_HWCN, ACL_FORMAT_NDHWC,
+                                  ACL_FORMAT_NCDHW, ACL_FORMAT_NC, ACL_FORMAT_NCL}) {
+        if (layout == plain) return true;
+    }
+    return false;
+}
 
 namespace {
 

@@ -23,6 +23,9 @@ struct TensorObject : runtime::Handle {
     void* address = nullptr;  // Of the storage.
 };
 
+// Whether a format only names the axes, and so stores elements as ND does.
+bool isPlain(aclFormat layout);
+
 struct ScalarObject : runtime::Handle {
     static constexpr runtime::HandleKind kind{"aclScalar", "aclDestroyScalar"};
 
@@ -39,10 +42,19 @@ struct ArrayObject : runtime::Handle {
 
 // A list holds handles, because its members may be destroyed before it is.
 using IntArray = ArrayObject<int64_t>;
+using FloatArray = ArrayObject<float>;
+using BoolArray = ArrayObject<bool>;
+using ScalarList = ArrayObject<const aclScalar*>;
 using TensorList = ArrayObject<const aclTensor*>;
 
 template <>
 inline const runtime::HandleKind IntArray::kind{"aclIntArray", "aclDestroyIntArray"};
+template <>
+inline const runtime::HandleKind FloatArray::kind{"aclFloatArray", "aclDestroyFloatArray"};
+template <>
+inline const runtime::HandleKind BoolArray::kind{"aclBoolArray", "aclDestroyBoolArray"};
+template <>
+inline const runtime::HandleKind ScalarList::kind{"aclScalarList", "aclDestroyScalarList"};
 template <>
 inline const runtime::HandleKind TensorList::kind{"aclTensorList", "aclDestroyTensorList"};
 

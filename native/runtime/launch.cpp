@@ -112,6 +112,11 @@ void runtime::launch(Call call, aclrtStream handle, LaunchRequest request) {
     submit(*stream, {call, [call, request = std::move(request)](Stream& on) { runOnStream(call, on, request); }});
 }
 
+void runtime::launchNow(Call call, Stream& stream, LaunchRequest request) {
+    request.limitSeconds = limitMicroseconds / 1e6;
+    runOnStream(call, stream, request);
+}
+
 int ascsim_launch(Call launchCall, const Kernel* kernel, uint32_t blocks, void* stream, const void* arguments,
                   size_t argumentBytes) {
     const auto* bytes = static_cast<const uint8_t*>(arguments);

@@ -27,6 +27,8 @@ struct LaunchRequest {
 };
 
 void launch(Call call, aclrtStream stream, LaunchRequest request);
+// The same from inside a task that the stream is running.
+void launchNow(Call call, Stream& stream, LaunchRequest request);
 
 // Tells the exception callbacks, and holds the stream until they have returned.
 void raiseException(Call call, Stream& stream, aclError code, const LaunchRequest& request);

@@ -77,6 +77,10 @@ ASCSIM_API void runOnCpu(const char* name, Function function, uint32_t blocks, A
 #define ICPU_RUN_KF(function, ...) ::ascsim::runOnCpu(#function, function, __VA_ARGS__)
 #define ICPU_SET_TILING_KEY(key) ::ascsim_set_tiling_key(key)
 
-#if !defined(ASCSIM_PRELUDE) && !defined(TILING_KEY_IS)
+#ifndef ASCSIM_PRELUDE
+#include "ascsim/tiling_data.h"
+
+#ifndef TILING_KEY_IS
 #define TILING_KEY_IS(key) (::ascsim_tiling_key() == static_cast<uint64_t>(key))
+#endif
 #endif

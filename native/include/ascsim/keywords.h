@@ -14,6 +14,15 @@
 #define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)
 #endif
 
+// These tell an operator's build which tiling structs a kernel has, and do nothing elsewhere.
+#ifndef REGISTER_TILING_DEFAULT
+#define REGISTER_TILING_DEFAULT(...)
+#endif
+#ifndef REGISTER_TILING_FOR_TILINGKEY
+#define REGISTER_TILING_FOR_TILINGKEY(...)
+#endif
+#define REGISTER_NONE_TILING
+
 #define __global__ ASCSIM_QUALIFIER(__global__)
 #ifndef __aicore__
 #define __aicore__ ASCSIM_QUALIFIER(__aicore__)

@@ -1,127 +1,62 @@
-// The graph engine's names for element types and formats.
+// The graph engine's names for element types, formats and outcomes.
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <vector>
 
-#include "ascsim/abi.h"
+#include "ascsim/host/type_names.h"
 
-// Host code spells these as enumerators, so a file that has both kinds of code gives up the kernel's macros.
-#define ASCSIM_HOST_TYPE_NAMES
-#undef DT_FLOAT
-#undef DT_FLOAT16
-#undef DT_INT8
-#undef DT_INT32
-#undef DT_UINT8
-#undef DT_INT16
-#undef DT_UINT16
-#undef DT_UINT32
-#undef DT_INT64
-#undef DT_UINT64
-#undef DT_DOUBLE
-#undef DT_BOOL
-#undef DT_STRING
-#undef DT_COMPLEX64
-#undef DT_COMPLEX128
-#undef DT_BF16
-#undef DT_UNDEFINED
-#undef DT_INT4
-#undef DT_UINT1
-#undef DT_COMPLEX32
-#undef FORMAT_NCHW
-#undef FORMAT_NHWC
-#undef FORMAT_ND
-#undef FORMAT_NC1HWC0
-#undef FORMAT_FRACTAL_Z
-#undef FORMAT_HWCN
-#undef FORMAT_NDHWC
-#undef FORMAT_FRACTAL_NZ
-#undef FORMAT_NCDHW
-#undef FORMAT_NDC1HWC0
-#undef FORMAT_FRACTAL_Z_3D
-#undef DT_HIFLOAT8
-#undef DT_FLOAT8_E4M3FN
-#undef DT_FLOAT8_E5M2
-#undef DT_FLOAT4_E2M1
-#undef DT_FLOAT8_E8M0
-#undef DT_FLOAT4_E1M2
-#undef DT_MAX
+#define VAR_UNUSED __attribute__((unused))
 
 namespace ge {
 
+using char_t = char;
+using float32_t = float;
+using float64_t = double;
 using graphStatus = uint32_t;
+using Status = uint32_t;
+
 constexpr graphStatus GRAPH_SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
+constexpr graphStatus GRAPH_NOT_CHANGED = 1343242304;
+constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = 50331644;
+constexpr graphStatus GRAPH_NULL_PTR = 50331538;
+constexpr Status SUCCESS = 0;
+constexpr Status FAILED = 0xFFFFFFFF;
+constexpr Status PARAM_INVALID = 1343225857;
 
-enum DataType {
-    DT_FLOAT = 0,
-    DT_FLOAT16 = 1,
-    DT_INT8 = 2,
-    DT_INT32 = 3,
-    DT_UINT8 = 4,
-    DT_INT16 = 6,
-    DT_UINT16 = 7,
-    DT_UINT32 = 8,
-    DT_INT64 = 9,
-    DT_UINT64 = 10,
-    DT_DOUBLE = 11,
-    DT_BOOL = 12,
-    DT_STRING = 13,
-    DT_COMPLEX64 = 16,
-    DT_COMPLEX128 = 17,
-    DT_BF16 = 27,
-    DT_UNDEFINED = 28,
-    DT_INT4 = 29,
-    DT_UINT1 = 30,
-    DT_COMPLEX32 = 33,
-};
-
-enum Format {
-    FORMAT_NCHW = 0,
-    FORMAT_NHWC = 1,
-    FORMAT_ND = 2,
-    FORMAT_NC1HWC0 = 3,
-    FORMAT_FRACTAL_Z = 4,
-    FORMAT_HWCN = 16,
-    FORMAT_NDHWC = 27,
-    FORMAT_FRACTAL_NZ = 29,
-    FORMAT_NCDHW = 30,
-    FORMAT_NDC1HWC0 = 32,
-    FORMAT_FRACTAL_Z_3D = 33,
-};
+constexpr int64_t SHAPE_RANGE_LOWER_LIMIT = 0;
+constexpr int64_t UNKNOWN_DIM = -1;
+constexpr int64_t UNKNOWN_DIM_NUM = -2;
+static const std::vector<int64_t> UNKNOWN_SHAPE VAR_UNUSED = {UNKNOWN_DIM};
+static const std::vector<int64_t> UNKNOWN_RANK VAR_UNUSED = {UNKNOWN_DIM_NUM};
 
 // A type narrower than a byte gives this plus its bits.
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
+constexpr uint32_t kBitNumOfOneByte = 8;
 
 ASCSIM_CONSTEXPR14 int GetSizeByDataType(DataType type) {
-    switch (type) {
-        case DT_UINT1:
-            return kDataTypeSizeBitOffset + 1;
-        case DT_INT4:
-            return kDataTypeSizeBitOffset + 4;
-        case DT_INT8:
-        case DT_UINT8:
-        case DT_BOOL:
-            return 1;
-        case DT_FLOAT16:
-        case DT_BF16:
-        case DT_INT16:
-        case DT_UINT16:
-            return 2;
-        case DT_FLOAT:
-        case DT_INT32:
-        case DT_UINT32:
-        case DT_COMPLEX32:
-            return 4;
-        case DT_INT64:
-        case DT_UINT64:
-        case DT_DOUBLE:
-        case DT_COMPLEX64:
-            return 8;
-        case DT_COMPLEX128:
-            return 16;
-        default:
-            return -1;
-    }
+    const int bits = ascsim::bitsOfElement(type);
+    return bits == 0 ? -1 : bits < 8 ? kDataTypeSizeBitOffset + bits : bits / 8;
 }
+
+// -1 if it cannot be known.
+inline int64_t GetSizeInBytes(int64_t elementCount, DataType type) {
+    int64_t bits = ascsim::bitsOfElement(type);
+    if (elementCount < 0 || bits == 0 || __builtin_mul_overflow(bits, elementCount, &bits)) return -1;
+    return bits / 8 + (bits % 8 != 0);
+}
+
+// The bits above a format's lowest byte hold a sub-format and the size of C0.
+inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xff; }
+inline int32_t GetSubFormat(int32_t format) { return format >> 8 & 0xffff; }
+inline int32_t GetC0Format(int32_t format) { return format >> 24 & 0xf; }
+inline bool HasSubFormat(int32_t format) { return GetSubFormat(format) > 0; }
+inline bool HasC0Format(int32_t format) { return GetC0Format(format) > 0; }
+inline int64_t GetC0Value(int32_t format) { return HasC0Format(format) ? int64_t{1} << (GetC0Format(format) - 1) : -1; }
+inline int32_t GetFormatFromSub(int32_t primary, int32_t sub) { return (primary & 0xff) | (sub & 0xffff) << 8; }
+inline const char_t* GetFormatName(Format format) { return ascsim::nameOfFormat(GetPrimaryFormat(format)); }
 
 }  // namespace ge

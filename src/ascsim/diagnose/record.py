@@ -77,6 +77,9 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
     for entry in entries["unsupported"]:
         location = symbols.innermost(entry["at"], *entry.get("stack", ()))
         result.unsupported.append(Unsupported(entry["name"], None if location == UNKNOWN else location))
+    for entry in entries["tiling"]:
+        with suppress(IndexError):
+            entries["launch"][entry.pop("launch")]["tiling"] = entry
     result.launches += entries["launch"]
     if entries["memory"]:
         from ascsim.diagnose.memory import resolve_maps

@@ -15,10 +15,10 @@ import jinja2
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from ascsim.spec import acl, api, chips, costs, errors, operators
+from ascsim.spec import acl, api, chips, costs, custom, errors, operators
 
 TEMPLATES = Path(__file__).with_name("templates")
-FORWARDING_HEADER = '// Generated from api.toml.\n#pragma once\n\n#include "{}"\n'
+FORWARDING_HEADER = '// Generated from the tables.\n#pragma once\n\n#include "{}"\n'
 
 
 def _family_bits(families: frozenset[str]) -> int:
@@ -63,10 +63,13 @@ def render_all() -> dict[str, str]:
         "chips": chips.all_chips(),
         "costs": costs.all_costs(),
         "default_chip": chips.default_chip(),
+        "element_types": list(custom.element_types().values()),
         "errors": errors.all_errors(),
         "families": chips.all_families(),
+        "formats": custom.formats(),
         "lacked_operators": operators.lacked_operators(),
         "operators": operators.all_operators(),
+        "recipes": list(operators.all_recipes().values()),
         "restricted": [
             (name, _family_bits(row.families))
             for name, row in sorted(api.all_names().items())
@@ -76,6 +79,7 @@ def render_all() -> dict[str, str]:
         "type_rows": _type_rows(),
     }
     targets = dict.fromkeys(api.forwarded_headers(), "kernel_operator.h") | api.library_headers()
+    targets |= custom.forwarded_headers()
     forwarded = {f"include/{path}": FORWARDING_HEADER.format(target) for path, target in targets.items()}
     acl_header = environment.get_template("acl_header.txt")
     headers = forwarded | {f"include/acl/{each.name}": acl_header.render(header=each) for each in acl.all_headers()}

@@ -1,5 +1,6 @@
 """The table of built-in aclnn operators."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -98,3 +99,31 @@ def all_operators() -> tuple[Operator, ...]:
 def lacked_operators() -> Mapping[str, list[str]]:
     """The names of the real operators that are not implemented, by header."""
     return {header: names.split() for header, names in _read("operators_lacked.toml").items()}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How an operator of the graph engine is made of a built-in one. With no inputs, it takes a list."""
+
+    type: str
+    operator: str
+    arguments: tuple[str, ...]
+    attributes: tuple[str, ...]
+    input_count: int
+    output_count: int
+
+
+def _recipe(name: str, text: str) -> Recipe:
+    call, _, tolerated = text.partition(" | ")
+    operator, *arguments = call.split()
+    used = [found[1] for word in arguments if (found := re.search(r"[@'](\w+)", word))]
+    counts = [len({word[1] for word in arguments if re.match(rf"[{letters}]\d", word)}) for letters in ("x#", "y")]
+    return Recipe(name, operator, tuple(arguments), (*used, *tolerated.split()), *counts)
+
+
+@cache
+def all_recipes() -> Mapping[str, Recipe]:
+    """By the graph engine's name."""
+    table = _read("single_operators.toml")
+    texts = {name: f"{name} x0 y0" for name in table["unary"].split()} | table["recipes"]
+    return {name: _recipe(name, text) for name, text in sorted(texts.items())}

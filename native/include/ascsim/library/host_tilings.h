@@ -1,4 +1,4 @@
-// The host's tiling functions. Each fills the kernel's structure or its twin in `optiling`, which has the same bytes.
+// The host's tiling functions. Each fills the kernel's structure or its twin in `optiling`, which has the same fields.
 // They set the fields that describe the shape; those that would steer the device's loops stay 0.
 #pragma once
 
@@ -7,10 +7,15 @@
 
 namespace ascsim {
 
-template <typename Plain, typename Tiling>
-void giveTiling(const Plain& plain, Tiling& tiling) {
-    static_assert(sizeof(Tiling) == sizeof(Plain), "this function fills another kind of tiling");
-    std::memcpy(static_cast<void*>(&tiling), &plain, sizeof(Plain));
+template <typename Plain>
+void giveTiling(const Plain& plain, Plain& tiling) {
+    tiling = plain;
+}
+
+template <typename Plain, typename Twin, typename = typename Twin::AscsimPlain>
+void giveTiling(const Plain& plain, Twin& tiling) {
+    static_assert(sizeof(typename Twin::AscsimPlain) == sizeof(Plain), "this function fills another kind of tiling");
+    tiling.ascsimLoad(&plain);
 }
 
 template <typename Tiling>

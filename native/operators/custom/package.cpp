@@ -1,0 +1,182 @@
+#include "operators/custom/package.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include "aclnn/opdev/op_errno.h"
+#include "device/chip.h"
+#include "device/reader.h"
+
+namespace ascsim::operators {
+
+using runtime::format;
+using runtime::refuse;
+
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<const PackageTable*>& loadedPackages() {
+    static auto& packages = *new std::vector<const PackageTable*>;
+    return packages;
+}
+
+bool defines(const PackageTable& package, const char* name) {
+    return package.version != packageVersion ||
+           std::any_of(package.operators, package.operators + package.operatorCount,
+                       [&](const OperatorTable& each) { return std::strcmp(each.name, name) == 0; });
+}
+
+const PackageTable* load(const fs::path& path) {
+    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    return library == nullptr ? nullptr : static_cast<const PackageTable*>(dlsym(library, "ascsim_package"));
+}
+
+std::vector<std::string> split(const std::string& text, char separator) {
+    std::vector<std::string> parts;
+    std::istringstream stream(text);
+    for (std::string part; std::getline(stream, part, separator);) {
+        if (!part.empty()) parts.push_back(part);
+    }
+    return parts;
+}
+
+std::string variable(const char* name) { return std::getenv(name) == nullptr ? "" : std::getenv(name); }
+
+// In order of priority.
+std::vector<fs::path> vendorsIn(const fs::path& folder) {
+    std::ifstream settings(folder / "config.ini");
+    std::vector<fs::path> vendors;
+    for (std::string line; std::getline(settings, line);) {
+        line.erase(std::remove_if(line.begin(), line.end(), ::isspace), line.end());
+        if (line.rfind("load_priority=", 0) != 0) continue;
+        for (const std::string& name : split(line.substr(line.find('=') + 1), ',')) vendors.push_back(folder / name);
+    }
+    return vendors;
+}
+
+// The compiler's answer is lines of a word and its value.
+std::map<std::string, std::string> compile(Call call, const Custom& custom, size_t row, uint64_t key) {
+    const char* temporary = std::getenv("TMPDIR");
+    std::string folder = std::string(temporary != nullptr && *temporary == '/' ? temporary : "/tmp") + "/ascsim-XXXXXX";
+    if (mkdtemp(folder.data()) == nullptr) refuse(call, ACLNN_ERR_INNER, format("%s cannot be made", folder.c_str()));
+    const PackageTable& package = *custom.package;
+    std::ofstream(folder + "/bundle", std::ios::binary).write(package.bundle, package.bundleEnd - package.bundle);
+    device::runTool("operators", {"variant", folder, custom.name(), device::chip().name, std::to_string(row),
+                                  std::to_string(key), device::isRecording() ? device::readersDirectory() : ""});
+    std::map<std::string, std::string> answer;
+    std::ifstream lines(folder + "/answer");
+    for (std::string word, value; lines >> word && std::getline(lines, value);) answer[word] = value.erase(0, 1);
+    std::error_code error;
+    fs::remove_all(folder, error);
+    return answer;
+}
+
+Variant makeVariant(Call call, const Custom& custom, size_t row, uint64_t key) {
+    auto answer = compile(call, custom, row, key);
+    if (answer.count("unsupported") != 0) device::unsupported(call, answer["unsupported"]);
+    Variant variant;
+    variant.refusal = answer["unhandled"];
+    if (!variant.refusal.empty()) return variant;
+    // Never closed: queued tasks and findings point into it.
+    void* library = answer.count("library") == 0 ? nullptr : dlopen(answer["library"].c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) {
+        const std::string reason = answer.count("library") != 0 ? dlerror()
+                                   : answer.count("failed") != 0 ? answer["failed"]
+                                                                 : "ascsim's Python cannot be started";
+        refuse(call, ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
+               format("the kernel of %s cannot be built: %s", custom.name(), reason.c_str()));
+    }
+    device::wantedDescription = &variant.description;
+    reinterpret_cast<void (*)()>(dlsym(library, "ascsim_operator_entry"))();
+    device::wantedDescription = nullptr;
+    variant.arguments = answer["arguments"];
+    variant.ignoresKey = answer.count("ignores-key") != 0;
+    variant.servesMatmul = answer.count("serves-matmul") != 0;
+    return variant;
+}
+
+}  // namespace
+
+Custom customIn(Call call, const PackageTable& package, const char* name) {
+    if (package.version != packageVersion) {
+        refuse(call, ACLNN_ERR_INNER, "an operator package was built by another version of ascsim; build it again");
+    }
+    std::string families;
+    for (size_t i = 0; i < package.operatorCount; ++i) {
+        const OperatorTable& table = package.operators[i];
+        if (std::strcmp(table.name, name) != 0) continue;
+        if (std::strcmp(table.family, device::chip().family) == 0) return {&package, &table, package.functionsOf(name)};
+        families += (families.empty() ? "" : ", ") + std::string(table.family);
+    }
+    refuse(call, ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
+           format("%s is built for the chips %s, and this is %s; see AddConfig, ASCEND_COMPUTE_UNIT and --chip", name,
+                  families.c_str(), device::chip().name));
+}
+
+std::optional<Custom> findCustom(Call call, const char* name, const std::string& fallback, std::string& searched) {
+    // Those that this search loads are not the program's own.
+    static auto& installed = *new std::vector<const PackageTable*>;
+    for (const PackageTable* package : loadedPackages()) {
+        const bool isOwn = std::find(installed.begin(), installed.end(), package) == installed.end();
+        if (isOwn && defines(*package, name)) return customIn(call, *package, name);
+    }
+    const std::string chosen = variable("ASCEND_CUSTOM_OPP_PATH"), usual = variable("ASCEND_OPP_PATH");
+    searched = "the program's libraries, ASCEND_CUSTOM_OPP_PATH (" + (chosen.empty() ? "not set" : chosen) + "), " +
+               (usual.empty() ? "ASCEND_OPP_PATH (not set)" : usual + "/vendors");
+    std::vector<fs::path> libraries;
+    for (const fs::path folder : split(chosen, ':')) {
+        libraries.insert(libraries.end(), {folder / "libcust_opapi.so", folder / "op_api/lib/libcust_opapi.so"});
+    }
+    for (const fs::path& vendor : vendorsIn(usual + "/vendors")) libraries.push_back(vendor / "op_api/lib/libcust_opapi.so");
+    if (!fallback.empty()) {
+        libraries.push_back(fallback);
+        searched += ", " + fallback;
+    }
+    for (const fs::path& path : libraries) {
+        const size_t known = loadedPackages().size();
+        const PackageTable* package = load(path);
+        if (loadedPackages().size() != known) installed.push_back(package);
+        if (package != nullptr && defines(*package, name)) return customIn(call, *package, name);
+    }
+    return std::nullopt;
+}
+
+const Variant& variantOf(Call call, const Custom& custom, size_t row, uint64_t key) {
+    static auto& variants = *new std::map<std::tuple<const OperatorTable*, size_t, uint64_t>, Variant>;
+    const auto found = variants.find({custom.table, row, key});
+    if (found != variants.end()) return found->second;
+    return variants.try_emplace({custom.table, row, key}, makeVariant(call, custom, row, key)).first->second;
+}
+
+}  // namespace ascsim::operators
+
+using namespace ascsim;
+
+void ascsim_register_package(const PackageTable* package) { operators::loadedPackages().push_back(package); }
+
+ASCSIM_EXPORT bool ascsim_load_package(const char* path) { return path != nullptr && operators::load(path) != nullptr; }
+
+const HostFunctions* ascsim_operator_functions(const char* name) {
+    for (const PackageTable* package : operators::loadedPackages()) {
+        const bool isUsable = name != nullptr && package->version == packageVersion;
+        if (const HostFunctions* functions = isUsable ? package->functionsOf(name) : nullptr) return functions;
+    }
+    return nullptr;
+}
+
+const char* ascsim_soc_name(bool isShort) {
+    const spec::Chip& chip = device::chip();
+    static const auto& series = *new std::string(
+        std::strcmp(chip.family, "a3") == 0              ? "Ascend910_93"
+        : std::strncmp(chip.socVersion, "ASCEND", 6) == 0 ? "Ascend" + std::string(chip.socVersion + 6)
+                                                         : chip.name);
+    return isShort ? series.c_str() : chip.socName;
+}

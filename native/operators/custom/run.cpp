@@ -1,0 +1,286 @@
+// The second phase: gives the kernel its tensors, its workspace and its tiling data, and launches it.
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "ascsim/tiling_data.h"
+#include "device/chip.h"
+#include "device/scalar_access.h"
+#include "device/tasks.h"
+#include "operators/custom/invocation.h"
+#include "runtime/launch.h"
+
+namespace ascsim::operators {
+
+using device::Allocation;
+using device::Finding;
+using device::Outcome;
+
+namespace {
+
+// An output's computed shape is its rank and then up to 8 lengths.
+constexpr size_t shapeWords = 9;
+constexpr uint64_t rankMask = 0x7fffffff;
+
+uint64_t bytesOf(const View& view) {
+    return std::max<int64_t>(ge::GetSizeInBytes(view.count(), static_cast<ge::DataType>(view.type)), 0);
+}
+
+// Between a view and the same elements in a row.
+void pack(const View& view, size_t axis, uint8_t* strided, uint8_t*& packed, bool isInward) {
+    const size_t width = aclDataTypeSize(view.type);
+    if (axis == view.rank()) {
+        isInward ? std::memcpy(packed, strided, width) : std::memcpy(strided, packed, width);
+        packed += width;
+        return;
+    }
+    for (int64_t i = 0; i < view.shape[axis]; ++i) pack(view, axis + 1, strided + i * view.strides[axis] * width, packed, isInward);
+}
+
+class Launcher {
+public:
+    Launcher(Call by, runtime::Stream& on, const Work& given, const Plan& chosen)
+        : call(by), stream(on), work(given), plan(chosen), table(*chosen.invocation.custom.table) {}
+    Launcher(const Launcher&) = delete;
+    ~Launcher() {
+        for (const Allocation* each : held) device::release(call, stream.order, *each);
+    }
+
+    void run();
+    void readTiling(Call at, void* to, const uint8_t* from, size_t offset, size_t bytes, TilingDescriber describe);
+    bool holdsTiling(const void* address) const { return tilingData->holds(address, 0); }
+
+private:
+    Allocation& allocate(Call by, uint64_t bytes, uint64_t padding = device::blockBytes);
+    Allocation& upload(Call by, const void* data, uint64_t bytes);
+    void move(const View& view, uint8_t* packed, bool isInward);
+    uint8_t* addressOf(size_t port, size_t member);
+    uint8_t* listOf(size_t port);
+    uint8_t* workspace();
+    void fillOutputs();
+    void takeShapes(const uint64_t* words);
+    void compare(Call at, const TilingLayout& read, size_t begin, size_t end, bool isWhole);
+    void recordTiling() const;
+
+    Call call;
+    runtime::Stream& stream;
+    const Work& work;
+    const Plan& plan;
+    const OperatorTable& table;
+    std::vector<const Allocation*> held;
+    std::vector<std::vector<const BoundTensor*>> tensors;  // By port.
+    std::vector<std::vector<uint8_t*>> addresses;
+    const Allocation* tilingData = nullptr;
+    TilingLayout kernelLayout;
+    std::set<std::tuple<Site, TilingDescriber, const void*>> compared;
+};
+
+Launcher* launcher = nullptr;
+
+Allocation& Launcher::allocate(Call by, uint64_t bytes, uint64_t padding) {
+    const Allocation* made = device::allocate(by, bytes, device::roundUp(bytes, device::blockBytes) + padding);
+    if (made == nullptr) throw runtime::Failure{ACLNN_ERR_INNER, format("there is no memory left for %s", table.name)};
+    held.push_back(made);
+    return *device::allocationWithId(made->id);
+}
+
+Allocation& Launcher::upload(Call by, const void* data, uint64_t bytes) {
+    // The device's own copy is rounded up too.
+    Allocation& copy = allocate(by, device::roundUp(std::max<uint64_t>(bytes, 1), sizeof(uint64_t)));
+    device::fill(call, stream.order, copy.start, 0, copy.paddedBytes);
+    if (bytes != 0) device::transfer(call, stream.order, copy.start, data, bytes);
+    return copy;
+}
+
+void Launcher::move(const View& view, uint8_t* packed, bool isInward) {
+    const device::Operation operation(call, stream.order);
+    view.forEachRun([&](uint8_t* start, uint64_t bytes) { isInward ? operation.reads(start, bytes) : operation.writes(start, bytes); });
+    if (isInward) operation.writes(packed, bytesOf(view));
+    pack(view, 0, view.data, packed, isInward);
+}
+
+uint8_t* Launcher::addressOf(size_t port, size_t member) {
+    const PortTable& defined = table.ports[port];
+    const Operand& operand = plan.invocation.ports[port][member];
+    const BoundTensor& tensor = *tensors[port][member];
+    if (defined.sameAs >= 0 && member < addresses[defined.sameAs].size()) return addresses[defined.sameAs][member];
+    if (tensor.source == nullptr) return upload(call, operand.bytes.data(), operand.bytes.size()).start;
+    const bool isCopied = defined.strided == PortTable::Copied && isPlain(operand.format) && !tensor.view.isContiguous();
+    if (!isCopied || tensor.view.count() == 0) return tensor.view.data;
+    uint8_t* packed = allocate(call, bytesOf(tensor.view)).start;
+    move(tensor.view, packed, true);
+    return packed;
+}
+
+// As ascsim/tensor_list.h reads it.
+uint8_t* Launcher::listOf(size_t port) {
+    std::vector<uint64_t> words(1);
+    for (const Operand& operand : plan.invocation.ports[port]) {
+        const Shape& shape = isPlain(operand.format) ? operand.tensor.view.shape : operand.storage;
+        words.push_back(shape.size() | uint64_t{1} << 32);
+        words.insert(words.end(), shape.begin(), shape.end());
+        if (shape.empty()) words.push_back(UINT32_MAX);
+    }
+    words.front() = words.size() * sizeof(uint64_t);
+    for (const uint8_t* address : addresses[port]) words.push_back(reinterpret_cast<uintptr_t>(address));
+    return upload(call, words.data(), words.size() * sizeof(uint64_t)).start;
+}
+
+// The kernel works on a copy of exactly the size that was asked for: the caller's may be part of a larger pool.
+uint8_t* Launcher::workspace() {
+    const uint64_t asked = plan.tiling.workspaceBytes, reserved = device::systemWorkspaceBytes(device::chip());
+    Allocation& copy = allocate(plan.tiling.workspaceAt, std::max(asked, reserved), asked > reserved ? device::blockBytes : 0);
+    copy.overrun = "out-of-bounds/workspace";
+    copy.asked = asked;
+    copy.written.set(0, reserved);
+    return copy.start;
+}
+
+void Launcher::fillOutputs() {
+    for (size_t port = table.inputCount; port < addresses.size() && plan.tiling.needsAtomic; ++port) {
+        if (table.ports[port].fills == nullptr) continue;
+        for (size_t member = 0; member < addresses[port].size(); ++member) {
+            const uint64_t bytes = bytesOf(tensors[port][member]->view);
+            const std::vector<uint64_t> pattern(bytes / sizeof(uint64_t) + 1, table.ports[port].fills[plan.row]);
+            device::transfer(call, stream.order, addresses[port][member], pattern.data(), bytes);
+        }
+    }
+}
+
+void Launcher::takeShapes(const uint64_t* words) {
+    for (size_t port = table.inputCount; port < addresses.size(); ++port) {
+        if (!table.ports[port].hasComputedShape) continue;
+        const uint64_t rank = words[0] & rankMask;
+        if (rank >= shapeWords) {
+            Finding(call, "invalid-argument/computed-shape", Outcome::WrongData)
+                .fact("operand", table.ports[port].name)
+                .fact("rank", rank)
+                .report();
+        } else if (!addresses[port].empty()) {
+            TensorObject& tensor = *tensors[port].front()->source;
+            tensor.storage = tensor.view.shape = Shape(words + 1, words + 1 + rank);
+            tensor.view.strides = contiguousStrides(tensor.view.shape);
+        }
+        words += shapeWords;
+    }
+}
+
+void Launcher::recordTiling() const {
+    const Tiling& tiling = plan.tiling;
+    device::record(device::JsonObject()
+        .text("type", "tiling")
+        .number("launch", device::currentTask().launch)
+        .text("operator", table.name)
+        .number("key", tiling.key)
+        .raw("template_arguments", plan.variant->arguments)
+        .number("workspace_bytes", tiling.workspaceBytes)
+        .raw("values", (tiling.layout.fields.empty() ? kernelLayout : tiling.layout).values(tiling.data)));
+}
+
+void Launcher::run() {
+    tensors.resize(plan.invocation.ports.size());
+    addresses.resize(tensors.size());
+    for (const BoundTensor& tensor : work.tensors) tensors[tensor.parameter].push_back(&tensor);
+    std::vector<uint8_t*> arguments;
+    size_t computedShapes = 0;
+    for (size_t port = 0; port < tensors.size(); ++port) {
+        for (size_t member = 0; member < plan.invocation.ports[port].size(); ++member) {
+            addresses[port].push_back(addressOf(port, member));
+        }
+        const bool isList = table.ports[port].presence == PortTable::Dynamic;
+        arguments.push_back(addresses[port].empty() ? nullptr : isList ? listOf(port) : addresses[port].front());
+        computedShapes += table.ports[port].hasComputedShape;
+    }
+    const std::vector<uint64_t> noShapes(computedShapes * shapeWords);
+    uint8_t* shapes = noShapes.empty() ? nullptr : upload(call, noShapes.data(), noShapes.size() * sizeof(uint64_t)).start;
+    if (shapes != nullptr) arguments.push_back(shapes);
+    uint8_t* copy = arguments.emplace_back(workspace());
+    Allocation& data = upload(plan.tiling.dataAt, plan.tiling.data.data(), plan.tiling.data.size());
+    data.overrun = "out-of-bounds/tiling-read";
+    data.asked = plan.tiling.data.size();
+    tilingData = &data;
+    arguments.push_back(data.start);
+
+    const uint64_t reserved = device::systemWorkspaceBytes(device::chip());
+    const uint64_t shared = work.workspaceBytes > reserved ? plan.tiling.workspaceBytes - reserved : 0;
+    if (work.workspaceBytes != 0) device::touch(call, stream.order, work.workspace, device::blockBytes);
+    if (shared != 0) device::transfer(call, stream.order, copy + reserved, work.workspace + reserved, shared);
+    fillOutputs();
+
+    const auto* bytes = reinterpret_cast<const uint8_t*>(arguments.data());
+    launcher = this;
+    runtime::launchNow(call, stream, {plan.variant->description.kernel, plan.tiling.blocks,
+                                      {{bytes, bytes + arguments.size() * sizeof(uint8_t*)}}});
+    launcher = nullptr;
+    if (device::isRecording()) recordTiling();
+
+    if (shared != 0) device::transfer(call, stream.order, work.workspace + reserved, copy + reserved, shared);
+    for (size_t port = table.inputCount; port < tensors.size(); ++port) {
+        for (size_t member = 0; member < addresses[port].size(); ++member) {
+            const View& view = tensors[port][member]->view;
+            if (addresses[port][member] != view.data) move(view, addresses[port][member], false);
+        }
+    }
+    if (shapes != nullptr) takeShapes(reinterpret_cast<const uint64_t*>(shapes));
+}
+
+// Only a field that the kernel's source mentions can do harm.
+void Launcher::compare(Call at, const TilingLayout& read, size_t begin, size_t end, bool isWhole) {
+    const Tiling& tiling = plan.tiling;
+    const auto report = [&](const char* name, Outcome outcome, const std::string& kernel, const std::string& host) {
+        Finding(at, name, outcome)
+            .warning(outcome == Outcome::Harmless)
+            .fact("name", table.name)
+            .fact("kernel", kernel)
+            .fact("host", host)
+            .related("written", tiling.dataAt)
+            .report();
+    };
+    const std::string size = format("%zu bytes", tiling.data.size());
+    for (const TilingLayout::Field& field : read.fields) {
+        if (!field.isUsed || field.offset < begin || field.offset >= end) continue;
+        std::string host = tiling.layout.disagreement(field);
+        // The items of an array past those in use may be left out.
+        if (host.empty() && field.offset + field.width > tiling.data.size()) host = "only " + size;
+        if (!host.empty()) return report("invalid-argument/tiling-struct", Outcome::WrongData, field.describe(), host);
+    }
+    const size_t rounded = device::roundUp(tiling.data.size(), sizeof(uint64_t));
+    const bool isShorter = isWhole && !tiling.layout.fields.empty() && tiling.layout.fields.back().end() > end;
+    if (isShorter || (end > rounded && !tiling.data.empty())) {
+        report("invalid-argument/tiling-struct-size", Outcome::Harmless, format("%zu bytes", end), size);
+    }
+}
+
+void Launcher::readTiling(Call at, void* to, const uint8_t* from, size_t offset, size_t bytes, TilingDescriber describe) {
+    const std::vector<uint8_t>& data = plan.tiling.data;
+    const size_t base = tilingData->offsetOf(from), begin = base + offset;
+    if (compared.insert({at.site, describe, from}).second) {
+        TilingLayout read(describe, from);
+        for (TilingLayout::Field& field : read.fields) field.offset += base;
+        // Names tell nothing of a struct that is read from the middle.
+        for (TilingLayout::Field& field : read.fields) field.name.insert(0, base == 0 ? "" : ".");
+        compare(at, read, begin, begin + bytes, base == 0 && std::strcmp(at.api, "GET_TILING_DATA_MEMBER") != 0);
+        if (kernelLayout.fields.empty() && base == 0) kernelLayout = read;
+    }
+    if (to == nullptr) return;
+    std::memset(to, 0, bytes);
+    if (begin < data.size()) std::memcpy(to, &data[begin], std::min(bytes, data.size() - begin));
+}
+
+}  // namespace
+
+void runCustom(Call call, runtime::Stream& stream, const Work& work, const Plan& plan) {
+    if (plan.variant != nullptr) Launcher(call, stream, work, plan).run();
+}
+
+}  // namespace ascsim::operators
+
+void ascsim_read_tiling(ascsim::Call call, void* to, const void* from, size_t offset, size_t bytes,
+                        ascsim::TilingDescriber describe) {
+    using ascsim::operators::launcher;
+    const auto* start = static_cast<const uint8_t*>(from);
+    if (launcher != nullptr && launcher->holdsTiling(from)) return launcher->readTiling(call, to, start, offset, bytes, describe);
+    if (to == nullptr) return;
+    ascsim::device::accessThroughPointer(ascsim::device::core(call), call.site, start + offset, ascsim::Memory::GM, bytes, false, false);
+    std::memcpy(to, start + offset, bytes);
+}

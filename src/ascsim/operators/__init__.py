@@ -1,0 +1,1 @@
+"""Custom-operator projects: their host code, their kernels and their packages."""

@@ -1,0 +1,115 @@
+"""All that is needed to compile a package's kernels later. It travels inside the package's library."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ascsim.build import cache
+from ascsim.spec.custom import element_types, formats
+
+_WIDTHS = {2: "half", 4: "float", 8: "double"}
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The kernel of one operator, for one family of chips."""
+
+    operator: str
+    family: str
+    file: str
+    name: str
+    parameters: list[str]
+    input_count: int
+    columns: list[tuple[str, list[int], list[int]]]  # Each port's name, and its type and format in each row.
+    compiled_rows: list[int]
+    structs: str  # The C++ of the tiling structs that the host declares by macros.
+    struct_names: dict[str, str]  # By tiling key; the default has an empty one.
+    defines: list[str]
+    undefines: list[str]
+    include_dirs: list[str]
+    forced_includes: list[str]
+    auto_sync: bool
+    optimisation: str
+    standard: str
+    debug: bool
+    compiler: str | None
+    only_keys: list[int]  # With none, all.
+
+    def macros(self, row: int) -> dict[str, str]:
+        """What a row of types and formats defines."""
+        macros = {}
+        for name, types, layouts in self.columns:
+            kind, layout = element_types().get(types[row]), layouts[row]
+            macros[f"DTYPE_{name.upper()}"] = kind.kernel if kind else "unknown"
+            macros[f"ORIG_DTYPE_{name.upper()}"] = f"DT_{kind.name}" if kind else str(types[row])
+            macros[f"FORMAT_{name.upper()}"] = f"FORMAT_{formats()[layout]}" if layout < len(formats()) else str(layout)
+        return {name: value for name, value in macros.items() if name.isidentifier()}
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """`files` has each source as it was at the build, in Latin-1."""
+
+    kernels: list[Kernel]
+    files: dict[str, str]
+
+    def dump(self) -> bytes:
+        return json.dumps({"kernels": [*map(asdict, self.kernels)], "files": self.files}).encode()
+
+    @classmethod
+    def load(cls, data: bytes) -> "Bundle":
+        document = json.loads(data)
+        return cls([Kernel(**each) for each in document["kernels"]], document["files"])
+
+    def with_sources(self, kernel: Kernel) -> Kernel:
+        """The kernel in its own files while they are as they were, so that findings name them; else in copies."""
+        if all(_holds(path, text) for path, text in self.files.items()):
+            return kernel
+
+        def fill(folder: Path) -> None:
+            for path in (each for other in self.kernels for each in other.include_dirs):
+                Path(f"{folder}{path}").mkdir(parents=True, exist_ok=True)
+            for path, text in self.files.items():
+                Path(f"{folder}{path}").parent.mkdir(parents=True, exist_ok=True)
+                Path(f"{folder}{path}").write_bytes(text.encode("latin-1"))
+
+        root = cache.obtain("sources", cache.digest(self.dump()), fill)
+        return replace(
+            kernel,
+            file=f"{root}{kernel.file}",
+            include_dirs=[f"{root}{each}" for each in kernel.include_dirs],
+            forced_includes=[f"{root}{each}" if each in self.files else each for each in kernel.forced_includes],
+        )
+
+
+def _holds(path: str, text: str) -> bool:
+    try:
+        return os.path.isfile(path) and Path(path).read_bytes() == text.encode("latin-1")
+    except OSError:
+        return False
+
+
+def kernel_structs(tilings: Mapping[str, Any], built_in: set[str]) -> str:
+    """The tiling classes of the host's macros, as the plain structs that kernels read."""
+
+    def definitions(tiling: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+        if tiling["name"] in built_in:
+            return
+        lines = []
+        for field in tiling["fields"]:
+            if field["kind"] == "s":
+                yield from definitions(field["struct"])
+                # The host gives a struct whole words.
+                lines.append(f"alignas(8) {field['struct']['name']} {field['name']};")
+                lines.append(f"alignas(8) char ascsimAfter{len(lines)}[0];")
+            else:
+                kind = _WIDTHS[field["width"]] if field["kind"] == "f" else f"int{field['width'] * 8}_t"
+                count = f"[{field['count']}]" if field["count"] else ""
+                lines.append(f"{'u' * (field['kind'] == 'u')}{kind} {field['name']}{count} = {{}};")
+        body = "".join(f"    {line}\n" for line in lines)
+        yield tiling["name"], f"struct {tiling['name']} {{\n{body}}};\n"
+
+    return "".join(dict(each for tiling in tilings.values() for each in definitions(tiling)).values())

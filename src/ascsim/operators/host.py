@@ -1,0 +1,149 @@
+"""Compiles an operator's host code, and asks it for its definitions."""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ascsim.build import cache
+from ascsim.build.compiler import Compiler, find_compiler
+from ascsim.build.driver import check_source
+from ascsim.build.errors import BuildError
+from ascsim.build.installation import native_dir
+from ascsim.build.link import fast_linker, runtime_flags
+from ascsim.build.options import BuildOptions
+from ascsim.build.tokens import Tokens, is_name, quoted
+from ascsim.operators.includes import reachable
+from ascsim.operators.members import describer, member_names
+from ascsim.operators.project import HostSource
+from ascsim.operators.version import builder_version, toolkit_folders
+
+DESCRIBE_SECONDS = 60
+_PRELUDE = "ascsim/host/prelude.h"
+_LIBRARY_SWITCH = re.compile(r"-D(NDEBUG|_GLIBCXX_\w+)(=.*)?")
+_SUPPORT = """\
+#include "ascsim/host/package.h"
+extern "C" const ascsim::HostFunctions* ascsim_functions_of(const char* name) { return ascsim::functionsOf(name); }
+extern "C" int ascsim_describe(int, char** arguments) {
+    std::FILE* file = std::fopen(arguments[1], "w");
+    return file == nullptr || std::fputs(ascsim::describeDefinitions().c_str(), file) < 0 || std::fclose(file) != 0;
+}
+"""
+
+
+class HostCompiler:
+    """Host code is written for g++, so that is used unless another compiler is chosen."""
+
+    def __init__(self, options: BuildOptions, sources: Sequence[HostSource]) -> None:
+        self.chip = options.chip
+        self.compiler = self._find(options.compiler)
+        switches = sorted({flag for each in sources for flag in each.flags if _LIBRARY_SWITCH.fullmatch(flag)})
+        standard = "c++20" if options.standard.endswith("20") else "c++17"
+        self._flags = self.compiler.flags(BuildOptions(standard=standard, debug=options.debug), kernels=False)
+        self._flags += [*switches, "-DASCSIM_DESCRIBES_TILINGS", "-fno-omit-frame-pointer"]
+        self._flags += ["-Wno-c++11-narrowing", "-fno-strict-return"] if self.compiler.is_clang else ["-fno-gnu-unique"]
+        self._identity = cache.digest(self.compiler.identity, self._flags, builder_version())
+
+    @staticmethod
+    def _find(choice: str | None) -> Compiler:
+        if not (choice or os.environ.get("ASCSIM_CXX")):
+            with suppress(BuildError):
+                return find_compiler("gcc")
+        return find_compiler(choice)
+
+    @cached_property
+    def _on_prelude(self) -> list[str | Path]:
+        def fill(folder: Path) -> None:
+            (folder / _PRELUDE).parent.mkdir(parents=True)
+            header = [f"-I{native_dir() / 'include'}", "-xc++-header", native_dir() / "include" / _PRELUDE]
+            self.compiler.check(self.chip, [*self._flags, *header, "-o", folder / f"{_PRELUDE}.gch"])
+
+        folder = cache.obtain("host-prelude", self._identity, fill)
+        if self.compiler.is_clang:
+            return ["-include-pch", folder / f"{_PRELUDE}.gch", "-Xclang", "-fno-validate-pch"]
+        return [f"-I{folder}", "-include", _PRELUDE, "-fpch-preprocess"]
+
+    def _run(self, flags: Sequence[str], text: str, *more: str | Path) -> bytes:
+        ours = [f"-I{folder}" for folder in toolkit_folders()]
+        arguments = [*self._flags, *self._on_prelude, *flags, *ours, "-xc++", "-", *more]
+        return self.compiler.check(self.chip, arguments, text.encode("latin-1"))
+
+    def compile_text(self, text: str) -> Path:
+        """An object from generated code."""
+
+        def fill(folder: Path) -> None:
+            self._run(["-g0"], text, "-c", "-o", folder / "unit.o")
+
+        return cache.obtain("host", cache.digest(self._identity, text), fill) / "unit.o"
+
+    def compile(self, source: HostSource) -> Path:
+        """An object. It is known by the files that the source may read, so finding it runs no compiler."""
+        check_source(source.path)
+        files = files_of(source)
+        included = f"#include {quoted(source.path.absolute())}\n"
+
+        def fill(folder: Path) -> None:
+            names = []
+            if any(b"GetTilingData" in content for content in files.values()):
+                tokens = Tokens(self._run(source.flags, included, "-E").decode("latin-1"))
+                names = member_names(tokens, _tiling_types(tokens))
+            self._run(source.flags, included + describer(names), "-c", "-o", folder / "unit.o")
+
+        key = cache.digest(self._identity, source, list(files), *files.values())
+        return cache.obtain("host", key, fill) / "unit.o"
+
+    def compile_all(self, sources: Sequence[HostSource]) -> list[Path]:
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            return list(pool.map(self.compile, sources))
+
+    def support(self) -> Path:
+        """The object that every package has."""
+        return self.compile_text(_SUPPORT)
+
+    def describe(self, objects: Sequence[Path], link_flags: Sequence[str]) -> dict[str, Any]:
+        """The settings of each definition and the registered tiling classes, as ascsim/host/package.h prints them."""
+
+        def fill(folder: Path) -> None:
+            program = folder / "describe"
+            start = ["-Wl,--defsym=main=ascsim_describe", "-o", program]
+            self.compiler.check(self.chip, [*fast_linker(), *objects, *link_flags, *runtime_flags(), *start])
+            variables = os.environ | {"ASCSIM_CHIP": self.chip.name}
+            try:
+                done = subprocess.run(
+                    [program, folder / "definitions.json"], env=variables, capture_output=True, timeout=DESCRIBE_SECONDS
+                )
+            except subprocess.TimeoutExpired as error:
+                raise BuildError(f"the operators' definitions do not end within {DESCRIBE_SECONDS} s") from error
+            if done.returncode != 0:
+                said = os.fsdecode(done.stderr).strip()[-400:]
+                raise BuildError(f"the host code fails while it defines its operators (status {done.returncode}) {said}")
+            program.unlink()
+
+        key = cache.digest(objects, link_flags, self.chip.name, *contents_of(link_flags))
+        return dict(json.loads((cache.obtain("definitions", key, fill) / "definitions.json").read_bytes()))
+
+
+def files_of(source: HostSource) -> dict[str, bytes]:
+    """The user's files that it may read."""
+    forced = [after for flag, after in zip(source.flags, source.flags[1:], strict=False) if flag == "-include"]
+    return reachable([str(source.path), *forced], [flag[2:] for flag in source.flags if flag.startswith("-I")])
+
+
+def contents_of(link_flags: Sequence[str]) -> list[bytes]:
+    """Of the archives and objects that are linked by their paths."""
+    return [Path(each).read_bytes() for each in link_flags if each.endswith((".a", ".o")) and os.path.isfile(each)]
+
+
+def _tiling_types(tokens: Tokens) -> list[str]:
+    """The names in each GetTilingData<...>."""
+    names = []
+    for index in tokens.find("GetTilingData"):
+        end = next((each for each in tokens.outermost(index) if tokens[each] in ("(", ";")), index)
+        names += filter(is_name, (tokens[each] for each in range(index + 1, end)))
+    return names

@@ -1,0 +1,90 @@
+"""Finds each operator's kernel and its options in a project."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ascsim.build.arguments import parse
+from ascsim.build.errors import BuildError, Complaint, SourceError
+from ascsim.build.options import BuildOptions
+from ascsim.operators.bundle import Bundle, Kernel, kernel_structs
+from ascsim.operators.definition import Definition, chip_of, snake_case
+from ascsim.operators.includes import reachable
+from ascsim.operators.library_tilings import library_fields
+from ascsim.operators.project import KernelSetting, Project
+
+# What only speeds the device's build, or keeps its files.
+_IDLE_FLAGS = re.compile(r"--save-temp-files|--op_relocatable_kernel_binary.*|--kernel-template-input.*|--op_super_kernel.*")
+
+
+def bundle_of(
+    project: Project, definitions: Sequence[Definition], tilings: Mapping[str, Any], options: BuildOptions, family: str
+) -> Bundle:
+    """Only for the chips of `family` must a kernel be there. Raises BuildError."""
+    kernels, files = [], {}
+    for definition in definitions:
+        settings = [each for each in project.kernel_settings if _applies(each, definition)]
+        # What is said of one operator wins.
+        settings.sort(key=lambda each: bool(each.operator))
+        candidates = _candidates(definition, settings)
+        file = next((path for path in candidates if path.is_file()), None)
+        if file is None and definition.family == family:
+            problem = f"the kernel of {definition.name} is not at {candidates[0] if candidates else 'any given place'}"
+            advice = "a kernel's file is named after its operator: AddCustom has add_custom.cpp"
+            raise SourceError(Complaint(problem, *definition.place, "OP_ADD", advice))
+        if file is not None:
+            kernels.append(_kernel(definition, file, [flag for each in settings for flag in each.flags], tilings, options))
+            files |= reachable([kernels[-1].file, *kernels[-1].forced_includes], kernels[-1].include_dirs)
+    return Bundle(kernels, {path: content.decode("latin-1") for path, content in files.items()})
+
+
+def _applies(setting: KernelSetting, definition: Definition) -> bool:
+    families = [chip.family for chip in map(chip_of, setting.units) if chip]
+    is_named = setting.operator in ("", definition.name, snake_case(definition.name))
+    return is_named and (not setting.units or definition.family in families)
+
+
+def _candidates(definition: Definition, settings: Sequence[KernelSetting]) -> list[Path]:
+    named = [each.folder / each.file for each in reversed(settings) if each.folder and each.file]
+    folders = [each.folder for each in reversed(settings) if each.folder and not each.file]
+    return named[:1] or [folder / f"{definition.file_name}{suffix}" for folder in folders for suffix in (".cpp", ".asc")]
+
+
+def _kernel(
+    definition: Definition, file: Path, flags: Sequence[str], tilings: Mapping[str, Any], options: BuildOptions
+) -> Kernel:
+    keys = [key for flag in flags if flag.startswith("--tiling_key=") for key in re.split("[,;]", flag.partition("=")[2])]
+    if not all(key.isdecimal() for key in keys):
+        raise BuildError(f"--tiling_key takes numbers with commas between them, not {','.join(keys)}")
+    given = parse(flag for flag in flags if not _IDLE_FLAGS.fullmatch(flag) and not flag.startswith("--tiling_key=")).options
+    forced = given.preprocessor_flags
+    key_of = {name: found[1] or "" for name in tilings if (found := re.fullmatch(rf"{definition.name}(?:_(\d+))?", name))}
+    shapes = ["the outputs' shapes"] if any(port.has_computed_shape for port in definition.outputs) else []
+    return Kernel(
+        operator=definition.name,
+        family=definition.family,
+        file=os.path.abspath(file),
+        name=definition.kernel_name,
+        parameters=[*(port.name for port in definition.ports), *shapes, "workspace", "tiling"],
+        input_count=len(definition.inputs),
+        columns=[(port.name, list(port.types), list(port.formats)) for port in definition.ports],
+        compiled_rows=list(definition.compiled_rows),
+        structs=kernel_structs({name: tilings[name] for name in key_of}, set(library_fields())),
+        struct_names={key: tilings[name]["name"] for name, key in key_of.items()},
+        defines=[*given.defines, *options.defines],
+        undefines=[*given.undefines, *options.undefines],
+        include_dirs=[*map(os.path.abspath, (*options.include_dirs, *given.include_dirs, *given.late_include_dirs))],
+        forced_includes=[
+            os.path.abspath(name) if os.path.exists(name) else name
+            for flag, name in zip(forced, forced[1:], strict=False)
+            if flag == "-include"
+        ],
+        auto_sync=given.auto_sync and options.auto_sync,
+        optimisation=options.optimisation,
+        standard=options.standard if given.standard == BuildOptions().standard else given.standard,
+        debug=options.debug,
+        compiler=options.compiler,
+        only_keys=[*map(int, keys)],
+    )

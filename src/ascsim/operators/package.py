@@ -1,0 +1,197 @@
+"""Builds a project into a package: one library with its host code, its aclnn functions and its kernels' sources."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ascsim.build import cache
+from ascsim.build.errors import BuildError, Complaint, SourceError
+from ascsim.build.link import fast_linker, runtime_flags, stamp
+from ascsim.build.options import BuildOptions
+from ascsim.build.tokens import quoted
+from ascsim.operators.aclnn import headers_of, package_source
+from ascsim.operators.bundle import Bundle
+from ascsim.operators.definition import Definition, chip_of, definitions_of
+from ascsim.operators.host import HostCompiler, contents_of
+from ascsim.operators.kernels import bundle_of
+from ascsim.operators.project import HostSource, Project
+from ascsim.operators.variant import Row, Variant
+from ascsim.spec.chips import Chip, all_chips, default_chip
+
+_EXPORTED = ("aclnn*", "ascsim_package", "ascsim_built_for", "ascsim_python")
+
+
+@dataclass(frozen=True)
+class Package:
+    """Its files are in the cache."""
+
+    vendor: str
+    chip: Chip  # The one that its kernels were checked for.
+    definitions: tuple[Definition, ...]  # For every family of chips.
+    include_dir: Path
+    refusals: tuple[dict[str, Any], ...]  # What the device's compiler would refuse in the variants that were compiled.
+    _host: HostCompiler
+    _objects: tuple[Path, ...]
+    _link_flags: tuple[str, ...]
+    _bundle: bytes
+
+    @property
+    def operators(self) -> dict[str, Definition]:
+        """By name: the definition that the aclnn functions follow."""
+        return _exported(self.definitions, self.chip)
+
+    def manifest(self) -> str:
+        """What atc reads of an installed package."""
+        return json.dumps({"version": 1, "operators": [asdict(each) for each in self.definitions]})
+
+    def library(self, name: str = "libcust_opapi.so") -> Path:
+        """A shared library. Raises BuildError."""
+
+        def fill(folder: Path) -> None:
+            (folder / "exports").write_text(f"{{ global: {'; '.join(_EXPORTED)}; local: *; }};", encoding="ascii")
+            flags = ["-shared", "-Xlinker", f"--version-script={folder}/exports", "-Xlinker", f"-soname={name}"]
+            # Its tables and functions stay in use after a dlclose.
+            flags += ["-Wl,-Bsymbolic-functions,-z,defs,-z,nodelete", *self._link_flags]
+            self._link(folder, name, [*fast_linker(), *self._objects, *flags, *runtime_flags()])
+
+        return cache.obtain("package", self._key(name), fill) / name
+
+    def object(self) -> Path:
+        """One object to link into a program, which shares no name with it but those of the aclnn functions."""
+
+        def fill(folder: Path) -> None:
+            archives = [flag for flag in self._link_flags if flag.endswith((".a", ".o"))]
+            self._link(folder, "package.o", ["-r", "-nostdlib", "-Wl,--force-group-allocation", *self._objects, *archives])
+            kept = [f"--keep-global-symbol={name}" for name in _EXPORTED if name != "ascsim_package"]
+            run_tool("objcopy", "--wildcard", *kept, folder / "package.o")
+
+        return cache.obtain("package", self._key("package.o"), fill) / "package.o"
+
+    def _key(self, name: str) -> str:
+        return cache.digest(name, self._objects, self._link_flags, self._stamp(), self._bundle, *contents_of(self._link_flags))
+
+    def _stamp(self) -> bytes:
+        """A program that names no chip runs on the package's."""
+        return stamp([], None if self.chip == default_chip() else self.chip)
+
+    def _link(self, folder: Path, name: str, arguments: Sequence[str | Path]) -> None:
+        (folder / "bundle").write_bytes(self._bundle)
+        lines = [".section .rodata", ".globl ascsim_bundle, ascsim_bundle_end", ".hidden ascsim_bundle, ascsim_bundle_end"]
+        lines += [f"ascsim_bundle: .incbin {quoted(folder / 'bundle')}", "ascsim_bundle_end:", ""]
+        assembly = "\n".join(lines).encode("latin-1") + self._stamp()
+        self._host.compiler.check(self.chip, [*arguments, "-xassembler", "-", "-o", folder / name], assembly)
+        (folder / "bundle").unlink()
+
+
+def run_tool(*command: str | Path) -> None:
+    """Runs one of binutils. Raises BuildError."""
+    try:
+        subprocess.run(command, check=True, capture_output=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise BuildError(f"a static package needs a working {command[0]}; install binutils") from error
+
+
+def build_package(project: Project, options: BuildOptions, *, names_chip: bool = False, all_variants: bool = False) -> Package:
+    """Compiles the host code, and of each kernel the first variant or all. Raises BuildError.
+
+    Unless `names_chip` is set, the options' chip gives way to one that the project is for.
+    """
+    flags = (*(f"-D{each}" for each in options.defines), *(f"-U{each}" for each in options.undefines))
+    flags += tuple(f"-I{os.path.abspath(folder)}" for folder in options.include_dirs)
+
+    def with_options(sources: Sequence[HostSource], *more: str) -> list[HostSource]:
+        return [replace(each, flags=(*each.flags, *flags, *more)) for each in sources]
+
+    host = HostCompiler(options, with_options(project.host_sources))
+    objects = [*host.compile_all(with_options(project.host_sources)), host.support()]
+    described = _describe(host, objects, with_options(project.spare_sources), project.link_flags)
+    definitions = _definitions(described["operators"], project.units)
+    chip = _chip(definitions, described["operators"], options.chip, names_chip)
+    bundle = bundle_of(project, definitions, described["tilings"], options, chip.family)
+    definitions = [each for each in definitions if any((each.name, each.family) == (kernel.operator, kernel.family) for kernel in bundle.kernels)]
+    exported = _exported(definitions, chip).values()
+    include_dir = _write_headers({name: text for each in exported for name, text in headers_of(each).items()})
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        glue = pool.submit(host.compile_text, package_source(definitions, exported))
+        variants: list[Variant] = list(pool.map(lambda each: each[0].variant(each[1]), _checked(bundle, chip, all_variants)))
+        objects += [glue.result(), *host.compile_all(with_options(project.api_sources, f"-I{include_dir}"))]
+    refusals = tuple(refusal for variant in variants for refusal in variant.facts.get("refusals", ()))
+    linked = (host, tuple(objects), tuple(project.link_flags), bundle.dump())
+    return Package(project.vendor, chip, tuple(definitions), include_dir, refusals, *linked)
+
+
+def _describe(host: HostCompiler, objects: list[Path], spare: Sequence[HostSource], flags: Sequence[str]) -> dict[str, Any]:
+    """Adds the spare sources to the objects if they are needed."""
+    try:
+        return host.describe(objects, flags)
+    except BuildError as error:
+        if not spare or not any("undefined" in each.message for each in error.complaints):
+            raise
+    objects += host.compile_all(spare)
+    return host.describe(objects, flags)
+
+
+def _definitions(operators: Sequence[Any], units: Sequence[str]) -> list[Definition]:
+    if not operators:
+        raise BuildError("the host code defines no operator: none of its files has an OpDef and OP_ADD")
+    families = {chip.family for chip in map(chip_of, units) if chip}
+    if units and not families:
+        raise BuildError(f"ASCEND_COMPUTE_UNIT is {', '.join(units)}, which names no chip that ascsim has")
+    definitions, seen = [], set()
+    for settings in operators:
+        found = definitions_of(settings)
+        place = found[0].place if found else (settings["file"], settings["line"])
+        if settings["name"] in seen:
+            raise SourceError(Complaint(f"{settings['name']} is defined twice", *place, "OP_ADD"))
+        seen.add(settings["name"])
+        found = [each for each in found if not units or each.family in families]
+        if found and not settings["tiles"]:
+            advice = "add `this->AICore().SetTiling(...)` to the OpDef, or register one with IMPL_OP_OPTILING"
+            raise SourceError(Complaint(f"{settings['name']} has no tiling function", *place, "OP_ADD", advice))
+        definitions += found
+    if not definitions:
+        raise _not_configured(operators[0], ", ".join(units) or "any chip that ascsim has")
+    return definitions
+
+
+def _not_configured(settings: Any, wanted: str) -> SourceError:
+    problem = f"{settings['name']} is configured for {', '.join(settings['configs']) or 'no chip'}, and not for {wanted}"
+    advice = 'name the chip in the OpDef, as in `this->AICore().AddConfig("ascend910b")`'
+    return SourceError(Complaint(problem, settings["file"], settings["line"], "OP_ADD", advice))
+
+
+def _chip(definitions: Sequence[Definition], operators: Sequence[Any], wanted: Chip, is_named: bool) -> Chip:
+    families = {each.family for each in definitions}
+    if wanted.family in families:
+        return wanted
+    if is_named:
+        raise _not_configured(operators[0], wanted.name)
+    return next(chip for chip in all_chips() if chip.family in families and chip.aliases)
+
+
+def _exported(definitions: Sequence[Definition], chip: Chip) -> dict[str, Definition]:
+    return {each.name: each for each in sorted(definitions, key=lambda each: each.family == chip.family)}
+
+
+def _checked(bundle: Bundle, chip: Chip, all_variants: bool) -> Iterator[tuple[Row, int]]:
+    for kernel in bundle.kernels:
+        for number in sorted(set(kernel.compiled_rows)) if kernel.family == chip.family else ():
+            row = Row(bundle, kernel, chip, number)
+            keys = row.keys()
+            yield from ((row, key) for key in (keys if all_variants else keys[:1]))
+            if keys and not all_variants:
+                break
+
+
+def _write_headers(headers: dict[str, str]) -> Path:
+    def fill(folder: Path) -> None:
+        (folder / "include").mkdir()
+        for name, text in headers.items():
+            (folder / "include" / name).write_text(text, encoding="utf-8")
+
+    return cache.obtain("headers", cache.digest(headers), fill) / "include"

@@ -1,0 +1,38 @@
+"""What a package of operators is built from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class HostSource:
+    """A file of host code, with its -D, -U, -I and -include flags."""
+
+    path: Path
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class KernelSetting:
+    """Says where kernels are, or how they are compiled. An empty `operator` or `units` means all."""
+
+    operator: str = ""
+    units: tuple[str, ...] = ()
+    folder: Path | None = None
+    file: str = ""
+    flags: tuple[str, ...] = ()  # As for bisheng.
+
+
+@dataclass
+class Project:
+    """The sources of one package."""
+
+    vendor: str = "customize"
+    units: Sequence[str] = ()  # Such as ascend910b. With none, each chip that a definition names.
+    host_sources: list[HostSource] = field(default_factory=list)
+    spare_sources: list[HostSource] = field(default_factory=list)  # Compiled only if the others need them.
+    api_sources: list[HostSource] = field(default_factory=list)  # They may call the generated aclnn functions.
+    link_flags: list[str] = field(default_factory=list)
+    kernel_settings: list[KernelSetting] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # What the user should know is left out.

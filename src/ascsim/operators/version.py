@@ -1,0 +1,21 @@
+"""What this installation adds to every build of an operator."""
+
+from functools import cache as remembered
+from pathlib import Path
+
+from ascsim.build import cache
+from ascsim.build.installation import headers, native_dir
+
+
+def toolkit_folders() -> list[str]:
+    """The toolkit's folders that are on an operator's include path."""
+    names = ("", "tiling", "op_common", "op_common/op_host", "exe_graph/runtime")
+    return [str(native_dir() / "include" / name) for name in names]
+
+
+@remembered
+def builder_version() -> str:
+    """Changes with our headers, and with the code and tables that build operators."""
+    package = Path(__file__).parents[1]
+    files = [*sorted(package.glob("operators/*.py")), *sorted(package.glob("build/*.py")), package / "spec/custom.toml"]
+    return cache.digest(native_dir(), *headers().values(), *(path.read_bytes() for path in files))
