@@ -28,7 +28,8 @@ Finding& describe(Finding&& finding, const Operand& operand, const uint8_t* orig
     if (operand.memory == Memory::GM && operand.region != nullptr) {
         const auto& allocation = static_cast<const Allocation&>(*operand.region);
         finding.fact("size", allocation.bytes).related("allocated", allocation.allocated);
-        if (allocation.overrun != nullptr) finding.fact("asked", allocation.asked).fact("reserved", systemWorkspaceBytes(chip()));
+        if (allocation.overrun != nullptr)
+            finding.fact("asked", allocation.asked).fact("reserved", systemWorkspaceBytes(chip()));
     }
     return finding;
 }
@@ -69,7 +70,9 @@ void placeInGlobalMemory(Call call, Operand& operand) {
             .stop();
     }
     if (!allocation->slotHolds(first, static_cast<uint64_t>(operand.high - operand.low))) {
-        describe(Finding(call, allocation->overrunOr("out-of-bounds/allocation"), Outcome::Exception), operand, allocation->start).stop();
+        describe(Finding(call, allocation->overrunOr("out-of-bounds/allocation"), Outcome::Exception), operand,
+                 allocation->start)
+            .stop();
     }
 }
 

@@ -35,7 +35,7 @@ struct Executor : runtime::Handle {
     Work work;
     std::function<void(Call, runtime::Stream&, const Work&)> run;
     bool isRepeatable = false;
-    bool isInPlace = false;  // An input and the output of its name are one argument.
+    bool isInPlace = false;                // An input and the output of its name are one argument.
     bool mayBeDestroyedWhenSpent = false;  // As the guide to custom operators does.
 };
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from ascsim.build.arguments import parse
 from ascsim.build.errors import BuildError, UnsupportedError
-from ascsim.toolkit.arguments import parse
 
 KERNEL = """#include "kernel_operator.h"
 #include "my value.h"

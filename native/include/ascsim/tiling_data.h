@@ -34,13 +34,15 @@ ASCSIM_API void readTiling(const char* api, Part* to, const void* from, size_t o
 
 // A project in CPU mode may bring its own.
 #ifndef GET_TILING_DATA_WITH_STRUCT
-#define GET_TILING_DATA_WITH_STRUCT(type, name, source) ASCSIM_GET_TILING("GET_TILING_DATA_WITH_STRUCT", name, source, type)
+#define GET_TILING_DATA_WITH_STRUCT(type, name, source) \
+    ASCSIM_GET_TILING("GET_TILING_DATA_WITH_STRUCT", name, source, type)
 #endif
 
 #ifndef GET_TILING_DATA_MEMBER
-#define GET_TILING_DATA_MEMBER(type, member, name, source) \
-    decltype(type::member) name;                           \
-    ::ascsim::readTiling<type>("GET_TILING_DATA_MEMBER", &name, (const void*)(source), __builtin_offsetof(type, member));
+#define GET_TILING_DATA_MEMBER(type, member, name, source)                             \
+    decltype(type::member) name;                                                       \
+    ::ascsim::readTiling<type>("GET_TILING_DATA_MEMBER", &name, (const void*)(source), \
+                               __builtin_offsetof(type, member));
 #endif
 
 #ifndef GET_TILING_DATA_PTR_WITH_STRUCT
@@ -56,8 +58,9 @@ ASCSIM_API void readTiling(const char* api, Part* to, const void* from, size_t o
 #endif
 
 #ifndef COPY_TILING_WITH_ARRAY
-#define COPY_TILING_WITH_ARRAY(type, count, source, name)                                                    \
-    type name##Copy[count];                                                                                  \
-    for (size_t ascsimAt = 0; ascsimAt < (count); ++ascsimAt) name##Copy[ascsimAt] = ((const type*)(source))[ascsimAt]; \
+#define COPY_TILING_WITH_ARRAY(type, count, source, name)         \
+    type name##Copy[count];                                       \
+    for (size_t ascsimAt = 0; ascsimAt < (count); ++ascsimAt)     \
+        name##Copy[ascsimAt] = ((const type*)(source))[ascsimAt]; \
     type(*name)[count] = &name##Copy;
 #endif

@@ -28,7 +28,7 @@ ASCSIM_EXPORT void ascsim_tiling_field(ascsim::TilingLayout* layout, const ascsi
 namespace ascsim {
 
 template <typename T, bool = std::is_enum<T>::value>
-struct FieldKind : std::integral_constant<char, std::is_signed<T>::value && std::is_integral<T>::value ? 'i'
+struct FieldKind : std::integral_constant<char, std::is_signed<T>::value && std::is_integral<T>::value    ? 'i'
                                                 : std::is_integral<T>::value || std::is_pointer<T>::value ? 'u'
                                                                                                           : 'f'> {};
 template <typename T>
@@ -73,10 +73,12 @@ ASCSIM_UNCHECKED static auto tryMember(Members members, const T& object, const c
 template <typename T, typename Address>
 static void tryMember(Members, const T&, const char*, Address, long) {}
 
-#define ASCSIM_MEMBER(name, isMentioned)                               \
-    tryMember(                                                         \
-        {members.layout, members.base, isMentioned}, object, #name,    \
-        [](const auto& each) -> std::enable_if_t<std::is_object_v<std::remove_reference_t<decltype(each.name)>>, decltype(&each.name)> { return &each.name; }, 0)
+#define ASCSIM_MEMBER(name, isMentioned)                                                                         \
+    tryMember(                                                                                                   \
+        {members.layout, members.base, isMentioned}, object, #name,                                              \
+        [](const auto& each) -> std::enable_if_t<std::is_object_v<std::remove_reference_t<decltype(each.name)>>, \
+                                                 decltype(&each.name)> { return &each.name; },                   \
+        0)
 
 template <typename T>
 ASCSIM_UNCHECKED static void describeTiling(TilingLayout* layout, const void* object) {

@@ -4,9 +4,9 @@
 #include "graph/ascend_string.h"
 #include "graph/tensor.h"
 
-#define ASCSIM_IN_GRAPHS(Result, name)                                 \
-    template <typename... Arguments>                                   \
-    ASCSIM_API Result name(Arguments&&...) const {                     \
+#define ASCSIM_IN_GRAPHS(Result, name)                                  \
+    template <typename... Arguments>                                    \
+    ASCSIM_API Result name(Arguments&&...) const {                      \
         ascsim_unsupported(ASCSIM_CALL(#name), "ge::Operator::" #name); \
     }
 

@@ -25,7 +25,8 @@ public:
     uint32_t GetCoreNumWithLock() const { return GetCoreNum(); }
     void SetCoreNumByCoreType(const std::string& type) { coreType = type; }
     uint32_t GetCoreNumByType(const std::string& type) const {
-        return type == "VectorCore" || type == "MIX_AIV" || type == "AIV" ? chip().GetCoreNumAiv() : chip().GetCoreNumAic();
+        return type == "VectorCore" || type == "MIX_AIV" || type == "AIV" ? chip().GetCoreNumAiv()
+                                                                          : chip().GetCoreNumAic();
     }
 
     void GetLocalMemSize(const LocalMemType& type, uint64_t& size) const {

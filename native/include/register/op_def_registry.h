@@ -48,7 +48,8 @@ class Settings {
 public:
     std::string ascsimJson() const {
         std::string text;
-        for (const auto& each : values) text += (text.empty() ? "" : ",") + asJson(each.first.c_str()) + ":" + each.second;
+        for (const auto& each : values)
+            text += (text.empty() ? "" : ",") + asJson(each.first.c_str()) + ":" + each.second;
         return "{" + text + "}";
     }
 
@@ -148,8 +149,8 @@ class OpAttrDef : public ascsim::Settings {
 public:
     explicit OpAttrDef(const char* name) : ascsimName(name) { ascsimSet("name", name); }
 
-#define ASCSIM_KIND(name, ...)                                      \
-    OpAttrDef& name() { return ascsimSet("kind", #name), *this; }   \
+#define ASCSIM_KIND(name, ...)                                    \
+    OpAttrDef& name() { return ascsimSet("kind", #name), *this; } \
     OpAttrDef& name(__VA_ARGS__ value) { return ascsimSet("default", value), name(); }
     ASCSIM_KIND(Bool, bool)
     ASCSIM_KIND(Float, float)
@@ -249,7 +250,9 @@ public:
     OpHostCPUDef& HostCPU() { return ascsimSet("HostCPU", true), ascsimParts.cpu; }
     OpMC2Def& MC2() { return ascsimSet("MC2", true), ascsimParts.communication; }
 
-    OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc function) { return GetInferShape() = function, *this; }
+    OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc function) {
+        return GetInferShape() = function, *this;
+    }
     OpDef& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc function) {
         return GetInferDataType() = function, *this;
     }
@@ -302,12 +305,12 @@ __attribute__((visibility("hidden"))) inline Definitions& definitions() {
 
 }  // namespace ascsim
 
-#define OP_ADD(type, ...)                                                                                      \
-    static const bool ascsimAdded##type VAR_UNUSED =                                                           \
-        (::ascsim::definitions().added.push_back(                                                              \
+#define OP_ADD(type, ...)                                                                                           \
+    static const bool ascsimAdded##type VAR_UNUSED =                                                                \
+        (::ascsim::definitions().added.push_back(                                                                   \
              {#type, __FILE__, __LINE__, [](const char* ascsimName) -> ::ops::OpDef { return type(ascsimName); }}), \
          true)
 
-#define REGISTER_OP_AICORE_CONFIG(type, soc, ...)                                   \
+#define REGISTER_OP_AICORE_CONFIG(type, soc, ...)                                     \
     static const bool ASCSIM_NUMBERED(ascsimConfigOf##type, __COUNTER__) VAR_UNUSED = \
         (::ascsim::definitions().configs.push_back({#type, #soc, __VA_ARGS__}), true)

@@ -97,8 +97,9 @@ public:
 #define ASCSIM_JOINED(left, right) left##right
 #define ASCSIM_NUMBERED(name, number) ASCSIM_JOINED(name, number)
 
-#define IMPL_OP(type) \
-    static gert::OpImplRegisterV2 VAR_UNUSED ASCSIM_NUMBERED(ascsimFunctionsOf##type, __COUNTER__) = gert::OpImplRegisterV2(#type)
+#define IMPL_OP(type)                                                                                \
+    static gert::OpImplRegisterV2 VAR_UNUSED ASCSIM_NUMBERED(ascsimFunctionsOf##type, __COUNTER__) = \
+        gert::OpImplRegisterV2(#type)
 #define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
 #define IMPL_OP_OPTILING(type) IMPL_OP(type)
 #define DEVICE_IMPL_OP_OPTILING(type) \

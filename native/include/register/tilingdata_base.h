@@ -211,14 +211,14 @@ public:
     }                                                                                                       \
     struct_type field_name{};
 
-#define END_TILING_DATA_DEF                                                             \
-    void ascsimList(std::vector<::ascsim::DefinedField>& fields) const override {       \
-        ::ascsim::FieldLister<__COUNTER__ - ascsimFirst - 1>::list(*this, fields);      \
-    }                                                                                   \
-    }                                                                                   \
+#define END_TILING_DATA_DEF                                                        \
+    void ascsimList(std::vector<::ascsim::DefinedField>& fields) const override {  \
+        ::ascsim::FieldLister<__COUNTER__ - ascsimFirst - 1>::list(*this, fields); \
+    }                                                                              \
+    }                                                                              \
     ;
 
-#define REGISTER_TILING_DATA_CLASS(op_type, class_name)                                                    \
-    static const bool ascsimTilingOf##op_type##class_name VAR_UNUSED =                                     \
-        ::optiling::CTilingDataClassFactory::GetInstance().RegisterTilingData(                             \
+#define REGISTER_TILING_DATA_CLASS(op_type, class_name)                        \
+    static const bool ascsimTilingOf##op_type##class_name VAR_UNUSED =         \
+        ::optiling::CTilingDataClassFactory::GetInstance().RegisterTilingData( \
             #op_type, []() -> std::shared_ptr<::optiling::TilingDef> { return std::make_shared<class_name>(); });

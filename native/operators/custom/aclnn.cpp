@@ -61,10 +61,12 @@ std::vector<Operand> operandsOf(Call call, const Custom& custom, size_t index, c
     if (handle == nullptr && port.presence == PortTable::Optional) return {};
     if (port.form == PortTable::Scalar) return {valuesOperand(name, scalarValue(call, handle, name), false)};
     if (port.form == PortTable::Scalars) return {scalarsOperand(call, handle, name)};
-    if (port.form == PortTable::Integers && !takesTensors) return {arrayOperand<int64_t>(call, handle, name, ACL_INT64)};
+    if (port.form == PortTable::Integers && !takesTensors)
+        return {arrayOperand<int64_t>(call, handle, name, ACL_INT64)};
     if (port.form == PortTable::Floats && !takesTensors) return {arrayOperand<float>(call, handle, name, ACL_FLOAT)};
     if (port.form == PortTable::Bools && !takesTensors) return {arrayOperand<bool>(call, handle, name, ACL_BOOL)};
-    const bool isRead = port.form == PortTable::Tensor && index < 64 && (custom.functions->readInputs >> index & 1) != 0;
+    const bool isRead =
+        port.form == PortTable::Tensor && index < 64 && (custom.functions->readInputs >> index & 1) != 0;
     if (port.presence != PortTable::Dynamic) return {tensorOperand(call, handle, name, isRead)};
     std::vector<Operand> operands;
     for (const aclTensor* member : argumentOf<TensorList>(call, handle, name)->items) {
@@ -86,7 +88,8 @@ AttributeValue attributeOf(Call call, const AttributeTable& attribute, const Ope
     AttributeValue value{kind, {}, {}, {}};
     if (kind == AttributeKind::Bool || kind == AttributeKind::Int) value.integers = {given.integer};
     if (kind == AttributeKind::Float) value.reals = {static_cast<float>(given.real)};
-    if (kind == AttributeKind::String) value.text = &resultOf(call, static_cast<const char*>(given.handle), attribute.name);
+    if (kind == AttributeKind::String)
+        value.text = &resultOf(call, static_cast<const char*>(given.handle), attribute.name);
     if (kind == AttributeKind::ListBool) takeItems<bool>(call, given.handle, attribute.name, value.integers);
     if (kind == AttributeKind::ListInt) takeItems<int64_t>(call, given.handle, attribute.name, value.integers);
     if (kind == AttributeKind::ListFloat) takeItems<float>(call, given.handle, attribute.name, value.reals);
@@ -99,8 +102,9 @@ Invocation invocationOf(Call call, const PackageTable& package, const char* name
     Invocation invocation{customIn(call, package, name), {}, {}};
     const OperatorTable& table = *invocation.custom.table;
     for (size_t i = 0; i < table.inputCount; ++i, ++arguments) {
-        invocation.ports.push_back(arguments->isGiven ? operandsOf(call, invocation.custom, i, arguments->handle, takesTensors)
-                                                      : std::vector<Operand>());
+        invocation.ports.push_back(arguments->isGiven
+                                       ? operandsOf(call, invocation.custom, i, arguments->handle, takesTensors)
+                                       : std::vector<Operand>());
     }
     for (size_t i = 0; i < table.attributeCount; ++i) {
         invocation.attributes.push_back(attributeOf(call, table.attributes[i], *arguments++));
@@ -134,10 +138,12 @@ int ascsim_plan_operator(Call call, const PackageTable* package, const char* nam
         const Custom& custom = invocation.custom;
         for (size_t port = custom.table->inputCount; port < custom.portCount(); ++port, ++arguments) {
             const int input = custom.table->ports[port].sameAs;
-            invocation.ports.push_back(input >= 0 ? invocation.ports[input] : operandsOf(call, custom, port, arguments->handle, true));
+            invocation.ports.push_back(input >= 0 ? invocation.ports[input]
+                                                  : operandsOf(call, custom, port, arguments->handle, true));
         }
         const auto made = planCustom(call, std::move(invocation));
-        made->name.assign(call.api, std::strlen(call.api) - std::strlen(firstPhase) - (takesTensors ? std::strlen("Tensor") : 0));
+        made->name.assign(call.api,
+                          std::strlen(call.api) - std::strlen(firstPhase) - (takesTensors ? std::strlen("Tensor") : 0));
         bytes = made->work.workspaceBytes;
         handle = static_cast<aclOpExecutor*>(made->handle);
     });

@@ -46,7 +46,8 @@ thread_local Running* running = nullptr;
 
 // Stands for the data of a tensor on the device.
 uint8_t* unreadable() {
-    static void* const start = mmap(nullptr, unreadableBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    static void* const start =
+        mmap(nullptr, unreadableBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return static_cast<uint8_t*>(start);
 }
 
@@ -66,10 +67,10 @@ void onCrash(int signal, siginfo_t* info, void* context) {
     const bool readsTensor = signal == SIGSEGV && static_cast<size_t>(address - unreadable()) < unreadableBytes;
     const bool overflows = signal == SIGSEGV && running->tilingData != nullptr &&
                            static_cast<size_t>(address - running->tilingData) < 2 * (tilingCapacity + tilingMargin);
-    const char* reason = signal == SIGFPE ? "divides an integer by zero"
-                         : readsTensor    ? "reads the data of a tensor that is on the device"
-                         : overflows      ? "writes far past the end of its tiling data"
-                         : signal != SIGSEGV && signal != SIGBUS         ? "traps"
+    const char* reason = signal == SIGFPE                        ? "divides an integer by zero"
+                         : readsTensor                           ? "reads the data of a tensor that is on the device"
+                         : overflows                             ? "writes far past the end of its tiling data"
+                         : signal != SIGSEGV && signal != SIGBUS ? "traps"
                          : reinterpret_cast<uintptr_t>(address) < 65536 ? "uses a null pointer"
                                                                         : "uses an address that is not its own";
     Finding finding({reinterpret_cast<Site>(device::programCounter(context) + 1), ""},
@@ -113,7 +114,8 @@ void callHost(Call call, Running state, uint32_t (*function)(Context*), Node& no
     if (!state.fault.empty()) throw runtime::Failure{state.code, "EZ9999: " + subject + " " + state.fault + "."};
     if (status == ge::GRAPH_SUCCESS) return;
     const std::string outcome = status == ge::GRAPH_FAILED ? "GRAPH_FAILED" : std::to_string(status);
-    const std::string reason = subject + " fails: " + (state.complaint.empty() ? "it returns " + outcome : state.complaint);
+    const std::string reason =
+        subject + " fails: " + (state.complaint.empty() ? "it returns " + outcome : state.complaint);
     Finding finding(call, "invalid-argument/host-function", Outcome::Harmless);
     finding.warning().fact("reason", reason);
     state.complainedAt.site != nullptr ? finding.related("logged", state.complainedAt)
@@ -151,7 +153,8 @@ public:
             Side& side = port < custom.table->inputCount ? inputs : outputs;
             const std::vector<Operand>& operands = invocation.ports[port];
             side.parameters.emplace_back(side.tensors.size(), operands.size());
-            for (const Operand& operand : operands) side.tensors.push_back(tensorOf(operand, custom.table->ports[port]));
+            for (const Operand& operand : operands)
+                side.tensors.push_back(tensorOf(operand, custom.table->ports[port]));
             // An output that is left out keeps its place.
             if (operands.empty() && &side == &outputs) side.tensors.emplace_back().SetExist(false);
         }
@@ -163,7 +166,8 @@ public:
         node.compileInfo = compileInfoOf(call, custom);
         int64_t deterministic = 0;
         aclrtGetSysParamOpt(ACL_OPT_DETERMINISTIC, &deterministic);
-        if (const auto context = runtime::findCurrentContext(); context && context->options.count(ACL_OPT_DETERMINISTIC))
+        if (const auto context = runtime::findCurrentContext();
+            context && context->options.count(ACL_OPT_DETERMINISTIC))
             deterministic = context->options[ACL_OPT_DETERMINISTIC];
         node.deterministic = deterministic != 0;
     }
@@ -213,7 +217,8 @@ private:
 // Zeros, with memory after them that cannot be written.
 class TilingBuffer {
 public:
-    TilingBuffer() : start(static_cast<uint8_t*>(mmap(nullptr, 2 * open, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    TilingBuffer()
+        : start(static_cast<uint8_t*>(mmap(nullptr, 2 * open, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
         if (start == MAP_FAILED || mprotect(start, open, PROT_READ | PROT_WRITE) != 0)
             throw runtime::Failure{ACLNN_ERR_INNER, "the host has no memory left for tiling data"};
         std::memset(start + tilingCapacity, untouched, tilingMargin);
@@ -242,12 +247,15 @@ void checkWritten(const Custom& custom, const Tiling& tiling, size_t written) {
                     overflows ? "out-of-bounds/tiling-data" : "out-of-bounds/tiling-size", Outcome::WrongData);
     finding.fact("name", custom.name()).fact("bytes", written).fact("size", tiling.data.size());
     if (!overflows) return finding.warning(!tiling.data.empty()).report();
-    const std::string reason = format("writes %zu bytes of tiling data, and there is room for %zu", written, tilingCapacity);
+    const std::string reason =
+        format("writes %zu bytes of tiling data, and there is room for %zu", written, tilingCapacity);
     refuse(finding.fact("reason", reason), ACLNN_ERR_INNER_TILING_ERROR,
            format("the tiling function of %s %s", custom.name(), reason.c_str()));
 }
 
-runtime::LogLevel levelOf(int level) { return static_cast<runtime::LogLevel>(std::clamp(level, DLOG_DEBUG, DLOG_ERROR)); }
+runtime::LogLevel levelOf(int level) {
+    return static_cast<runtime::LogLevel>(std::clamp(level, DLOG_DEBUG, DLOG_ERROR));
+}
 
 }  // namespace
 
@@ -278,7 +286,8 @@ Tiling tile(Call call, const Invocation& invocation) {
     tiling.dataAt = orFunction(tiling.dataAt.site != nullptr ? tiling.dataAt : raw.sizedAt);
     for (size_t i = 0; i < node.workspaces->GetSize(); ++i) {
         const size_t bytes = static_cast<const size_t*>(node.workspaces->GetData())[i];
-        if (__builtin_add_overflow(tiling.workspaceBytes, bytes, &tiling.workspaceBytes)) tiling.workspaceBytes = UINT64_MAX;
+        if (__builtin_add_overflow(tiling.workspaceBytes, bytes, &tiling.workspaceBytes))
+            tiling.workspaceBytes = UINT64_MAX;
     }
     checkWritten(custom, tiling, buffer.written());
     return tiling;
@@ -291,20 +300,25 @@ void inferOutputs(Call call, Invocation& invocation, size_t row) {
         const PortTable& table = custom.table->ports[port];
         const int model = table.shapeOf >= 0 ? table.shapeOf : table.sameAs;
         if (functions.inferShape == nullptr && model < 0) {
-            refuse(call, ACLNN_ERR_INNER_INFERSHAPE_ERROR,
-                   format("%s has no InferShape function, so the shape of `%s` is not known", custom.name(), table.name));
+            refuse(
+                call, ACLNN_ERR_INNER_INFERSHAPE_ERROR,
+                format("%s has no InferShape function, so the shape of `%s` is not known", custom.name(), table.name));
         }
         for (size_t i = 0; i < invocation.ports[port].size(); ++i) {
             View& view = invocation.ports[port][i].tensor.view;
             const bool followsFirst = functions.typeOfFirstInput && !invocation.ports[0].empty();
-            view.type = followsFirst ? invocation.ports[0][0].tensor.view.type : static_cast<aclDataType>(table.types[row]);
-            if (model >= 0 && i < invocation.ports[model].size()) view.shape = invocation.ports[model][i].tensor.view.shape;
+            view.type =
+                followsFirst ? invocation.ports[0][0].tensor.view.type : static_cast<aclDataType>(table.types[row]);
+            if (model >= 0 && i < invocation.ports[model].size())
+                view.shape = invocation.ports[model][i].tensor.view.shape;
         }
     }
     HeldNode held(call, invocation);
     const aclnnStatus code = ACLNN_ERR_INNER_INFERSHAPE_ERROR;
-    if (functions.inferType != nullptr) callHost(call, {custom, "InferDataType function", code}, functions.inferType, held.node);
-    if (functions.inferShape != nullptr) callHost(call, {custom, "InferShape function", code}, functions.inferShape, held.node);
+    if (functions.inferType != nullptr)
+        callHost(call, {custom, "InferDataType function", code}, functions.inferType, held.node);
+    if (functions.inferShape != nullptr)
+        callHost(call, {custom, "InferShape function", code}, functions.inferShape, held.node);
     for (size_t output = 0; output < custom.table->outputCount; ++output) {
         size_t member = 0;
         for (Operand& operand : invocation.ports[custom.table->inputCount + output]) {
@@ -372,11 +386,16 @@ void ascsim_check_attribute(Call call, size_t index, AttributeKind actual, char 
         .fact("attribute", running->custom.table->attributes[index].name)
         .fact("index", index)
         .fact("actual", kindName(actual))
-        .fact("read", kind == 's' ? "a list" : kind != 'f' ? "an integer" : width == sizeof(float) ? "a float" : "a double")
+        .fact("read", kind == 's'              ? "a list"
+                      : kind != 'f'            ? "an integer"
+                      : width == sizeof(float) ? "a float"
+                                               : "a double")
         .report();
 }
 
-bool ascsim_operator_logs(int level) { return level >= DLOG_ERROR || runtime::logs(runtime::LogModule::Application, levelOf(level)); }
+bool ascsim_operator_logs(int level) {
+    return level >= DLOG_ERROR || runtime::logs(runtime::LogModule::Application, levelOf(level));
+}
 
 void ascsim_operator_log(int level, const char* name, const char* pattern, ...) {
     char text[1024];

@@ -88,7 +88,7 @@ Variant makeVariant(Call call, const Custom& custom, size_t row, uint64_t key) {
     // Never closed: queued tasks and findings point into it.
     void* library = answer.count("library") == 0 ? nullptr : dlopen(answer["library"].c_str(), RTLD_NOW | RTLD_LOCAL);
     if (library == nullptr) {
-        const std::string reason = answer.count("library") != 0 ? dlerror()
+        const std::string reason = answer.count("library") != 0  ? dlerror()
                                    : answer.count("failed") != 0 ? answer["failed"]
                                                                  : "ascsim's Python cannot be started";
         refuse(call, ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
@@ -135,7 +135,8 @@ std::optional<Custom> findCustom(Call call, const char* name, const std::string&
     for (const fs::path folder : split(chosen, ':')) {
         libraries.insert(libraries.end(), {folder / "libcust_opapi.so", folder / "op_api/lib/libcust_opapi.so"});
     }
-    for (const fs::path& vendor : vendorsIn(usual + "/vendors")) libraries.push_back(vendor / "op_api/lib/libcust_opapi.so");
+    for (const fs::path& vendor : vendorsIn(usual + "/vendors"))
+        libraries.push_back(vendor / "op_api/lib/libcust_opapi.so");
     if (!fallback.empty()) {
         libraries.push_back(fallback);
         searched += ", " + fallback;
@@ -174,9 +175,9 @@ const HostFunctions* ascsim_operator_functions(const char* name) {
 
 const char* ascsim_soc_name(bool isShort) {
     const spec::Chip& chip = device::chip();
-    static const auto& series = *new std::string(
-        std::strcmp(chip.family, "a3") == 0              ? "Ascend910_93"
-        : std::strncmp(chip.socVersion, "ASCEND", 6) == 0 ? "Ascend" + std::string(chip.socVersion + 6)
-                                                         : chip.name);
+    static const auto& series =
+        *new std::string(std::strcmp(chip.family, "a3") == 0               ? "Ascend910_93"
+                         : std::strncmp(chip.socVersion, "ASCEND", 6) == 0 ? "Ascend" + std::string(chip.socVersion + 6)
+                                                                           : chip.name);
     return isShort ? series.c_str() : chip.socName;
 }

@@ -123,8 +123,9 @@ const Variant& checkedVariant(Call call, const Plan& plan) {
                      format("chooses %u blocks, and the range is 1 to %u", tiling.blocks, mostBlocks));
     }
     if (tiling.workspaceBytes > device::chip().memoryBytes[device::indexOf(Memory::GM)]) {
-        refuseTiling(call, plan, tiling.workspaceAt, "out-of-memory/workspace", ACLNN_ERR_INNER_TILING_ERROR,
-                     format("asks for a workspace of %lu bytes, which is more than the device has", tiling.workspaceBytes));
+        refuseTiling(
+            call, plan, tiling.workspaceAt, "out-of-memory/workspace", ACLNN_ERR_INNER_TILING_ERROR,
+            format("asks for a workspace of %lu bytes, which is more than the device has", tiling.workspaceBytes));
     }
     const Variant& variant = variantOf(call, custom, plan.row, tiling.key);
     if (!variant.refusal.empty()) {
@@ -158,8 +159,12 @@ void checkOperands(Call call, const PortTable& port, const std::vector<Operand>&
             refuse(call, ACLNN_ERR_PARAM_INVALID,
                    format("`%s` has %zu dimensions, and the limit is %zu", name, view.rank(), gert::Shape::kMaxDimNum));
         }
-        if (port.strided == PortTable::Suspect && isPlain(operand.format) && !view.isContiguous() && view.count() != 0) {
-            Finding(call, "invalid-argument/strided-tensor", Outcome::WrongData).warning().fact("operand", name).report();
+        if (port.strided == PortTable::Suspect && isPlain(operand.format) && !view.isContiguous() &&
+            view.count() != 0) {
+            Finding(call, "invalid-argument/strided-tensor", Outcome::WrongData)
+                .warning()
+                .fact("operand", name)
+                .report();
         }
     }
 }
@@ -167,7 +172,7 @@ void checkOperands(Call call, const PortTable& port, const std::vector<Operand>&
 }  // namespace
 
 const char* kindName(AttributeKind kind) {
-    constexpr const char* names[] = {"Bool",      "Float",   "Int",         "String", "ListBool",
+    constexpr const char* names[] = {"Bool",      "Float",   "Int",         "String",      "ListBool",
                                      "ListFloat", "ListInt", "ListListInt", "another kind"};
     return names[static_cast<size_t>(kind)];
 }

@@ -34,7 +34,8 @@ void pack(const View& view, size_t axis, uint8_t* strided, uint8_t*& packed, boo
         packed += width;
         return;
     }
-    for (int64_t i = 0; i < view.shape[axis]; ++i) pack(view, axis + 1, strided + i * view.strides[axis] * width, packed, isInward);
+    for (int64_t i = 0; i < view.shape[axis]; ++i)
+        pack(view, axis + 1, strided + i * view.strides[axis] * width, packed, isInward);
 }
 
 class Launcher {
@@ -94,7 +95,9 @@ Allocation& Launcher::upload(Call by, const void* data, uint64_t bytes) {
 
 void Launcher::move(const View& view, uint8_t* packed, bool isInward) {
     const device::Operation operation(call, stream.order);
-    view.forEachRun([&](uint8_t* start, uint64_t bytes) { isInward ? operation.reads(start, bytes) : operation.writes(start, bytes); });
+    view.forEachRun([&](uint8_t* start, uint64_t bytes) {
+        isInward ? operation.reads(start, bytes) : operation.writes(start, bytes);
+    });
     if (isInward) operation.writes(packed, bytesOf(view));
     pack(view, 0, view.data, packed, isInward);
 }
@@ -105,7 +108,8 @@ uint8_t* Launcher::addressOf(size_t port, size_t member) {
     const BoundTensor& tensor = *tensors[port][member];
     if (defined.sameAs >= 0 && member < addresses[defined.sameAs].size()) return addresses[defined.sameAs][member];
     if (tensor.source == nullptr) return upload(call, operand.bytes.data(), operand.bytes.size()).start;
-    const bool isCopied = defined.strided == PortTable::Copied && isPlain(operand.format) && !tensor.view.isContiguous();
+    const bool isCopied =
+        defined.strided == PortTable::Copied && isPlain(operand.format) && !tensor.view.isContiguous();
     if (!isCopied || tensor.view.count() == 0) return tensor.view.data;
     uint8_t* packed = allocate(call, bytesOf(tensor.view)).start;
     move(tensor.view, packed, true);
@@ -129,7 +133,8 @@ uint8_t* Launcher::listOf(size_t port) {
 // The kernel works on a copy of exactly the size that was asked for: the caller's may be part of a larger pool.
 uint8_t* Launcher::workspace() {
     const uint64_t asked = plan.tiling.workspaceBytes, reserved = device::systemWorkspaceBytes(device::chip());
-    Allocation& copy = allocate(plan.tiling.workspaceAt, std::max(asked, reserved), asked > reserved ? device::blockBytes : 0);
+    Allocation& copy =
+        allocate(plan.tiling.workspaceAt, std::max(asked, reserved), asked > reserved ? device::blockBytes : 0);
     copy.overrun = "out-of-bounds/workspace";
     copy.asked = asked;
     copy.written.set(0, reserved);
@@ -167,14 +172,15 @@ void Launcher::takeShapes(const uint64_t* words) {
 
 void Launcher::recordTiling() const {
     const Tiling& tiling = plan.tiling;
-    device::record(device::JsonObject()
-        .text("type", "tiling")
-        .number("launch", device::currentTask().launch)
-        .text("operator", table.name)
-        .number("key", tiling.key)
-        .raw("template_arguments", plan.variant->arguments)
-        .number("workspace_bytes", tiling.workspaceBytes)
-        .raw("values", (tiling.layout.fields.empty() ? kernelLayout : tiling.layout).values(tiling.data)));
+    device::record(
+        device::JsonObject()
+            .text("type", "tiling")
+            .number("launch", device::currentTask().launch)
+            .text("operator", table.name)
+            .number("key", tiling.key)
+            .raw("template_arguments", plan.variant->arguments)
+            .number("workspace_bytes", tiling.workspaceBytes)
+            .raw("values", (tiling.layout.fields.empty() ? kernelLayout : tiling.layout).values(tiling.data)));
 }
 
 void Launcher::run() {
@@ -192,7 +198,8 @@ void Launcher::run() {
         computedShapes += table.ports[port].hasComputedShape;
     }
     const std::vector<uint64_t> noShapes(computedShapes * shapeWords);
-    uint8_t* shapes = noShapes.empty() ? nullptr : upload(call, noShapes.data(), noShapes.size() * sizeof(uint64_t)).start;
+    uint8_t* shapes =
+        noShapes.empty() ? nullptr : upload(call, noShapes.data(), noShapes.size() * sizeof(uint64_t)).start;
     if (shapes != nullptr) arguments.push_back(shapes);
     uint8_t* copy = arguments.emplace_back(workspace());
     Allocation& data = upload(plan.tiling.dataAt, plan.tiling.data.data(), plan.tiling.data.size());
@@ -209,8 +216,9 @@ void Launcher::run() {
 
     const auto* bytes = reinterpret_cast<const uint8_t*>(arguments.data());
     launcher = this;
-    runtime::launchNow(call, stream, {plan.variant->description.kernel, plan.tiling.blocks,
-                                      {{bytes, bytes + arguments.size() * sizeof(uint8_t*)}}});
+    runtime::launchNow(
+        call, stream,
+        {plan.variant->description.kernel, plan.tiling.blocks, {{bytes, bytes + arguments.size() * sizeof(uint8_t*)}}});
     launcher = nullptr;
     if (device::isRecording()) recordTiling();
 
@@ -251,7 +259,8 @@ void Launcher::compare(Call at, const TilingLayout& read, size_t begin, size_t e
     }
 }
 
-void Launcher::readTiling(Call at, void* to, const uint8_t* from, size_t offset, size_t bytes, TilingDescriber describe) {
+void Launcher::readTiling(Call at, void* to, const uint8_t* from, size_t offset, size_t bytes,
+                          TilingDescriber describe) {
     const std::vector<uint8_t>& data = plan.tiling.data;
     const size_t base = tilingData->offsetOf(from), begin = base + offset;
     if (compared.insert({at.site, describe, from}).second) {
@@ -279,8 +288,10 @@ void ascsim_read_tiling(ascsim::Call call, void* to, const void* from, size_t of
                         ascsim::TilingDescriber describe) {
     using ascsim::operators::launcher;
     const auto* start = static_cast<const uint8_t*>(from);
-    if (launcher != nullptr && launcher->holdsTiling(from)) return launcher->readTiling(call, to, start, offset, bytes, describe);
+    if (launcher != nullptr && launcher->holdsTiling(from))
+        return launcher->readTiling(call, to, start, offset, bytes, describe);
     if (to == nullptr) return;
-    ascsim::device::accessThroughPointer(ascsim::device::core(call), call.site, start + offset, ascsim::Memory::GM, bytes, false, false);
+    ascsim::device::accessThroughPointer(ascsim::device::core(call), call.site, start + offset, ascsim::Memory::GM,
+                                         bytes, false, false);
     std::memcpy(to, start + offset, bytes);
 }

@@ -39,8 +39,8 @@ std::string number(const TilingLayout::Field& field, const uint8_t* bytes) {
 std::string TilingLayout::Field::describe() const {
     const char* real = width == 2 ? "half" : width == 4 ? "float" : "double";
     const std::string type = kind == 'f' ? real : format("%sint%zu_t", kind == 'u' ? "u" : "", width * 8);
-    return format("`%s` (%s%s, at byte %zu)", name.c_str(), type.c_str(), count == 0 ? "" : format("[%zu]", count).c_str(),
-                  offset);
+    return format("`%s` (%s%s, at byte %zu)", name.c_str(), type.c_str(),
+                  count == 0 ? "" : format("[%zu]", count).c_str(), offset);
 }
 
 TilingLayout::TilingLayout(TilingDescriber describe, const void* object) {

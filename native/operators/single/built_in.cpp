@@ -29,7 +29,8 @@ public:
         for (const auto& [name, value] : signature.attributes) requireKnown(name, value);
         std::istringstream words(recipe.arguments);
         std::vector<Given> given;
-        for (std::string word; words >> word;) given.push_back(argument(word, recipe.definition->parameters[given.size()]));
+        for (std::string word; words >> word;)
+            given.push_back(argument(word, recipe.definition->parameters[given.size()]));
         return planBuiltIn(call, *recipe.definition, given.data());
     }
 
@@ -62,7 +63,8 @@ private:
         const char* only = std::strstr(recipe.attributes, (" " + name + "=").c_str());
         const Values values = valuesOf(value);
         if (only != nullptr && values.size() == 1 && firstOf(values) == std::atof(only + name.size() + 2)) return;
-        device::unsupported(call, format("%s with %sthe attribute %s", recipe.type, only ? "this value of " : "", name.c_str()));
+        device::unsupported(
+            call, format("%s with %sthe attribute %s", recipe.type, only ? "this value of " : "", name.c_str()));
     }
 
     Values attribute(const std::string& word) const {
@@ -79,7 +81,8 @@ private:
         if (!operand.isKnownToHost && operand.tensor.source != nullptr) readOnHost(operand);
         const View& view = operand.tensor.view;
         if (!operand.isKnownToHost || !contains(computedTypes, view.type)) {
-            refuse(call, ACL_ERROR_OP_INPUT_NOT_MATCH, format("input %zu of %s has no numbers to read", index, recipe.type));
+            refuse(call, ACL_ERROR_OP_INPUT_NOT_MATCH,
+                   format("input %zu of %s has no numbers to read", index, recipe.type));
         }
         Values values(view.type, view.count());
         values.load(0, values.size(), operand.bytes.data(), 1);
@@ -104,22 +107,28 @@ private:
     Given argument(const std::string& word, const Parameter& parameter) {
         if (word == "xs") {
             TensorList& list = make<TensorList>();
-            for (size_t i = 0; i < signature.inputs.size(); ++i) list.items.push_back(static_cast<aclTensor*>(tensor(i, false)));
+            for (size_t i = 0; i < signature.inputs.size(); ++i)
+                list.items.push_back(static_cast<aclTensor*>(tensor(i, false)));
             return list.handle;
         }
         if (word[0] == 'y') return tensor(signature.inputs.size() + (word[1] - '0'), false);
-        if (word[0] == 'x') return tensor(word[1] - '0', word.size() > 2 && firstOf(attribute(word.substr(3) + "=0")) != 0);
+        if (word[0] == 'x')
+            return tensor(word[1] - '0', word.size() > 2 && firstOf(attribute(word.substr(3) + "=0")) != 0);
         if (word == "type") return signature.outputs.front().type;
-        Values values = word[0] == '@' ? attribute(word.substr(1)) : word[0] == '#' ? contents(word[1] - '0') : constant(word);
+        Values values = word[0] == '@'   ? attribute(word.substr(1))
+                        : word[0] == '#' ? contents(word[1] - '0')
+                                         : constant(word);
         if (parameter.kind == Parameter::Kind::Integers) {
             values.castTo(ACL_INT64);
             IntArray& array = make<IntArray>();
             array.items.assign(values.integers.begin(), values.integers.end());
             return array.handle;
         }
-        if (values.size() != 1) device::unsupported(call, format("%s with %zu values for %s", recipe.type, values.size(), parameter.name));
+        if (values.size() != 1)
+            device::unsupported(call, format("%s with %zu values for %s", recipe.type, values.size(), parameter.name));
         if (parameter.kind == Parameter::Kind::Number) {
-            return isReal(values.type()) ? Given(values.reals.front()) : Given(static_cast<int64_t>(values.integers.front()));
+            return isReal(values.type()) ? Given(values.reals.front())
+                                         : Given(static_cast<int64_t>(values.integers.front()));
         }
         ScalarObject& scalar = make<ScalarObject>();
         scalar.type = values.type();
@@ -136,7 +145,8 @@ private:
 
 }  // namespace
 
-std::shared_ptr<Executor> planBuiltInSingle(Call call, const Signature& signature, const std::vector<Operand>& operands) {
+std::shared_ptr<Executor> planBuiltInSingle(Call call, const Signature& signature,
+                                            const std::vector<Operand>& operands) {
     const Recipe* recipe = recipeFor(signature.type);
     return recipe == nullptr ? nullptr : Cook(call, *recipe, signature, operands).plan();
 }

@@ -17,11 +17,14 @@ std::vector<Item> itemsOf(Call call, const Item* items, int64_t count, const cha
     return count == 0 ? std::vector<Item>() : std::vector<Item>(&output(call, items, name), items + count);
 }
 
-TensorDescription& described(Call call, const aclTensorDesc* handle) { return *objectOf<TensorDescription>(call, handle); }
+TensorDescription& described(Call call, const aclTensorDesc* handle) {
+    return *objectOf<TensorDescription>(call, handle);
+}
 
 size_t axisOf(Call call, const TensorDescription& tensor, size_t index) {
     if (index < tensor.shape.size()) return index;
-    refuse(call, ACL_ERROR_INVALID_PARAM, format("index is %zu, and the tensor has %zu dimensions", index, tensor.shape.size()));
+    refuse(call, ACL_ERROR_INVALID_PARAM,
+           format("index is %zu, and the tensor has %zu dimensions", index, tensor.shape.size()));
 }
 
 template <typename Fill>
@@ -42,7 +45,8 @@ bool TensorDescription::isKnown() const {
 
 std::string TensorDescription::spelling() const {
     if (isAbsent()) return "left out";
-    return typeName(type) + " " + describe(shape) + (format == ACL_FORMAT_ND ? "" : std::string(" in ") + nameOfFormat(format));
+    return typeName(type) + " " + describe(shape) +
+           (format == ACL_FORMAT_ND ? "" : std::string(" in ") + nameOfFormat(format));
 }
 
 }  // namespace ascsim::operators
@@ -122,7 +126,8 @@ aclError aclGetTensorDescDimRange(const aclTensorDesc* desc, size_t index, size_
     });
 }
 
-aclError aclSetTensorShapeRange(aclTensorDesc* desc, size_t dimsCount, int64_t dimsRange[][ACL_TENSOR_SHAPE_RANGE_NUM]) {
+aclError aclSetTensorShapeRange(aclTensorDesc* desc, size_t dimsCount,
+                                int64_t dimsRange[][ACL_TENSOR_SHAPE_RANGE_NUM]) {
     return ACL_CALL([&](Call call) {
         TensorDescription& tensor = described(call, desc);
         if (dimsCount != 0) output(call, dimsRange, "dimsRange");
@@ -186,7 +191,7 @@ void aclopDestroyAttr(const aclopAttr* attr) {
     if (attr != nullptr) ACL_CALL([&](Call call) { runtime::destroy(*objectOf<AttributeSet>(call, attr)); });
 }
 
-#define SET_ATTRIBUTE(kind, ...)                                                  \
+#define SET_ATTRIBUTE(kind, ...)                                                    \
     return setAttribute(ASCSIM_CALL(__func__), attr, attrName, AttributeKind::kind, \
                         [&]([[maybe_unused]] Call call, AttributeValue& value) { __VA_ARGS__; })
 
@@ -211,7 +216,8 @@ aclError aclopSetAttrString(aclopAttr* attr, const char* attrName, const char* a
 }
 
 aclError aclopSetAttrListBool(aclopAttr* attr, const char* attrName, int numValues, const uint8_t* values) {
-    SET_ATTRIBUTE(ListBool, for (const uint8_t each : itemsOf(call, values, numValues, "values")) value.integers.push_back(each != 0));
+    SET_ATTRIBUTE(ListBool, for (const uint8_t each : itemsOf(call, values, numValues, "values"))
+                                value.integers.push_back(each != 0));
 }
 
 aclError aclopSetAttrListInt(aclopAttr* attr, const char* attrName, int numValues, const int64_t* values) {

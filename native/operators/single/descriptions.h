@@ -52,6 +52,7 @@ bool hasModelOf(const std::string& type);
 const SingleModel& modelFor(Call call, const Signature& signature);
 
 // The tensors are the inputs and then the outputs. Null if the operator is not among the built-in ones.
-std::shared_ptr<Executor> planBuiltInSingle(Call call, const Signature& signature, const std::vector<Operand>& operands);
+std::shared_ptr<Executor> planBuiltInSingle(Call call, const Signature& signature,
+                                            const std::vector<Operand>& operands);
 
 }  // namespace ascsim::operators

@@ -19,10 +19,12 @@ struct OperatorHandle : runtime::Handle {
     std::string package;
 };
 
-std::vector<TensorDescription> descriptionsOf(Call call, int count, const aclTensorDesc* const* handles, const char* name) {
+std::vector<TensorDescription> descriptionsOf(Call call, int count, const aclTensorDesc* const* handles,
+                                              const char* name) {
     if (count < 0) refuse(call, ACL_ERROR_INVALID_PARAM, format("%s has %d items", name, count));
     std::vector<TensorDescription> all;
-    for (int i = 0; i < count; ++i) all.push_back(*objectOf<TensorDescription>(call, (&output(call, handles, name))[i]));
+    for (int i = 0; i < count; ++i)
+        all.push_back(*objectOf<TensorDescription>(call, (&output(call, handles, name))[i]));
     return all;
 }
 
@@ -46,11 +48,15 @@ Operand operandOf(Call call, const TensorDescription& described, const aclDataBu
     operand.format = described.format;
     operand.storage = described.shape;
     void* const address = buffer == nullptr ? nullptr : aclGetDataBufferAddr(buffer);
-    const int64_t bytes = described.isKnown() ? ge::GetSizeInBytes(countOf(described.shape), static_cast<ge::DataType>(view.type)) : 0;
-    const size_t given = described.constant ? described.constant->size() : buffer == nullptr ? bytes : aclGetDataBufferSizeV2(buffer);
+    const int64_t bytes =
+        described.isKnown() ? ge::GetSizeInBytes(countOf(described.shape), static_cast<ge::DataType>(view.type)) : 0;
+    const size_t given = described.constant  ? described.constant->size()
+                         : buffer == nullptr ? bytes
+                                             : aclGetDataBufferSizeV2(buffer);
     if (bytes > static_cast<int64_t>(given)) {
-        refuse(call, ACL_ERROR_INVALID_PARAM,
-               format("`%s` has %zu bytes, and %s needs %ld", name.c_str(), given, described.spelling().c_str(), bytes));
+        refuse(
+            call, ACL_ERROR_INVALID_PARAM,
+            format("`%s` has %zu bytes, and %s needs %ld", name.c_str(), given, described.spelling().c_str(), bytes));
     }
     if (described.constant || (described.isOnHost && address != nullptr)) {
         const auto* start = described.constant ? described.constant->data() : static_cast<const uint8_t*>(address);
@@ -69,14 +75,17 @@ Operand operandOf(Call call, const TensorDescription& described, const aclDataBu
 void addOperands(Call call, std::vector<Operand>& operands, const std::vector<TensorDescription>& described,
                  const aclDataBuffer* const* buffers, const char* name) {
     for (size_t i = 0; i < described.size(); ++i) {
-        operands.push_back(operandOf(call, described[i], buffers == nullptr ? nullptr : buffers[i], format("%s[%zu]", name, i)));
+        operands.push_back(
+            operandOf(call, described[i], buffers == nullptr ? nullptr : buffers[i], format("%s[%zu]", name, i)));
     }
 }
 
 // A list takes the tensors that the other parameters leave. Optional ones at the end need not be given.
-void share(Call call, Invocation& invocation, size_t portCount, const Operand* operands, size_t count, const char* what) {
+void share(Call call, Invocation& invocation, size_t portCount, const Operand* operands, size_t count,
+           const char* what) {
     const PortTable* ports = invocation.custom.table->ports + invocation.ports.size();
-    const size_t lists = std::count_if(ports, ports + portCount, [](const PortTable& each) { return each.presence == PortTable::Dynamic; });
+    const size_t lists = std::count_if(ports, ports + portCount,
+                                       [](const PortTable& each) { return each.presence == PortTable::Dynamic; });
     const size_t spare = count + lists >= portCount ? count + lists - portCount : 0;
     if (lists > 1 && spare % lists != 0) device::unsupported(call, "a single operator with lists of different lengths");
     size_t next = 0;
@@ -86,11 +95,13 @@ void share(Call call, Invocation& invocation, size_t portCount, const Operand* o
             if (operands[next].tensor.view.type != ACL_DT_UNDEFINED) taken.push_back(operands[next]);
         }
         if (taken.empty() && port->presence == PortTable::Required) {
-            refuse(call, ACL_ERROR_OP_INPUT_NOT_MATCH, format("the %s `%s` of %s is missing", what, port->name, invocation.custom.name()));
+            refuse(call, ACL_ERROR_OP_INPUT_NOT_MATCH,
+                   format("the %s `%s` of %s is missing", what, port->name, invocation.custom.name()));
         }
     }
     if (next == count) return;
-    refuse(call, ACL_ERROR_OP_INPUT_NOT_MATCH, format("%s has %zu %ss, and the call %zu", invocation.custom.name(), portCount, what, count));
+    refuse(call, ACL_ERROR_OP_INPUT_NOT_MATCH,
+           format("%s has %zu %ss, and the call %zu", invocation.custom.name(), portCount, what, count));
 }
 
 std::vector<AttributeValue> attributesOf(Call call, const OperatorTable& table, Attributes given) {
@@ -104,15 +115,18 @@ std::vector<AttributeValue> attributesOf(Call call, const OperatorTable& table, 
         }
     }
     if (given.empty()) return values;
-    refuse(call, ACL_ERROR_OP_ATTR_NOT_MATCH, format("%s has no attribute `%s`", table.name, given.begin()->first.c_str()));
+    refuse(call, ACL_ERROR_OP_ATTR_NOT_MATCH,
+           format("%s has no attribute `%s`", table.name, given.begin()->first.c_str()));
 }
 
 // With its inputs alone.
-Invocation invocationOf(Call call, const Custom& custom, const Signature& signature, const std::vector<Operand>& operands) {
+Invocation invocationOf(Call call, const Custom& custom, const Signature& signature,
+                        const std::vector<Operand>& operands) {
     Invocation invocation{custom, {}, attributesOf(call, *custom.table, signature.attributes)};
     share(call, invocation, custom.table->inputCount, operands.data(), signature.inputs.size(), "input");
     for (size_t port = 0; port < custom.table->inputCount; ++port) {
-        const bool isRead = custom.table->ports[port].form >= PortTable::Integers || (port < 64 && (custom.functions->readInputs >> port & 1) != 0);
+        const bool isRead = custom.table->ports[port].form >= PortTable::Integers ||
+                            (port < 64 && (custom.functions->readInputs >> port & 1) != 0);
         for (Operand& operand : invocation.ports[port]) {
             if (isRead && !operand.isKnownToHost) readOnHost(operand);
         }
@@ -125,13 +139,15 @@ std::optional<Custom> requireOperator(Call call, const std::string& type, const 
     std::string searched;
     const auto custom = findCustom(call, type.c_str(), package, searched);
     if (custom || recipeFor(type) != nullptr) return custom;
-    const std::string reason = format("the operator %s is not installed, and is not among ascsim's built-in ones; searched %s",
-                                      type.c_str(), searched.c_str());
+    const std::string reason =
+        format("the operator %s is not installed, and is not among ascsim's built-in ones; searched %s", type.c_str(),
+               searched.c_str());
     device::Finding finding(call, "invalid-argument/no-operator", device::Outcome::Harmless);
     refuse(finding.warning().fact("reason", reason), ACL_ERROR_OP_NOT_FOUND, reason);
 }
 
-// The package that the model was made from. An operator that is nowhere has no model either, and is the better thing to name.
+// The package that the model was made from. An operator that is nowhere has no model either, and is the better thing to
+// name.
 std::string packageOfModel(Call call, const Signature& signature) {
     if (!hasModelOf(signature.type)) requireOperator(call, signature.type, "");
     return modelFor(call, signature).package;
@@ -176,7 +192,8 @@ void executeSingle(Call call, Signature signature, const std::string& package, c
     std::shared_ptr<Executor> executor;
     if (custom) {
         Invocation invocation = invocationOf(call, *custom, signature, operands);
-        share(call, invocation, custom->table->outputCount, operands.data() + signature.inputs.size(), signature.outputs.size(), "output");
+        share(call, invocation, custom->table->outputCount, operands.data() + signature.inputs.size(),
+              signature.outputs.size(), "output");
         executor = planCustom(call, std::move(invocation));
     } else {
         executor = planBuiltInSingle(call, signature, operands);
@@ -202,25 +219,31 @@ using namespace ascsim::operators;
 aclError aclopExecute(const char* opType, int numInputs, const aclTensorDesc* const inputDesc[],
                       const aclDataBuffer* const inputs[], int numOutputs, const aclTensorDesc* const outputDesc[],
                       aclDataBuffer* const outputs[], const aclopAttr* attr, aclrtStream stream) {
-    return ACL_CALL([&](Call call) { executeSingle(call, SIGNATURE, packageOfModel(call, SIGNATURE), inputs, outputs, stream, false); });
+    return ACL_CALL([&](Call call) {
+        executeSingle(call, SIGNATURE, packageOfModel(call, SIGNATURE), inputs, outputs, stream, false);
+    });
 }
 
 aclError aclopExecuteV2(const char* opType, int numInputs, aclTensorDesc* inputDesc[], aclDataBuffer* inputs[],
                         int numOutputs, aclTensorDesc* outputDesc[], aclDataBuffer* outputs[], aclopAttr* attr,
                         aclrtStream stream) {
-    return ACL_CALL([&](Call call) { executeSingle(call, SIGNATURE, packageOfModel(call, SIGNATURE), inputs, outputs, stream, true); });
+    return ACL_CALL([&](Call call) {
+        executeSingle(call, SIGNATURE, packageOfModel(call, SIGNATURE), inputs, outputs, stream, true);
+    });
 }
 
 aclError aclopCompileAndExecute(const char* opType, int numInputs, const aclTensorDesc* const inputDesc[],
                                 const aclDataBuffer* const inputs[], int numOutputs,
                                 const aclTensorDesc* const outputDesc[], aclDataBuffer* const outputs[],
-                                const aclopAttr* attr, aclopEngineType, aclopCompileType, const char*, aclrtStream stream) {
+                                const aclopAttr* attr, aclopEngineType, aclopCompileType, const char*,
+                                aclrtStream stream) {
     return ACL_CALL([&](Call call) { executeSingle(call, SIGNATURE, "", inputs, outputs, stream, false); });
 }
 
-aclError aclopCompileAndExecuteV2(const char* opType, int numInputs, aclTensorDesc* inputDesc[], aclDataBuffer* inputs[],
-                                  int numOutputs, aclTensorDesc* outputDesc[], aclDataBuffer* outputs[], aclopAttr* attr,
-                                  aclopEngineType, aclopCompileType, const char*, aclrtStream stream) {
+aclError aclopCompileAndExecuteV2(const char* opType, int numInputs, aclTensorDesc* inputDesc[],
+                                  aclDataBuffer* inputs[], int numOutputs, aclTensorDesc* outputDesc[],
+                                  aclDataBuffer* outputs[], aclopAttr* attr, aclopEngineType, aclopCompileType,
+                                  const char*, aclrtStream stream) {
     return ACL_CALL([&](Call call) { executeSingle(call, SIGNATURE, "", inputs, outputs, stream, true); });
 }
 
@@ -247,7 +270,8 @@ aclError aclopCreateHandle(const char* opType, int numInputs, const aclTensorDes
 }
 
 void aclopDestroyHandle(aclopHandle* handle) {
-    if (handle != nullptr) ACL_CALL([&](Call call) { runtime::destroy(*runtime::objectOf<OperatorHandle>(call, handle)); });
+    if (handle != nullptr)
+        ACL_CALL([&](Call call) { runtime::destroy(*runtime::objectOf<OperatorHandle>(call, handle)); });
 }
 
 aclError aclopExecWithHandle(aclopHandle* handle, int numInputs, const aclDataBuffer* const inputs[], int numOutputs,
@@ -256,7 +280,8 @@ aclError aclopExecWithHandle(aclopHandle* handle, int numInputs, const aclDataBu
         const auto held = runtime::objectOf<OperatorHandle>(call, handle);
         const size_t inputCount = held->signature.inputs.size(), outputCount = held->signature.outputs.size();
         if (static_cast<size_t>(numInputs) != inputCount || static_cast<size_t>(numOutputs) != outputCount) {
-            refuse(call, ACL_ERROR_OP_INPUT_NOT_MATCH, format("the handle has %zu inputs and %zu outputs", inputCount, outputCount));
+            refuse(call, ACL_ERROR_OP_INPUT_NOT_MATCH,
+                   format("the handle has %zu inputs and %zu outputs", inputCount, outputCount));
         }
         executeSingle(call, held->signature, held->package, inputs, outputs, stream, false);
     });

@@ -63,7 +63,8 @@ SingleModel readModel(Call call, std::istream& words, const std::string& path) {
     model.path = path;
     std::string word;
     if (!std::getline(words, word) || word != firstLine) {
-        refuse(call, ACL_ERROR_PARSE_MODEL, format("%s is not a model of this version of ascsim; run its atc", path.c_str()));
+        refuse(call, ACL_ERROR_PARSE_MODEL,
+               format("%s is not a model of this version of ascsim; run its atc", path.c_str()));
     }
     while (words >> word && word != "end") {
         if (word == "operator") words >> model.type;
@@ -89,12 +90,14 @@ bool serves(const TensorDescription& model, const TensorDescription& given) {
         open += model.shape[axis] < 0;
         if (model.shape[axis] >= 0 && length != model.shape[axis]) return false;
         if (model.shape[axis] >= 0 || length < 0 || range >= model.ranges.size()) continue;
-        if (length < model.ranges[range][0] || (model.ranges[range][1] >= 0 && length > model.ranges[range][1])) return false;
+        if (length < model.ranges[range][0] || (model.ranges[range][1] >= 0 && length > model.ranges[range][1]))
+            return false;
     }
     return true;
 }
 
-std::string difference(const char* what, const std::vector<TensorDescription>& model, const std::vector<TensorDescription>& given) {
+std::string difference(const char* what, const std::vector<TensorDescription>& model,
+                       const std::vector<TensorDescription>& given) {
     if (model.size() != given.size()) return format("has %zu %ss, and the call %zu", model.size(), what, given.size());
     for (size_t i = 0; i < model.size(); ++i) {
         if (serves(model[i], given[i])) continue;
@@ -111,7 +114,8 @@ std::string difference(const Signature& model, const Signature& given) {
     if (!found.empty()) return found;
     for (const auto& [name, value] : model.attributes) {
         const auto other = given.attributes.find(name);
-        if (other == given.attributes.end()) return format("has the attribute `%s`, and the call lacks it", name.c_str());
+        if (other == given.attributes.end())
+            return format("has the attribute `%s`, and the call lacks it", name.c_str());
         if (!(other->second == value)) return format("has another value or type of the attribute `%s`", name.c_str());
     }
     for (const auto& [name, value] : given.attributes) {
@@ -134,7 +138,8 @@ const SingleModel& modelFor(Call call, const Signature& signature) {
         if (model.type != signature.type) continue;
         const std::string found = difference(model, signature);
         if (found.empty()) return model;
-        if (reason.empty()) reason = format("no model of %s fits: %s %s", model.type.c_str(), model.path.c_str(), found.c_str());
+        if (reason.empty())
+            reason = format("no model of %s fits: %s %s", model.type.c_str(), model.path.c_str(), found.c_str());
     }
     if (reason.empty()) {
         reason = "there is no model of " + signature.type +
@@ -152,7 +157,8 @@ using namespace ascsim::operators;
 aclError aclopSetModelDir(const char* modelDir) {
     return ACL_CALL([&](Call call) {
         std::error_code error;
-        const fs::path folder = fs::weakly_canonical(fs::absolute(&runtime::output(call, modelDir, "modelDir"), error), error);
+        const fs::path folder =
+            fs::weakly_canonical(fs::absolute(&runtime::output(call, modelDir, "modelDir"), error), error);
         if (modelFolder) refuse(call, ACL_ERROR_REPEAT_INITIALIZE, "the models' folder is already " + *modelFolder);
         std::vector<fs::path> paths;
         fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
@@ -172,7 +178,8 @@ aclError aclopSetModelDir(const char* modelDir) {
 
 aclError aclopLoad(const void* model, size_t modelSize) {
     return ACL_CALL([&](Call call) {
-        std::istringstream text(std::string(&runtime::output(call, static_cast<const char*>(model), "model"), modelSize));
+        std::istringstream text(
+            std::string(&runtime::output(call, static_cast<const char*>(model), "model"), modelSize));
         models.push_back(readModel(call, text, "the model given to aclopLoad"));
     });
 }

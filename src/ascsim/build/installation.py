@@ -1,10 +1,12 @@
 """Where the compiled half of ascsim is installed."""
 
 import re
+import sys
 from functools import cache
 from pathlib import Path
 
 import ascsim
+from ascsim.build.cache import cache_dir, digest
 from ascsim.build.errors import BuildError
 
 
@@ -15,6 +17,14 @@ def native_dir() -> Path:
         if Path(package, "_native/lib/libascsim.so").is_file():
             return Path(package, "_native")
     raise BuildError("libascsim.so is missing from this installation; install ascsim again with pip")
+
+
+def toolkit_places() -> list[Path]:
+    """Where this installation's toolkit directory is made: in the first that can be written."""
+    import platformdirs
+
+    name = f"toolkit-{digest(sys.prefix, Path(__file__).parents[1] / 'toolkit')[:8]}"
+    return [parent.absolute() / name / "latest" for parent in (platformdirs.user_data_path("ascsim"), cache_dir())]
 
 
 @cache

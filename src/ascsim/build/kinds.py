@@ -8,7 +8,7 @@ from ascsim.build.options import BuildOptions
 from ascsim.build.tokens import Tokens, is_name
 
 TASK_TYPE = "__ascsim_task_type__"
-_KINDS = {
+KINDS = {
     "KERNEL_TYPE_AIV_ONLY": "Vector",
     "KERNEL_TYPE_AIC_ONLY": "Cube",
     "KERNEL_TYPE_MIX_AIV_1_0": "MixVector",
@@ -54,7 +54,7 @@ def _declared(tokens: Tokens, kernel: DeviceFunction) -> str | None:
         if tokens[index] == "__mix__":
             return _MIXES.get("".join(tokens[each] for each in tokens.inside(index + 1)), "Mix1To2")
     declared = [tokens[tokens.partner(index + 1) - 1] for index in tokens.find(TASK_TYPE, within=kernel.body)]
-    return _KINDS.get(declared[0]) if declared else None
+    return KINDS.get(declared[0]) if declared else None
 
 
 def _inferred(tokens: Tokens, kernel: DeviceFunction, functions: Sequence[DeviceFunction]) -> str:

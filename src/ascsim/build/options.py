@@ -29,6 +29,7 @@ class BuildOptions:
     default_kind: str = "Undeclared"  # The ascsim::KernelKind of a kernel that names none.
     exports: bool = False  # Gives each kernel the entry points of an ascendc_library.
     relocatable: bool = False  # Other units may call this one's device functions.
+    standard_headers: bool = True  # The usual ones are precompiled. A unit with no host code has no use for them.
     cube_side: bool = False  # Set by the driver, for the second compile of a unit with kernels for cube cores.
 
 

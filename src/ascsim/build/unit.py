@@ -79,7 +79,8 @@ def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Un
     is_old = re.search(r"98|03|0x|11|14|1y", options.standard)
     # The tiling API is larger than most programs, and too rarely used to be in every prelude.
     tiles = _mentions(source, _TILING_API)
-    prelude = obtain_prelude(compiler, replace(options, standard="c++17") if is_old else options, tiling_headers=tiles)
+    usable = replace(options, standard="c++17") if is_old else options
+    prelude = obtain_prelude(compiler, usable, standard_headers=options.standard_headers, tiling_headers=tiles)
     text, switches = _preprocess(source, prelude, options)
     given = {define.partition("=")[0] for define in options.defines}
     # The source itself defines a macro that our headers read, such as ASCENDC_DUMP.
@@ -108,6 +109,12 @@ def user_flags(options: BuildOptions, ours: Path) -> list[str]:
         is_ours = real.is_relative_to(include)
         flags.append(f"-I{ours / real.relative_to(include) if is_ours else Path(folder).absolute()}")
     return flags
+
+
+def preprocess(source: Path, compiler: Compiler, options: BuildOptions) -> str:
+    """The user's own code, as the vector side sees it."""
+    prelude = obtain_prelude(compiler, options, standard_headers=options.standard_headers)
+    return _preprocess(source, prelude, options)[0]
 
 
 def _preprocess(source: Path, prelude: Prelude, options: BuildOptions) -> tuple[str, list[str]]:

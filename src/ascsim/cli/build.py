@@ -6,20 +6,36 @@ from typing import Any
 
 import click
 
+from ascsim.build.errors import BuildError
 from ascsim.cli import options
+from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import replace_file
-from ascsim.run.sources import build_sources
+from ascsim.diagnose.sources import Names
+from ascsim.run.sources import build_sources, failed_build, refused
 
 
 @click.command()
-@click.argument("sources", nargs=-1, required=True, type=Path, metavar="SOURCE...")
-@click.option("-o", "--output", required=True, type=Path, metavar="OUT", help="The file to write.")
+@click.argument("sources", nargs=-1, required=True, type=Path, metavar="SOURCE... | OPERATOR_DIR...")
+@click.option(
+    "-o", "--output", type=Path, metavar="OUT", help="The file to write, or the folder to install operators in."
+)
 @click.option("--shared", is_flag=True, help="Build a shared library.")
+@click.option("--all-variants", is_flag=True, help="Compile an operator's kernel for each type and tiling key now.")
 @options.building
 @options.reporting
-def command(sources: Sequence[Path], output: Path, **given: Any) -> None:
-    """Build a program that checks itself, or a shared library."""
+def command(sources: Sequence[Path], output: Path | None, **given: Any) -> None:
+    """Build a program that checks itself or a shared library, or build and install operator projects."""
     reporting = options.Reporting.of(given, sources)
+    if all(source.is_dir() for source in sources):
+        try:
+            reporting.finish(_install_operators(sources, output, given))
+        except BuildError as error:
+            reporting.finish(failed_build(error, Names()))
+    if output is None:
+        absent = next((source for source in sources if not source.exists()), None)
+        raise click.UsageError(f"{absent}: no such file or folder" if absent else "Missing option '-o' / '--output'.")
+    if given["all_variants"]:
+        raise click.UsageError("--all-variants is for operator projects alone")
     options.check_output(output, sources)
     program, result = build_sources(sources, options.build_options(given))
     if program is not None:
@@ -28,3 +44,25 @@ def command(sources: Sequence[Path], output: Path, **given: Any) -> None:
         except OSError as error:
             result.build_error = f"cannot write {output}: {error.strerror}"
     reporting.finish(result)
+
+
+def _install_operators(folders: Sequence[Path], prefix: Path | None, given: dict[str, Any]) -> Result:
+    from ascsim.diagnose.text import printable
+    from ascsim.operators.aclnn import headers_of
+    from ascsim.operators.folders import project_of
+    from ascsim.operators.install import files_of, install
+    from ascsim.operators.package import build_package
+    from ascsim.toolkit.layout import obtain_toolkit
+
+    chosen = options.build_options(given)
+    project = project_of(folders, chosen.chip)
+    project.link_flags += [f"-L{Path(each).absolute()}" for each in chosen.library_dirs]
+    project.link_flags += [f"-l{each}" for each in chosen.libraries]
+    package = build_package(project, chosen, names_chip=bool(given["chip"]), all_variants=given["all_variants"])
+    folder = install(files_of(package), package.vendor, prefix or obtain_toolkit() / "opp")
+    lines = [
+        f"{name}: {', '.join(headers_of(each)) or 'no aclnn function'}" for name, each in package.operators.items()
+    ]
+    lines += [f"installed in {folder}, for {package.chip.name}", *(f"note: {each}" for each in project.notes)]
+    click.echo(printable("\n".join(lines)), err=True)
+    return Result(findings=refused(package.refusals, Names()))

@@ -73,7 +73,9 @@ def _parameters(definition: Definition, version: int, takes_tensors: bool) -> It
     taken = {*KEYWORDS, *_LAST}
 
     def named(name: str, suffix: str = "") -> str:
-        name = re.sub(r"_+(.)", lambda found: found[1].upper(), re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)) + suffix
+        name = (
+            re.sub(r"_+(.)", lambda found: found[1].upper(), re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)) + suffix
+        )
         while name in taken or not name.isidentifier():
             name = f"_{name}" if name[:1].isdigit() else f"{name}_"
         taken.add(name)
@@ -85,7 +87,9 @@ def _parameters(definition: Definition, version: int, takes_tensors: bool) -> It
         if slot in written:
             yield Parameter(named(port.name, "Ref"), f"{handle}*", slot, port, is_output=True)
         elif port.version <= version:
-            yield Parameter(named(port.name, "Optional" * (port.presence == "Optional")), f"const {handle}*", slot, port)
+            yield Parameter(
+                named(port.name, "Optional" * (port.presence == "Optional")), f"const {handle}*", slot, port
+            )
     for slot, attribute in enumerate(definition.attributes, len(definition.inputs)):
         c_type = _ATTRIBUTE_TYPES.get(attribute.kind)
         if c_type and attribute.version <= version:
@@ -121,7 +125,8 @@ def headers_of(definition: Definition) -> dict[str, str]:
         both = [_declarations(function) for function in functions if function.second_phase == name]
         declared = "".join(f"ASCSIM_ACL {each};\n\n" for each in (*(first for first, _ in both), both[0][1]))
         headers[f"aclnn_{snake_case(name.removeprefix('aclnn'))}.h"] = (
-            f'/* Generated from the definition of {definition.name}. */\n#pragma once\n\n#include "aclnn/acl_meta.h"\n\n'
+            f"/* Generated from the definition of {definition.name}. */\n#pragma once\n\n"
+            '#include "aclnn/acl_meta.h"\n\n'
             f'#ifdef __cplusplus\nextern "C" {{\n#endif\n\n{declared}#ifdef __cplusplus\n}}\n#endif\n'
         )
     return headers
@@ -131,7 +136,9 @@ def _literal(value: Any) -> str:
     if isinstance(value, str):
         return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(value)) + '"'
     if isinstance(value, float):
-        return value.hex() if math.isfinite(value) else f"{'-' * (value < 0)}{'NAN' if math.isnan(value) else 'INFINITY'}"
+        return (
+            value.hex() if math.isfinite(value) else f"{'-' * (value < 0)}{'NAN' if math.isnan(value) else 'INFINITY'}"
+        )
     return "INT64_MIN" if value == -(2**63) else f"{int(value)}{'u' * (value >= 2**63)}"
 
 
@@ -162,7 +169,10 @@ class _Tables:
         is_real = kind.endswith("Float")
         array = self.array("double" if is_real else "int64_t", map(_literal, items))
         fields = [_literal(attribute.name), f"AttributeKind::{kind}", _literal(attribute.is_required)]
-        fields += [_literal(default if kind == "String" else ""), *(("nullptr", array) if is_real else (array, "nullptr"))]
+        fields += [
+            _literal(default if kind == "String" else ""),
+            *(("nullptr", array) if is_real else (array, "nullptr")),
+        ]
         return f"{{{', '.join(fields)}, {len(items)}}}"
 
     def operator(self, each: Definition) -> str:
@@ -183,7 +193,8 @@ def _bodies(definition: Definition) -> Iterator[str]:
             arguments[each.slot] = f"{{{before}{each.name}}}"
         first, second = _declarations(function)
         yield (
-            f"ASCSIM_EXPORT {first} {{\n    const ascsim::OperatorArgument ascsimArguments[] = {{{', '.join(arguments)}}};\n"
+            f"ASCSIM_EXPORT {first} {{\n"
+            f"    const ascsim::OperatorArgument ascsimArguments[] = {{{', '.join(arguments)}}};\n"
             f'    return ascsim_plan_operator(ASCSIM_CALL(__func__), &ascsim_package, "{definition.name}", '
             f"ascsimArguments, {int(function.takes_tensors)}, workspaceSize, executor);\n}}"
         )

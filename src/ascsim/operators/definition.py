@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ascsim.build.errors import Complaint, SourceError, UnsupportedError
-from ascsim.spec.chips import Chip, UnknownChipError, find_chip
+from ascsim.spec.chips import Chip, UnknownChipError, all_chips, find_chip
 
 MOST_ROWS = 20_000
 ND = 2
@@ -89,6 +89,13 @@ def chip_of(unit: str) -> Chip | None:
     return None
 
 
+def unit_of(chip: Chip) -> str:
+    """The compute unit that a chip belongs to."""
+    aliases = (alias for each in all_chips() if each.family == chip.family for alias in each.aliases)
+    is_ascend = chip.name.startswith("Ascend")
+    return next((f"ascend{alias}" for alias in aliases if is_ascend and alias[0].isdigit()), chip.name.lower())
+
+
 def definitions_of(settings: Settings) -> list[Definition]:
     """One for each family of chips that the operator is configured for. Raises BuildError."""
     reader = _Reader(settings)
@@ -98,6 +105,11 @@ def definitions_of(settings: Settings) -> list[Definition]:
         raise UnsupportedError("operators for the AI CPU", *reader.place)
     configs = {chip.family: config for unit, config in settings["configs"].items() if (chip := chip_of(unit))}
     return [reader.definition(family, config) for family, config in configs.items()]
+
+
+def place_of(settings: Settings) -> tuple[str, int]:
+    """Of its OP_ADD."""
+    return _text(settings["file"]), int(settings["line"])
 
 
 def _text(value: str) -> str:
@@ -126,7 +138,7 @@ class _Reader:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._name: str = settings["name"]
-        self.place = (_text(settings["file"]), int(settings["line"]))
+        self.place = place_of(settings)
 
     def _refuse(self, problem: str, advice: str = "") -> SourceError:
         return SourceError(Complaint(f"the definition of {self._name} {problem}", *self.place, "OP_ADD", advice))
@@ -237,7 +249,9 @@ class _Reader:
         )
         if is_input:
             to = port.get("To", -1)
-            return replace(made, type_of=self._input(port, to)) if isinstance(to, str) else replace(made, converted_to=to)
+            return (
+                replace(made, type_of=self._input(port, to)) if isinstance(to, str) else replace(made, converted_to=to)
+            )
         same_as = self._input_names.index(made.name) if made.name in self._input_names else -1
         shape_of = self._source(given, index, "shape")
         fills = [_fill(*each) for each in port.get("InitValue", ())]

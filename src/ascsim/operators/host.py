@@ -61,7 +61,11 @@ class HostCompiler:
     def _on_prelude(self) -> list[str | Path]:
         def fill(folder: Path) -> None:
             (folder / _PRELUDE).parent.mkdir(parents=True)
-            header = [f"-I{native_dir() / 'include'}", "-xc++-header", native_dir() / "include" / _PRELUDE]
+            header: list[str | Path] = [
+                f"-I{native_dir() / 'include'}",
+                "-xc++-header",
+                native_dir() / "include" / _PRELUDE,
+            ]
             self.compiler.check(self.chip, [*self._flags, *header, "-o", folder / f"{_PRELUDE}.gch"])
 
         folder = cache.obtain("host-prelude", self._identity, fill)
@@ -111,7 +115,7 @@ class HostCompiler:
 
         def fill(folder: Path) -> None:
             program = folder / "describe"
-            start = ["-Wl,--defsym=main=ascsim_describe", "-o", program]
+            start: list[str | Path] = ["-Wl,--defsym=main=ascsim_describe", "-o", program]
             self.compiler.check(self.chip, [*fast_linker(), *objects, *link_flags, *runtime_flags(), *start])
             variables = os.environ | {"ASCSIM_CHIP": self.chip.name}
             try:
@@ -122,7 +126,9 @@ class HostCompiler:
                 raise BuildError(f"the operators' definitions do not end within {DESCRIBE_SECONDS} s") from error
             if done.returncode != 0:
                 said = os.fsdecode(done.stderr).strip()[-400:]
-                raise BuildError(f"the host code fails while it defines its operators (status {done.returncode}) {said}")
+                raise BuildError(
+                    f"the host code fails while it defines its operators (status {done.returncode}) {said}"
+                )
             program.unlink()
 
         key = cache.digest(objects, link_flags, self.chip.name, *contents_of(link_flags))
@@ -142,7 +148,7 @@ def contents_of(link_flags: Sequence[str]) -> list[bytes]:
 
 def _tiling_types(tokens: Tokens) -> list[str]:
     """The names in each GetTilingData<...>."""
-    names = []
+    names: list[str] = []
     for index in tokens.find("GetTilingData"):
         end = next((each for each in tokens.outermost(index) if tokens[each] in ("(", ";")), index)
         names += filter(is_name, (tokens[each] for each in range(index + 1, end)))

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-_DIRECTIVE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*(?:include|define[ \t]+\w+)[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.M)
+_DIRECTIVE = re.compile(
+    rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*(?:include|define[ \t]+\w+)[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.M
+)
 
 
 def reachable(sources: Iterable[str], folders: Sequence[str]) -> dict[str, bytes]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,17 @@ from ascsim.operators.library_tilings import library_fields
 from ascsim.operators.project import KernelSetting, Project
 
 # What only speeds the device's build, or keeps its files.
-_IDLE_FLAGS = re.compile(r"--save-temp-files|--op_relocatable_kernel_binary.*|--kernel-template-input.*|--op_super_kernel.*")
+_IDLE_FLAGS = re.compile(
+    r"--save-temp-files|--op_relocatable_kernel_binary.*|--kernel-template-input.*|--op_super_kernel.*"
+)
 
 
 def bundle_of(
     project: Project, definitions: Sequence[Definition], tilings: Mapping[str, Any], options: BuildOptions, family: str
 ) -> Bundle:
     """Only for the chips of `family` must a kernel be there. Raises BuildError."""
-    kernels, files = [], {}
+    kernels = []
+    files: dict[str, bytes] = {}
     for definition in definitions:
         settings = [each for each in project.kernel_settings if _applies(each, definition)]
         # What is said of one operator wins.
@@ -35,7 +39,9 @@ def bundle_of(
             advice = "a kernel's file is named after its operator: AddCustom has add_custom.cpp"
             raise SourceError(Complaint(problem, *definition.place, "OP_ADD", advice))
         if file is not None:
-            kernels.append(_kernel(definition, file, [flag for each in settings for flag in each.flags], tilings, options))
+            kernels.append(
+                _kernel(definition, file, [flag for each in settings for flag in each.flags], tilings, options)
+            )
             files |= reachable([kernels[-1].file, *kernels[-1].forced_includes], kernels[-1].include_dirs)
     return Bundle(kernels, {path: content.decode("latin-1") for path, content in files.items()})
 
@@ -43,24 +49,33 @@ def bundle_of(
 def _applies(setting: KernelSetting, definition: Definition) -> bool:
     families = [chip.family for chip in map(chip_of, setting.units) if chip]
     is_named = setting.operator in ("", definition.name, snake_case(definition.name))
-    return is_named and (not setting.units or definition.family in families)
+    is_in_scope = setting.scope is None or Path(definition.place[0]).is_relative_to(setting.scope)
+    return is_named and is_in_scope and (not setting.units or definition.family in families)
 
 
 def _candidates(definition: Definition, settings: Sequence[KernelSetting]) -> list[Path]:
     named = [each.folder / each.file for each in reversed(settings) if each.folder and each.file]
     folders = [each.folder for each in reversed(settings) if each.folder and not each.file]
-    return named[:1] or [folder / f"{definition.file_name}{suffix}" for folder in folders for suffix in (".cpp", ".asc")]
+    return named[:1] or [
+        folder / f"{definition.file_name}{suffix}" for folder in folders for suffix in (".cpp", ".asc")
+    ]
 
 
 def _kernel(
     definition: Definition, file: Path, flags: Sequence[str], tilings: Mapping[str, Any], options: BuildOptions
 ) -> Kernel:
-    keys = [key for flag in flags if flag.startswith("--tiling_key=") for key in re.split("[,;]", flag.partition("=")[2])]
+    keys = [
+        key for flag in flags if flag.startswith("--tiling_key=") for key in re.split("[,;]", flag.partition("=")[2])
+    ]
     if not all(key.isdecimal() for key in keys):
         raise BuildError(f"--tiling_key takes numbers with commas between them, not {','.join(keys)}")
-    given = parse(flag for flag in flags if not _IDLE_FLAGS.fullmatch(flag) and not flag.startswith("--tiling_key=")).options
+    given = parse(
+        flag for flag in flags if not _IDLE_FLAGS.fullmatch(flag) and not flag.startswith("--tiling_key=")
+    ).options
     forced = given.preprocessor_flags
-    key_of = {name: found[1] or "" for name in tilings if (found := re.fullmatch(rf"{definition.name}(?:_(\d+))?", name))}
+    key_of = {
+        name: found[1] or "" for name in tilings if (found := re.fullmatch(rf"{definition.name}(?:_(\d+))?", name))
+    }
     shapes = ["the outputs' shapes"] if any(port.has_computed_shape for port in definition.outputs) else []
     return Kernel(
         operator=definition.name,
@@ -78,7 +93,7 @@ def _kernel(
         include_dirs=[*map(os.path.abspath, (*options.include_dirs, *given.include_dirs, *given.late_include_dirs))],
         forced_includes=[
             os.path.abspath(name) if os.path.exists(name) else name
-            for flag, name in zip(forced, forced[1:], strict=False)
+            for flag, name in pairwise(forced)
             if flag == "-include"
         ],
         auto_sync=given.auto_sync and options.auto_sync,

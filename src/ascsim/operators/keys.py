@@ -20,8 +20,14 @@ _LIST = 1
 _OF_INPUT, _OF_OUTPUT = 100_000_000, 900_000_000
 _TEMPLATE_KINDS = {0: "Vector", 1: "Cube", 4: "MixVector", 5: "MixCube", 6: "Mix1To1", 7: "Mix1To2"}
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
-    **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.floordiv},
-    **{ast.Mod: operator.mod, ast.BitOr: operator.or_, ast.BitAnd: operator.and_, ast.RShift: operator.rshift},
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.BitOr: operator.or_,
+    ast.BitAnd: operator.and_,
+    ast.RShift: operator.rshift,
     ast.LShift: lambda value, bits: value << min(bits, 64),
 }
 
@@ -120,7 +126,9 @@ class Keys:
                 raise UnhandledKeyError(f"it stands for no value of `{each.name}`; make it with GET_TPL_TILING_KEY")
             values.append(each.values[value] if each.sort == "UINT" else value)
         if key:
-            raise UnhandledKeyError("it has more bits than ASCENDC_TPL_ARGS_DECL gives; make it with GET_TPL_TILING_KEY")
+            raise UnhandledKeyError(
+                "it has more bits than ASCENDC_TPL_ARGS_DECL gives; make it with GET_TPL_TILING_KEY"
+            )
         pairs = [*zip(self._parameters, values, strict=True)]
         meaning = ", ".join(f"{each.name} = {each.spelled(value)}" for each, value in pairs)
         fitting = (each for each in self._selections if all(map(operator.contains, each.values, values)))
@@ -203,7 +211,9 @@ class Keys:
 
     def _evaluate(self, span: range, depth: int = 0) -> int | None:
         """The value of an expression of integers and named constants, if it is that simple."""
-        spelling = re.sub(r"static_cast\s*<[\w\s:]+>|\(\s*(?:u?int\d+_t|int|unsigned)\s*\)", "", self._tokens.spelling(span))
+        spelling = re.sub(
+            r"static_cast\s*<[\w\s:]+>|\(\s*(?:u?int\d+_t|int|unsigned)\s*\)", "", self._tokens.spelling(span)
+        )
         words = re.findall(r"[\w']+|<<|>>|\S", re.sub(r"(?:\w*\s*::\s*)+", "", spelling))
         with suppress(ValueError, SyntaxError, LookupError, ArithmeticError, RecursionError):
             text = " ".join(str(self._value(word, depth)) if re.match(r"\w", word) else word for word in words)

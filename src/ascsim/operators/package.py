@@ -16,7 +16,7 @@ from ascsim.build.options import BuildOptions
 from ascsim.build.tokens import quoted
 from ascsim.operators.aclnn import headers_of, package_source
 from ascsim.operators.bundle import Bundle
-from ascsim.operators.definition import Definition, chip_of, definitions_of
+from ascsim.operators.definition import Definition, chip_of, definitions_of, place_of
 from ascsim.operators.host import HostCompiler, contents_of
 from ascsim.operators.kernels import bundle_of
 from ascsim.operators.project import HostSource, Project
@@ -66,14 +66,18 @@ class Package:
 
         def fill(folder: Path) -> None:
             archives = [flag for flag in self._link_flags if flag.endswith((".a", ".o"))]
-            self._link(folder, "package.o", ["-r", "-nostdlib", "-Wl,--force-group-allocation", *self._objects, *archives])
+            self._link(
+                folder, "package.o", ["-r", "-nostdlib", "-Wl,--force-group-allocation", *self._objects, *archives]
+            )
             kept = [f"--keep-global-symbol={name}" for name in _EXPORTED if name != "ascsim_package"]
             run_tool("objcopy", "--wildcard", *kept, folder / "package.o")
 
         return cache.obtain("package", self._key("package.o"), fill) / "package.o"
 
     def _key(self, name: str) -> str:
-        return cache.digest(name, self._objects, self._link_flags, self._stamp(), self._bundle, *contents_of(self._link_flags))
+        return cache.digest(
+            name, self._objects, self._link_flags, self._stamp(), self._bundle, *contents_of(self._link_flags)
+        )
 
     def _stamp(self) -> bytes:
         """A program that names no chip runs on the package's."""
@@ -81,7 +85,11 @@ class Package:
 
     def _link(self, folder: Path, name: str, arguments: Sequence[str | Path]) -> None:
         (folder / "bundle").write_bytes(self._bundle)
-        lines = [".section .rodata", ".globl ascsim_bundle, ascsim_bundle_end", ".hidden ascsim_bundle, ascsim_bundle_end"]
+        lines = [
+            ".section .rodata",
+            ".globl ascsim_bundle, ascsim_bundle_end",
+            ".hidden ascsim_bundle, ascsim_bundle_end",
+        ]
         lines += [f"ascsim_bundle: .incbin {quoted(folder / 'bundle')}", "ascsim_bundle_end:", ""]
         assembly = "\n".join(lines).encode("latin-1") + self._stamp()
         self._host.compiler.check(self.chip, [*arguments, "-xassembler", "-", "-o", folder / name], assembly)
@@ -96,7 +104,9 @@ def run_tool(*command: str | Path) -> None:
         raise BuildError(f"a static package needs a working {command[0]}; install binutils") from error
 
 
-def build_package(project: Project, options: BuildOptions, *, names_chip: bool = False, all_variants: bool = False) -> Package:
+def build_package(
+    project: Project, options: BuildOptions, *, names_chip: bool = False, all_variants: bool = False
+) -> Package:
     """Compiles the host code, and of each kernel the first variant or all. Raises BuildError.
 
     Unless `names_chip` is set, the options' chip gives way to one that the project is for.
@@ -113,19 +123,27 @@ def build_package(project: Project, options: BuildOptions, *, names_chip: bool =
     definitions = _definitions(described["operators"], project.units)
     chip = _chip(definitions, described["operators"], options.chip, names_chip)
     bundle = bundle_of(project, definitions, described["tilings"], options, chip.family)
-    definitions = [each for each in definitions if any((each.name, each.family) == (kernel.operator, kernel.family) for kernel in bundle.kernels)]
+    definitions = [
+        each
+        for each in definitions
+        if any((each.name, each.family) == (kernel.operator, kernel.family) for kernel in bundle.kernels)
+    ]
     exported = _exported(definitions, chip).values()
     include_dir = _write_headers({name: text for each in exported for name, text in headers_of(each).items()})
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         glue = pool.submit(host.compile_text, package_source(definitions, exported))
-        variants: list[Variant] = list(pool.map(lambda each: each[0].variant(each[1]), _checked(bundle, chip, all_variants)))
+        variants: list[Variant] = list(
+            pool.map(lambda each: each[0].variant(each[1]), _checked(bundle, chip, all_variants))
+        )
         objects += [glue.result(), *host.compile_all(with_options(project.api_sources, f"-I{include_dir}"))]
     refusals = tuple(refusal for variant in variants for refusal in variant.facts.get("refusals", ()))
     linked = (host, tuple(objects), tuple(project.link_flags), bundle.dump())
     return Package(project.vendor, chip, tuple(definitions), include_dir, refusals, *linked)
 
 
-def _describe(host: HostCompiler, objects: list[Path], spare: Sequence[HostSource], flags: Sequence[str]) -> dict[str, Any]:
+def _describe(
+    host: HostCompiler, objects: list[Path], spare: Sequence[HostSource], flags: Sequence[str]
+) -> dict[str, Any]:
     """Adds the spare sources to the objects if they are needed."""
     try:
         return host.describe(objects, flags)
@@ -145,7 +163,7 @@ def _definitions(operators: Sequence[Any], units: Sequence[str]) -> list[Definit
     definitions, seen = [], set()
     for settings in operators:
         found = definitions_of(settings)
-        place = found[0].place if found else (settings["file"], settings["line"])
+        place = place_of(settings)
         if settings["name"] in seen:
             raise SourceError(Complaint(f"{settings['name']} is defined twice", *place, "OP_ADD"))
         seen.add(settings["name"])
@@ -160,9 +178,11 @@ def _definitions(operators: Sequence[Any], units: Sequence[str]) -> list[Definit
 
 
 def _not_configured(settings: Any, wanted: str) -> SourceError:
-    problem = f"{settings['name']} is configured for {', '.join(settings['configs']) or 'no chip'}, and not for {wanted}"
+    problem = (
+        f"{settings['name']} is configured for {', '.join(settings['configs']) or 'no chip'}, and not for {wanted}"
+    )
     advice = 'name the chip in the OpDef, as in `this->AICore().AddConfig("ascend910b")`'
-    return SourceError(Complaint(problem, settings["file"], settings["line"], "OP_ADD", advice))
+    return SourceError(Complaint(problem, *place_of(settings), "OP_ADD", advice))
 
 
 def _chip(definitions: Sequence[Definition], operators: Sequence[Any], wanted: Chip, is_named: bool) -> Chip:

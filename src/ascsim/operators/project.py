@@ -22,6 +22,7 @@ class KernelSetting:
     folder: Path | None = None
     file: str = ""
     flags: tuple[str, ...] = ()  # As for bisheng.
+    scope: Path | None = None  # It is only for the operators that are defined under this folder.
 
 
 @dataclass

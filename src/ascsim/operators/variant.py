@@ -54,7 +54,9 @@ class Row:
         self._number = kernel.compiled_rows[number]
         self._compiler = find_compiler(kernel.compiler)
         files = [each for item in bundle.files.items() for each in item]
-        self._identity = cache.digest(builder_version(), self._compiler.identity, chip.family, kernel, self._number, files)
+        self._identity = cache.digest(
+            builder_version(), self._compiler.identity, chip.family, kernel, self._number, files
+        )
 
     def keys(self) -> list[int]:
         """Those that it handles. Raises BuildError."""
@@ -105,7 +107,7 @@ class Row:
     def _wrapper(self, before: str, after: str = "") -> Path:
         kernel = self._kernel
         included = "".join(f"#include {quoted(Path(each))}\n" for each in (*kernel.forced_includes, kernel.file))
-        text = f'#define ASCSIM_OPERATOR\n{before}{included}{after}'.encode("latin-1")
+        text = f"#define ASCSIM_OPERATOR\n{before}{included}{after}".encode("latin-1")
 
         def fill(folder: Path) -> None:
             (folder / "variant.asc").write_bytes(text)
@@ -172,7 +174,9 @@ class Row:
             raise SourceError(Complaint(problem, *place, kernel.name, f"they are {', '.join(kernel.parameters)}"))
         if tokens[entry.head.start] == "template" and not self._keys.is_template:
             advice = "include the header that has ASCENDC_TPL_ARGS_DECL and ASCENDC_TPL_SEL"
-            raise SourceError(Complaint(f"nothing declares the template keys of `{kernel.name}`", *place, kernel.name, advice))
+            raise SourceError(
+                Complaint(f"nothing declares the template keys of `{kernel.name}`", *place, kernel.name, advice)
+            )
 
     def _describer(self) -> str:
         tokens, structs = self._tokens, self._kernel.structs

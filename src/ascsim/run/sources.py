@@ -1,7 +1,10 @@
 """Builds sources, with the outcome as a result."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES, build
 from ascsim.build.errors import BuildError, UnsupportedError
@@ -16,11 +19,26 @@ from ascsim.run.program import RunOptions, run_program
 def build_sources(sources: Sequence[Path], options: BuildOptions) -> tuple[Path | None, Result]:
     """The cached program, unless the build failed, and what the build found."""
     names = Names(sources)
+    refusals: Sequence[Mapping[str, Any]] = ()
     try:
-        program = build(sources, options)
+        if any(map(_involves_operators, sources)):
+            from ascsim.operators.programs import build_with_operators
+
+            program, refusals = build_with_operators(sources, options)
+        else:
+            program = build(sources, options)
     except BuildError as error:
         return None, failed_build(error, names)
-    return program.path, Result(findings=refusals_of(program.units, names))
+    return program.path, Result(findings=refusals_of(program.units, names) + refused(refusals, names))
+
+
+def _involves_operators(source: Path) -> bool:
+    """Whether it is an operator project, or names the header of a custom operator."""
+    with suppress(OSError):
+        if source.suffix.lower() in SOURCE_SUFFIXES and source.is_file():
+            return re.search(rb'include\s*["<]aclnn_', source.read_bytes()) is not None
+        return source.is_dir()
+    return False
 
 
 def failed_build(error: BuildError, names: Names) -> Result:
@@ -39,7 +57,12 @@ def failed_build(error: BuildError, names: Names) -> Result:
 
 def refusals_of(units: Sequence[Unit], names: Names) -> list[Finding]:
     """What the device's compiler would refuse in these units."""
-    findings = [_refused(names, **refusal) for unit in units for refusal in unit.facts.get("refusals", ())]
+    return refused([refusal for unit in units for refusal in unit.facts.get("refusals", ())], names)
+
+
+def refused(refusals: Iterable[Mapping[str, Any]], names: Names) -> list[Finding]:
+    """The findings for refusals as a unit's facts have them."""
+    findings = [_refused(names, **refusal) for refusal in refusals]
     return list({(finding.location, finding.message): finding for finding in findings}.values())
 
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ascsim.build.arguments import parse
 from ascsim.build.compiler import find_compiler
 from ascsim.build.errors import BuildError
 from ascsim.build.exports import Export, launch_declaration
 from ascsim.diagnose.output import replace_file
-from ascsim.toolkit.arguments import parse
 from ascsim.toolkit.bisheng import Compilation
 
 

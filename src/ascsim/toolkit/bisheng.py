@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ascsim.build.arguments import Command, Source, make_quoted, parse
 from ascsim.build.compiler import Compiler, find_compiler
 from ascsim.build.driver import SOURCE_SUFFIXES, check_source
 from ascsim.build.errors import BuildError
@@ -20,7 +21,6 @@ from ascsim.build.tokens import files_entered
 from ascsim.build.unit import Unit, compile_source, user_flags
 from ascsim.diagnose.output import replace_file
 from ascsim.toolkit import messages
-from ascsim.toolkit.arguments import Command, Source, make_quoted, parse
 
 _HELP = """\
 Usage: {name} [options] FILE...

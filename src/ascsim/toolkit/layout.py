@@ -14,15 +14,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
-from ascsim.build import cache
 from ascsim.build.errors import BuildError
-from ascsim.build.installation import native_dir
+from ascsim.build.installation import native_dir, toolkit_places
 from ascsim.build.link import TOOLKIT_LIBRARIES, library
 from ascsim.spec.chips import Chip, all_chips
 from ascsim.toolkit import environment
-from ascsim.toolkit.tools import ABSENT_TOOLS, PROFILERS, TOOLKIT_VERSION
+from ascsim.toolkit.tools import ABSENT_TOOLS, OPERATOR_TOOLS, PROFILERS, TOOLKIT_VERSION
 
 _PACKAGE = Path(__file__).parent
 _KERNEL_CMAKE = "tikcpp/ascendc_kernel_cmake"
@@ -39,10 +36,8 @@ _Entry = _Link | str | None
 
 def obtain_toolkit() -> Path:
     """The directory, made or repaired if need be. Raises BuildError."""
-    name = f"toolkit-{cache.digest(sys.prefix, _PACKAGE)[:8]}"
     reasons = []
-    for parent in (platformdirs.user_data_path("ascsim"), cache.cache_dir()):
-        root = parent.absolute() / name / "latest"
+    for root in toolkit_places():
         if ":" in str(root) or ";" in str(root):
             reasons.append(f"{root}: a search path cannot hold : or ;")
             continue
@@ -94,7 +89,9 @@ def _programs(root: Path) -> dict[str, _Entry]:
     start = f"import sys\nif {parent!a} not in sys.path:\n    sys.path.insert(0, {parent!a})\n"
     start += "from ascsim.toolkit.tools import main\nsys.exit(main(sys.argv[1], sys.argv[2:]))\n"
     command = shlex.join([sys.executable, "-P", str(root / "libexec/start.py")])
-    paths = ["libexec/ascendc", *(f"bin/{name}" for name in ("bisheng", "ccec", "npu-smi", *PROFILERS, *ABSENT_TOOLS))]
+    names = ("bisheng", "ccec", "npu-smi", *PROFILERS, *OPERATOR_TOOLS, *ABSENT_TOOLS)
+    paths = ["libexec/ascendc", "libexec/operators", "python/site-packages/bin/msopgen"]
+    paths += [f"bin/{name}" for name in names]
     scripts: dict[str, _Entry] = {path: f'#!/bin/sh\nexec {command} {Path(path).name} "$@"\n' for path in paths}
     return {"libexec/start.py": start} | scripts
 

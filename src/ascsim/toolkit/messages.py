@@ -3,7 +3,8 @@
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from ascsim.build.errors import BuildError
 from ascsim.build.unit import Unit
@@ -12,7 +13,7 @@ from ascsim.diagnose.model import Location, Result, Status
 from ascsim.diagnose.sources import Names, source_line
 from ascsim.diagnose.suppress import suppress
 from ascsim.diagnose.text import LONGEST_QUOTE, printable
-from ascsim.run.sources import failed_build, refusals_of
+from ascsim.run.sources import failed_build, refusals_of, refused
 
 # CMake and Autoconf ask whether things compile, and take no for an answer.
 _PROBE = re.compile(r"/CMakeFiles/(?:CMakeTmp|CMakeScratch|[\d.]+/CompilerId)|\bconftest\.c")
@@ -30,9 +31,9 @@ def fail(program: str, error: BuildError) -> int:
     return _report(program, failed_build(error, _AbsoluteNames()))
 
 
-def refuse(program: str, units: Sequence[Unit]) -> int:
+def refuse(program: str, units: Sequence[Unit], more: Iterable[Mapping[str, Any]] = ()) -> int:
     """Reports what the device's compiler would refuse, and returns the exit status."""
-    result = Result(findings=refusals_of(units, _AbsoluteNames()))
+    result = Result(findings=refusals_of(units, _AbsoluteNames()) + refused(more, _AbsoluteNames()))
     suppress(result)
     return _report(program, result)
 

@@ -1,21 +1,14 @@
 """Starts the programs of the toolkit directory."""
 
+import importlib
 import sys
 from collections.abc import Sequence
 
 # The release whose documented behaviour ascsim follows, for scripts that choose by version.
 TOOLKIT_VERSION = "9.2.0"
 PROFILERS = ("msprof", "msopprof")
-ABSENT_TOOLS = (
-    "msopgen",
-    "msopst",
-    "opc",
-    "op_build",
-    "atc",
-    "mssanitizer",
-    "msdebug",
-    "msobjdump",
-)
+OPERATOR_TOOLS = ("msopgen", "atc")
+ABSENT_TOOLS = ("msopst", "opc", "op_build", "mssanitizer", "msdebug", "msobjdump")
 
 
 def main(name: str, arguments: Sequence[str]) -> int:
@@ -40,6 +33,8 @@ def main(name: str, arguments: Sequence[str]) -> int:
             from ascsim.toolkit import ascendc
 
             return ascendc.main(arguments)
+        if name in ("operators", *OPERATOR_TOOLS):
+            return int(importlib.import_module(f"ascsim.toolkit.{name}").main(arguments))
         raise UnsupportedError(name)
     except BuildError as error:
         return messages.fail(name, error)

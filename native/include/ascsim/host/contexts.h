@@ -68,8 +68,8 @@ protected:
 };
 
 // The four ways to name an input, each giving `part` of its tensor.
-#define ASCSIM_INPUT_GETTERS(Result, What, part)                                                \
-    Result GetInput##What(size_t index) const { return part(inputs().at(index)); }              \
+#define ASCSIM_INPUT_GETTERS(Result, What, part)                                                  \
+    Result GetInput##What(size_t index) const { return part(inputs().at(index)); }                \
     Result GetOptionalInput##What(size_t irIndex) const { return part(inputs().at(irIndex, 0)); } \
     Result GetRequiredInput##What(size_t irIndex) const { return part(inputs().at(irIndex, 0)); } \
     Result GetDynamicInput##What(size_t irIndex, size_t member) const { return part(inputs().at(irIndex, member)); }
@@ -195,7 +195,9 @@ public:
 #undef ASCSIM_SETTING
 
 private:
-    static const StorageShape* shapeOf(const Tensor* tensor) { return tensor == nullptr ? nullptr : &tensor->GetShape(); }
+    static const StorageShape* shapeOf(const Tensor* tensor) {
+        return tensor == nullptr ? nullptr : &tensor->GetShape();
+    }
     static const Stride* strideOf(const Tensor* tensor) {
         return tensor != nullptr && tensor->isView ? &tensor->stride : nullptr;
     }

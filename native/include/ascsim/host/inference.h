@@ -94,7 +94,8 @@ bool GetConstIntToShape(const Context* context, int64_t input, gert::Shape& shap
 template <typename Context, typename T>
 bool GetConstInt(const Context* context, int64_t input, T& value) {
     gert::Shape values;
-    return GetConstIntToShape(context, input, values) && !values.IsScalar() && (value = static_cast<T>(values[0]), true);
+    return GetConstIntToShape(context, input, values) && !values.IsScalar() &&
+           (value = static_cast<T>(values[0]), true);
 }
 
 template <typename T>

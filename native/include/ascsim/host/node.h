@@ -186,7 +186,9 @@ struct Ports {
     const gert::AnchorInstanceInfo* parameters = nullptr;
     size_t parameterCount = 0;
 
-    gert::Tensor* at(size_t index) const { return index < count && tensors[index].IsExist() ? &tensors[index] : nullptr; }
+    gert::Tensor* at(size_t index) const {
+        return index < count && tensors[index].IsExist() ? &tensors[index] : nullptr;
+    }
     const gert::AnchorInstanceInfo* parameter(size_t index) const {
         return index < parameterCount ? &parameters[index] : nullptr;
     }

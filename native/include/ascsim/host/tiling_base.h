@@ -22,10 +22,10 @@ inline uint32_t simulatedUbBytes() {
 namespace Ops {
 namespace Base {
 
-#define ASCSIM_FIGURE(name, value) \
-    template <typename Context>    \
+#define ASCSIM_FIGURE(name, value)  \
+    template <typename Context>     \
     uint32_t name(const Context*) { \
-        return value;              \
+        return value;               \
     }
 ASCSIM_FIGURE(GetAivCoreNum, ascsim::simulatedPlatform().GetCoreNumAiv())
 ASCSIM_FIGURE(GetAicCoreNum, ascsim::simulatedPlatform().GetCoreNumAic())
@@ -67,10 +67,10 @@ public:
     ge::graphStatus DoTiling() {
         using Step = ge::graphStatus (TilingBaseClass::*)();
         if (context_ == nullptr) return ge::GRAPH_FAILED;
-        for (const Step step : {&TilingBaseClass::GetShapeAttrsInfo, &TilingBaseClass::GetPlatformInfo,
-                                &TilingBaseClass::requireCapable, &TilingBaseClass::DoOpTiling,
-                                &TilingBaseClass::DoLibApiTiling, &TilingBaseClass::GetWorkspaceSize,
-                                &TilingBaseClass::PostTiling}) {
+        for (const Step step :
+             {&TilingBaseClass::GetShapeAttrsInfo, &TilingBaseClass::GetPlatformInfo, &TilingBaseClass::requireCapable,
+              &TilingBaseClass::DoOpTiling, &TilingBaseClass::DoLibApiTiling, &TilingBaseClass::GetWorkspaceSize,
+              &TilingBaseClass::PostTiling}) {
             const ge::graphStatus status = (this->*step)();
             if (status != ge::GRAPH_SUCCESS) return status;
         }

@@ -30,7 +30,9 @@ public:
     }
 
     static Format DataFormatToFormat(const std::string& text) { return SerialStringToFormat(text); }
-    static DataType AscendStringToDataType(const AscendString& text) { return SerialStringToDataType(text.GetString()); }
+    static DataType AscendStringToDataType(const AscendString& text) {
+        return SerialStringToDataType(text.GetString());
+    }
     static Format AscendStringToFormat(const AscendString& text) { return SerialStringToFormat(text.GetString()); }
 
     static bool GetDataTypeLength(DataType type, uint32_t& length) {

@@ -63,9 +63,10 @@ std::string joinedDetails(const Details&... details) {
 
 }  // namespace ascsim
 
-#define ASCSIM_LOG(level, name, ...)                                                                             \
-    do {                                                                                                         \
-        if (ascsim_operator_logs(level)) ascsim_operator_log(level, ::Ops::Base::GetOpInfo(name).c_str(), __VA_ARGS__); \
+#define ASCSIM_LOG(level, name, ...)                                                       \
+    do {                                                                                   \
+        if (ascsim_operator_logs(level))                                                   \
+            ascsim_operator_log(level, ::Ops::Base::GetOpInfo(name).c_str(), __VA_ARGS__); \
     } while (0)
 
 #define OP_LOGD(name, ...) ASCSIM_LOG(DLOG_DEBUG, name, __VA_ARGS__)

@@ -1,4 +1,5 @@
-# What both of the toolkit's CMake packages give: the functions that set a kernel's flags, and host_intf_pub.
+# What both of the toolkit's CMake packages give: the functions that set a kernel's flags or package operators,
+# and host_intf_pub.
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.16...3.25)
 
@@ -42,44 +43,6 @@ function(ascendc_include_directories target)
   _ascsim_add_to_target(${target} INCLUDES includes ${folders})
 endfunction()
 
-function(_ascsim_unsupported name)
-  if(IS_DIRECTORY "$ENV{ASCSIM_RECORD_DIR}")
-    file(WRITE "$ENV{ASCSIM_RECORD_DIR}/${name}.result" "{\"unsupported\": [{\"name\": \"${name}\"}]}")
-  endif()
-  message(FATAL_ERROR "unsupported: ascsim does not implement ${name}")
-endfunction()
-
-function(npu_op_package)
-  _ascsim_unsupported(npu_op_package)
-endfunction()
-
-function(npu_op_package_add)
-  _ascsim_unsupported(npu_op_package_add)
-endfunction()
-
-function(npu_op_code_gen)
-  _ascsim_unsupported(npu_op_code_gen)
-endfunction()
-
-function(npu_op_library)
-  _ascsim_unsupported(npu_op_library)
-endfunction()
-
-function(npu_op_kernel_sources)
-  _ascsim_unsupported(npu_op_kernel_sources)
-endfunction()
-
-function(npu_op_kernel_library)
-  _ascsim_unsupported(npu_op_kernel_library)
-endfunction()
-
-function(npu_op_kernel_options)
-  _ascsim_unsupported(npu_op_kernel_options)
-endfunction()
-
-function(npu_op_device_tiling_library)
-  _ascsim_unsupported(npu_op_device_tiling_library)
-endfunction()
-
+include("${CMAKE_CURRENT_LIST_DIR}/operators.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/host.cmake")
 cmake_policy(POP)

@@ -112,8 +112,8 @@ ASCSIM_API uint64_t encodeKey(const std::vector<KeyParameter>& parameters, std::
 #define ASCENDC_TPL_SEL(...)
 
 #define GET_TPL_TILING_KEY(...) ::ascsim::encodeKey(g_tilingDeclareParams, {__VA_ARGS__})
-#define ASCENDC_TPL_SEL_PARAM(context, ...) \
-    do {                                    \
+#define ASCENDC_TPL_SEL_PARAM(context, ...)                       \
+    do {                                                          \
         (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__)); \
     } while (0)
 #endif

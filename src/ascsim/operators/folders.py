@@ -1,0 +1,135 @@
+"""Finds a project's sources and options in folders that have op_host/ and op_kernel/."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from ascsim.build.errors import BuildError
+from ascsim.operators.cmake_text import calls_in, sections
+from ascsim.operators.definition import unit_of
+from ascsim.operators.libraries import library_folders, library_settings
+from ascsim.operators.project import HostSource, KernelSetting, Project
+from ascsim.spec.chips import Chip
+
+MOST_NAMED = 4
+_LEFT_OUT = re.compile(r"op_api|tests?|examples?|build(_out)?|CMakeFiles|\..*")
+_HANDWRITTEN_API = re.compile(r"aclnn_\w+")
+# A library keeps what is for one generation of chips in a folder or file such as arch22.
+_GENERATION = re.compile(r"(?:^|[/_])arch(\d\d)(?=[/_.])")
+_GENERATIONS = {2201: ("22", "32")}
+
+
+def project_of(folders: Sequence[Path], chip: Chip) -> Project:
+    """One package for them all. Raises BuildError."""
+    project = Project()
+    for folder in dict.fromkeys(Path(os.path.abspath(each)) for each in folders):
+        _check(folder)
+        _add(project, folder, chip)
+    return project
+
+
+def _check(folder: Path) -> None:
+    for part in ("op_host", "op_kernel"):
+        if not (folder / part).is_dir():
+            inner = sorted(str(each.parent.relative_to(folder)) for each in folder.glob(f"*/{part}"))
+            advice = f"; name one of the folders in it, such as {', '.join(inner[:MOST_NAMED])}" if inner else ""
+            raise BuildError(f"{folder} is not an operator project: it has no {part}/{advice}")
+
+
+def _add(project: Project, folder: Path, chip: Chip) -> None:
+    variables = _presets(folder) | {"ASCEND_COMPUTE_UNIT": unit_of(chip), "CMAKE_BUILD_TYPE": "Release"}
+    variables |= dict.fromkeys(("CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR"), str(folder))
+    shared = [f"-I{each}" for each in library_folders(folder)]
+    host_flags = [f"-I{folder / part}" for part in ("op_host", "op_kernel")]
+    settings = [KernelSetting(folder=folder / "op_kernel", flags=tuple(shared)), *library_settings(folder)]
+    for part in ("", "op_host", "op_kernel"):
+        for name, arguments in calls_in(folder / part / "CMakeLists.txt", variables):
+            settings += kernel_settings(name, arguments, folder / "op_kernel")
+            host_flags += _host_flags(name, arguments, folder / part) if part != "op_kernel" else ()
+    project.kernel_settings += [replace(each, scope=folder) for each in settings]
+    project.vendor = variables.get("vendor_name") or project.vendor
+    own = _GENERATIONS.get(chip.npu_arch, (str(chip.npu_arch)[:2],))
+    sources = [*_sources(folder / "op_host")]
+    for path in sources:
+        generations = _GENERATION.findall(str(path.relative_to(folder)))
+        is_spare = any(each not in own for each in generations)
+        if not _HANDWRITTEN_API.fullmatch(path.stem):
+            source = HostSource(path, (*host_flags, *shared))
+            (project.spare_sources if is_spare else project.host_sources).append(source)
+    if not sources:
+        raise BuildError(f"{folder / 'op_host'} has no C++ file")
+    if any(
+        next(each.glob("aclnn_*.cpp"), None)
+        for each in (folder / "op_api", folder / "op_host/op_api", folder / "op_host")
+    ):
+        project.notes.append(f"the hand-written aclnn functions of {folder.name} are left out; call the generated ones")
+
+
+def _sources(top: Path) -> Iterator[Path]:
+    for folder, inner, names in os.walk(top):
+        inner[:] = sorted(name for name in inner if not _LEFT_OUT.fullmatch(name))
+        yield from (
+            Path(folder, name) for name in sorted(names) if name.endswith((".cpp", ".cc", ".cxx")) and name[0] != "."
+        )
+
+
+def _presets(folder: Path) -> dict[str, str]:
+    """Only the vendor's name is taken: the rest describes its author's machine."""
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        text = (folder / "CMakePresets.json").read_bytes().decode("utf-8-sig", "replace")
+        vendor = json.loads(text)["configurePresets"][0]["cacheVariables"]["vendor_name"]
+        return {"vendor_name": str(vendor["value"] if isinstance(vendor, dict) else vendor)}
+    return {}
+
+
+def _host_flags(name: str, arguments: Sequence[str], folder: Path) -> list[str]:
+    values = arguments[name.startswith("target_") :]
+    values = [each for each in values if each not in ("PRIVATE", "PUBLIC", "INTERFACE", "SYSTEM") and "$<" not in each]
+    if name.endswith("include_directories"):
+        # Those that name the author's toolkit are not here.
+        return [f"-I{folder / each}" for each in values if each and (folder / each).is_dir() and each != "/include"]
+    if name.endswith(("compile_definitions", "add_definitions")):
+        return [f"-D{each.removeprefix('-D')}" for each in values if re.match(r"(-D)?[A-Za-z_]", each)]
+    is_for_host = name in ("target_compile_options", "add_compile_options")
+    return [each for each in values if is_for_host and re.match(r"-D[A-Za-z_]", each)]
+
+
+def kernel_settings(name: str, arguments: Sequence[str], base: Path) -> list[KernelSetting]:
+    """What a call of CMake says of kernels. Their paths start from `base`."""
+    if name in ("add_ops_compile_options", "npu_op_kernel_options"):
+        given = sections(arguments[name.startswith("npu") :], "OP_NAME", "COMPUTE_UNIT", "OPTIONS")
+        operator = _first(given, "OP_NAME") or _first(given, "")
+        setting = KernelSetting("" if operator == "ALL" else operator, tuple(given["COMPUTE_UNIT"]))
+        return [replace(setting, flags=_flags(given["OPTIONS"], base))]
+    if name == "npu_op_kernel_sources":
+        given = sections(arguments[1:], "OP_TYPE", "OP_NAME", "KERNEL_DIR", "COMPUTE_UNIT", "KERNEL_FILE")
+        operator, folder = _first(given, "OP_TYPE") or _first(given, "OP_NAME"), base / _first(given, "KERNEL_DIR")
+        return [KernelSetting(operator, tuple(given["COMPUTE_UNIT"]), folder, _first(given, "KERNEL_FILE"))]
+    if name == "add_kernel_sources":
+        given = sections(
+            arguments, "KERNEL_SRC", "COMPUTE_UNITS", "SIMPLIFIED_KEY", "AUTO_SYNC", "IMPL_MODE", "OPTIONS"
+        )
+        file = _first(given, "KERNEL_SRC").removesuffix(".cpp")
+        flags = ["--cce-auto-sync=off"] * (_first(given, "AUTO_SYNC").lower() == "false") + given["OPTIONS"]
+        return [KernelSetting("", tuple(given["COMPUTE_UNITS"]), base, file and f"{file}.cpp", _flags(flags, base))]
+    return []
+
+
+def _first(given: Mapping[str, Sequence[str]], keyword: str) -> str:
+    return next(iter(given[keyword]), "")
+
+
+def _flags(options: Sequence[str], base: Path) -> tuple[str, ...]:
+    """One option may hold several."""
+    flags: list[str] = []
+    for option in options:
+        try:
+            flags += shlex.split(option) if re.search(r"\s-|^-\w+\s", option) else [option]
+        except ValueError as error:
+            raise BuildError(f"the kernel option {option} has a quotation mark with no partner") from error
+    return tuple(f"-I{base / flag[2:]}" if flag.startswith("-I") and flag[2:] else flag for flag in flags)

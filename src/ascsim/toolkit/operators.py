@@ -1,0 +1,59 @@
+"""The steps of custom operators that others start: the runtime, CMake and a package's installer."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ascsim.build.errors import BuildError, UnsupportedError
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Returns the exit status. Raises BuildError."""
+    match arguments:
+        case ["variant", folder, operator, chip, row, key, record]:
+            os.environ["ASCSIM_RECORD_DIR"] = record
+            answer = "".join(f"{line}\n" for line in _answer(Path(folder), operator, chip, int(row), int(key)))
+            Path(folder, "answer").write_bytes(os.fsencode(answer))
+            return 0
+        case ["package", settings, vendor, toolkit]:
+            from ascsim.toolkit.npu_op import make_package
+
+            return make_package(Path(settings), vendor, Path(toolkit))
+        case ["install", installer, *options]:
+            from ascsim.toolkit.installer import run_installer
+
+            return run_installer(Path(installer), options)
+    raise BuildError("this was built by another version of ascsim; build it again")
+
+
+def _answer(folder: Path, operator: str, chip_name: str, row: int, key: int) -> Iterator[str]:
+    """The lines that native/operators/custom/package.cpp reads."""
+    from ascsim.operators.bundle import Bundle
+    from ascsim.operators.variant import Row
+    from ascsim.spec.chips import find_chip
+
+    bundle, chip = Bundle.load((folder / "bundle").read_bytes()), find_chip(chip_name)
+    kernel = next(each for each in bundle.kernels if (each.operator, each.family) == (operator, chip.family))
+    try:
+        variant = Row(bundle, kernel, chip, row).variant(key)
+    except UnsupportedError as error:
+        yield f"unsupported {error.name}"
+        return
+    except BuildError as error:
+        from ascsim.toolkit import messages
+
+        messages.fail(operator, error)
+        first = next((f"{each.file}:{each.line}: {each.message}" for each in error.complaints), str(error))
+        yield f"failed {first.splitlines()[0]}"
+        return
+    facts = variant.facts
+    if "unhandled" in facts:
+        yield f"unhandled {facts['unhandled']}"
+        return
+    if facts["refusals"]:
+        from ascsim.toolkit import messages
+
+        messages.refuse(operator, (), facts["refusals"])
+    yield from (f"library {variant.library}", f"arguments {json.dumps(facts['arguments'])}")
+    yield from (name.replace("_", "-") for name in ("ignores_key", "serves_matmul") if facts[name])
