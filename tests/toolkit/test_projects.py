@@ -118,12 +118,9 @@ def test_a_fatbin_is_installed_with_an_entry_for_each_kernel(toolkit, launch):
     assert (done.returncode, done.stdout, done.stderr) == (0, "7\n", "")
 
 
-def test_custom_operator_packages_are_unsupported_by_name(toolkit, tmp_path):
-    (tmp_path / "CMakeLists.txt").write_text(
-        "find_package(ASC REQUIRED)\nproject(op NONE)\nnpu_op_package(p TYPE RUN)\n"
-    )
-    done = toolkit.exec("sh", "-c", "cmake -B build; msopgen gen -i op.json", cwd=tmp_path)
-    assert (done.returncode, sorted(done.result["unsupported"])) == (3, ["msopgen", "npu_op_package"])
+def test_a_tool_that_is_lacked_is_unsupported_by_name(toolkit):
+    done = toolkit.exec("msopst", "run")
+    assert (done.returncode, done.result["unsupported"]) == (3, ["msopst"])
 
 
 @pytest.mark.parametrize(

@@ -181,6 +181,10 @@ namespace ascsim {
 
 // The inputs or the outputs of a call.
 struct Ports {
+    Ports() = default;
+    Ports(gert::Tensor* all, size_t size, const gert::AnchorInstanceInfo* defined, size_t definedCount)
+        : tensors(all), count(size), parameters(defined), parameterCount(definedCount) {}
+
     gert::Tensor* tensors = nullptr;
     size_t count = 0;
     const gert::AnchorInstanceInfo* parameters = nullptr;
