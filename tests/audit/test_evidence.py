@@ -67,6 +67,7 @@ def test_calls(audit, code, is_call):
         "## aclrtFree\n\n| # | Name | Type | Meaning |\n|-|-|-|-|\n| 1 | `void *devPtr` | in | The memory. |",
         "## aclrtFree\n\n| Item | Text |\n|-|-|\n| Parameters | devPtr: the memory. |",
         "<h2>aclrtFree</h2>\n<dl><dt>devPtr</dt><dd>The memory.</dd></dl>",
+        "## aclrtFree\n\n- devPtr：aclrtMalloc申请的内存。",
         "## aclrtFree\n\n@param devPtr [IN] the memory",
         "```cpp\n/// \\param devPtr the memory\naclError aclrtFree(void *devPtr);\n```",
         "```c\n// devPtr: the memory\naclError\naclrtFree(void *devPtr);\n```",
@@ -148,7 +149,7 @@ def test_a_header_is_not_the_newcomers_to_read(audit):
 
 def test_a_passing_word_does_not_explain_the_workspace(audit):
     texts = files("zh", without=["concept workspace"])
-    texts["docs/quick_start.md"] += "\n大页按2M申请。它适合输入、输出和workspace。\n"
+    texts["docs/quick_start.md"] += "\n- 大页按2M申请。它适合输入、输出和workspace。\n- 小页按4K申请。\n"
     assert list(audit(texts)["faults"]) == ["concept:workspace"]
 
 

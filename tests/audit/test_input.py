@@ -66,7 +66,7 @@ def test_markup_in_a_repository_does_not_reach_the_reports(audit):
 @pytest.mark.parametrize("encoding", ["gbk", "utf-8-sig", "utf-16"])
 def test_encodings_and_line_ends(audit, encoding):
     texts = {path: text.replace("\n", "\r\n") for path, text in files("zh", without=["row aclrtMalloc size"]).items()}
-    texts["docs/内存 管理.md"] = texts.pop("docs/api/memory.md")
+    texts["docs/内存 管理.md"] = texts.pop("docs/api/memory.md") + "\0"
     texts["docs/README.md"] = texts["docs/README.md"].replace("api/memory.md", "内存%20管理.md")
     assert audit(texts, encoding)["faults"] == {"api:aclrtMalloc": ["parameter size"]}
 

@@ -186,6 +186,8 @@ def concept_evidence(sources: Sources, concept: Concept, topic: str = "", *, is_
     documented = first(docs) if concept.named else next(_explained(docs, concept.explained), None)
     if is_reference:
         return ConceptEvidence(concept, documented, None if documented else first(rest))
+    if documented and documented.file.is_troubleshooting and concept.example_is_enough and first(rest):
+        documented = None
     in_docs = next(_shown(docs, concept.shown), None)
     quick_start = first([file for file in docs + rest if file.is_quick_start])
     return ConceptEvidence(concept, documented, first(rest) or in_docs, in_docs, quick_start)

@@ -83,10 +83,10 @@ class Tree:
         except OSError:
             self.skipped[path] = "unreadable"
             return None
-        if "\0" in text:
+        if text.count("\0") * 1000 > max(len(text), 1000) or text.startswith("\0"):
             self.skipped[path] = "binary"
             return None
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode(content: bytes) -> str:

@@ -40,7 +40,7 @@ _IN_PROSE = re.compile(
     r"|表示|为|是|指定|指向|用于|接收)"
 )
 _SAYS_NOTHING = re.compile(
-    r"(?:\b(?:in|out|inout|input|output|todo|tbd|n/a|const|void|int|\w+_t|(?-i:acl[a-z]*[A-Z])\w*)\b"
+    r"(?:\b(?:in|out|inout|input|output|todo|tbd|n/a|const|void|int|[a-z0-9]+_t|(?-i:acl[a-z]*[A-Z])[a-z0-9]*)\b"
     r"|输入|输出|入参|出参|待补充|待定|\W)*+",
     re.IGNORECASE,
 )

@@ -144,7 +144,11 @@ def _elementwise(op: Operator, name: str, formula: Callable[..., float]) -> list
     for parameter in inputs:
         if parameter.kind == "Tensor":
             columns.append(next(series))
-            arguments.append(Tensor((2, 4), columns[-1], type="BOOL" if parameter.role == "Mask" else kind))
+            arguments.append(
+                Tensor(
+                    (2, 4), columns[-1], type="BOOL" if parameter.role == "Mask" or parameter.name == "mask" else kind
+                )
+            )
         else:
             columns.append([next(scalars) if parameter.kind == "Scalar" else 1] * 8)
             arguments.append(Scalar(columns[-1][0]) if parameter.kind == "Scalar" else "1")
