@@ -25,6 +25,7 @@ class Tensor:
     shape: tuple
     strides: tuple
     offset: int = 0
+    format: int = FORMAT_ND
 
     @property
     def array(self):
@@ -34,7 +35,7 @@ class Tensor:
 
 @cache
 def library():
-    acl = ctypes.CDLL(str(native_dir() / "lib/libascsim.so"))
+    acl = ctypes.CDLL(os.environ.get("TESTED_PACKAGE") or str(native_dir() / "lib/libascsim.so"))
     for name in ("Tensor", "Scalar", "IntArray", "TensorList"):
         getattr(acl, f"aclCreate{name}").restype = c_void_p
     acl.aclGetRecentErrMsg.restype = c_char_p
@@ -69,7 +70,7 @@ def call(name, *arguments):
         copies.append((host, size, device, size, TO_HOST))
         view = (integers(each.shape), c_uint64(len(each.shape)), ACL_TYPES[each.storage.dtype], integers(each.strides))
         storage = (integers(each.storage.shape), c_uint64(1), device)
-        return c_void_p(acl.aclCreateTensor(*view, c_int64(each.offset), FORMAT_ND, *storage))
+        return c_void_p(acl.aclCreateTensor(*view, c_int64(each.offset), each.format, *storage))
 
     def converted(each):
         match each:
@@ -86,6 +87,8 @@ def call(name, *arguments):
                 return c_void_p(acl.aclCreateTensorList(members, c_uint64(len(each))))
             case int():
                 return c_int64(each)
+            case str():
+                return each.encode()
             case float():
                 return c_double(each)
         return None
