@@ -53,7 +53,10 @@ if(ASCSIM_WERROR)
   target_compile_options(ascsim PRIVATE -Werror)
 endif()
 if(ASCSIM_SANITIZE)
-  target_compile_options(ascsim PRIVATE "-fsanitize=${ASCSIM_SANITIZE}")
+  # The last level counts, and a low one builds in half the time.
+  target_compile_options(ascsim PRIVATE "-fsanitize=${ASCSIM_SANITIZE}" -fno-sanitize-recover=all -Og)
+  # With any sanitizer on, g++ has declarations of its own for what these files define.
+  set_source_files_properties(native/device/host_atomics.cpp native/device/raw_access.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
   target_link_options(ascsim PRIVATE "-fsanitize=${ASCSIM_SANITIZE}")
 endif()
 

@@ -9,8 +9,8 @@ from ascsim.spec.costs import all_costs
 HEAD = """# The timing model's quantities
 
 These are from `src/ascsim/spec/chips.toml`. The value is the 910B1's, and holds for every chip that is not named beside
-it. `ascsim prof --set NAME=VALUE` changes one for a run. A source is *published* by the vendor, *derived* from published
-figures by arithmetic, *fitted* to [published timings](timing-model.md#accuracy), or *assumed*.
+it. `ascsim prof --set NAME=VALUE` changes one for a run. A source is *published* by the vendor, *derived* from
+published figures by arithmetic, *fitted* to [published timings](timing-model.md#accuracy), or *assumed*.
 
 | Name | Value | Is | Source |
 |---|---|---|---|

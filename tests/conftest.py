@@ -13,6 +13,7 @@ def test_misuse(probe):
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,10 +23,12 @@ from pathlib import Path
 
 import pytest
 
+from ascsim.build.cache import cache_dir
 from ascsim.build.compiler import find_compiler
 from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
+from ascsim.diagnose.output import replace_file
 from ascsim.diagnose.record import read_record
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.suppress import suppress
@@ -35,6 +38,9 @@ from ascsim.run.sources import build_sources
 from ascsim.spec.chips import default_chip, find_chip
 
 TESTS = Path(__file__).parent
+# scripts/sanitize names a library with sanitizers, which stands in for the one that programs were linked with.
+SANITIZED = {"LD_PRELOAD": preload} if (preload := os.environ.get("ASCSIM_TESTS_PRELOAD")) else {}
+SANITIZER_REPORT = re.compile(rb"ERROR: AddressSanitizer|: runtime error: ")
 
 
 @dataclass(repr=False)
@@ -77,9 +83,10 @@ class Program:
                 input=stdin.encode() if isinstance(stdin, str) else stdin,
                 capture_output=True,
                 cwd=cwd,
-                env=run_options.variables(Path(record)),
+                env=run_options.variables(Path(record)) | SANITIZED,
                 timeout=120,
             )
+            assert not SANITIZER_REPORT.search(done.stderr), done.stderr.decode(errors="replace")
             result = read_record(Path(record), Names([self.source]))
         result.exit_code, result.failure = done.returncode, describe_exit(done.returncode)
         result.findings[:0] = self.built.findings
@@ -98,19 +105,20 @@ class Program:
 
 
 @pytest.fixture(scope="session")
-def build(tmp_path_factory):
+def build():
     """Builds source text or a Path, once, and fails the test if it does not build.
 
     The options are BuildOptions's, such as defines=["FAULT"], compiler="gcc", optimisation="2", auto_sync=False and
     chip="310P3". tests/cases is on the include path, for case.h.
     """
-    folder = tmp_path_factory.mktemp("sources")
+    # A source's path is part of what is cached, so it stays the same from run to run.
+    folder = cache_dir() / "test-sources"
     programs = {}
 
     def build(source, *, chip=None, include_dirs=(), **options):
         if isinstance(source, str):
             text, source = source, folder / f"{hashlib.sha256(source.encode()).hexdigest()[:12]}.asc"
-            source.write_text(text, encoding="utf-8")
+            replace_file(source, text.encode())
         build_options = BuildOptions(
             chip=find_chip(chip) if chip else default_chip(),
             include_dirs=(*map(str, include_dirs), str(TESTS / "cases")),

@@ -1,5 +1,10 @@
 #include "runtime/memory.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+
 #include "ascsim/cpu_debug.h"
 #include "device/chip.h"
 #include "runtime/pinned_memory.h"
@@ -84,6 +89,13 @@ void freeMemory(Call call, void* address) {
     giveBack(call, nextHostTask(), *allocation);
 }
 
+// Asking for pages to be written back later does nothing, but fails if one of them does not exist.
+bool isHostMemory(const void* address, uint64_t bytes) {
+    const uintptr_t start = reinterpret_cast<uintptr_t>(address), before = start % getpagesize();
+    if (bytes > INTPTR_MAX) return false;
+    return msync(reinterpret_cast<void*>(start - before), before + bytes, MS_ASYNC) == 0 || errno != ENOMEM;
+}
+
 }  // namespace
 
 void chargeDevice(Call call, int32_t deviceId, uint64_t bytes) {
@@ -157,7 +169,12 @@ void requireOnDevice(Call call, const char* parameter, const void* address, uint
 
 void requireOwned(Call call, const char* parameter, const void* address, uint64_t bytes, aclError code) {
     if (address == nullptr) refuse(call, ACL_ERROR_INVALID_PARAM, format("%s is null", parameter));
-    if (!device::isDeviceAddress(address)) return requireInsidePinned(call, parameter, address, bytes);
+    if (!device::isDeviceAddress(address)) {
+        requireInsidePinned(call, parameter, address, bytes);
+        if (isHostMemory(address, bytes)) return;
+        Finding finding(call, "out-of-bounds/host-pointer", Outcome::Exception);
+        refuse(finding.fact("operand", parameter).fact("bytes", bytes), code, format("%s is not memory", parameter));
+    }
     const Allocation* allocation = device::allocationNear(address);
     if (allocation == nullptr) {
         Finding finding(call, "out-of-bounds/host-wild", Outcome::Harmless);

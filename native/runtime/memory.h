@@ -26,7 +26,7 @@ void chargeDevice(Call call, int32_t deviceId, uint64_t bytes);
 void assumeWritten(const void* address, uint64_t bytes, bool written = true);
 
 // Refuses the call unless the bytes lie inside one live allocation, of the device or of aclrtMallocHost.
-// Other host memory cannot be checked.
+// Of other host memory, all that can be checked is that it exists.
 void requireOwned(Call call, const char* parameter, const void* address, uint64_t bytes,
                   aclError code = ACL_ERROR_RT_PARAM_INVALID);
 // The same, but host memory is refused.

@@ -76,7 +76,7 @@ def test_a_program_runs_on_the_chip_that_it_was_built_for(cli, host, build):
     ("arguments", "cause"),
     [
         (["missing.asc"], "missing.asc: no such file"),
-        (["."], "not a regular file"),
+        (["."], "not an operator project"),
         (["notes.txt"], "not a source file"),
         (["wide.asc"], "UTF-16"),
         (["ok.asc", "--chip", "910B9"], "unknown chip '910B9'"),

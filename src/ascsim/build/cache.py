@@ -8,16 +8,16 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ascsim.build.errors import BuildError
+from ascsim.build.errors import MachineError
 
 FORMAT = "v1"
 SEAL = "seal.json"
+_SCRATCH = "scratch-"
 LIMIT_BYTES = 2 << 30
 # Another build may still be reading an entry that was used this recently.
 IN_USE_SECONDS = 600
@@ -54,26 +54,23 @@ def obtain(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
             os.utime(entry)
         return entry
     try:
-        (root / "locks").mkdir(parents=True, exist_ok=True)
-        with _locked(root / "locks" / f"{kind}-{key[:2]}"):
+        with _workplace(root / f"{_SCRATCH}{entry.name}") as scratch:
             if not _is_intact(entry):
-                _create(entry, fill)
+                _create(entry, scratch / "entry", fill)
         _prune(root)
     except OSError as error:
         reason = error.strerror or error
-        raise BuildError(f"cannot write to the cache {cache_dir()}: {reason}; ASCSIM_CACHE_DIR moves it") from error
+        raise MachineError(f"cannot write to the cache {cache_dir()}: {reason}; ASCSIM_CACHE_DIR moves it") from error
     return entry
 
 
-def _create(entry: Path, fill: Callable[[Path], None]) -> None:
-    scratch = Path(tempfile.mkdtemp(prefix="scratch-", dir=entry.parent))
-    try:
-        fill(scratch)
-        (scratch / SEAL).write_text(json.dumps(_fingerprints(scratch)), encoding="ascii")
-        _remove(entry)
-        scratch.rename(entry)
-    finally:
-        _remove(scratch)
+def _create(entry: Path, draft: Path, fill: Callable[[Path], None]) -> None:
+    _remove(draft)
+    draft.mkdir()
+    fill(draft)
+    (draft / SEAL).write_text(json.dumps(_fingerprints(draft)), encoding="ascii")
+    _remove(entry)
+    draft.rename(entry)
 
 
 def _remove(path: Path) -> None:
@@ -83,11 +80,44 @@ def _remove(path: Path) -> None:
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    # The kernel drops this lock when its holder dies.
-    with path.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
+def _workplace(scratch: Path, *, waits: bool = True) -> Iterator[Path]:
+    """An entry's own scratch folder, under a lock. So a build that hangs holds up only builds of the same thing."""
+    lock = scratch / "lock"
+    while True:
+        scratch.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            scratch.mkdir()
+        try:
+            file = lock.open("a")
+        except FileNotFoundError:
+            continue
+        with file:
+            # The kernel drops this lock when its holder dies.
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
+            if not _is_at(lock, file.fileno()):
+                continue  # Its last holder has removed it.
+            try:
+                yield scratch
+            finally:
+                _remove(scratch / "entry")
+                with suppress(OSError):
+                    lock.unlink()
+                    scratch.rmdir()
+            return
+
+
+def _is_at(path: Path, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    except FileNotFoundError:
+        return False
+
+
+def remove_abandoned() -> None:
+    """Removes what killed builds left."""
+    for scratch in (cache_dir() / FORMAT).glob(f"{_SCRATCH}*"):
+        with suppress(OSError), _workplace(scratch, waits=False):
+            pass
 
 
 def _fingerprints(entry: Path) -> dict[str, str]:
@@ -117,11 +147,12 @@ def _is_intact(entry: Path) -> bool:
 
 def _prune(root: Path) -> None:
     """Removes what killed builds left, and the least recently used entries beyond the limit."""
-    stamp = root / "locks" / "pruned"
+    stamp = root / "pruned"
     now = time.time()
     if stamp.exists() and now - stamp.stat().st_mtime < PRUNE_EVERY_SECONDS:
         return
     stamp.touch()
+    remove_abandoned()
     entries = []
     for entry in root.glob("*-*"):
         with suppress(OSError):
@@ -129,6 +160,5 @@ def _prune(root: Path) -> None:
     total = 0
     for used, size, entry in sorted(entries, reverse=True):
         total += size
-        is_abandoned = entry.name.startswith("scratch-") and now - used > 24 * 3600
-        if is_abandoned or (total > LIMIT_BYTES and now - used > IN_USE_SECONDS):
+        if total > LIMIT_BYTES and now - used > IN_USE_SECONDS and not entry.name.startswith(_SCRATCH):
             _remove(entry)

@@ -5,12 +5,13 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ascsim.build import cache
-from ascsim.build.errors import BuildError
+from ascsim.build.errors import MachineError
 from ascsim.build.options import BuildOptions
 from ascsim.spec.chips import Chip
 
@@ -19,6 +20,7 @@ _CLANG_NAMES = ("clang++", *(f"clang++-{version}" for version in range(24, OLDES
 _GCC_NAMES = ("g++", *(f"g++-{version}" for version in range(17, OLDEST["gcc"] - 1, -1)), "c++")
 _FAMILIES = {"clang": _CLANG_NAMES, "clang++": _CLANG_NAMES, "gcc": _GCC_NAMES, "g++": _GCC_NAMES}
 _NEEDED = f"ascsim needs Clang {OLDEST['clang']} or later, or g++ {OLDEST['gcc']} or later"
+_NO_ROOM = re.compile(rb": (No space left on device|Disk quota exceeded|File too large)$", re.MULTILINE)
 
 # Errors quote the user's own file, not the text that the compiler saw.
 _FLAGS_OF = {
@@ -79,6 +81,8 @@ class Compiler:
         """Runs it on the user's code, and returns its output. Raises BuildError."""
         done = self.run(arguments, text)
         if done.returncode != 0:
+            if lack := _NO_ROOM.search(done.stderr):
+                raise MachineError(f"the compiler cannot write its files: {lack[1].decode()}")
             from ascsim.build.failures import explain_failure
 
             raise explain_failure(done.stderr, chip)
@@ -107,7 +111,7 @@ def find_compiler(choice: str | None = None) -> Compiler:
             except _UnusableError as refusal:
                 refusals.append(str(refusal))
     missing = f"the compiler {choice} was not found" if choice else "no C++ compiler was found on the PATH"
-    raise BuildError(f"{refusals[0] if refusals else missing}; {_NEEDED}")
+    raise MachineError(f"{refusals[0] if refusals else missing}; {_NEEDED}")
 
 
 class _UnusableError(Exception):
@@ -118,7 +122,7 @@ def _run(path: str, arguments: Sequence[str | Path], text: bytes) -> subprocess.
     try:
         return subprocess.run([path, *arguments], input=text, capture_output=True, env=_environment())
     except OSError as error:
-        raise BuildError(f"cannot run the compiler {path}: {error.strerror}") from error
+        raise MachineError(f"cannot run the compiler {path}: {error.strerror}") from error
 
 
 def _probe(path: str) -> Compiler:
@@ -143,6 +147,8 @@ def _probe(path: str) -> Compiler:
 
 def _environment() -> dict[str, str]:
     variables = os.environ | {"LC_ALL": "C"}
+    # A compiler that is killed leaves its temporary files, so they go with the command's own.
+    variables |= {"TMPDIR": tempfile.tempdir} if tempfile.tempdir else {}
     # `ascsim exec` adds stand-ins for other compilers. Here a missing header is named with the line that wants it.
     if record := variables.get("ASCSIM_RECORD_DIR"):
         folders = variables.get("CPLUS_INCLUDE_PATH", "").split(os.pathsep)

@@ -1,6 +1,7 @@
 """Builds sources into a cached program or shared library."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -15,6 +16,8 @@ from ascsim.build.unit import Unit, compile_source
 
 SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c")
 LINKED_SUFFIXES = (".o", ".a", ".so")
+LARGEST_SOURCE_BYTES = 16 << 20
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,11 @@ def check_source(source: Path, *, any_name: bool = False) -> None:
         return
     if source.suffix.lower() not in SOURCE_SUFFIXES and not any_name:
         raise BuildError(f"{source} is not a source file: its name must end in one of {', '.join(SOURCE_SUFFIXES)}")
+    if source.stat().st_size > LARGEST_SOURCE_BYTES:
+        raise BuildError(f"{source} is larger than the {LARGEST_SOURCE_BYTES >> 20} MiB that a source may be")
     if start.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise BuildError(f"{source} is saved as UTF-16, which compilers do not read; save it as UTF-8")
-    if start.count(0) > len(start) // 8:
+    if len(_CONTROL.findall(start)) > max(1, len(start) // 16):
         raise BuildError(f"{source} is not a text file")
 
 

@@ -24,6 +24,10 @@ class BuildError(Exception):
         self.complaints = tuple(complaints)
 
 
+class MachineError(BuildError):
+    """The fault is this machine's, not the source's: it has no compiler, say, or no room."""
+
+
 class SourceError(BuildError):
     """The source has errors."""
 

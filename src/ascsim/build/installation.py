@@ -7,7 +7,7 @@ from pathlib import Path
 
 import ascsim
 from ascsim.build.cache import cache_dir, digest
-from ascsim.build.errors import BuildError
+from ascsim.build.errors import MachineError
 
 
 @cache
@@ -16,7 +16,7 @@ def native_dir() -> Path:
     for package in ascsim.__path__:
         if Path(package, "_native/lib/libascsim.so").is_file():
             return Path(package, "_native")
-    raise BuildError("libascsim.so is missing from this installation; install ascsim again with pip")
+    raise MachineError("libascsim.so is missing from this installation; install ascsim again with pip")
 
 
 def toolkit_places() -> list[Path]:

@@ -11,6 +11,7 @@ import click
 
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
+from ascsim.run.owner import owning
 
 # Each is a module of this package with a `command`, imported only when it is used.
 COMMANDS = (
@@ -22,6 +23,7 @@ COMMANDS = (
     "report",
     "tune",
     "tiling",
+    "batch",
     "lint",
     "audit-docs",
     "explain",
@@ -55,7 +57,7 @@ def _ascsim() -> None:
 def main() -> None:
     """Runs the command line. For a command that starts a program, what follows `--` is its context's object."""
     arguments = sys.argv[1:] or ["--help"]
-    runs_programs = arguments[0] in ("run", "exec", "prof", "tune")
+    runs_programs = arguments[0] in ("run", "exec", "prof", "tune", "batch")
     cut = arguments.index("--") if "--" in arguments and runs_programs else len(arguments)
     own = arguments[:cut] if arguments[0] == "exec" else [_respell(argument) for argument in arguments[:cut]]
     _invoke(_ascsim, "ascsim", own, arguments[cut + 1 :])
@@ -63,7 +65,8 @@ def main() -> None:
 
 def _invoke(command: click.Command, name: str, own: list[str], rest: list[str]) -> None:
     try:
-        sys.exit(command(own, prog_name=name, obj=rest, standalone_mode=False))
+        with owning():
+            sys.exit(command(own, prog_name=name, obj=rest, standalone_mode=False))
     except click.ClickException as error:
         typed = f"{name} {own[0]}" if command is _ascsim and own[0] in COMMANDS else name
         result = Result(build_error=f"{error.format_message()}\nsee `{typed} --help`")

@@ -1,6 +1,5 @@
 """`ascsim exec`."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,8 +10,7 @@ from ascsim.build.errors import BuildError
 from ascsim.cli import options
 from ascsim.diagnose.model import Result
 from ascsim.run.command import run_command
-from ascsim.toolkit.environment import variables
-from ascsim.toolkit.layout import obtain_toolkit
+from ascsim.toolkit.commands import command_variables
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -28,11 +26,7 @@ def command(after_dashes: Sequence[str], /, words: Sequence[str], **given: Any) 
     if not words:
         raise click.UsageError("no command was given, as in `ascsim exec -- bash run.sh`")
     try:
-        environment = variables(obtain_toolkit(), os.environ)
+        environment = command_variables(reporting.ignored, given["compiler"])
     except BuildError as error:
         reporting.finish(Result(build_error=str(error)))
-    # A compiler must know what is ignored, or it would stop the build for it.
-    ignored = ",".join(filter(None, [os.environ.get("ASCSIM_IGNORE"), *reporting.ignored]))
-    chosen = {"ASCSIM_IGNORE": ignored, "ASCSIM_CXX": given["compiler"]}
-    environment |= {name: value for name, value in chosen.items() if value}
     reporting.finish(run_command(words, replace(options.run_options(given), environment=environment)))

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -43,17 +43,19 @@ def write_json(path: Path, document: dict[str, Any]) -> None:
         replace_file(path, text.encode("ascii"))
 
 
-def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
+def replace_file(path: Path, content: bytes | Iterable[bytes], mode: int = 0o666) -> None:
     """Writes a file whole or not at all, making its folder if need be."""
+    pieces = [content] if isinstance(content, bytes) else content
     if path.exists() and not path.is_file():
-        path.write_bytes(content)  # A pipe or a device, such as /dev/null.
+        with path.open("wb") as file:  # A pipe or a device, such as /dev/null.
+            file.writelines(pieces)
         return
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".ascsim-{os.getpid()}.tmp")
     try:
         with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
-            file.write(content)
+            file.writelines(pieces)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -11,10 +11,11 @@ from ascsim.diagnose.model import Location
 @lru_cache(maxsize=64)
 def _lines(path: str, _modified: int) -> list[str]:
     data = Path(path).read_bytes().removeprefix(b"\xef\xbb\xbf")
-    return [_decode(line) for line in data.splitlines()]
+    return [decode(line) for line in data.splitlines()]
 
 
-def _decode(line: bytes) -> str:
+def decode(line: bytes) -> str:
+    """UTF-8, or else GBK."""
     try:
         return line.decode("utf-8")
     except UnicodeDecodeError:
@@ -23,7 +24,7 @@ def _decode(line: bytes) -> str:
 
 def readable(name: str) -> str:
     """A name from a path or a record, in which bytes that are not UTF-8 were kept as they were."""
-    return name if name.isascii() else _decode(name.encode("utf-8", "surrogateescape"))
+    return name if name.isascii() else decode(name.encode("utf-8", "surrogateescape"))
 
 
 def source_lines(file: str) -> list[str]:

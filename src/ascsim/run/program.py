@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,11 +14,13 @@ from pathlib import Path
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.sources import Names
+from ascsim.run import owner, processes
 from ascsim.run.debugger import NoDebuggerError, under_gdb
 from ascsim.run.profiling import Profiling
 
 # The library stops a kernel at the time limit and names its line. It is given this long to do so.
 GRACE_SECONDS = 2
+OBEYING_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,12 @@ class RunOptions:
 
 def run_program(program: Path, options: RunOptions, names: Names) -> Result:
     """Runs it on this process's own standard streams."""
-    with tempfile.TemporaryDirectory(prefix="ascsim-") as folder:
+    with tempfile.TemporaryDirectory(prefix="ascsim-", ignore_cleanup_errors=True) as folder:
         record = Path(folder)
         command = [str(program.absolute()), *options.arguments]
         try:
             command = under_gdb(command, record) if options.gdb else command
-            code = _wait(command, options.variables(record), None if options.gdb else options.timeout)
+            code = _wait(command, options.variables(record), options)
             result = read_record(record, names)
         except OSError as error:
             return Result(build_error=f"cannot run {program}: {error.strerror}")
@@ -73,23 +76,51 @@ def describe_exit(code: int) -> str | None:
     return f"the program was ended by signal {-code} ({signal.strsignal(-code)}); --gdb shows where"
 
 
-def _wait(command: list[str], variables: dict[str, str], timeout: float | None) -> int | None:
+def _wait(command: list[str], variables: dict[str, str], options: RunOptions) -> int | None:
     """The exit code, or None after a time-out."""
-    with subprocess.Popen(command, env=variables) as process, forwarding_signals(process.send_signal):
-        try:
-            return process.wait(timeout and timeout + GRACE_SECONDS)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            return None
+    timeout = None if options.gdb else options.timeout
+    with (
+        subprocess.Popen(command, env=variables) as process,
+        forwarding_signals(process.send_signal, insists=not options.gdb),
+    ):
+        # Popen's own time limit polls, which would add to every short run.
+        alarm = threading.Timer(timeout + GRACE_SECONDS, lambda: _end(process)) if timeout else None
+        if alarm:
+            alarm.daemon = True
+            alarm.start()
+        started = time.monotonic()
+        code = process.wait()
+        if alarm:
+            alarm.cancel()
+            alarm.join()
+    return None if timeout and code == -signal.SIGKILL and time.monotonic() - started >= timeout else code
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    processes.end(lambda: processes.families([process.pid] if process.returncode is None else []))
 
 
 @contextmanager
-def forwarding_signals(send: Callable[[int], object]) -> Iterator[None]:
-    """An interrupted program must not outlive ascsim, and what it found so far is still worth printing."""
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    before = [signal.signal(each, lambda number, _: send(number)) for each in numbers]
+def forwarding_signals(send: Callable[[int], object], *, insists: bool = True) -> Iterator[None]:
+    """An interrupted program must not outlive ascsim, and what it found so far is still worth printing.
+
+    If it `insists`, what has not ended a few seconds after a signal is killed.
+    """
+    insistence = threading.Timer(OBEYING_SECONDS, owner.end_owned)
+    insistence.daemon = True
+
+    def forward(number: int, _: object) -> None:
+        send(number)
+        if insists and insistence.ident is None:
+            insistence.start()
+
+    numbers = [each for each in owner.STOP_SIGNALS if signal.getsignal(each) != signal.SIG_IGN]
+    before = [signal.signal(each, forward) for each in numbers]
     try:
         yield
     finally:
         for number, handler in zip(numbers, before, strict=True):
             signal.signal(number, handler)
+        if insistence.ident is not None:
+            insistence.cancel()
+            owner.end_owned()

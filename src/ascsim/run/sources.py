@@ -18,17 +18,22 @@ from ascsim.run.program import RunOptions, run_program
 
 def build_sources(sources: Sequence[Path], options: BuildOptions) -> tuple[Path | None, Result]:
     """The cached program, unless the build failed, and what the build found."""
+    try:
+        return build_program(sources, options)
+    except BuildError as error:
+        return None, failed_build(error, Names(sources))
+
+
+def build_program(sources: Sequence[Path], options: BuildOptions) -> tuple[Path, Result]:
+    """The same, but it raises BuildError."""
     names = Names(sources)
     refusals: Sequence[Mapping[str, Any]] = ()
-    try:
-        if any(map(_involves_operators, sources)):
-            from ascsim.operators.programs import build_with_operators
+    if any(map(_involves_operators, sources)):
+        from ascsim.operators.programs import build_with_operators
 
-            program, refusals = build_with_operators(sources, options)
-        else:
-            program = build(sources, options)
-    except BuildError as error:
-        return None, failed_build(error, names)
+        program, refusals = build_with_operators(sources, options)
+    else:
+        program = build(sources, options)
     return program.path, Result(findings=refusals_of(program.units, names) + refused(refusals, names))
 
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascsim.build.errors import BuildError
+from ascsim.build.errors import MachineError
 from ascsim.build.installation import native_dir, toolkit_places
 from ascsim.build.link import TOOLKIT_LIBRARIES, library
 from ascsim.spec.chips import Chip, all_chips
@@ -48,7 +48,7 @@ def obtain_toolkit() -> Path:
             reasons.append(f"{root}: {error.strerror}")
         else:
             return root
-    raise BuildError(f"cannot make the toolkit directory at {reasons[0]}; XDG_DATA_HOME moves it")
+    raise MachineError(f"cannot make the toolkit directory at {reasons[0]}; XDG_DATA_HOME moves it")
 
 
 def _entries(root: Path) -> dict[str, _Entry]:

@@ -1,0 +1,186 @@
+"""A process that runs jobs one at a time, holds each to its limits, and clears up after it.
+
+It reads pickled orders, and answers each with a result or a BatchError. It forks a process for each job, which
+therefore starts with ascsim loaded. When its input closes, it ends at once.
+"""
+
+import json
+import os
+import pickle
+import resource
+import select
+import shutil
+import signal
+import sys
+import tempfile
+import time
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from ascsim.batch.job import BatchError, Line, Order
+from ascsim.batch.judge import judge
+from ascsim.batch.watch import Watch
+from ascsim.build.cache import remove_abandoned
+from ascsim.diagnose.model import Result, Status
+from ascsim.run import owner, processes
+
+TICK_SECONDS = 0.025
+# After a limit, the job's process has this long to read the record, and say what was found until then.
+REPORTING_SECONDS = 30
+LEAST_FREE_BYTES = 1 << 20
+_RESULT = "result.json"
+_LOADED_FOR_JOBS = (
+    "ascsim.build.translate",
+    "ascsim.build.failures",
+    "concurrent.futures.thread",
+    "ctypes",
+    "platformdirs",
+)
+
+
+def serve() -> None:
+    with owner.owning():
+        processes.adopt_orphans()
+        for module in _LOADED_FOR_JOBS:
+            import_module(module)
+        # The order says all: the command has put its own variables into it.
+        for name in ("ASCSIM_CHIP", "ASCSIM_IGNORE", "ASCSIM_RECORD_DIR"):
+            os.environ.pop(name, None)
+        with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+            while True:
+                pickle.dump(_answer(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+                sys.stdout.flush()
+
+
+def _answer(order: Order) -> Line | BatchError:
+    try:
+        folder = Path(os.path.realpath(tempfile.mkdtemp(prefix="job-")))
+        try:
+            line = _supervise(order, folder)
+            is_full = shutil.disk_usage(folder.parent).free < LEAST_FREE_BYTES
+        finally:
+            processes.end()
+            _collect_children()
+            owner.remove_folder(folder)
+            owner.remove_dead_signposts()
+        # A job that has filled the disk itself has now given the room back.
+        if is_full and line["status"] != Status.OK and shutil.disk_usage(folder.parent).free < LEAST_FREE_BYTES:
+            return BatchError(f"the disk of {folder.parents[1]} is full; TMPDIR moves the jobs' folders")
+    except BatchError as error:
+        return error
+    except OSError as error:
+        return BatchError(f"a job cannot be set up: {error.strerror}; TMPDIR moves the jobs' folders")
+    return line
+
+
+def _collect_children(wanted: int = 0) -> int | None:
+    """The exit code of the wanted one, if it is among those that have ended."""
+    code = None
+    with suppress(ChildProcessError):
+        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            code = os.waitstatus_to_exitcode(ended[1]) if ended[0] == wanted else code
+    return code
+
+
+def _supervise(order: Order, folder: Path) -> Line:
+    pipes = [os.pipe() for _ in range(3)]
+    process = os.fork()
+    if process == 0:
+        _be_job(order, folder, *(end for _, end in pipes))
+    for _, end in pipes:
+        os.close(end)
+    output, errors, news = (end for end, _ in pipes)
+    watch = Watch(order.job, process, folder)
+    try:
+        code = _wait(process, watch, {output: "stdout", errors: "stderr"}, news)
+    finally:
+        for end in (output, errors, news):
+            os.close(end)
+    line = _read_result(folder, code, watch)
+    if "error" in line:
+        raise BatchError(line["error"])
+    if breach := watch.breach:
+        line["limit"] = breach.limit
+        if line["status"] in (Status.OK, Status.PROGRAM_FAILED) or not line["compile_errors"]:
+            line["message"] = breach.message
+        if line["status"] == Status.OK or (
+            line["status"] == Status.BUILD_ERROR and watch.is_running and not line["compile_errors"]
+        ):
+            line["status"] = Status.PROGRAM_FAILED.value
+    return {"limit": None, "launch_count": 0} | line | watch.figures()
+
+
+def _read_result(folder: Path, code: int, watch: Watch) -> Line:
+    with suppress(OSError, ValueError):
+        return dict(json.loads((folder / _RESULT).read_bytes()))
+    ending = f"was ended by signal {-code}" if code < 0 else f"exited with status {code}"
+    message = f"the job's process {ending} before it gave a result"
+    return (Result(failure=message) if watch.is_running else Result(build_error=message)).to_json()
+
+
+def _wait(process: int, watch: Watch, streams: dict[int, str], news: int) -> int:
+    """Takes the job's output and looks at its limits until its process ends."""
+    watched = [sys.stdin.fileno(), news, *streams]
+    last_look = time.monotonic()
+    stopped_at = None
+    while (code := _collect_children(process)) is None:
+        for ready in select.select(watched, [], [], TICK_SECONDS if news in watched else 0.001)[0]:
+            if ready == sys.stdin.fileno():
+                raise EOFError
+            if not (data := os.read(ready, 1 << 16)):
+                watched.remove(ready)
+            elif ready == news:
+                watch.start_run()
+            else:
+                watch.take(streams[ready], data)
+        if time.monotonic() - last_look >= TICK_SECONDS:
+            watch.look()
+            last_look = time.monotonic()
+        if watch.breach and stopped_at is None:
+            _stop_programs(process)
+            stopped_at = time.monotonic()
+        if stopped_at and (not watch.is_running or watch.is_stuck or time.monotonic() > stopped_at + REPORTING_SECONDS):
+            processes.end()
+    processes.end()
+    for stream, name in streams.items():
+        os.set_blocking(stream, False)
+        with suppress(BlockingIOError):
+            while data := os.read(stream, 1 << 16):
+                watch.take(name, data)
+    if watch.breach and not watch.is_running:
+        remove_abandoned()
+    return code
+
+
+def _stop_programs(process: int) -> None:
+    """Spares the job's own process, and holds it still so that the tools that it goes on to start are spared too."""
+    processes.send(signal.SIGSTOP, [process])
+    processes.end(lambda: [each for each in processes.descendants() if each != process])
+    processes.send(signal.SIGCONT, [process])
+
+
+def _be_job(order: Order, folder: Path, output: int, errors: int, news: int) -> NoReturn:
+    """Never returns into the warden's own code, whatever happens."""
+    try:
+        # A program that signals its whole group must not reach the warden.
+        os.setsid()
+        for number, source in enumerate((os.open(os.devnull, os.O_RDONLY), output, errors)):
+            os.dup2(source, number)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")
+        try:
+            line = judge(order, folder, lambda: os.write(news, b"."))
+        except BatchError as error:
+            line = {"error": str(error)}
+        except OSError as error:
+            line = {"error": f"{error.filename or order.job.source}: {error.strerror}"}
+        (folder / _RESULT).write_text(json.dumps(line), encoding="ascii")
+        os._exit(0)
+    except Exception:
+        traceback.print_exc()
+    finally:
+        os._exit(1)

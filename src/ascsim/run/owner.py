@@ -1,0 +1,138 @@
+"""Sees that a command leaves no process and no temporary file behind, however it ends.
+
+The command keeps its temporary files in one folder, whose name is in the environment of all that it starts. A shell
+waits beside it. If the command dies without a word, as after `kill -9`, the shell has this module sweep up.
+"""
+
+import hashlib
+import os
+import resource
+import shutil
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NoReturn
+
+from ascsim.run import processes
+
+VARIABLE = "ASCSIM_OWNER"
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_RLIMIT_LOCKS = 10
+_SIGNPOSTS = Path("/tmp")
+_WAIT_THEN_SWEEP = 'trap "" INT TERM HUP; read -r _ || exec "$@"'
+
+
+def python_calling(module: str, function: str) -> list[str]:
+    """A command that calls a function of this installation, whatever the folder and the environment hold."""
+    packages = str(Path(__file__).parents[2])
+    start = f"import sys; {packages!a} in sys.path or sys.path.insert(0, {packages!a}); "
+    return [sys.executable, "-P", "-c", f"{start}from {module} import {function}; {function}(*sys.argv[1:])"]
+
+
+@contextmanager
+def owning() -> Iterator[None]:
+    """For a whole command. After a normal end, what it has left in the background on purpose goes on."""
+    try:
+        outer = os.environ.get(VARIABLE, "")
+        folder = tempfile.mkdtemp(prefix="ascsim-", dir=outer if os.access(outer, os.W_OK) else None)
+    except OSError:
+        yield  # Only a command that needs temporary files should fail for the lack of them.
+        return
+    sweeper, lifeline = _start_sweeper(folder)
+    os.environ[VARIABLE] = tempfile.tempdir = folder
+    processes.attendants.update((sweeper, os.getpid()))
+    # A second mark, for a process that clears its environment: a limit that is inherited, and that Linux ignores.
+    with suppress(OSError, ValueError):
+        resource.setrlimit(_RLIMIT_LOCKS, (_token(folder), resource.getrlimit(_RLIMIT_LOCKS)[1]))
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            os.write(lifeline, b"\n")
+            os.waitpid(sweeper, 0)
+
+
+def _start_sweeper(folder: str) -> tuple[int, int]:
+    """Its process, and the pipe whose closing wakes it."""
+    waiting, lifeline = os.pipe()
+    streams = [(os.POSIX_SPAWN_DUP2, waiting, 0), (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    words = ["sh", "-c", _WAIT_THEN_SWEEP, "ascsim-sweeper", *python_calling(__name__, "sweep"), folder]
+    sweeper = os.posix_spawn(
+        "/bin/sh", words, os.environ, file_actions=[*streams, (os.POSIX_SPAWN_DUP2, 1, 2)], setsid=True
+    )
+    os.close(waiting)
+    return sweeper, lifeline
+
+
+def _stop(number: int, _: object) -> NoReturn:
+    end_owned()
+    sys.exit(128 + number)
+
+
+def _token(folder: str) -> int:
+    return int.from_bytes(hashlib.sha256(os.fsencode(folder)).digest()[:7])
+
+
+def _owned(folder: str) -> list[int]:
+    names = [os.fsencode(f"\0{VARIABLE}={folder}{end}") for end in "\0/"]
+    token = b" %d " % _token(folder)
+
+    def is_marked(process: int) -> bool:
+        environment = b"\0" + processes.read(process, "environ")
+        return any(name in environment for name in names) or token in processes.read(process, "limits")
+
+    spared = {os.getpid(), *processes.attendants}
+    return processes.families(each for each in processes.everyone() if each not in spared and is_marked(each))
+
+
+def end_owned() -> None:
+    """Kills all that this command has started, wherever it has got to."""
+    folder = os.environ.get(VARIABLE) if processes.attendants else None
+    processes.end(lambda: [*processes.descendants(), *(_owned(folder) if folder else ())])
+
+
+@contextmanager
+def signpost(record: Path) -> Iterator[None]:
+    """A link, named for this process, by which a descendant whose environment was cleared still finds the record."""
+    link = _SIGNPOSTS / f"ascsim-exec-{os.getpid()}-{int(processes.status('self')[19])}"
+    with suppress(OSError):
+        link.symlink_to(record)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            link.unlink()
+
+
+def remove_dead_signposts() -> None:
+    for link in _SIGNPOSTS.glob("ascsim-exec-*"):
+        with suppress(OSError):
+            if link.is_symlink() and not link.exists():
+                link.unlink()
+
+
+def sweep(folder: str) -> None:
+    """Clears up after a command that was killed."""
+    from ascsim.build.cache import remove_abandoned
+
+    processes.end(lambda: _owned(folder))
+    remove_folder(Path(folder))
+    remove_dead_signposts()
+    remove_abandoned()
+
+
+def remove_folder(folder: Path) -> None:
+    """Also if a program has taken its own rights away, or nested folders deeper than Python's stack."""
+    with suppress(OSError, RecursionError):
+        shutil.rmtree(folder)
+    if os.path.lexists(folder):
+        import subprocess
+
+        subprocess.run(["sh", "-c", 'chmod -R u+rwX "$0"; rm -rf "$0"', folder], capture_output=True)
