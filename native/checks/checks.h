@@ -17,4 +17,10 @@ void recordTraces();
 void recordMemoryEvents();
 void recordWork();
 
+// Only Python asks for these.
+void recordWriters();
+// Between these two, what kernels overwrite is kept, and can be put back.
+void keepOverwritten();
+void dropOverwritten(bool restores);
+
 }  // namespace ascsim::checks

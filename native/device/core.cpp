@@ -39,6 +39,8 @@ uint8_t* reserveAtBoundary() {
     return start;
 }
 
+const spec::Chip* chosenChip = nullptr;
+
 const spec::Chip& chooseChip() {
     const char* name = std::getenv("ASCSIM_CHIP");
     if (name == nullptr || *name == '\0') name = ascsim_built_for;
@@ -99,10 +101,9 @@ Core& enterIfSupported(Call call) {
     return current;
 }
 
-const spec::Chip& chip() {
-    static const spec::Chip& chosen = chooseChip();
-    return chosen;
-}
+const spec::Chip& chip() { return *(chosenChip != nullptr ? chosenChip : chosenChip = &chooseChip()); }
+
+void useChip(const spec::Chip& wanted) { chosenChip = &wanted; }
 
 void fail(const char* reason) {
     std::fflush(stdout);

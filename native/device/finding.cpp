@@ -27,6 +27,7 @@ struct Occurrences {
 struct Findings {
     std::map<std::pair<std::string, std::vector<Site>>, Occurrences> byPlaces;
     std::vector<Occurrences*> repeated;
+    uint32_t forgotten = 0;
     bool anyError = false;
 };
 
@@ -97,7 +98,7 @@ void Finding::write() {
 
     std::vector<Site> sites{call.site};
     for (const Related& place : places) sites.push_back(place.call.site);
-    const uint32_t id = static_cast<uint32_t>(findings.byPlaces.size());
+    const uint32_t id = findings.forgotten + static_cast<uint32_t>(findings.byPlaces.size());
     const auto [entry, isNew] =
         findings.byPlaces.try_emplace({std::string(name) + (isError ? "" : "?"), std::move(sites)}, Occurrences{id});
     Occurrences& seen = entry->second;
@@ -178,6 +179,13 @@ void recordCounts() {
 
 bool anyErrorFound() { return findings.anyError; }
 
+bool forgetFindings() {
+    if (findings.byPlaces.empty()) return false;
+    recordCounts();
+    findings = {{}, {}, findings.forgotten + static_cast<uint32_t>(findings.byPlaces.size())};
+    return true;
+}
+
 void reportRange(Call call, const char* parameter, int64_t value, int64_t minimum, int64_t maximum, Outcome outcome) {
     Finding(call, "invalid-argument/range", outcome)
         .fact("parameter", parameter)
@@ -194,6 +202,11 @@ void unsupported(Call call, const std::string& name) {
                .text("name", name)
                .place("at", call.site)
                .raw("stack", callersOf(call.site)));
+    if (onUnsupported != nullptr) {
+        lock().unlock();
+        if (onCore()) stopKernel(stopCode(Outcome::Exception), "unsupported");
+        onUnsupported(name);
+    }
     leaveProgram(3);
 }
 

@@ -66,6 +66,10 @@ private:
 // Records how often each finding has occurred.
 void recordCounts();
 bool anyErrorFound();
+// Makes the next occurrence of each finding a new one. Returns whether there were any.
+bool forgetFindings();
+// In an embedded library, it is told of what the host lacks, and may throw to save the process.
+inline void (*onUnsupported)(const std::string& name) = nullptr;
 
 void reportRange(Call call, const char* parameter, int64_t value, int64_t minimum, int64_t maximum, Outcome outcome);
 

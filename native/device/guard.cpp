@@ -10,6 +10,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "device/record.h"
 #include "device/scheduler.h"
 
 namespace ascsim::device {
@@ -26,7 +27,7 @@ constexpr double noOutputSeconds = 60;
 constexpr double pollingSeconds = 1;
 // Ignored by default, and of no use to a numerical program.
 constexpr int tickSignal = SIGURG;
-constexpr int watchedSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, tickSignal};
+constexpr int watchedSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, tickSignal, SIGINT};
 constexpr size_t signalStackBytes = 256 << 10;
 
 double wallSeconds() {
@@ -125,7 +126,14 @@ const char* crashName(int signal, const siginfo_t& info) {
     return stackOffset < core().stackBytes ? "kernel-crash/stack" : "kernel-crash/address";
 }
 
+// Ctrl-C is the interpreter's to handle, which it can do only once the kernel has stopped.
+size_t signalsWatched() { return std::size(watchedSignals) - !isEmbedded(); }
+
 void onSignal(int signal, siginfo_t* info, void* context) {
+    if (signal == SIGINT) {
+        if (watch.previous[std::size(watchedSignals) - 1].sa_handler != SIG_IGN) overdue = Overdue::Interrupted;
+        return passOn(signal, info, context);
+    }
     if (!onCore()) return passOn(signal, info, context);
     const uintptr_t counter = programCounter(context);
     // A site is a return address, which lies past its instruction.
@@ -159,6 +167,7 @@ void stopOverdue(Call call) {
     if (why == Overdue::Polling && !siteOf(call).polls) return;
     overdue = Overdue::No;
     ticker.set(0);
+    if (why == Overdue::Interrupted) stopKernel(stopCode(Outcome::Hang), "timeout");
     constexpr const char* names[] = {"", "timeout/limit", "timeout/idle", "timeout/no-output", "deadlock/polling"};
     const double seconds = why == Overdue::Idle       ? idleSeconds
                            : why == Overdue::NoOutput ? noOutputSeconds
@@ -190,13 +199,13 @@ Guard::Guard(const Kernel& kernel, double limitSeconds) {
     action.sa_sigaction = onSignal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
     sigaddset(&action.sa_mask, tickSignal);
-    for (size_t i = 0; i < std::size(watchedSignals); ++i) sigaction(watchedSignals[i], &action, &watch.previous[i]);
+    for (size_t i = 0; i < signalsWatched(); ++i) sigaction(watchedSignals[i], &action, &watch.previous[i]);
     ticker.set(tickSeconds);
 }
 
 Guard::~Guard() {
     ticker.set(0);
-    for (size_t i = 0; i < std::size(watchedSignals); ++i) sigaction(watchedSignals[i], &watch.previous[i], nullptr);
+    for (size_t i = 0; i < signalsWatched(); ++i) sigaction(watchedSignals[i], &watch.previous[i], nullptr);
     sigaltstack(&previousStack, nullptr);
 }
 

@@ -18,7 +18,7 @@ struct Progress {
 
 extern Progress progress;
 
-enum class Overdue : uint8_t { No, Limit, Idle, NoOutput, Polling };
+enum class Overdue : uint8_t { No, Limit, Idle, NoOutput, Polling, Interrupted };
 
 // Set by the watchdog, which cannot stop a kernel that is inside this library. The next instruction does.
 extern volatile Overdue overdue;

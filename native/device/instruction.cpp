@@ -20,6 +20,12 @@ void observe(Observer* observer, unsigned interests) {
     if ((interests & Observer::BufferEvents) != 0) observers.bufferEvents.push_back(observer);
 }
 
+void stopObserving(Observer* observer) {
+    for (auto* list : {&observers.all, &observers.before, &observers.after, &observers.syncs, &observers.bufferEvents}) {
+        list->erase(std::remove(list->begin(), list->end(), observer), list->end());
+    }
+}
+
 namespace {
 
 // Beyond every memory, and small enough that sums of two do not overflow.

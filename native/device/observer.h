@@ -76,6 +76,7 @@ extern Observers observers;
 
 // Observers are told in the order that they were added.
 void observe(Observer* observer, unsigned interests);
+void stopObserving(Observer* observer);
 
 __attribute__((always_inline)) inline void tell(Core& core, const SyncEvent& event) {
     for (Observer* observer : observers.syncs) observer->sync(core, event);

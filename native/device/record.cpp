@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <map>
 #include <utility>
 
 #include "device/core.h"
@@ -33,11 +34,24 @@ struct Writer {
     std::vector<std::string> modules;
 };
 
+struct Kept {
+    std::string directory, lines;
+};
+
+struct NamedPlace {
+    Call call;
+    std::string file, api;
+    uint32_t line;
+};
+
 Writer& writer = *new Writer;
+Kept* kept = nullptr;
+auto& namedPlaces = *new std::map<Site, const NamedPlace*>;
 
 void append(const JsonObject& object) {
     const std::string line = object.str() + "\n";
-    for (size_t done = 0; done < line.size();) {
+    if (kept != nullptr) kept->lines += line;
+    for (size_t done = 0; writer.file >= 0 && done < line.size();) {
         const ssize_t count = write(writer.file, line.data() + done, line.size() - done);
         if (count < 0 && errno == EINTR) continue;
         if (count < 0) fail((std::string("the run's record cannot be written: ") + std::strerror(errno)).c_str());
@@ -65,7 +79,10 @@ void open() {
     if (writer.process == getpid()) return;
     writer = {getpid(), -1, readersDirectory(), false, false, {}};
     // The reader may have gone, if this process was left in the background.
-    if (writer.directory.empty() || !createFile()) {
+    const bool hasReader = !writer.directory.empty() && createFile();
+    if (!hasReader && kept != nullptr) {
+        writer.directory = kept->directory;
+    } else if (!hasReader) {
         if (!createOwnFile(std::getenv("TMPDIR")) && !createOwnFile("/tmp")) {
             fail(("the run's record cannot be written to " + writer.directory + ": " + std::strerror(errno)).c_str());
         }
@@ -93,16 +110,19 @@ std::string keptCopy(const std::string& path) {
     return link(path.c_str(), copy.c_str()) == 0 || fs::copy_file(path, copy, error) ? copy : path;
 }
 
-size_t moduleId(const link_map& module) {
-    char resolved[PATH_MAX];
-    const char* name = module.l_name[0] == '\0' ? "/proc/self/exe" : module.l_name;
-    const std::string path = realpath(name, resolved) != nullptr ? resolved : name;
+size_t moduleId(const std::string& path, bool isCode) {
     const size_t id = std::find(writer.modules.begin(), writer.modules.end(), path) - writer.modules.begin();
     if (id == writer.modules.size()) {
         writer.modules.push_back(path);
-        append(JsonObject().text("type", "module").number("id", id).text("path", keptCopy(path)));
+        append(JsonObject().text("type", "module").number("id", id).text("path", isCode ? keptCopy(path) : path));
     }
     return id;
+}
+
+size_t moduleId(const link_map& module) {
+    char resolved[PATH_MAX];
+    const char* name = module.l_name[0] == '\0' ? "/proc/self/exe" : module.l_name;
+    return moduleId(realpath(name, resolved) != nullptr ? resolved : name, true);
 }
 
 bool printsItself() { return writer.printsItself && writer.process == getpid(); }
@@ -137,6 +157,10 @@ std::string jsonList(const std::vector<std::string>& items) {
 
 std::string jsonPlace(Site site) {
     open();
+    if (const auto named = namedPlaces.find(site); named != namedPlaces.end()) {
+        const NamedPlace& place = *named->second;
+        return jsonList({std::to_string(moduleId(place.file, false)), std::to_string(-int64_t{place.line})});
+    }
     Dl_info info;
     link_map* module = nullptr;
     if (site == nullptr || dladdr1(site, &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) {
@@ -161,6 +185,24 @@ void record(const JsonObject& line) {
 std::string recordDirectory() {
     open();
     return writer.directory;
+}
+
+void keepRecord(const char* directory) {
+    if (kept != nullptr) return;
+    kept = new Kept{directory, {}};
+    for (size_t id = 0; id < writer.modules.size(); ++id) {
+        kept->lines += JsonObject().text("type", "module").number("id", id).text("path", writer.modules[id]).str() + "\n";
+    }
+}
+
+bool isEmbedded() { return kept != nullptr; }
+
+std::string takeRecord() { return std::exchange(kept->lines, {}); }
+
+const Call* namePlace(const char* file, uint32_t line, const char* api) {
+    auto* place = new NamedPlace{{}, file, api == nullptr ? "" : api, line};
+    place->call = {place, api == nullptr ? nullptr : place->api.c_str()};
+    return &(namedPlaces[place] = place)->call;
 }
 
 void noteNewFinding() { writer.hasNews = true; }

@@ -36,6 +36,14 @@ bool isRecording();
 void record(const JsonObject& line);
 // For files that must last until the record is read.
 std::string recordDirectory();
+// For a process that reads its own record. Lines are then kept until they are taken, and go to a file only if someone
+// else has asked for one.
+void keepRecord(const char* directory);
+bool isEmbedded();
+std::string takeRecord();
+// A call whose site stands for a line of a script. In the record, its module is the file and its offset minus the line.
+const Call* namePlace(const char* file, uint32_t line, const char* api);
+
 void noteNewFinding();
 // In a program that was started directly, prints what has been found since the last call.
 void printNewFindings();

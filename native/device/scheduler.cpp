@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include <deque>
+#include <map>
 #include <utility>
 
 #include "ascsim/system.h"
@@ -36,7 +37,7 @@ struct Fiber {
 };
 
 struct Scheduler {
-    std::vector<Fiber*> idle;
+    std::map<const spec::Chip*, std::vector<Fiber*>> idle;  // Their memories have one chip's sizes.
     std::deque<Fiber*> waiting;
     Fiber* running = nullptr;
     uint32_t fibersMade = 0;
@@ -55,9 +56,9 @@ struct Scheduler {
 Scheduler& scheduler = *new Scheduler;
 
 Fiber& takeFiber() {
-    if (!scheduler.idle.empty()) {
-        Fiber* fiber = scheduler.idle.back();
-        scheduler.idle.pop_back();
+    if (std::vector<Fiber*>& idle = scheduler.idle[&chip()]; !idle.empty()) {
+        Fiber* fiber = idle.back();
+        idle.pop_back();
         return *fiber;
     }
     auto* low = static_cast<uint8_t*>(mmap(nullptr, stackBytes + 2 * stackGuardBytes, PROT_NONE,
@@ -143,7 +144,7 @@ Fiber& chooseNext() {
 
 void retire(Fiber& fiber) {
     scheduler.outcome.instructions += fiber.core.instructions;
-    scheduler.idle.push_back(&fiber);
+    scheduler.idle[&chip()].push_back(&fiber);
 }
 
 void suspend() { swapcontext(&scheduler.running->context, &scheduler.context); }

@@ -16,6 +16,16 @@ namespace {
 auto& sites = *new std::deque<SiteInfo>{SiteInfo{{nullptr, ""}, 0}};
 auto& idsByAddress = *new std::unordered_map<Site, uint32_t>;
 
+bool checkApi(SiteInfo& site, Call call) {
+    if (spec::chipHasApi(chip(), call.api)) return true;
+    site.typesChecked = true;
+    Finding(call, "not-on-device/api", Outcome::Harmless)
+        .fact("chip", chip().name)
+        .fact("family", chip().familyTitle)
+        .report();
+    return false;
+}
+
 }  // namespace
 
 SiteInfo& findOrAddSite(Call call) {
@@ -23,19 +33,18 @@ SiteInfo& findOrAddSite(Call call) {
     if (!isNew) return sites[entry->second];
     if (entry->second >> siteBits != 0) fail("the program has more than 16 million calls to the kernel API");
     SiteInfo& site = sites.emplace_back(SiteInfo{call, entry->second});
-    if (!spec::chipHasApi(chip(), call.api)) {
-        site.typesChecked = true;
-        Finding(call, "not-on-device/api", Outcome::Harmless)
-            .fact("chip", chip().name)
-            .fact("family", chip().familyTitle)
-            .report();
-    }
+    checkApi(site, call);
     return site;
 }
 
 SiteInfo& siteWithId(uint32_t id) { return sites[id]; }
 
+void checkSitesAgain() {
+    for (SiteInfo& site : sites) site.typesChecked = false;
+}
+
 void checkTypes(SiteInfo& site, Call call, Type type, Type sourceType) {
+    if (!checkApi(site, call)) return;
     site.typesChecked = true;
     if (sourceType == type) sourceType = Type::None;
     if (type == Type::None || spec::chipHasTypes(chip(), call.api, type, sourceType)) return;

@@ -37,6 +37,9 @@ inline SiteInfo& siteOf(Call call) {
 
 SiteInfo& siteWithId(uint32_t id);
 
+// Has each site's next instruction report again what the chip lacks.
+void checkSitesAgain();
+
 // Reports element types that the chip's instruction lacks.
 void checkTypes(SiteInfo& site, Call call, Type type, Type sourceType);
 

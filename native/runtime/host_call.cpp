@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "runtime/stream.h"
 
@@ -20,6 +21,8 @@ thread_local aclError lastError = ACL_SUCCESS;
 // On the heap, because dlopen has room for little thread-local data. Never freed: destructors at exit still call ACL.
 thread_local char* const recentMessage = new char[messageCapacity]();
 thread_local char* const returnedMessage = new char[messageCapacity]();
+thread_local const Call* nextPlace = nullptr;
+thread_local uint32_t depth = 0;
 bool failed = false;
 bool lastCallFailed = false;
 int exitStatus = 0;
@@ -28,6 +31,11 @@ void noteFailure() {
     if (!failed) on_exit([](int status, void*) { exitStatus = status; }, nullptr);
     failed = lastCallFailed = true;
 }
+
+struct Entered {
+    Entered() { ++depth; }
+    ~Entered() { --depth; }
+};
 
 // Programs that do nothing wrong meet these.
 bool isRoutine(aclError code) {
@@ -39,6 +47,8 @@ bool isRoutine(aclError code) {
 
 aclError hostCall(Call call, device::FunctionRef<void(Call)> body) {
     const std::lock_guard<std::recursive_mutex> guard(device::lock());
+    const Entered entered;
+    if (const Call* place = std::exchange(nextPlace, nullptr)) call = {place->site, place->api ? place->api : call.api};
     if (logs(LogModule::Acl, LogLevel::Debug)) log(LogModule::Acl, LogLevel::Debug, format("%s is called", call.api));
     try {
         body(call);
@@ -57,6 +67,10 @@ aclError hostCall(Call call, device::FunctionRef<void(Call)> body) {
         return failure.code;
     }
 }
+
+bool isInHostCall() { return depth != 0; }
+
+void callFrom(const Call* place) { nextPlace = place; }
 
 void refuse(Call call, aclError code, const std::string& reason) {
     device::Finding finding(call, "invalid-argument/host-call", device::Outcome::Harmless);

@@ -23,10 +23,14 @@ struct Failure {
 
 aclError hostCall(Call call, device::FunctionRef<void(Call)> body);
 
+bool isInHostCall();
+// This thread's next call is made from that place, and under its name if it has one.
+void callFrom(const Call* place);
+
 template <typename Result, typename Body>
 Result hostValue(Call call, Body&& body) {
     Result result{};
-    hostCall(call, [&](Call) { result = static_cast<Result>(body(call)); });
+    hostCall(call, [&](Call made) { result = static_cast<Result>(body(made)); });
     return result;
 }
 

@@ -101,7 +101,7 @@ void runtime::launch(Call call, aclrtStream handle, LaunchRequest request) {
                format("kernel %s does not run: it asks for %u blocks, and the range is 1 to %u", request.kernel.name,
                       request.blocks, maxBlocks));
     }
-    if (!request.limitSeconds) request.limitSeconds = limitMicroseconds / 1e6;
+    if (!request.limitSeconds) request.limitSeconds = ownLimitSeconds != 0 ? ownLimitSeconds : limitMicroseconds / 1e6;
     if (handle == nullptr && findCurrentContext() == nullptr && usesGmAlloc()) {
         return deliver(run(call, nextHostTask(), request.kernel, request.blocks, request.arguments.bytes.data(),
                            *request.limitSeconds),

@@ -26,6 +26,9 @@ struct LaunchRequest {
     std::optional<double> limitSeconds = {};
 };
 
+// If it is not 0, it takes the place of the limit that the program has set.
+inline double ownLimitSeconds = 0;
+
 void launch(Call call, aclrtStream stream, LaunchRequest request);
 // The same from inside a task that the stream is running.
 void launchNow(Call call, Stream& stream, LaunchRequest request);

@@ -20,7 +20,7 @@ bool lockAtExit() {
 __attribute__((destructor(1000))) void reportLeaks() {
     if (!lockAtExit()) return;
     const std::lock_guard guard(device::lock(), std::adopt_lock);
-    if (hasGivenUp()) return;
+    if (hasGivenUp() || device::isEmbedded()) return;
     reportDeviceLeaks();
     reportPinnedLeaks();
     for (const auto& [handle, owed] : owedHandles) {

@@ -20,6 +20,7 @@ namespace {
 
 // Timelines and advice are for a kernel's first few distinct launches, and for any that is much longer.
 constexpr unsigned detailedPerKernel = 4, detailedInAll = 64, mapsPerKernel = 32;
+constexpr long defaultSpans = 4000;
 
 std::string setting(const char* name) {
     const char* value = std::getenv(name);
@@ -53,7 +54,14 @@ uint64_t fingerprintOf(const Trace& trace) {
 
 class Profiler final : public Tracer {
 public:
-    explicit Profiler(const std::string& wanted) : wantsDetails(wanted != "times"), wantsTrace(wanted == "trace") {}
+    explicit Profiler(const std::string& wanted)
+        : isAlwaysOn(!wanted.empty()), wantsDetails(isAlwaysOn && wanted != "times"), wantsTrace(wanted == "trace") {}
+
+    // Launches are then described afresh, like a program's first ones.
+    void keepDetails(bool keeps) {
+        if (keeps && !keepsDetails) known.clear(), kernels.clear(), detailed = 0;
+        keepsDetails = keeps;
+    }
 
     int64_t readClock(Core& core, Call call) {
         chore(core, call, Chore::Clock);
@@ -64,6 +72,7 @@ public:
         return std::llround((elapsed + live->now(core.index)) * chip().systemCycleMegahertz / 1000);
     }
 
+    const bool isAlwaysOn;
     double elapsed = 0;
 
 private:
@@ -72,14 +81,16 @@ private:
         double longest = 0;
     };
 
+    bool describes() const { return keepsDetails || (wantsDetails && isRecording()); }
+
     void coreBegins(Core& core) override {
-        if (machine.megahertz == 0) machine = machineOfChip();
+        if (std::exchange(pricedFor, &chip()) != &chip()) machine = machineOfChip(), catalogue = {}, known.clear();
         Tracer::coreBegins(core);
     }
 
     void coreEnds(Core& core) override {
         Tracer::coreEnds(core);
-        if (wantsDetails && isRecording() && core.block == 0 && core.subBlock == 0 &&
+        if (describes() && core.block == 0 && core.subBlock == 0 &&
             kernels[currentTask().kernel].launches < mapsPerKernel) {
             maps.push_back(memoryMapOf(core, [](const Buffer&) { return std::string("[]"); }).str());
         }
@@ -106,13 +117,13 @@ private:
         if (isNew) {
             ++distinct;
             Replay replay(trace, machine);
-            if (wantsDetails) chooseTimelines(replay);
+            if (describes()) chooseTimelines(replay);
             replay.run();
             time = replay.total();
-            if (wantsDetails && isRecording()) describe(replay, kernel, line);
+            if (describes()) describe(replay, kernel, line);
         }
         elapsed += time;
-        if (isRecording())
+        if (keepsDetails || (isAlwaysOn && isRecording()))
             record(line.number("number", number).raw("time", std::to_string(std::llround(time * 1000)) + "e-3"));
     }
 
@@ -133,9 +144,9 @@ private:
     // Those that are asked for. Otherwise, of each kind, the first core, and the one with most steps if it has more.
     void chooseTimelines(Replay& replay) const {
         const std::string wanted = "," + setting("ASCSIM_PROFILE_CORES") + ",";
+        const long spans = std::atol(setting("ASCSIM_PROFILE_SPANS").c_str());
         const auto choose = [&](uint32_t index) {
-            replay.cores[index].timeline =
-                std::make_unique<Timeline>(std::max(std::atol(setting("ASCSIM_PROFILE_SPANS").c_str()), 1L));
+            replay.cores[index].timeline = std::make_unique<Timeline>(spans > 0 ? spans : defaultSpans);
         };
         bool hasAny = false;
         for (uint32_t index = 0; index < trace.cores.size() && wanted != ",,"; ++index) {
@@ -154,6 +165,8 @@ private:
     }
 
     const bool wantsDetails, wantsTrace;
+    bool keepsDetails = false;
+    const spec::Chip* pricedFor = nullptr;
     std::unique_ptr<Replay> live;
     double latestRead = 0;
     std::vector<std::string> maps;
@@ -166,15 +179,23 @@ private:
 };
 
 Profiler* profiler = nullptr;
+bool isOn = false;
 
 }  // namespace
 
 void recordTimes() {
-    const std::string wanted = setting("ASCSIM_PROFILE");
-    if (!wanted.empty()) observe(profiler = new Profiler(wanted), Tracer::interests);
+    if (!setting("ASCSIM_PROFILE").empty()) setTiming(true, false);
 }
 
-bool isProfiling() { return profiler != nullptr; }
+void setTiming(bool predicts, bool describes) {
+    if (profiler == nullptr) profiler = new Profiler(setting("ASCSIM_PROFILE"));
+    profiler->keepDetails(describes);
+    stopObserving(profiler);
+    isOn = predicts || describes || profiler->isAlwaysOn;
+    if (isOn) observe(profiler, Tracer::interests);
+}
+
+bool isProfiling() { return isOn; }
 
 std::chrono::nanoseconds deviceTime() { return std::chrono::nanoseconds(std::llround(profiler->elapsed)); }
 

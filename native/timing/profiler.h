@@ -8,6 +8,8 @@
 namespace ascsim::timing {
 
 void recordTimes();
+// Between two launches: whether to predict times, and to record their details, beyond what the environment asks for.
+void setTiming(bool predicts, bool describes);
 bool isProfiling();
 
 // The predicted time of all the launches so far, one after another.

@@ -2,11 +2,24 @@
 
 TYPE_CHECKING = False  # Importing `typing` for it would slow every command.
 if TYPE_CHECKING:
+    from ascsim.interop.comparison import assert_close as assert_close
+    from ascsim.interop.errors import BuildError as BuildError
+    from ascsim.interop.errors import KernelError as KernelError
+    from ascsim.interop.module import load as load
+    from ascsim.interop.profiles import Profile as Profile
     from ascsim.tune.tiling import Tiling as Tiling
     from ascsim.tune.tiling import tiling as tiling
 
 # Each public name, and the module that is imported when it is first used.
-_HOMES = {"Tiling": "tune.tiling", "tiling": "tune.tiling"}
+_HOMES = {
+    "BuildError": "interop.errors",
+    "KernelError": "interop.errors",
+    "Profile": "interop.profiles",
+    "assert_close": "interop.comparison",
+    "load": "interop.module",
+    "Tiling": "tune.tiling",
+    "tiling": "tune.tiling",
+}
 __all__ = list(_HOMES)
 
 

@@ -53,6 +53,7 @@ def test_exec_ignores_rules_and_writes_sarif(toolkit, host):
 def test_every_header_is_quiet_under_plain_gcc(tmp_path, abi, mode):
     include = native_dir() / "include"
     names = sorted(str(path.relative_to(include)) for path in include.rglob("*.h") if path.parent.name != "ascsim")
+    names = [name for name in names if not name.startswith("torch_npu")]
     for_host = [name for name in names if name.startswith(("acl", "tiling", "securec")) and "opdev" not in name]
     names = [*for_host, "ascsim/launch_arguments.h"] if mode == "host" else names
     assert "acl/acl.h" in names

@@ -63,10 +63,7 @@ void loadMask(Call call, const Mask& mask, uint32_t perRepeat) {
     registers.maskSetBy = {};
 }
 
-bool isA2OrA3() {
-    static const bool is = chip().npuArch == 2201;
-    return is;
-}
+bool isA2OrA3() { return chip().npuArch == 2201; }
 
 void unsupportedTypes(Call call, Type to, Type from) {
     const std::string types =

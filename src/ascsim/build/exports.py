@@ -61,6 +61,8 @@ def _plain_entry_points(export: Export, declarations: Mapping[str, str]) -> str:
         f'extern "C" {_VISIBLE} uint32_t aclrtlaunch_{name}(uint32_t blocks, void* stream{parameters}) '
         f"{{ return {_launch(name, name, len(declarations))}; }} "
         f'extern "C" {_VISIBLE} void ascsim_entry_{name}() {{ ::ascsim::callWithZeros({name}); }} '
+        # Python reads the parameters' types from this variable's debugging information.
+        f"__attribute__((used)) static {signature}* ascsim_typed_{name}; "
         f"__attribute__((used)) static const auto ascsim_description_{name} = "
         f'::ascsim::describeParameters("{name}", static_cast<{signature}*>(nullptr));'
     )

@@ -29,9 +29,13 @@ def toolkit_places() -> list[Path]:
 
 @cache
 def headers() -> dict[str, bytes]:
-    """The text of each header that users can include, by its path under include/, but for the generated hundreds."""
+    """The text of each header that users can include, by its path under include/, but for the hundreds that are generated or rare."""
     root = native_dir() / "include"
-    tops = (top for top in sorted(root.iterdir()) if top.name not in ("aclnnop", "adv_api", "lib"))
+    tops = (
+        top
+        for top in sorted(root.iterdir())
+        if top.name not in ("aclnnop", "adv_api", "lib", "torch_npu", "third_party")
+    )
     paths = (
         path
         for top in (*tops, root / "lib/matmul_intf.h")

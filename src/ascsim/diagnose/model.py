@@ -43,6 +43,14 @@ class Related:
     label: str
     word: str = ""
 
+    @property
+    def file(self) -> str:
+        return self.location.file
+
+    @property
+    def line(self) -> int:
+        return self.location.line
+
 
 @dataclass(frozen=True)
 class Operand:

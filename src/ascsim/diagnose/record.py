@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -27,19 +27,28 @@ def read_record(folder: Path, names: Names) -> Result:
     """The findings, launches and memory maps of every process, in the order in which the processes started."""
     result = Result()
     for path in sorted(folder.glob("*.jsonl"), key=lambda path: (len(path.name), path.name)):
-        _read_process(_entries(path), names, result)
+        with path.open(encoding="utf-8", errors="surrogateescape", newline="\n") as lines:
+            _read_process(parse_entries(lines), names, result)
     result.findings = _merged(result.findings)
     return result
 
 
-def _entries(path: Path) -> dict[str, list[Entry]]:
+def read_entries(entries: dict[str, list[Entry]], names: Names) -> Result:
+    """The same for a part of one process's record, which lists its modules."""
+    result = Result()
+    _read_process(entries, names, result)
+    result.findings = _merged(result.findings)
+    return result
+
+
+def parse_entries(lines: Iterable[str]) -> dict[str, list[Entry]]:
+    """A record's lines by their type."""
     entries = defaultdict(list)
-    with path.open(encoding="utf-8", errors="surrogateescape", newline="\n") as lines:
-        for line in lines:
-            # A process that was killed, or whose disk filled, may have left half a line.
-            with suppress(json.JSONDecodeError):
-                entry = json.loads(line, strict=False)
-                entries[entry.pop("type")].append(entry)
+    for line in lines:
+        # A process that was killed, or whose disk filled, may have left half a line.
+        with suppress(json.JSONDecodeError):
+            entry = json.loads(line, strict=False)
+            entries[entry.pop("type")].append(entry)
     for begin in entries["begin"]:
         if begin["version"] != VERSION:
             raise RecordError(f"the program writes records of version {begin['version']}; build it again")

@@ -10,12 +10,18 @@ from functools import cache
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.sources import Names
 
-# A module's number and a return address in it.
+# A module's number and a return address in it; or a script's number, and minus a line of it.
 Place = Sequence[int]
 UNKNOWN = Location("<unknown>", 0)
 
-_FOREIGN_FILE = re.compile(r"/_native/include/|^/usr/include/|/include/c\+\+/|/lib(?:64)?/(?:gcc|clang)/")
-_FOREIGN_MODULE = re.compile(r"(?:libascsim|libc|libm|libstdc\+\+|libgcc_s|libpthread|ld-linux[\w-]*)\.so")
+_FOREIGN_FILE = re.compile(
+    r"/_native/include/|^/usr/include/|/include/c\+\+/|/lib(?:64)?/(?:gcc|clang)/"
+    r"|/(?:torch|torch_npu|pybind11)/include/"
+)
+_FOREIGN_MODULE = re.compile(
+    r"(?:libascsim|libc|libm|libstdc\+\+|libgcc_s|libpthread|ld-linux[\w-]*|libtorch\w*|libc10|libffi[\w-]*)\.so"
+    r"|(?:lib)?python3[\d.]*(?:\.so|$)|_ctypes\."
+)
 _FRAME = re.compile(r"(.*):(\d+)(?: \(discriminator \d+\))?")
 
 
@@ -26,6 +32,8 @@ class Symbols:
         self._frames: dict[tuple[int, int], list[Location]] = {}
         wanted = {(module, offset) for module, offset in places}
         for module, path in modules.items():
+            lines = [offset for owner, offset in wanted if owner == module and offset < 0]
+            self._frames |= {(module, line): [names.location(path, -line)] for line in lines}
             offsets = sorted(offset for owner, offset in wanted if owner == module and offset > 0)
             if offsets and not _FOREIGN_MODULE.match(os.path.basename(path)):
                 for offset, frames in zip(offsets, _look_up(path, offsets), strict=False):

@@ -19,6 +19,7 @@ def _search_paths(root: Path) -> dict[str, str]:
     return {
         "PATH": f"{root}/bin",
         "LD_LIBRARY_PATH": f"{root}/lib64",
+        "PYTHONPATH": f"{root}/python/site-packages",
         "CMAKE_PREFIX_PATH": f"{root}/lib64/cmake:{root}/tools/tikicpulib/lib/cmake",
     }
 

@@ -18,7 +18,7 @@ from ascsim.build.errors import MachineError
 from ascsim.build.installation import native_dir, toolkit_places
 from ascsim.build.link import TOOLKIT_LIBRARIES, library
 from ascsim.spec.chips import Chip, all_chips
-from ascsim.toolkit import environment
+from ascsim.toolkit import environment, python_modules
 from ascsim.toolkit.tools import ABSENT_TOOLS, OPERATOR_TOOLS, PROFILERS, TOOLKIT_VERSION
 
 _PACKAGE = Path(__file__).parent
@@ -52,7 +52,7 @@ def obtain_toolkit() -> Path:
 
 
 def _entries(root: Path) -> dict[str, _Entry]:
-    entries = _programs(root) | _libraries(root) | _cmake(root) | _versions()
+    entries = _programs(root) | _libraries(root) | _cmake(root) | _python(root) | _versions()
     entries |= {"include": _Link(native_dir() / "include"), "opp/vendors": None}
     entries |= dict.fromkeys(("set_env.sh", "../set_env.sh", "bin/setenv.bash"), environment.shell_code(root))
     for target, paths in _aliases().items():
@@ -103,6 +103,13 @@ def _libraries(root: Path) -> dict[str, _Entry]:
         f"lib64/lib{name}.a": f'INPUT("{root}/lib64/libascsim.so")\n' for name in ("ascendc_runtime", "tiling_api")
     }
     return entries | {"lib64/ascsim-python": _Link(Path(sys.executable))}
+
+
+def _python(root: Path) -> dict[str, _Entry]:
+    entries: dict[str, _Entry] = dict(python_modules.files(_PACKAGE.parent.parent))
+    entries["torch_npu/include"] = _Link(native_dir() / "include")
+    entries["torch_npu/lib/libtorch_npu.so"] = _Link(root / "lib64/libascsim.so")
+    return {f"python/site-packages/{path}": entry for path, entry in entries.items()}
 
 
 def _spellings(chip: Chip) -> list[str]:

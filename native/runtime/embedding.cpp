@@ -1,0 +1,101 @@
+// The library inside a Python process, which reads the record as it grows and outlives its kernels' faults.
+#include "ascsim/embedding.h"
+
+#include <cstdio>
+
+#include "checks/checks.h"
+#include "device/chip.h"
+#include "device/description.h"
+#include "device/sites.h"
+#include "runtime/launch.h"
+#include "runtime/stream.h"
+#include "timing/profiler.h"
+
+using namespace ascsim;
+using namespace ascsim::runtime;
+
+namespace {
+
+void refuseUnsupported(const std::string& name) {
+    if (isInHostCall()) throw Failure{ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "ascsim does not implement " + name + "."};
+    std::fprintf(stderr, "ascsim: unsupported: ascsim does not implement %s\n", name.c_str());
+}
+
+device::KernelDescription describe(void (*entry)()) {
+    device::KernelDescription description;
+    device::wantedDescription = &description;
+    entry();
+    device::wantedDescription = nullptr;
+    return description;
+}
+
+}  // namespace
+
+void ascsim_embed(const char* folder) {
+    const std::lock_guard guard(device::lock());
+    device::keepRecord(folder);
+    device::onUnsupported = refuseUnsupported;
+    checks::recordWriters();
+}
+
+void ascsim_use_chip(const char* name) {
+    const std::lock_guard guard(device::lock());
+    device::useChip(*spec::findChip(name));
+    device::checkSitesAgain();
+}
+
+const char* ascsim_take_record() {
+    const std::lock_guard guard(device::lock());
+    static auto& text = *new std::string;
+    if (device::forgetFindings()) device::checkSitesAgain();
+    text = device::takeRecord();
+    return text.empty() ? nullptr : text.c_str();
+}
+
+void ascsim_recover() {
+    const std::lock_guard guard(device::lock());
+    for (const auto& stream : allStreams()) stream->held = {}, deviceState(stream->context->device).kernelFailed = false;
+}
+
+void ascsim_set_timing(bool predicts, bool describes) {
+    const std::lock_guard guard(device::lock());
+    timing::setTiming(predicts, describes);
+}
+
+const Call* ascsim_place(const char* file, uint32_t line, const char* api) {
+    const std::lock_guard guard(device::lock());
+    return device::namePlace(file, line, api);
+}
+
+void ascsim_call_from(const Call* place) { callFrom(place); }
+
+size_t ascsim_describe_entry(void (*entry)(), size_t* offsets, size_t capacity) {
+    const device::KernelDescription description = describe(entry);
+    std::copy_n(description.offsets.begin(), std::min(capacity, description.offsets.size()), offsets);
+    return description.bytes;
+}
+
+int ascsim_launch_entry(void (*entry)(), uint32_t blocks, int32_t deviceId, const void* arguments) {
+    const device::KernelDescription description = describe(entry);
+    const auto* bytes = static_cast<const uint8_t*>(arguments);
+    LaunchRequest request{description.kernel, blocks, {std::vector<uint8_t>(bytes, bytes + description.bytes)}};
+    return ACL_CALL([&](Call call) {
+        const auto stream = objectOf<Stream>(call, ascsim_current_stream(deviceId));
+        waitUntil(call, [&] { return stream->idle(); }, noTimeLimit, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+        const Failure earlier = std::exchange(stream->held, {});
+        launch(call, stream->handle, std::move(request));
+        if (const Failure failure = std::exchange(stream->held, earlier); failure.code != ACL_SUCCESS) throw failure;
+    });
+}
+
+void ascsim_begin_launch(double limitSeconds, bool keeps) {
+    const std::lock_guard guard(device::lock());
+    ownLimitSeconds = limitSeconds;
+    if (keeps) checks::keepOverwritten();
+}
+
+void ascsim_end_launch(bool restores) {
+    const std::lock_guard guard(device::lock());
+    ownLimitSeconds = 0;
+    checks::dropOverwritten(restores);
+}

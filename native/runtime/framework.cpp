@@ -1,0 +1,196 @@
+// What a framework keeps on top of ACL: a current device and stream, storage, and operators that the host computes.
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "ascsim/embedding.h"
+#include "runtime/memory.h"
+#include "runtime/stream.h"
+
+using namespace ascsim;
+using namespace ascsim::runtime;
+
+namespace {
+
+// Released storage is freed once this many later ones are, or sooner if it is large, but for the very latest.
+constexpr size_t mostLingering = 32, fewestLingering = 4;
+constexpr uint64_t mostLingeringBytes = uint64_t{128} << 20;
+// A tensor with more runs is taken as all that it spans.
+constexpr int64_t mostRuns = 1 << 16;
+constexpr size_t pooledStreams = 32;
+
+struct Usage {
+    uint64_t bytes = 0, peak = 0;
+};
+
+Usage usage[maxDevices];
+auto& lingering = *new std::deque<const device::Allocation*>;
+uint64_t lingeringBytes = 0;
+// On the heap, because dlopen has room for little thread-local data.
+thread_local std::unique_ptr<void*[]> currentStreams;
+
+void*& chosenStream(int32_t deviceId) {
+    if (currentStreams == nullptr) currentStreams = std::make_unique<void*[]>(maxDevices);
+    return currentStreams[deviceId];
+}
+
+// The framework's allocator orders reuse, so freeing races with nothing.
+void freeOldest() {
+    const device::Allocation& allocation = *lingering.front();
+    lingering.pop_front();
+    lingeringBytes -= allocation.bytes;
+    nextHostTask();
+    giveBack({nullptr, "the allocator"}, {0, everythingSoFar()}, allocation);
+}
+
+void release(const void* address) {
+    const std::lock_guard guard(device::lock());
+    const int32_t deviceId = deviceOf(address);
+    if (deviceId < 0) return;
+    const device::Allocation* allocation = lingering.emplace_back(device::allocationNear(address));
+    usage[deviceId].bytes -= allocation->bytes;
+    lingeringBytes += allocation->bytes;
+    while (lingering.size() > (lingeringBytes > mostLingeringBytes ? fewestLingering : mostLingering)) freeOldest();
+}
+
+// DLPack's DLManagedTensor, with its one length at the end.
+struct Storage {
+    static constexpr int32_t extensionDevice = 12;
+    static constexpr uint8_t unsignedInteger = 1;
+
+    void* data;
+    int32_t deviceType = extensionDevice, deviceId, rank = 1;
+    uint8_t typeCode = unsignedInteger, bits = 8;
+    uint16_t lanes = 1;
+    const int64_t *shape = &bytes, *strides = nullptr;
+    uint64_t offset = 0;
+    void* owner = nullptr;
+    void (*destroy)(Storage*) = [](Storage* storage) {
+        release(storage->data);
+        delete storage;
+    };
+    int64_t bytes;
+
+    Storage(void* address, int32_t onDevice, int64_t size) : data(address), deviceId(onDevice), bytes(size) {}
+};
+
+struct Axis {
+    int64_t length, stride;
+};
+
+void forEachRun(const uint8_t* start, const Axis* axis, const Axis* end, device::FunctionRef<void(const uint8_t*)> visit) {
+    if (axis == end) return visit(start);
+    for (int64_t i = 0; i < axis->length; ++i) forEachRun(start + i * axis->stride, axis + 1, end, visit);
+}
+
+// For a tensor as ascsim_host_operator lists it.
+void announce(Call call, const device::Operation& operation, const int64_t* tensor) {
+    const bool writes = tensor[0] != 0;
+    const auto* start = reinterpret_cast<const uint8_t*>(tensor[1]);
+    const int64_t rank = tensor[3], *lengths = tensor + 4, *strides = lengths + rank;
+    std::vector<Axis> axes;
+    for (int64_t i = 0; i < rank; ++i) {
+        if (lengths[i] > 1 && strides[i] != 0) axes.push_back({lengths[i], strides[i] * tensor[2]});
+    }
+    std::sort(axes.begin(), axes.end(), [](Axis a, Axis b) { return a.stride > b.stride; });
+    int64_t bytes = tensor[2];
+    for (; !axes.empty() && axes.back().stride <= bytes; axes.pop_back()) {
+        bytes += (axes.back().length - 1) * axes.back().stride;
+    }
+    int64_t runs = 1, extent = bytes;
+    for (const Axis& axis : axes) runs *= axis.length, extent += (axis.length - 1) * axis.stride;
+    requireOnDevice(call, "a tensor", start, extent);
+    if (runs > mostRuns) return writes ? operation.writes(start, extent) : void();
+    forEachRun(start, axes.data(), axes.data() + axes.size(),
+               [&](const uint8_t* run) { writes ? operation.writes(run, bytes) : operation.reads(run, bytes); });
+}
+
+}  // namespace
+
+int32_t ascsim_current_device() {
+    const std::lock_guard guard(device::lock());
+    const auto context = findCurrentContext();
+    if (context == nullptr) aclrtSetDevice(0);
+    return context == nullptr ? 0 : context->device;
+}
+
+int32_t ascsim_exchange_device(int32_t deviceId) {
+    if (deviceId < 0 || static_cast<size_t>(deviceId) >= visibleDevices().size()) return -1;
+    const int32_t previous = ascsim_current_device();
+    if (previous != deviceId) aclrtSetDevice(deviceId);
+    return previous;
+}
+
+void* ascsim_default_stream(int32_t deviceId) {
+    const std::lock_guard guard(device::lock());
+    const int32_t previous = ascsim_exchange_device(deviceId);
+    if (previous < 0) return nullptr;
+    void* const stream = findCurrentContext()->defaultStream;
+    ascsim_exchange_device(previous);
+    return stream;
+}
+
+void* ascsim_current_stream(int32_t deviceId) {
+    const bool isChosen = deviceId >= 0 && deviceId < maxDevices && chosenStream(deviceId) != nullptr;
+    return isChosen ? chosenStream(deviceId) : ascsim_default_stream(deviceId);
+}
+
+void* ascsim_pooled_stream(int32_t deviceId) {
+    static auto& pools = *new std::map<int32_t, std::deque<void*>>;
+    const std::lock_guard guard(device::lock());
+    const int32_t previous = ascsim_exchange_device(deviceId);
+    if (previous < 0) return nullptr;
+    std::deque<void*>& pool = pools[deviceId];
+    pool.push_back(pool.size() == pooledStreams ? pool.front() : createStream(findCurrentContext())->handle);
+    if (pool.size() > pooledStreams) pool.pop_front();
+    ascsim_exchange_device(previous);
+    return pool.back();
+}
+
+void ascsim_set_current_stream(int32_t deviceId, void* stream) {
+    if (deviceId >= 0 && deviceId < maxDevices) chosenStream(deviceId) = stream;
+}
+
+int32_t ascsim_device_of(const void* address) {
+    const std::lock_guard guard(device::lock());
+    return deviceOf(address);
+}
+
+void* ascsim_storage_allocate(int32_t deviceId, uint64_t bytes) {
+    return ACL_VALUE(void*, [&](Call call) {
+        requireDevice(call, deviceId);
+        if (bytes > mostLingeringBytes) {
+            while (lingering.size() > fewestLingering) freeOldest();
+        }
+        void* const address = bytes == 0 ? nullptr : allocate(call, bytes, Use::Plain, deviceId).start;
+        usage[deviceId].peak = std::max(usage[deviceId].peak, usage[deviceId].bytes += bytes);
+        return new Storage(address, deviceId, bytes);
+    });
+}
+
+void ascsim_storage_collect() {
+    const std::lock_guard guard(device::lock());
+    while (!lingering.empty()) freeOldest();
+}
+
+uint64_t ascsim_storage_bytes(int32_t deviceId, bool peak) {
+    const std::lock_guard guard(device::lock());
+    return peak ? usage[deviceId].peak : usage[deviceId].bytes;
+}
+
+void ascsim_storage_reset_peak(int32_t deviceId) {
+    const std::lock_guard guard(device::lock());
+    usage[deviceId].peak = usage[deviceId].bytes;
+}
+
+int ascsim_host_operator(int32_t deviceId, const int64_t* tensors, size_t words) {
+    return ACL_CALL([&](Call call) {
+        const auto stream = objectOf<Stream>(call, ascsim_current_stream(deviceId));
+        // The host computes it now, so all that the stream waits for must have run.
+        waitUntil(call, [&] { return stream->idle(); }, noTimeLimit, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+        submit(*stream, chore(call, [call, list = std::vector(tensors, tensors + words)](Stream& on) {
+            const device::Operation operation(call, on.order);
+            for (size_t at = 0; at < list.size(); at += 4 + 2 * list[at + 3]) announce(call, operation, &list[at]);
+        }));
+    });
+}

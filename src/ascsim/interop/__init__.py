@@ -1,0 +1,1 @@
+"""Kernels, PyTorch's `npu` device and pyACL, on the library inside this Python process."""

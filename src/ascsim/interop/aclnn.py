@@ -1,0 +1,146 @@
+"""Python's values as the handles that aclnn takes."""
+
+import ctypes
+import numbers
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from ctypes import c_bool, c_double, c_float, c_int64, c_uint64, c_void_p
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ascsim.interop.arguments import described
+from ascsim.interop.memory import Staging, dtype_name, is_tensor
+from ascsim.interop.native import lib
+from ascsim.operators.definition import ND, Attribute, Port
+from ascsim.spec.custom import element_types, find_type
+
+__tracebackhide__ = True
+
+_SPELLINGS = {"FLOAT": "float32", "DOUBLE": "float64", "BF16": "bfloat16"}
+# For each name in aclCreate...Array, what Python gives and what C holds.
+_ITEMS: dict[str, tuple[type, Any]] = {
+    "Int": (numbers.Integral, c_int64),
+    "Float": (numbers.Real, c_float),
+    "Bool": (numbers.Integral, c_bool),
+}
+_FORMS = {"Integers": "Int", "Floats": "Float", "Bools": "Bool"}
+
+
+def dtype_of(number: int) -> str:
+    """NumPy's and PyTorch's name for one of ACL's types."""
+    name = element_types()[number].name
+    return _SPELLINGS.get(name, name.lower())
+
+
+@cache
+def _number_of(dtype: str) -> int | None:
+    found = find_type(dtype)
+    return None if found is None else found.number
+
+
+class Handles(ExitStack):
+    """Makes one call's handles, and destroys them at its end. Raises TypeError or ValueError, which names the argument."""
+
+    def __init__(self, operator: str, staging: Staging) -> None:
+        super().__init__()
+        self._operator, self._staging = operator, staging
+        self._addresses: dict[int, bytearray] = {}  # By the id of an array.
+
+    def _wrong(self, name: str, wanted: str, value: object) -> TypeError:
+        return TypeError(f"{self._operator}: argument `{name}` takes {wanted}, not {described(value)}")
+
+    def stage(self, port: Port, value: Any, *, is_blank: bool = False) -> None:
+        """Gives its arrays to the staging, which must copy them in before their handles are made."""
+        if value is None or port.form != "Tensor":
+            return
+        if port.presence == "Dynamic" and not isinstance(value, (list, tuple)):
+            raise self._wrong(port.name, "a list of arrays", value)
+        for array in value if port.presence == "Dynamic" else [value]:
+            is_array = isinstance(array, np.ndarray) or is_tensor(array)
+            if not is_array or _number_of(dtype_name(array)) not in port.types:
+                raise self._wrong(
+                    port.name, f"an array of {' or '.join(dict.fromkeys(map(dtype_of, port.types)))}", array
+                )
+            slot = self._addresses.setdefault(id(array), bytearray(8))
+            self._staging.add(port.name, array, slot, 0, is_blank=is_blank)
+
+    def _create(self, kind: str, *arguments: Any, is_member: bool = False) -> c_void_p:
+        create = getattr(lib, f"aclCreate{kind}")
+        create.restype = c_void_p
+        handle = c_void_p(create(*arguments))
+        if not is_member:
+            self.callback(getattr(lib, f"aclDestroy{kind}"), handle)
+        return handle
+
+    def _list(self, kind: str, c_type: Any, items: Sequence[Any]) -> c_void_p:
+        return self._create(kind, (c_type * len(items))(*items), c_uint64(len(items)))
+
+    def _tensor(self, port: Port, array: Any, *, is_member: bool = False) -> c_void_p:
+        number, rank = _number_of(dtype_name(array)), c_uint64(array.ndim)
+        shape, address = (c_int64 * array.ndim)(*array.shape), c_void_p.from_buffer(self._addresses[id(array)])
+        formats = [each for type_, each in zip(port.types, port.formats, strict=True) if type_ == number]
+        layout = ND if ND in formats else formats[0]
+        return self._create(
+            "Tensor", shape, rank, number, None, c_int64(0), layout, shape, rank, address, is_member=is_member
+        )
+
+    def _scalar(self, name: str, value: Any, *, is_member: bool = False) -> c_void_p:
+        if not isinstance(value, (numbers.Real, np.bool_)):
+            raise self._wrong(name, "a number", value)
+        if isinstance(value, (bool, np.bool_)):
+            held: tuple[Any, str] = c_bool(value), "bool"
+        elif isinstance(value, numbers.Integral):
+            held = c_int64(self._item(name, "Int", value)), "int64"
+        else:
+            held = c_double(float(value)), "float64"
+        return self._create("Scalar", ctypes.byref(held[0]), _number_of(held[1]), is_member=is_member)
+
+    def _item(self, name: str, kind: str, value: Any) -> Any:
+        value = value.item() if isinstance(value, np.generic) else value
+        if not isinstance(value, _ITEMS[kind][0]):
+            raise self._wrong(name, {"Int": "an integer", "Float": "a real number", "Bool": "a bool"}[kind], value)
+        number: Any = value
+        if kind != "Float" and _ITEMS[kind][1](number).value != number:
+            raise ValueError(f"{self._operator}: argument `{name}` cannot hold {value}")
+        return float(number) if kind == "Float" else int(number)
+
+    def _items(self, name: str, value: Any) -> list[Any]:
+        items = value.tolist() if hasattr(value, "tolist") else value
+        if not isinstance(items, (list, tuple)):
+            raise self._wrong(name, "a list", value)
+        return list(items)
+
+    def _array(self, name: str, kind: str, value: Any) -> c_void_p:
+        return self._list(
+            f"{kind}Array", _ITEMS[kind][1], [self._item(name, kind, each) for each in self._items(name, value)]
+        )
+
+    def port(self, port: Port, value: Any) -> c_void_p:
+        if port.form in _FORMS:
+            return self._array(port.name, _FORMS[port.form], value)
+        if port.form == "Scalar":
+            return self._scalar(port.name, value)
+        if port.form == "Scalars":
+            scalars = [self._scalar(port.name, each, is_member=True) for each in self._items(port.name, value)]
+            return self._list("ScalarList", c_void_p, scalars)
+        if port.presence == "Dynamic":
+            return self._list("TensorList", c_void_p, [self._tensor(port, each, is_member=True) for each in value])
+        return self._tensor(port, value)
+
+    def attribute(self, attribute: Attribute, value: Any) -> Any:
+        """A handle, an int or a float."""
+        name, kind = attribute.name, attribute.kind
+        if kind in _ITEMS:
+            return self._item(name, kind, value)
+        if kind.removeprefix("List") in _ITEMS:
+            return self._array(name, kind.removeprefix("List"), value)
+        if kind != "String":
+            raise NotImplementedError(f"{self._operator}: aclnn cannot pass `{name}`, which is a {kind}")
+        if not isinstance(value, str):
+            raise self._wrong(name, "a string", value)
+        text = ctypes.create_string_buffer(os.fsencode(value))
+        self.callback(lambda: text)  # It must last as long as the call.
+        return c_void_p(ctypes.addressof(text))

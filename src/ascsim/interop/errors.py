@@ -1,0 +1,45 @@
+"""What Python raises for a result that is not clean."""
+
+from collections.abc import Iterable
+
+from ascsim.diagnose.model import Finding, Result
+from ascsim.diagnose.text import TextRenderer
+
+
+class KernelError(RuntimeError):
+    """A finding is an error. `findings` has the errors first; `acl_error` is the code that the device would return."""
+
+    __module__ = "ascsim"
+
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self.findings = sorted(findings, key=lambda finding: finding.severity != "error")
+        self.acl_error = next(
+            (each.acl_error for each in self.findings if each.severity == "error" and each.acl_error), None
+        )
+        super().__init__(self.findings)
+
+    def __str__(self) -> str:
+        first = self.findings[0]
+        return f"{first.rule} at {first.location}\n\n{render(Result(findings=self.findings))}"
+
+    def __repr__(self) -> str:
+        return f"KernelError({', '.join(f'{each.rule} at {each.location}' for each in self.findings)})"
+
+
+class BuildError(Exception):
+    """The source does not compile. The message quotes it."""
+
+    __module__ = "ascsim"
+
+
+def render(result: Result) -> str:
+    return TextRenderer().result(result).rstrip()
+
+
+def error_of(result: Result) -> Exception | None:
+    """In the order of the command's statuses."""
+    if result.build_error is not None:
+        return BuildError(render(result))
+    if any(finding.severity == "error" for finding in result.findings):
+        return KernelError(result.findings)
+    return NotImplementedError(render(result)) if result.unsupported else None

@@ -1,0 +1,173 @@
+"""`ascsim.load`: kernels as things that Python calls."""
+
+import operator
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ascsim.build.options import BuildOptions
+from ascsim.diagnose.model import Finding
+from ascsim.interop.arguments import Packer
+from ascsim.interop.building import Build, Entry, bare_name
+from ascsim.interop.launching import launching
+from ascsim.interop.memory import Staging
+from ascsim.interop.native import lib
+from ascsim.interop.session import usual_chip
+from ascsim.spec.chips import Chip, find_chip
+
+__tracebackhide__ = True
+
+MOST_BLOCKS = 65535
+PathName = str | os.PathLike[str]
+
+
+def load(
+    *sources: PathName,
+    defines: Mapping[str, object] | None = None,
+    include_dirs: Iterable[PathName] = (),
+    chip: str | None = None,
+    optimize: int = 0,
+    auto_sync: bool = True,
+    timeout: float | None = None,
+) -> Any:
+    """Builds kernel files, or operator projects, and returns an object that has each kernel or operator by name.
+
+    `module.add[8](x, y, z, x.size)` launches `add` on 8 blocks, and `module["scale<half, 256>"]` is an instance of a
+    template. `timeout` limits each launch, in seconds. Raises ascsim.BuildError.
+    """
+    if not sources:
+        raise TypeError("load needs a source file")
+    if optimize not in range(4):
+        raise ValueError(f"optimize is from 0 to 3, not {optimize!r}")
+    if timeout is not None and not timeout > 0:
+        raise ValueError(f"timeout is a number of seconds above 0, not {timeout!r}")
+    if not isinstance(defines, Mapping | None):
+        raise TypeError('defines is a dict, such as {"TILE": 2048}')
+    folders = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else include_dirs
+    options = {
+        "defines": tuple(_define(name, value) for name, value in (defines or {}).items()),
+        "include_dirs": tuple(os.path.abspath(folder) for folder in folders),
+        "optimisation": str(int(optimize)),
+        "auto_sync": auto_sync,
+    }
+    paths = [Path(source).absolute() for source in sources]
+    if paths[0].is_dir():
+        from ascsim.interop.project import Project
+
+        return Project(paths, options, find_chip(chip) if chip else None, timeout or 0)
+    return Module(paths, options, find_chip(chip) if chip else None, timeout or 0)
+
+
+def _define(name: str, value: object) -> str:
+    return name if value is None else f"{name}={int(value) if isinstance(value, bool) else value}"
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A launch that has ended without an error. `findings` has its warnings."""
+
+    kernel: str
+    blocks: int
+    findings: list[Finding]
+
+
+class Module:
+    """Its kernels are its attributes and its items. Without a chip of its own, it follows ASCSIM_CHIP."""
+
+    def __init__(self, sources: list[Path], options: dict[str, Any], chip: Chip | None, timeout: float) -> None:
+        self.__sources, self.__options, self.__chip, self.__timeout = sources, options, chip, timeout
+        self.__builds: dict[Chip, Build] = {}
+        self.__build()
+
+    def __build(self) -> Build:
+        chip = self.__chip or usual_chip()
+        if chip not in self.__builds:
+            self.__builds[chip] = Build(self.__sources, BuildOptions(chip=chip, **self.__options))
+        return self.__builds[chip]
+
+    def __lacks(self, name: str) -> str:
+        known = ", ".join(self.__build().names)
+        return f"{self.__sources[0].name} has no kernel {name}; " + (f"it has {known}" if known else "it has none")
+
+    def __getattr__(self, name: str) -> "Kernel":
+        if name.startswith(("_Module__", "__")):
+            raise AttributeError(name)
+        build = self.__build()
+        if name not in build.names and not build.mentions(name):
+            raise AttributeError(self.__lacks(name))
+        return Kernel(name, self.__launch)
+
+    def __getitem__(self, spelling: str) -> "Kernel":
+        if not isinstance(spelling, str):
+            raise TypeError("choose a kernel before its blocks, as in module.add[8](x, y, z)")
+        spelling, build = " ".join(spelling.split()), self.__build()
+        if bare_name(spelling) not in build.names and not build.mentions(bare_name(spelling)):
+            raise KeyError(self.__lacks(bare_name(spelling)))
+        if not build.is_template(spelling):
+            build.entry(spelling)
+        return Kernel(spelling, self.__launch)
+
+    def __dir__(self) -> list[str]:
+        return self.__build().names
+
+    def __repr__(self) -> str:
+        return f"<kernels of {self.__sources[0].name}: {', '.join(self.__build().names)}>"
+
+    def __launch(self, name: str, blocks: int, values: tuple[Any, ...], named: dict[str, Any]) -> Launch:
+        build = self.__build()
+        if build.is_template(name):
+            raise TypeError(f'{name} is a template; name an instance, as in module["{name}<float>"]')
+        entry, staging = build.entry(name), Staging(name)
+        packed = _pack(name, entry, values, named, staging)
+        with launching(staging, self.__chip or usual_chip(), self.__timeout) as launch:
+            staging.copy_in(launch.device)
+            findings = launch.run(
+                name, lambda: lib.ascsim_launch_entry(entry.address, blocks, launch.device, bytes(packed))
+            )
+        return Launch(name, blocks, [*build.warnings, *findings])
+
+
+class Kernel:
+    """`kernel[blocks](arguments...)` launches it."""
+
+    def __init__(self, name: str, launch: Any, blocks: int | None = None) -> None:
+        self._name, self._launch, self._blocks = name, launch, blocks
+
+    def __getitem__(self, blocks: int) -> "Kernel":
+        if isinstance(blocks, bool) or not hasattr(blocks, "__index__"):
+            raise TypeError(f"{self._name}: the number of blocks is an integer, not {blocks!r}")
+        if not 1 <= blocks <= MOST_BLOCKS:
+            raise ValueError(f"{self._name}: the number of blocks is from 1 to {MOST_BLOCKS}, not {blocks}")
+        return Kernel(self._name, self._launch, operator.index(blocks))
+
+    def __call__(self, /, *values: Any, **named: Any) -> Launch:
+        if self._blocks is None:
+            raise TypeError(
+                f"{self._name}: give the number of blocks first, as in module.{bare_name(self._name)}[8](...)"
+            )
+        launch: Launch = self._launch(self._name, self._blocks, values, named)
+        return launch
+
+    def __repr__(self) -> str:
+        return f"<kernel {self._name}{'' if self._blocks is None else [self._blocks]}>"
+
+
+def _pack(name: str, entry: Entry, values: tuple[Any, ...], named: dict[str, Any], staging: Staging) -> bytearray:
+    later = [each.name for each in entry.parameters[len(values) :]]
+    if len(values) > len(entry.parameters) or set(named) != set(later):
+        listed = ", ".join(f"{each.type.name} {each.name}" for each in entry.parameters)
+        count = len(entry.parameters)
+        faults = [
+            f"`{each}` is {'given twice' if any(p.name == each for p in entry.parameters) else 'unknown'}"
+            for each in named
+            if each not in later
+        ]
+        faults += [f"`{each}` is missing" for each in later if each not in named]
+        given = f"and is given {len(values) + len(named)}" + (f": {', '.join(faults)}" if faults else "")
+        raise TypeError(f"{name}({listed}) takes {count} argument{'s' * (count != 1)}, {given}")
+    packed, packer = bytearray(entry.size), Packer(name, staging)
+    for parameter, value in zip(entry.parameters, (*values, *(named[each] for each in later)), strict=True):
+        packer.put(packed, parameter.offset, parameter.name, parameter.type, value)
+    return packed

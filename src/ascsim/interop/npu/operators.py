@@ -1,0 +1,125 @@
+"""The operators that cannot simply fall back to the CPU: those that allocate, copy, or exist only for accelerators."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+
+from ascsim.interop import writers
+from ascsim.interop.memory import announce, elements_of, words_of
+from ascsim.interop.npu.fallback import compute
+from ascsim.interop.npu.streams import finish_current_stream
+from ascsim.interop.npu.tensors import CPU_KEYS, Tensor, alias, allocate, aten, index_of, like, place, resize
+from ascsim.interop.session import session
+
+__tracebackhide__ = True
+
+_Shape = Sequence[int]
+
+
+def _new(model: Tensor, layout: Any, device: Any) -> Tensor:
+    if layout not in (None, torch.strided):
+        raise NotImplementedError("ascsim's npu device has no sparse tensors")
+    # An extension that only allocates and launches would otherwise let the record grow.
+    session.poll()
+    return like(model, index_of(device))
+
+
+def _empty(shape: _Shape, *, dtype: Any = None, layout: Any = None, device: Any = None, **more: Any) -> Tensor:
+    model = torch.empty(shape, dtype=dtype, device="meta", memory_format=more.get("memory_format"))
+    return _new(model, layout, device)
+
+
+def _empty_strided(
+    shape: _Shape, strides: _Shape, *, dtype: Any = None, layout: Any = None, device: Any = None, **_: Any
+) -> Tensor:
+    return _new(torch.empty_strided(shape, strides, dtype=dtype, device="meta"), layout, device)
+
+
+def _copy_from(source: Tensor, target: Tensor, non_blocking: bool = False) -> Tensor:
+    sides = [(tensor, tensor is target) for tensor in (source, target) if tensor.is_npu]
+    for tensor, writes in sides:
+        announce("copy_", tensor.device.index, words_of(tensor, writes=writes))
+        if source.device != target.device and not (non_blocking and source.is_cpu):
+            finish_current_stream(tensor.device.index)
+    (alias(target) if target.is_npu else target).copy_(alias(source) if source.is_npu else source)
+    is_plain = source.shape == target.shape and source.is_contiguous()
+    if target.is_cpu and is_plain and source.numel() != 0:
+        found = writers.of_device_memory(source.data_ptr(), source.nbytes)
+        before, after = source.itemsize, target.itemsize
+        scaled = [(begin // before * after, -(-end // before) * after, at) for begin, end, at in found]
+        writers.note(target, elements_of(target), scaled)
+    return target
+
+
+def _to_copy(tensor: Tensor, **named: Any) -> Tensor:
+    # Otherwise PyTorch asks for pinned memory, which only a device written in C++ can give.
+    return aten._to_copy.default.redispatch(CPU_KEYS, tensor, **named | {"non_blocking": False})
+
+
+def _scalar(tensor: Tensor) -> Any:
+    value = compute(aten._local_scalar_dense.default, torch.Tensor.item, (tensor,), {})
+    finish_current_stream(tensor.device.index)
+    return value
+
+
+def _set_tensor(tensor: Tensor, source: Tensor) -> Tensor:
+    return place(tensor, source.untyped_storage(), source.storage_offset(), source.shape, source.stride())
+
+
+def _is_set_to(tensor: Tensor, other: Tensor) -> Any:
+    return aten.is_set_to.default.redispatch(CPU_KEYS, tensor, other)
+
+
+def _convolution(*values: Any) -> Any:
+    return compute(aten.convolution_overrideable.default, torch.convolution, values, {})
+
+
+def _convolution_backward(*values: Any) -> Any:
+    def on_cpu(gradient: Tensor, image: Tensor, weight: Tensor, *rest: Any) -> Any:
+        return aten.convolution_backward(gradient, image, weight, [gradient.shape[1]], *rest)
+
+    return compute(aten.convolution_backward_overrideable.default, on_cpu, values, {})
+
+
+def _biased(gates: Tensor, bias: Tensor) -> Tensor:
+    return gates if bias is None else gates + bias
+
+
+def _lstm_cell(
+    inputs: Tensor, hidden: Tensor, cell: Tensor, input_bias: Tensor = None, hidden_bias: Tensor = None
+) -> Any:
+    gates = _biased(inputs, input_bias) + _biased(hidden, hidden_bias)
+    admit, forget, candidate, output = gates.chunk(4, 1)
+    cell = forget.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
+    return output.sigmoid() * cell.tanh(), cell, gates
+
+
+def _gru_cell(
+    inputs: Tensor, hidden: Tensor, state: Tensor, input_bias: Tensor = None, hidden_bias: Tensor = None
+) -> Any:
+    ours, theirs = _biased(inputs, input_bias).chunk(3, 1), _biased(hidden, hidden_bias).chunk(3, 1)
+    reset, update = (ours[0] + theirs[0]).sigmoid(), (ours[1] + theirs[1]).sigmoid()
+    candidate = (ours[2] + reset * theirs[2]).tanh()
+    return (state - candidate) * update + candidate, candidate
+
+
+ON_DEVICE: dict[str, Callable[..., Any]] = {
+    "empty.memory_format": _empty,
+    "empty_strided": _empty_strided,
+    "_copy_from": _copy_from,
+    "_to_copy": _to_copy,
+    "_local_scalar_dense": _scalar,
+    "resize_": resize,
+    "set_": lambda tensor: place(tensor, allocate(0, tensor.device.index).untyped_storage(), 0, [0]),
+    "set_.source_Storage": lambda tensor, storage: place(tensor, storage, 0, [storage.nbytes() // tensor.itemsize]),
+    "set_.source_Storage_storage_offset": place,
+    "set_.source_Tensor": _set_tensor,
+    "is_set_to": _is_set_to,
+    "convolution_overrideable": _convolution,
+    "convolution_backward_overrideable": _convolution_backward,
+}
+# Made of other operators, which autograd then sees.
+COMPOSITE: dict[str, Callable[..., Any]] = {"_thnn_fused_lstm_cell": _lstm_cell, "_thnn_fused_gru_cell": _gru_cell}
+# A copy from any host memory is complete when it returns.
+ON_HOST: dict[str, Callable[..., Any]] = {"_pin_memory": lambda tensor, device=None: tensor.clone()}

@@ -1,0 +1,105 @@
+"""Fails a test that leaves an error finding, and runs tests over several chips.
+
+pytest loads this in every project. It imports no more of ascsim until a test does, or a chip is asked for.
+"""
+
+import sys
+import warnings
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any
+
+import pytest
+
+_FIXTURE = "ascsim_chip"
+
+
+class KernelWarning(UserWarning):
+    """A finding that is not an error."""
+
+
+def _session() -> Any:
+    return getattr(sys.modules.get("ascsim.interop.session"), "session", None)
+
+
+def _chips(names: Iterable[str]) -> list[str]:
+    from ascsim.spec.chips import UnknownChipError, find_chip
+
+    try:
+        return list(dict.fromkeys(find_chip(name.strip()).name for each in names for name in each.split(",")))
+    except UnknownChipError as error:
+        raise pytest.UsageError(str(error)) from None
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("ascsim").addoption(
+        "--ascsim-chip", action="append", default=[], metavar="NAME,...", help="Run each test on these simulated chips."
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "ascsim_chips(*names): run the test on these simulated chips")
+    if names := config.getoption("ascsim_chip"):
+        _chips(names)
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    marker, asked = metafunc.definition.get_closest_marker("ascsim_chips"), metafunc.config.getoption("ascsim_chip")
+    if marker is None and not asked:
+        return
+    chips = _chips(asked or (marker.args if marker else ()))
+    unfit = pytest.mark.skip(reason="the test is for other chips")
+    fit = _chips(marker.args) if marker else chips
+    # First among the test's own fixtures, so that they see its chip.
+    if _FIXTURE in metafunc.fixturenames:
+        metafunc.fixturenames.remove(_FIXTURE)
+    metafunc.fixturenames.insert(0, _FIXTURE)
+    metafunc.parametrize(_FIXTURE, [pytest.param(c, marks=() if c in fit else unfit) for c in chips], indirect=True)
+
+
+@pytest.fixture(name=_FIXTURE)
+def chip(request: pytest.FixtureRequest) -> Iterator[str]:
+    """The name of the chip that the test runs on."""
+    from ascsim.interop.session import session, usual_chip
+
+    with pytest.MonkeyPatch.context() as patch:
+        if hasattr(request, "param"):
+            patch.setenv("ASCSIM_CHIP", request.param)
+        session.use_chip(usual_chip())
+        yield session.chip.name
+    session.use_chip(usual_chip())
+
+
+def _checked() -> Generator[None, object, object]:
+    __tracebackhide__ = True
+    if session := _session():
+        session.warned.clear()
+    try:
+        return (yield)
+    finally:
+        if session := _session():
+            from ascsim.diagnose.text import TextRenderer
+
+            session.poll()
+            for finding in session.warned.values():
+                file, line = finding.location.file, finding.location.line
+                warnings.warn_explicit(TextRenderer().finding(finding), KernelWarning, file, line)
+            # If the test has failed too, this is the likelier cause, and both are shown.
+            session.check()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup() -> Generator[None, object, object]:
+    __tracebackhide__ = True
+    return (yield from _checked())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call() -> Generator[None, object, object]:
+    __tracebackhide__ = True
+    return (yield from _checked())
+
+
+@pytest.hookimpl(wrapper=True, trylast=True)
+def pytest_runtest_teardown() -> Generator[None, object, object]:
+    __tracebackhide__ = True
+    return (yield from _checked())

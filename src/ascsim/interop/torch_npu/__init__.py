@@ -1,0 +1,1 @@
+"""The contents of the module `torch_npu` in the toolkit directory."""

@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import ascsim
+
+KERNELS = Path(__file__).with_name("kernels.asc")
+
+
+@pytest.fixture(scope="session")
+def kernels():
+    return ascsim.load(KERNELS)
+
+
+@pytest.fixture(scope="session")
+def line_of():
+    """The number of the one line of a file that holds a marker."""
+
+    def line_of(marker, path=KERNELS):
+        (line,) = [number for number, text in enumerate(path.read_text().splitlines(), 1) if f"<- {marker}" in text]
+        return line
+
+    return line_of
+
+
+@pytest.fixture
+def script(tmp_path):
+    """Runs Python text in a process of its own, under the toolkit if asked. KERNELS is the path of kernels.asc."""
+
+    def script(text, *, toolkit=False, env=None):
+        (tmp_path / "script.py").write_text(f"KERNELS = {str(KERNELS)!r}; {textwrap.dedent(text).lstrip()}")
+        under = [sys.executable, "-m", "ascsim", "exec", "--"] if toolkit else []
+        command = [*under, sys.executable, "script.py"]
+        return subprocess.run(
+            command, cwd=tmp_path, env=os.environ | (env or {}), capture_output=True, text=True, timeout=300
+        )
+
+    return script
