@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -40,3 +41,14 @@ def script(tmp_path):
         )
 
     return script
+
+
+@pytest.fixture(scope="session")
+def blocks_of():
+    """The fenced blocks of one language in a page of the manual."""
+
+    def blocks_of(page, language):
+        text = (KERNELS.parents[2] / "docs" / page).read_text()
+        return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+    return blocks_of

@@ -11,6 +11,7 @@ import ascsim
 import ascsim.torch
 
 pytestmark = pytest.mark.filterwarnings("error")
+torch.set_num_threads(1)
 
 
 @pytest.fixture(autouse=True)

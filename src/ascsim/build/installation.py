@@ -29,7 +29,7 @@ def toolkit_places() -> list[Path]:
 
 @cache
 def headers() -> dict[str, bytes]:
-    """The text of each header that users can include, by its path under include/, but for the hundreds that are generated or rare."""
+    """The text of each header by its path under include/, but for the generated hundreds and PyTorch's."""
     root = native_dir() / "include"
     tops = (
         top

@@ -42,7 +42,7 @@ def _number_of(dtype: str) -> int | None:
 
 
 class Handles(ExitStack):
-    """Makes one call's handles, and destroys them at its end. Raises TypeError or ValueError, which names the argument."""
+    """Makes one call's handles, and destroys them at its end. Its errors name the argument."""
 
     def __init__(self, operator: str, staging: Staging) -> None:
         super().__init__()

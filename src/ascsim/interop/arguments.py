@@ -95,7 +95,7 @@ class Packer:
             if not is_untyped and dtype_name(value) != element.dtype:
                 raise self._wrong(name, type_, f"an array of {element.dtype}", value)
         elif isinstance(value, (bytes, bytearray, memoryview, *_C_AGGREGATES)):
-            value = np.frombuffer(value, np.uint8)
+            value = np.frombuffer(memoryview(value), np.uint8)
         elif isinstance(value, np.void):
             value = np.frombuffer(value.tobytes(), np.uint8)
         elif element.fields and (_by_name(value) is not None or isinstance(value, tuple)):

@@ -28,7 +28,7 @@ def dtype_name(value: Any) -> str:
 
 
 def _at(address: int, size: int) -> Array:
-    return np.frombuffer((ctypes.c_uint8 * size).from_address(address), np.uint8)
+    return np.frombuffer(memoryview((ctypes.c_uint8 * size).from_address(address)), np.uint8)
 
 
 def elements_of(tensor: Any) -> Array:

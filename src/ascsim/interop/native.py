@@ -57,7 +57,7 @@ def _open() -> Any:
         function = getattr(opened, name)
         function.restype, function.argtypes = result, parameters
     folder, owner = tempfile.mkdtemp(prefix="ascsim-"), os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+    atexit.register(lambda: shutil.rmtree(folder, ignore_errors=True) if os.getpid() == owner else None)
     opened.ascsim_embed(os.fsencode(folder))
     return opened
 

@@ -150,7 +150,7 @@ class _Invocation:
             self._handles.stage(port, given.get(port.name))
         with launching(self._staging, self._loaded.package.chip, timeout) as launch, self._handles:
             self._staging.copy_in(launch.device)
-            arguments = [self._argument(each) for each in (*definition.inputs, *definition.attributes)]
+            arguments = [*map(self._argument, definition.inputs), *map(self._argument, definition.attributes)]
             if any(given.get(port.name) is None for port in definition.outputs):
                 self._make_outputs(arguments)
                 self._staging.copy_in(launch.device)
@@ -171,7 +171,7 @@ class _Invocation:
         return _Argument(None, 0, made, True) if isinstance(made, float) else _Argument(None, made, 0, True)
 
     def _make_outputs(self, arguments: list[_Argument]) -> None:
-        """Those that are not given, as the operator's own InferShape says. An optional one is left out if passed None."""
+        """Those that are not given, as the operator's InferShape says. None leaves out an optional one."""
         outputs, given = self._definition.outputs, self._given
         counts = [
             len(_members(given[port.name])) if port.name in given and port.presence != "Required" else 1

@@ -43,7 +43,8 @@ _FUNCTIONS = {
         memset memset_async memcpy memcpy_async memcpy2d memcpy2d_async
         subscribe_report unsubscribe_report:aclrtUnSubscribeReport process_report
         binary_get_function binary_unload:aclrtBinaryUnLoad launch_kernel kernel_args_init kernel_args_append
-        kernel_args_append_place_holder kernel_args_get_place_holder_buffer kernel_args_para_update kernel_args_finalize""",
+        kernel_args_append_place_holder kernel_args_get_place_holder_buffer kernel_args_para_update
+        kernel_args_finalize""",
     "aclop": """
         set_model_dir load create_attr destroy_attr set_attr_bool set_attr_int set_attr_float set_attr_string
         set_attr_data_type set_attr_list_bool set_attr_list_int set_attr_list_float set_attr_list_string
@@ -63,7 +64,6 @@ _SCALARS: dict[str, Any] = {
 }
 # A count is left out: it is the length of the lists that follow.
 _COUNTS = ("numInputs", "numOutputs", "numValues", "numDims")
-_CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 
 
 @dataclass(frozen=True)
@@ -197,9 +197,7 @@ def _launch_kernel_with_config(
 _callbacks: dict[int, Callable[[], object]] = {}
 
 
-@_CALLBACK
-def _run_callback(key: int) -> None:
-    _callbacks.pop(key)()
+_run_callback = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda key: _callbacks.pop(key)())
 
 
 def _launch_callback(function: Callable[[Any], object], data: Any, block_type: int, stream: int) -> Any:

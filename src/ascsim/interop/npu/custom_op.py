@@ -26,8 +26,9 @@ def custom_op(
     """Defines a `torch.library` operator, such as "demo::add(Tensor x, Tensor y) -> Tensor", and returns it.
 
     `kernel` has its blocks, as `module.add[8]` has; or it is a function of the inputs that returns such a kernel.
-    `outputs(*inputs)` makes the empty outputs, and is also the shape inference. By default each is like the first tensor.
-    `arguments(*inputs, *outputs)` gives the kernel's. By default: the input tensors, the outputs, then the other inputs.
+    `outputs(*inputs)` makes the empty outputs, and is also the shape inference. By default they are like the
+    first tensor.
+    `arguments(*inputs, *outputs)` gives the kernel's. By default: input tensors, outputs, other inputs.
     `backward(*gradients, *inputs, *outputs)` gives a gradient, or None, for each input tensor.
     """
     parts = _SCHEMA.fullmatch(schema)
