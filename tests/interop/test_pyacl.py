@@ -43,7 +43,8 @@ def run(script):
 
 def test_devices_memory_events_and_callbacks(run):
     done = run("""
-        assert (acl.get_soc_name(), ok(acl.rt.get_device_count()), ok(acl.rt.get_context())) == ("Ascend910B3", 8, context)
+        assert (acl.get_soc_name(), ok(acl.rt.get_device_count())) == ("Ascend910B3", 8)
+        assert ok(acl.rt.get_context()) == context
         free, total = ok(acl.rt.get_mem_info(0))
         device, host = upload(np.arange(8, dtype=np.float32).tobytes()), ok(acl.rt.malloc_host(32))
         assert ok(acl.rt.get_mem_info(0)) == [free - 64, total]
@@ -67,13 +68,13 @@ def test_devices_memory_events_and_callbacks(run):
         ok(acl.rt.unsubscribe_report(thread, stream))
 
         print(acl.rt.malloc(0, 0), acl.rt.free(device), acl.rt.free(device) != 0)
-        for wrong in (lambda: acl.rt.malloc(-1, 0), lambda: acl.rt.free("x"), lambda: acl.rt.malloc(1), lambda: acl.mdl):
+        for wrong in ("acl.rt.malloc(-1, 0)", "acl.rt.free('x')", "acl.rt.malloc(1)", "acl.mdl"):
             try:
-                wrong()
+                eval(wrong)
             except Exception as error:
                 print(error)
-        for result in (acl.rt.destroy_stream(stream), acl.rt.destroy_context(context), acl.rt.reset_device(0), acl.finalize()):
-            ok(result)
+        assert acl.rt.destroy_stream(stream) == acl.rt.destroy_context(context) == acl.rt.reset_device(0) == 0
+        ok(acl.finalize())
     """)
     assert done.stdout.splitlines() == [
         r"[[0.0, 0.0, 2.0, 3.0], [4.0, 5.0, 6.0, 7.0]] b'\x00\x00\x00@'",

@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 
-_FIXTURE = "ascsim_chip"
+_FIXTURE = "_ascsim_chip"
 
 
 class KernelWarning(UserWarning):
@@ -49,24 +49,29 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     chips = _chips(asked or (marker.args if marker else ()))
     unfit = pytest.mark.skip(reason="the test is for other chips")
     fit = _chips(marker.args) if marker else chips
-    # First among the test's own fixtures, so that they see its chip.
-    if _FIXTURE in metafunc.fixturenames:
-        metafunc.fixturenames.remove(_FIXTURE)
-    metafunc.fixturenames.insert(0, _FIXTURE)
     metafunc.parametrize(_FIXTURE, [pytest.param(c, marks=() if c in fit else unfit) for c in chips], indirect=True)
 
 
-@pytest.fixture(name=_FIXTURE)
-def chip(request: pytest.FixtureRequest) -> Iterator[str]:
-    """The name of the chip that the test runs on."""
+@pytest.fixture(name=_FIXTURE, autouse=True)
+def use_chip(request: pytest.FixtureRequest) -> Iterator[None]:
+    if not hasattr(request, "param"):
+        yield
+        return
     from ascsim.interop.session import session, usual_chip
 
     with pytest.MonkeyPatch.context() as patch:
-        if hasattr(request, "param"):
-            patch.setenv("ASCSIM_CHIP", request.param)
+        patch.setenv("ASCSIM_CHIP", request.param)
         session.use_chip(usual_chip())
-        yield session.chip.name
+        yield
     session.use_chip(usual_chip())
+
+
+@pytest.fixture
+def ascsim_chip() -> str:
+    """The name of the chip that the test runs on."""
+    from ascsim.interop.session import usual_chip
+
+    return usual_chip().name
 
 
 def _checked() -> Generator[None, object, object]:
