@@ -57,6 +57,7 @@ LaunchResult launch(Call call, const TaskOrder& order, const Kernel& kernel, uin
         record(JsonObject()
                    .text("type", "launch")
                    .text("kernel", kernel.name)
+                   .number("launch", currentTask().launch)
                    .number("blocks", blocks)
                    .number("instructions", outcome.instructions)
                    .raw("host_seconds", std::to_string(taken.count()) + "e-9"));

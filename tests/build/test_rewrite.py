@@ -89,3 +89,24 @@ def test_a_switch_defined_before_the_include(build):
     """
     assert "said" in build(source).run().stdout
     assert build(source, defines=["QUIET"]).run().stdout == ""
+
+
+ASSERTIONS = """
+#include "kernel_operator.h"
+#include "case.h"
+__global__ __vector__ void check(int32_t given) {
+    int32_t copy = given ASSERT(given != 0);
+    ASSERT(copy == given)
+    if (copy == 1) ASSERT(copy == 2); else AscendC::printf("%d\\n", copy);
+}
+int main() {
+    Case test;
+    check<<<1, nullptr, test.stream>>>(7);
+    return aclrtSynchronizeStream(test.stream);
+}
+"""
+
+
+def test_an_assertion_may_share_a_semicolon_as_on_the_device(build):
+    ran = build(ASSERTIONS).run()
+    assert (ran.status, ran.stdout) == ("ok", "7\n"), ran

@@ -100,6 +100,7 @@ Variant makeVariant(Call call, const Custom& custom, size_t row, uint64_t key) {
     variant.arguments = answer["arguments"];
     variant.ignoresKey = answer.count("ignores-key") != 0;
     variant.servesMatmul = answer.count("serves-matmul") != 0;
+    variant.readsSeveral = answer.count("reads-several") != 0;
     return variant;
 }
 

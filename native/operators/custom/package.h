@@ -32,6 +32,7 @@ struct Variant {
     std::string arguments;  // Of the kernel's template, as JSON.
     bool ignoresKey = false;
     bool servesMatmul = false;
+    bool readsSeveral = false;  // Tiling structs.
 };
 
 // Compiles it on first use.

@@ -74,6 +74,9 @@ private:
     const Allocation* tilingData = nullptr;
     TilingLayout kernelLayout;
     std::set<std::tuple<Site, TilingDescriber, const void*>> compared;
+    // A kernel with a struct for each key may read the default one first, and not use it.
+    std::vector<Finding> doubts;
+    bool hasAgreed = false;
 };
 
 Launcher* launcher = nullptr;
@@ -176,6 +179,7 @@ void Launcher::recordTiling() const {
         device::JsonObject()
             .text("type", "tiling")
             .number("launch", device::currentTask().launch)
+            .place("at", tiling.dataAt.site)
             .text("operator", table.name)
             .number("key", tiling.key)
             .raw("template_arguments", plan.variant->arguments)
@@ -220,6 +224,8 @@ void Launcher::run() {
         call, stream,
         {plan.variant->description.kernel, plan.tiling.blocks, {{bytes, bytes + arguments.size() * sizeof(uint8_t*)}}});
     launcher = nullptr;
+    if (hasAgreed) doubts.clear();
+    for (Finding& each : doubts) each.report();
     if (device::isRecording()) recordTiling();
 
     if (shared != 0) device::transfer(call, stream.order, work.workspace + reserved, copy + reserved, shared);
@@ -236,13 +242,10 @@ void Launcher::run() {
 void Launcher::compare(Call at, const TilingLayout& read, size_t begin, size_t end, bool isWhole) {
     const Tiling& tiling = plan.tiling;
     const auto report = [&](const char* name, Outcome outcome, const std::string& kernel, const std::string& host) {
-        Finding(at, name, outcome)
-            .warning(outcome == Outcome::Harmless)
-            .fact("name", table.name)
-            .fact("kernel", kernel)
-            .fact("host", host)
-            .related("written", tiling.dataAt)
-            .report();
+        Finding finding(at, name, outcome);
+        finding.warning(outcome == Outcome::Harmless).related("written", tiling.dataAt);
+        finding.fact("name", table.name).fact("kernel", kernel).fact("host", host);
+        plan.variant->readsSeveral ? doubts.push_back(finding) : finding.report();
     };
     const std::string size = format("%zu bytes", tiling.data.size());
     for (const TilingLayout::Field& field : read.fields) {
@@ -256,6 +259,8 @@ void Launcher::compare(Call at, const TilingLayout& read, size_t begin, size_t e
     const bool isShorter = isWhole && !tiling.layout.fields.empty() && tiling.layout.fields.back().end() > end;
     if (isShorter || (end > rounded && !tiling.data.empty())) {
         report("invalid-argument/tiling-struct-size", Outcome::Harmless, format("%zu bytes", end), size);
+    } else if (isWhole) {
+        hasAgreed = true;
     }
 }
 

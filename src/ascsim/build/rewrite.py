@@ -65,6 +65,7 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
         if tokens[start] in ("asm", "__asm__") and tokens[index + 1] == ")":
             tokens.erase(range(start + 1, index + 2))
             tokens.replace(start, "__builtin_trap()")
+    _end_statements_at_assertions(tokens)
     rewrite_arrays(tokens, functions)
     rewrite_block_locals(tokens)
     kinds, kernels = kernel_kinds(tokens, functions, options), []
@@ -80,6 +81,21 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
     exports = export_kernels(tokens, kernels, options) if options.exports else []
     rewrite_launches(tokens, [each.name for each in exports if not each.deduces])
     return Rewritten(functions, exports, any(kind in CUBE_KINDS for kind in kinds.values()))
+
+
+def _end_statements_at_assertions(tokens: Tokens) -> None:
+    """On the device ASSERT expands to nothing, so real kernels get away with one semicolon for it and its neighbour."""
+    for call in tokens.find("failDebugAssertion"):
+        start = next(
+            (each for each in range(call, 0, -1) if tokens[each] == "do" and tokens.partner(each + 1) > call), 0
+        )
+        before = start - 1
+        opens_body = tokens[before] == ")" and tokens[tokens.partner(before) - 1] in ("if", "for", "while", "constexpr")
+        if start and not opens_body and tokens[before] not in (";", "{", "}", ":", "else", "do"):
+            tokens.replace(start, "; do")
+        end = tokens.partner(tokens.partner(start + 1) + 2)
+        if start and tokens[end + 1] != ";":
+            tokens.replace(end, ");")
 
 
 def _check_qualifiers(tokens: Tokens, chip: Chip) -> None:

@@ -18,6 +18,7 @@ from ascsim.run.program import RunOptions, forwarding_signals
 from ascsim.run.sources import is_program
 from ascsim.tune import summary
 from ascsim.tune.definitions import TuneError
+from ascsim.tune.operators import Operators
 from ascsim.tune.parameters import gather
 from ascsim.tune.samplers import Grid, Guided, size_of
 from ascsim.tune.search import Budget, Memory, Search, explore
@@ -76,7 +77,7 @@ def _tune(
 ) -> int:
     deadline = given["seconds"] and time.monotonic() + given["seconds"]
     build = options.build_options(given)
-    target = Sources(sources, build)
+    target = (Operators if any(each.is_dir() for each in sources) else Sources)(sources, build)
     parameters = gather(given["wanted"], target.files, build.defines, build.chip)
     if not parameters:
         raise TuneError(_NOTHING_TO_TUNE)

@@ -1,4 +1,4 @@
-"""How a compiler, or another `ascsim`, hands its result to the `ascsim exec` above it: a file beside the record."""
+"""How a compiler, or another `ascsim`, hands its result to the `ascsim` above it: a file beside the record."""
 
 import json
 import os
@@ -29,8 +29,17 @@ def hand_over(result: Result) -> None:
             Path(folder, f"{time.time_ns()}-{os.getpid()}.result").write_text(json.dumps(document), "ascii")
 
 
-def handed_over(folder: Path, names: Names) -> Result:
-    """All the results in one, with each thing once. How each program exited is left to the command."""
+def take_over(result: Result, folder: Path, names: Names) -> None:
+    """Adds all that was handed over, with each thing once. How each program exited is left to the command."""
+    built = _handed_over(folder, names)
+    result.findings[:0] = built.findings
+    result.unsupported[:0] = built.unsupported
+    result.launches += built.launches
+    result.build_error, result.compile_errors = built.build_error, built.compile_errors
+    result.suppressed += built.suppressed
+
+
+def _handed_over(folder: Path, names: Names) -> Result:
     result = Result()
     for path in sorted(folder.glob("*.result")):
         # The writer may have been killed.

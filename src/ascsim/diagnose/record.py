@@ -13,6 +13,7 @@ from ascsim.diagnose.buffers import bare_name, buffer_name, declaration
 from ascsim.diagnose.model import Finding, Operand, Related, Result, Step, Unsupported
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.symbols import UNKNOWN, Place, Symbols
+from ascsim.diagnose.tiling import attach_tilings
 from ascsim.diagnose.wording import Wording
 
 VERSION = 1
@@ -69,7 +70,9 @@ def _places(value: object) -> Iterator[Place]:
 def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result) -> None:
     modules = {entry["id"]: entry["path"] for entry in entries["module"]}
     symbols = Symbols(
-        modules, _places([entries[kind] for kind in ("finding", "unsupported", "trace", "memory", "timing")]), names
+        modules,
+        _places([entries[kind] for kind in ("finding", "unsupported", "trace", "memory", "timing", "tiling")]),
+        names,
     )
     known_names: dict[tuple[int, ...], str] = {}
     findings = {entry["id"]: _finding(entry, symbols, known_names) for entry in entries["finding"]}
@@ -86,9 +89,7 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
     for entry in entries["unsupported"]:
         location = symbols.innermost(entry["at"], *entry.get("stack", ()))
         result.unsupported.append(Unsupported(entry["name"], None if location == UNKNOWN else location))
-    for entry in entries["tiling"]:
-        with suppress(IndexError):
-            entries["launch"][entry.pop("launch")]["tiling"] = entry
+    attach_tilings(entries, findings, symbols)
     result.launches += entries["launch"]
     if entries["memory"]:
         from ascsim.diagnose.memory import resolve_maps

@@ -28,6 +28,9 @@ _ATTRIBUTE_TYPES = {
     "ListInt": "const aclIntArray*",
 }
 _ARRAYS = ("Integers", "Floats", "Bools")
+# Each function has a second symbol, which its header names. So a built-in operator of the same name never stands in for
+# it, though -lascendcl has those too and may come first.
+_OWN = "__custom"
 _LAST = ("workspaceSize", "executor")
 
 
@@ -122,8 +125,9 @@ def headers_of(definition: Definition) -> dict[str, str]:
     headers = {}
     functions = functions_of(definition)
     for name in dict.fromkeys(function.second_phase for function in functions):
-        both = [_declarations(function) for function in functions if function.second_phase == name]
-        declared = "".join(f"ASCSIM_ACL {each};\n\n" for each in (*(first for first, _ in both), both[0][1]))
+        own = [function for function in functions if function.second_phase == name]
+        named = {each.first_phase: _declarations(each)[0] for each in own} | {name: _declarations(own[0])[1]}
+        declared = "".join(f'ASCSIM_ACL {text} __asm__("{each}{_OWN}");\n\n' for each, text in named.items())
         headers[f"aclnn_{snake_case(name.removeprefix('aclnn'))}.h"] = (
             f"/* Generated from the definition of {definition.name}. */\n#pragma once\n\n"
             '#include "aclnn/acl_meta.h"\n\n'
@@ -198,9 +202,15 @@ def _bodies(definition: Definition) -> Iterator[str]:
             f'    return ascsim_plan_operator(ASCSIM_CALL(__func__), &ascsim_package, "{definition.name}", '
             f"ascsimArguments, {int(function.takes_tensors)}, workspaceSize, executor);\n}}"
         )
+        yield _alias(function.first_phase)
         if not function.takes_tensors:
             call = "ascsim_execute_operator(ASCSIM_CALL(__func__), workspace, workspaceSize, executor, stream)"
             yield f"ASCSIM_EXPORT {second} {{ return {call}; }}"
+            yield _alias(function.second_phase)
+
+
+def _alias(name: str) -> str:
+    return f'ASCSIM_EXPORT decltype({name}) {name}{_OWN} __attribute__((alias("{name}")));'
 
 
 def package_source(definitions: Sequence[Definition], exported: Iterable[Definition]) -> str:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.driver import Program, build
+from ascsim.build.driver import Program, build, check_source
 from ascsim.build.errors import BuildError, Complaint, SourceError
 from ascsim.build.options import BuildOptions
 from ascsim.operators.includes import reachable
 from ascsim.operators.installed import HEADERS, LIBRARY, installed_packages, places_searched
+from ascsim.operators.project import Project
 
 _HEADER = re.compile(r"aclnn_\w+\.h")
 
@@ -19,24 +20,39 @@ def build_with_operators(sources: Sequence[Path], options: BuildOptions) -> tupl
     """Each folder is a project. Also returns what the device's compiler would refuse in them. Raises BuildError."""
     folders = [each for each in sources if each.is_dir()]
     files = [each for each in sources if each not in folders]
-    refusals: Sequence[Mapping[str, Any]] = ()
-    if folders:
-        from ascsim.operators.folders import project_of
-        from ascsim.operators.package import build_package
+    if not folders:
+        return _build_with_installed(files, options), ()
+    from ascsim.operators.folders import project_of
 
-        project = project_of(folders, options.chip)
-        if not files:
-            raise BuildError(f"an operator needs a program that calls it, as in `ascsim run {folders[0]} main.cpp`")
-        package = build_package(project, options)
-        files.append(package.object())
-        refusals = package.refusals
-        options = replace(options, chip=package.chip, include_dirs=(*options.include_dirs, str(package.include_dir)))
+    project = project_of(folders, options.chip)
+    if not files:
+        raise BuildError(f"an operator needs a program that calls it, as in `ascsim run {folders[0]} main.cpp`")
+    return build_with_project(project, files, options)
+
+
+def build_with_project(
+    project: Project, files: Sequence[Path], options: BuildOptions
+) -> tuple[Program, Sequence[Mapping[str, Any]]]:
+    """The package becomes part of the program. Raises BuildError."""
+    from ascsim.operators.package import build_package
+
+    for file in files:
+        check_source(file)
+    package = build_package(project, options)
+    options = replace(options, chip=package.chip, include_dirs=(*options.include_dirs, str(package.include_dir)))
+    return _build_with_installed([*files, package.object()], _without_package_library(options)), package.refusals
+
+
+def _without_package_library(options: BuildOptions) -> BuildOptions:
+    return replace(options, libraries=tuple(each for each in options.libraries if each != "cust_opapi"))
+
+
+def _build_with_installed(files: Sequence[Path], options: BuildOptions) -> Program:
     vendors = _installed_for(files, options)
-    if folders or vendors:
-        options = replace(options, libraries=tuple(each for each in options.libraries if each != "cust_opapi"))
+    options = _without_package_library(options) if vendors else options
     options = replace(options, include_dirs=(*options.include_dirs, *(str(each / HEADERS) for each in vendors)))
     try:
-        return build([*files, *(each / LIBRARY for each in vendors)], options), refusals
+        return build([*files, *(each / LIBRARY for each in vendors)], options)
     except SourceError as error:
         raise SourceError(*map(_explained, error.complaints)) from error
 

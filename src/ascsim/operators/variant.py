@@ -151,8 +151,18 @@ class Row:
             "arguments": choice.arguments,
             "ignores_key": choice.ignores_key,
             "serves_matmul": serves_matmul and len(units) > 1 and choice.kind != "Cube" and not self._has_branches(),
+            "reads_several": len(self._structs_read(struct)) > 1,
             "refusals": [refusal for unit in units for refusal in unit.facts["refusals"]],
         }
+
+    def _structs_read(self, default: str | None) -> set[str | None]:
+        tokens = self._tokens
+        named = {
+            tokens[tokens.split(tokens.inside(call + 1))[0].stop - 1]
+            for call in tokens.find(*_READERS)
+            if tokens.inside(call + 1)
+        }
+        return {*named, *(default and default.rpartition("::")[2] for _ in tokens.find("__ascsim_reads_default__"))}
 
     def _has_branches(self) -> bool:
         """Whether some keys may run no Matmul, though others do."""

@@ -1,15 +1,17 @@
 """Makes a profile from what a run recorded."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import readable, source_lines
 from ascsim.profile.launch import launch_of
-from ascsim.profile.model import Launch, Machine, Profile
+from ascsim.profile.model import Launch, Machine, Profile, Tiling
 from ascsim.spec.chips import Chip, default_chip, find_chip
 from ascsim.spec.costs import calibration_of, costs_of
 
 LONGEST_SOURCE_LINES = 100_000
+_OTHER_TILING = "The tiling is that of the first of these launches. Others do the same work with other values."
 _NOTES = {
     "measured": "Times are predicted, by a model fitted to published timings of a chip with these figures.",
     "scaled": "Times are predicted, by a model fitted to published timings of a chip with the same cores, "
@@ -33,7 +35,11 @@ def profile_of(result: Result, program: str, changed_costs: Mapping[str, float] 
                 distinct.append(launch_of(timing, own, {**costs_of(own), **(changed_costs or {})}))
                 files |= dict.fromkeys(each["location"].file for each in (timing, *timing["calls"], *timing["regions"]))
                 distinct[-1].notes += [] if own == chip else [f"This launch ran on {own.name}."]
+                distinct[-1].tiling = _tiling(timing)
             order.append(first + timing["number"])
+            launch = distinct[order[-1]]
+            if _tiling(timing) != launch.tiling and _OTHER_TILING not in launch.notes:
+                launch.notes.append(_OTHER_TILING)
     return Profile(
         chip=chip.name,
         machine=_machine(chip, changed_costs or {}),
@@ -43,6 +49,10 @@ def profile_of(result: Result, program: str, changed_costs: Mapping[str, float] 
         order=order,
         sources=_sources(files),
     )
+
+
+def _tiling(timing: Mapping[str, Any]) -> Tiling | None:
+    return Tiling(**timing["tiling"]) if "tiling" in timing else None
 
 
 def _machine(chip: Chip, changed_costs: Mapping[str, float]) -> Machine:

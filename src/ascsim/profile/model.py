@@ -140,6 +140,16 @@ class Roofline(Struct):
     peak_rate: float  # With all the chip's cores, for this mix of types.
 
 
+class Tiling(Struct):
+    """What a custom operator's tiling function chose. A field of a nested struct has a name such as "cube.baseM"."""
+
+    operator: str
+    key: int
+    template_arguments: dict[str, str]
+    workspace_bytes: int
+    values: dict[str, int | float | str | list[int | float | str]]  # A real that is not finite is a string.
+
+
 class Launch(Struct, kw_only=True):
     """One launch. Shares are from 0 to 1, and None where the launch has nothing of the sort."""
 
@@ -163,6 +173,7 @@ class Launch(Struct, kw_only=True):
     notes: list[str]  # Sentences that a report must show, such as that Matmul's schedule is ascsim's own.
     cores: list[Core]
     location: Place | None = None  # Of the call that launched it.
+    tiling: Tiling | None = None
     # A program's later launches have none of these.
     sites: list[Site] = field(default_factory=list)
     timelines: list[Timeline] = field(default_factory=list)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from ascsim.diagnose.handover import handed_over
+from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.sources import Names
@@ -33,12 +33,8 @@ def run_command(words: Sequence[str], options: RunOptions) -> Result:
             return Result(build_error=f"cannot run {words[0] or repr('')}: {error.strerror}")
         except RecordError as error:
             return Result(build_error=str(error))
-        built = handed_over(record, Names())
-    result.findings[:0] = built.findings
-    result.unsupported[:0] = built.unsupported
-    result.launches += built.launches
-    result.build_error, result.compile_errors = built.build_error, built.compile_errors
-    result.suppressed, result.exit_code = built.suppressed, code
+        take_over(result, record, Names())
+    result.exit_code = code
     if code is None:
         result.failure = f"the command did not end within {options.timeout:g} s"
     elif code < 0:

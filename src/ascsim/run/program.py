@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.sources import Names
@@ -60,6 +61,7 @@ def run_program(program: Path, options: RunOptions, names: Names) -> Result:
             command = under_gdb(command, record) if options.gdb else command
             code = _wait(command, options.variables(record), options)
             result = read_record(record, names)
+            take_over(result, record, names)
         except OSError as error:
             return Result(build_error=f"cannot run {program}: {error.strerror}")
         except (RecordError, NoDebuggerError) as error:

@@ -1,13 +1,12 @@
 """Builds sources, with the outcome as a result."""
 
-import re
+import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES, build
-from ascsim.build.errors import BuildError, UnsupportedError
+from ascsim.build.errors import BuildError, SourceError, UnsupportedError
 from ascsim.build.options import BuildOptions
 from ascsim.build.unit import Unit
 from ascsim.diagnose.model import CompileError, Finding, Result, Unsupported
@@ -27,23 +26,18 @@ def build_sources(sources: Sequence[Path], options: BuildOptions) -> tuple[Path 
 def build_program(sources: Sequence[Path], options: BuildOptions) -> tuple[Path, Result]:
     """The same, but it raises BuildError."""
     names = Names(sources)
-    refusals: Sequence[Mapping[str, Any]] = ()
-    if any(map(_involves_operators, sources)):
-        from ascsim.operators.programs import build_with_operators
+    if not any(map(os.path.isdir, sources)):
+        try:
+            program = build(sources, options)
+            return program.path, Result(findings=refusals_of(program.units, names))
+        except SourceError as error:
+            # It may want the header of a custom operator that is installed.
+            if not any("aclnn_" in each.message for each in error.complaints):
+                raise
+    from ascsim.operators.programs import build_with_operators
 
-        program, refusals = build_with_operators(sources, options)
-    else:
-        program = build(sources, options)
+    program, refusals = build_with_operators(sources, options)
     return program.path, Result(findings=refusals_of(program.units, names) + refused(refusals, names))
-
-
-def _involves_operators(source: Path) -> bool:
-    """Whether it is an operator project, or names the header of a custom operator."""
-    with suppress(OSError):
-        if source.suffix.lower() in SOURCE_SUFFIXES and source.is_file():
-            return re.search(rb'include\s*["<]aclnn_', source.read_bytes()) is not None
-        return source.is_dir()
-    return False
 
 
 def failed_build(error: BuildError, names: Names) -> Result:
@@ -104,5 +98,5 @@ def run_sources(sources: Sequence[Path], build_options: BuildOptions, run_option
     if program is None:
         return built
     result = run_program(program, run_options, Names(sources))
-    result.findings[:0] = built.findings
+    result.findings[:0] = [each for each in built.findings if each not in result.findings]
     return result

@@ -56,4 +56,4 @@ def _answer(folder: Path, operator: str, chip_name: str, row: int, key: int) -> 
 
         messages.refuse(operator, (), facts["refusals"])
     yield from (f"library {variant.library}", f"arguments {json.dumps(facts['arguments'])}")
-    yield from (name.replace("_", "-") for name in ("ignores_key", "serves_matmul") if facts[name])
+    yield from (name.replace("_", "-") for name in ("ignores_key", "serves_matmul", "reads_several") if facts[name])

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result, Status
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.suppress import suppress as suppress_findings
@@ -110,6 +111,7 @@ class Runner:
         variables = replace(self.options, environment=environment, profiling=Profiling(details=False)).variables(record)
         code, said = self._wait([*built.command, *self.options.arguments], folder, variables)
         result = read_record(record, self.target.names)
+        take_over(result, record, self.target.names)
         result.findings[:0] = built.result.findings
         suppress_findings(result, self.ignored)
         done = work.read_work(record)

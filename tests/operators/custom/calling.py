@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from operators import harness
 
+from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import read_record
 from ascsim.diagnose.sources import Names
@@ -48,7 +49,9 @@ def call(library, name, *arguments, env=None):
     with tempfile.TemporaryDirectory() as record, ProcessPoolExecutor(1, _PROCESSES) as worker:
         variables = {"ASCSIM_RECORD_DIR": record, "TESTED_PACKAGE": str(library), **(env or {})}
         answer = worker.submit(_call, variables, name, arguments).result(timeout=200)
-        return Called(*answer, read_record(Path(record), Names()))
+        result = read_record(Path(record), Names())
+        take_over(result, Path(record), Names())
+        return Called(*answer, result)
 
 
 def place(path, marker):

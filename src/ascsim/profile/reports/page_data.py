@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
+from ascsim.diagnose.tiling import tiling_rows
 from ascsim.profile.model import Core, Launch, Timeline
 from ascsim.profile.reports import buffers, regions, words
 from ascsim.profile.reports.comparison import FIGURES, Comparison
@@ -112,6 +113,9 @@ def _launch(group: Alike, budget: Budget, spans: int) -> Data:
         "count": len(group.numbers),
         "low": {"dma_efficiency": words.has_low_dma(launch), "vector_utilization": words.has_low_vector(launch)},
         "advice": [replace(each, facts={}) for each in cuts.first(launch.advice, budget.rows, "the suggestions")],
+        "tiling": cuts.first(tiling_rows(asdict(launch.tiling)), budget.lines, "the tiling's values")
+        if launch.tiling
+        else [],
         "notes": cuts.first(launch.notes, budget.rows, "the notes"),
         "roofline": launch.roofline[: budget.rows + 1],
         "lines": [replace(line, calls=line.calls[:4]) for line in lines],

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import asdict
+
 from ascsim.diagnose.text import plural
+from ascsim.diagnose.tiling import describe_tiling
 from ascsim.profile.model import Launch, Pipe, Place, Profile
 from ascsim.profile.reports import layout, regions, words
 from ascsim.profile.reports.groups import Alike, Selection
@@ -13,6 +16,7 @@ MOST_KERNELS = 12
 MOST_LINES = 6
 MOST_REGIONS = 30
 MOST_ADVICE = 8
+MOST_TILING_VALUES = 60
 DEEPEST_INDENT = 12
 
 
@@ -48,6 +52,7 @@ def _launch(selection: Selection, group: Alike) -> list[str]:
         *layout.heading(group),
         *layout.table(list(_figures(group)), "<<", 2),
         *layout.notes(launch),
+        *layout.section("Tiling", _tiling(launch)),
         *layout.section("Pipes (busy time, a mean over the cores)", _pipes(launch)),
         *layout.section("Longest lines", _lines(selection, launch)),
         *layout.section("Regions", _regions(launch)),
@@ -73,6 +78,12 @@ def _figures(group: Alike) -> Iterator[list[str]]:
         if share is not None:
             yield [name, percent(share) + (f" <- low: below {floor:.0%}" if floor else "")]
     yield ["Balance between cores", f"{percent(launch.balance)} over {plural(len(launch.cores), 'core')}"]
+
+
+def _tiling(launch: Launch) -> list[str]:
+    if launch.tiling is None:
+        return []
+    return layout.paragraph(describe_tiling(asdict(launch.tiling), MOST_TILING_VALUES), 4)
 
 
 def _pipes(launch: Launch) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from ascsim.profile.model import Launch, Timeline
 from ascsim.profile.reports import regions, words
@@ -33,6 +34,7 @@ class _Writer:
     def launch(self, launch: Launch, number: int, first: int) -> None:
         facts: Event = {"launch": number, "blocks": launch.blocks, "bound": launch.bound}
         facts |= {"like launch": first} if first != number else {}
+        facts |= {"tiling": asdict(launch.tiling)} if launch.tiling and first == number else {}
         self._slice("launches (predicted)", "kernels", "launch", launch.kernel, 0, launch.time_us * 1000, facts)
         if number == first and launch.timelines:
             for core in launch.cores:

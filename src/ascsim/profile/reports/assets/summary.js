@@ -27,6 +27,11 @@ function figuresView(launch) {
   );
 }
 
+function tilingView(launch) {
+  const items = launch.tiling.map(([name, value]) => el("span", {}, muted(`${name} `), value));
+  return items.length > 0 && panel("tiling", "Tiling", "As the tiling function chose it", el("div.row.wide", {}, items));
+}
+
 function adviceItem(advice, timeNow, where) {
   const gain = el("div", {}, el("div.gain", {}, `${advice.gain.toFixed(2)}×`), el("small.muted", {}, "predicted gain"));
   const head = el("div.row.wide", {}, el("span.tag", {}, advice.id), placeLink(advice.location), quote(advice.location), where);

@@ -23,7 +23,15 @@ PortsTiling& Start(gert::TilingContext* context) {
     return tiling;
 }
 
-ge::graphStatus TilePlain(gert::TilingContext* context) { return Start(context), ge::GRAPH_SUCCESS; }
+ge::graphStatus TileStep(gert::TilingContext* context) {
+    const int64_t count = context->GetInputShape(0)->GetStorageShape().GetShapeSize();
+    if (count > 2) return Start(context), ge::GRAPH_SUCCESS;
+    context->SetBlockDim(1);
+    context->SetTilingKey(count);
+    // For two numbers it is the wrong one.
+    context->GetTilingData<OneTiling>()->step = 0.5;
+    return ge::GRAPH_SUCCESS;
+}
 
 ge::graphStatus TileBlend(gert::TilingContext* context) {
     PortsTiling& tiling = Start(context);
@@ -79,7 +87,7 @@ struct Step : OpDef {
     explicit Step(const char* name) : OpDef(name) {
         Input("x").DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
         Output("x").DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
-        AICore().SetTiling(TilePlain).AddConfig("ascend910b");
+        AICore().SetTiling(TileStep).AddConfig("ascend910b");
     }
 };
 

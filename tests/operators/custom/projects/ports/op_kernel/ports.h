@@ -11,3 +11,7 @@ struct PortsTiling {
         uint32_t cores;
     } inner;
 };
+
+struct OneTiling {
+    float step;
+};
