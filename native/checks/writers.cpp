@@ -1,7 +1,10 @@
 // For Python: which call last wrote each byte of global memory, and what a launch overwrote.
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <cstring>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "ascsim/embedding.h"
@@ -20,14 +23,31 @@ namespace {
 constexpr unsigned pageBits = 16;
 constexpr uint64_t savedPageBytes = 16384;
 constexpr size_t mostRanges = 20000;
-constexpr size_t largestKeptBuffer = size_t{256} << 20;
+constexpr size_t mostSparePages = (size_t{256} << 20) / savedPageBytes;
 
 // A copy of part of a page. Bytes that held no value need none.
 struct Saved {
     Allocation* allocation;
     uint64_t begin, end;
-    std::optional<size_t> copy;
+    const uint8_t* copy;
 };
+
+struct alignas(64) Page {
+    uint8_t bytes[savedPageBytes];
+};
+
+// The copy is hardly ever read, so it goes past the caches.
+void copyAway(Page& to, const uint8_t* from, size_t bytes) {
+#ifdef __SSE2__
+    if (bytes == sizeof to) {
+        for (size_t i = 0; i < sizeof to / sizeof(__m128i); ++i) {
+            _mm_stream_si128(reinterpret_cast<__m128i*>(&to) + i, _mm_load_si128(reinterpret_cast<const __m128i*>(from) + i));
+        }
+        return;
+    }
+#endif
+    std::memcpy(to.bytes, from, bytes);
+}
 
 struct Written {
     RangeMap<uint32_t> sites{pageBits};
@@ -63,8 +83,8 @@ public:
         for (const Saved& each : saved) {
             if (!restores || each.allocation == nullptr) continue;
             uint8_t* const start = each.allocation->start + each.begin;
-            if (each.copy) {
-                std::memcpy(start, &copies[*each.copy], each.end - each.begin);
+            if (each.copy != nullptr) {
+                std::memcpy(start, each.copy, each.end - each.begin);
             } else {
                 std::memset(start, 0, each.end - each.begin);
             }
@@ -73,8 +93,8 @@ public:
         }
         keeps = false;
         saved.clear();
-        copies.clear();
-        if (copies.capacity() > largestKeptBuffer) copies.shrink_to_fit();
+        pagesInUse = 0;
+        if (pages.size() > mostSparePages) pages.resize(mostSparePages);
     }
 
     std::string describe(const void* address, uint64_t bytes) const {
@@ -121,10 +141,12 @@ private:
                 if (std::exchange(written.savedIn[page], round) == round) continue;
                 const uint64_t begin = std::max(page * savedPageBytes, lead) - lead;
                 const uint64_t end = std::min((page + 1) * savedPageBytes - lead, allocation.paddedBytes);
-                Saved& entry = saved.emplace_back(Saved{&allocation, begin, end, {}});
+                Saved& entry = saved.emplace_back(Saved{&allocation, begin, end, nullptr});
                 if (allocation.written.none(begin, end)) continue;
-                entry.copy = copies.size();
-                copies.insert(copies.end(), allocation.start + begin, allocation.start + end);
+                if (pagesInUse == pages.size()) pages.emplace_back(new Page);
+                Page& copy = *pages[pagesInUse++];
+                copyAway(copy, allocation.start + begin, end - begin);
+                entry.copy = copy.bytes;
             }
         });
     }
@@ -133,7 +155,8 @@ private:
     bool keeps = false;
     uint64_t round = 0;
     std::vector<Saved> saved;
-    std::vector<uint8_t> copies;
+    std::vector<std::unique_ptr<Page>> pages;
+    size_t pagesInUse = 0;
 };
 
 Writers* writers = nullptr;

@@ -1,4 +1,6 @@
 // What a framework keeps on top of ACL: a current device and stream, storage, and operators that the host computes.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <deque>
 #include <utility>
@@ -18,6 +20,9 @@ constexpr uint64_t mostLingeringBytes = uint64_t{128} << 20;
 // A tensor with more runs is taken as all that it spans.
 constexpr int64_t mostRuns = 1 << 16;
 constexpr size_t pooledStreams = 32;
+constexpr uint64_t hugePageBytes = uint64_t{2} << 20;
+// MREMAP_DONTUNMAP. Linux before 5.7 refuses it, which changes nothing but the speed.
+constexpr int leavesMapped = 4;
 
 struct Usage {
     uint64_t bytes = 0, peak = 0;
@@ -35,12 +40,26 @@ void*& chosenStream(int32_t deviceId) {
 }
 
 // The framework's allocator orders reuse, so freeing races with nothing.
-void freeOldest() {
-    const device::Allocation& allocation = *lingering.front();
-    lingering.pop_front();
+void freeLingering(size_t index = 0) {
+    const device::Allocation& allocation = *lingering[index];
+    lingering.erase(lingering.begin() + index);
     lingeringBytes -= allocation.bytes;
     nextHostTask();
     giveBack({nullptr, "the allocator"}, {0, everythingSoFar()}, allocation);
+}
+
+// Fresh pages cost more than most kernels' work on them, so large storage takes over those of one that has ended.
+void inheritPages(const device::Allocation& heir) {
+    if (heir.bytes < 2 * hugePageBytes) return;
+    const auto pagesOf = [](const device::Allocation& allocation) {
+        return allocation.start - reinterpret_cast<uintptr_t>(allocation.start) % hugePageBytes;
+    };
+    for (size_t index = 0; index + fewestLingering < lingering.size(); ++index) {
+        if (lingering[index]->bytes != heir.bytes) continue;
+        const uint64_t bytes = heir.bytes / hugePageBytes * hugePageBytes;
+        mremap(pagesOf(*lingering[index]), bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED | leavesMapped, pagesOf(heir));
+        return freeLingering(index);
+    }
 }
 
 void release(const void* address) {
@@ -50,7 +69,7 @@ void release(const void* address) {
     const device::Allocation* allocation = lingering.emplace_back(device::allocationNear(address));
     usage[deviceId].bytes -= allocation->bytes;
     lingeringBytes += allocation->bytes;
-    while (lingering.size() > (lingeringBytes > mostLingeringBytes ? fewestLingering : mostLingering)) freeOldest();
+    while (lingering.size() > (lingeringBytes > mostLingeringBytes ? fewestLingering : mostLingering)) freeLingering();
 }
 
 // DLPack's DLManagedTensor, with its one length at the end.
@@ -160,17 +179,19 @@ void* ascsim_storage_allocate(int32_t deviceId, uint64_t bytes) {
     return ACL_VALUE(void*, [&](Call call) {
         requireDevice(call, deviceId);
         if (bytes > mostLingeringBytes) {
-            while (lingering.size() > fewestLingering) freeOldest();
+            while (lingering.size() > fewestLingering) freeLingering();
         }
-        void* const address = bytes == 0 ? nullptr : allocate(call, bytes, Use::Plain, deviceId).start;
+        if (bytes == 0) return new Storage(nullptr, deviceId, 0);
+        const device::Allocation& allocation = allocate(call, bytes, Use::Plain, deviceId);
+        inheritPages(allocation);
         usage[deviceId].peak = std::max(usage[deviceId].peak, usage[deviceId].bytes += bytes);
-        return new Storage(address, deviceId, bytes);
+        return new Storage(allocation.start, deviceId, bytes);
     });
 }
 
 void ascsim_storage_collect() {
     const std::lock_guard guard(device::lock());
-    while (!lingering.empty()) freeOldest();
+    while (!lingering.empty()) freeLingering();
 }
 
 uint64_t ascsim_storage_bytes(int32_t deviceId, bool peak) {

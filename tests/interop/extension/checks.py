@@ -2,14 +2,16 @@
 
 import os
 import unittest
+from importlib import import_module
 
-import probe
 import torch
 import torch_npu
 from torch_npu.testing.common_utils import SupportedDevices, create_common_tensor
 from torch_npu.testing.testcase import TestCase, run_tests
 
 import ascsim
+
+probe = import_module("probe")  # After torch, whose libraries it needs.
 
 
 class Checks(TestCase):
