@@ -52,9 +52,14 @@ const char* ascsim_take_record() {
     return text.empty() ? nullptr : text.c_str();
 }
 
-void ascsim_recover() {
+int ascsim_recover() {
     const std::lock_guard guard(device::lock());
-    for (const auto& stream : allStreams()) stream->held = {}, deviceState(stream->context->device).kernelFailed = false;
+    aclError code = ACL_SUCCESS;
+    for (const auto& stream : allStreams()) {
+        code = std::max(code, std::exchange(stream->held, {}).code);
+        deviceState(stream->context->device).kernelFailed = false;
+    }
+    return code;
 }
 
 void ascsim_set_timing(bool predicts, bool describes) {

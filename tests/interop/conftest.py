@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import ascsim
+from ascsim.toolkit.environment import variables
+from ascsim.toolkit.layout import obtain_toolkit
 
 KERNELS = Path(__file__).with_name("kernels.asc")
 
@@ -26,6 +28,12 @@ def line_of():
         return line
 
     return line_of
+
+
+@pytest.fixture
+def toolkit_environment():
+    """As after `eval "$(ascsim env)"`."""
+    return os.environ | variables(obtain_toolkit(), os.environ)
 
 
 @pytest.fixture

@@ -1,11 +1,7 @@
-import os
 import textwrap
 from pathlib import Path
 
 import pytest
-
-from ascsim.toolkit.environment import variables
-from ascsim.toolkit.layout import obtain_toolkit
 
 HERE = Path(__file__).parent
 START = """\
@@ -30,11 +26,9 @@ stream = ok(acl.rt.create_stream())
 
 
 @pytest.fixture
-def run(script):
-    """As after `eval "$(ascsim env)"`."""
-
+def run(script, toolkit_environment):
     def run(text):
-        done = script(START + textwrap.dedent(text), env=variables(obtain_toolkit(), os.environ))
+        done = script(START + textwrap.dedent(text), env=toolkit_environment)
         assert done.returncode == 0, done.stderr
         return done
 

@@ -9,8 +9,8 @@ ASCSIM_EXPORT void ascsim_embed(const char* folder);
 ASCSIM_EXPORT void ascsim_use_chip(const char* name);
 // The lines since the last call, or null. A fault that comes again after that is a new finding.
 ASCSIM_EXPORT const char* ascsim_take_record();
-// Drops the errors that streams hold for their next synchronisation.
-ASCSIM_EXPORT void ascsim_recover();
+// Drops the errors that streams hold for their next synchronisation, and returns one of them or 0.
+ASCSIM_EXPORT int ascsim_recover();
 // Whether to predict each launch's time, which events then give, and to record its details.
 ASCSIM_EXPORT void ascsim_set_timing(bool predicts, bool describes);
 

@@ -86,6 +86,7 @@ class Packer:
         if value is None:
             return None
         if type(value) is int and 0 < value < 1 << 64 and lib.ascsim_device_of(value) >= 0:
+            self._staging.has_addresses = True
             return struct.pack_into("Q", into, offset, value)
         if isinstance(value, np.ndarray) or is_tensor(value):
             if isinstance(value, np.ndarray) and (value.dtype.hasobject or value.dtype.kind in "UMmT"):

@@ -11,12 +11,11 @@ class KernelError(RuntimeError):
 
     __module__ = "ascsim"
 
-    def __init__(self, findings: Iterable[Finding]) -> None:
+    def __init__(self, findings: Iterable[Finding], acl_error: int | None = None) -> None:
         self.findings = sorted(findings, key=lambda finding: finding.severity != "error")
-        self.acl_error = next(
-            (each.acl_error for each in self.findings if each.severity == "error" and each.acl_error), None
-        )
-        super().__init__(self.findings)
+        codes = (each.acl_error for each in self.findings if each.severity == "error" and each.acl_error)
+        self.acl_error = acl_error or next(codes, None)
+        super().__init__(self.findings, self.acl_error)
 
     def __str__(self) -> str:
         first = self.findings[0]
@@ -36,10 +35,10 @@ def render(result: Result) -> str:
     return TextRenderer().result(result).rstrip()
 
 
-def error_of(result: Result) -> Exception | None:
-    """In the order of the command's statuses."""
+def error_of(result: Result, code: int = 0) -> Exception | None:
+    """In the order of the command's statuses. A repeat of a finding can stop a kernel, so its `code` may be new."""
     if result.build_error is not None:
         return BuildError(render(result))
     if any(finding.severity == "error" for finding in result.findings):
-        return KernelError(result.findings)
+        return KernelError(result.findings, code)
     return NotImplementedError(render(result)) if result.unsupported else None

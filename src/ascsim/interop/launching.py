@@ -47,7 +47,7 @@ def outcome(name: str, code: int) -> list[Finding]:
     """Raises for a call that has failed or has made an error finding."""
     message = recent_error() if code else ""
     result = session.take() or Result()
-    if (error := error_of(result)) is not None:
+    if (error := error_of(result, code)) is not None:
         raise error
     if code != 0:
         raise RuntimeError(f"{name} failed: {message}")

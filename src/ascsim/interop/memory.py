@@ -97,6 +97,7 @@ class Staging:
     """One launch's memory. A contiguous `npu` tensor is used where it is; anything else is copied."""
 
     def __init__(self, kernel: str) -> None:
+        self.has_addresses = False  # Whether it is also given device memory by address.
         self._kernel = kernel
         self._copied: dict[object, _Copied] = {}
         self._resident: list[Any] = []
@@ -111,7 +112,7 @@ class Staging:
     @property
     def is_in_place(self) -> bool:
         """Whether the kernel could overwrite something of the caller's."""
-        return bool(self._resident)
+        return bool(self._resident) or self.has_addresses
 
     def add(self, name: str, value: Any, into: bytearray, offset: int, *, is_blank: bool = False) -> None:
         """The pointer is written at that offset, now or by `copy_in`."""
@@ -214,7 +215,7 @@ class Staging:
             writers.note(each.value, each.array, each.written)
 
     def free(self, device: int) -> None:
-        if self._allocations:
+        if self._allocations or self.has_addresses:
             lib.aclrtSynchronizeStream(lib.ascsim_current_stream(device))
         while self._allocations:
             call_as("the end of the launch")

@@ -20,7 +20,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "ascsim_embed": (None, c_char_p),
     "ascsim_use_chip": (None, c_char_p),
     "ascsim_take_record": (c_char_p,),
-    "ascsim_recover": (None,),
+    "ascsim_recover": (c_int,),
     "ascsim_set_timing": (None, c_bool, c_bool),
     "ascsim_place": (c_void_p, c_char_p, c_uint32, c_char_p),
     "ascsim_call_from": (None, c_void_p),

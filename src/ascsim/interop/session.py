@@ -115,8 +115,8 @@ class _Session:
         self.poll()
         if code or self.unraised.findings or self.unraised.unsupported:
             result, self.unraised, self._printed = self.unraised, Result(), 0
-            lib.ascsim_recover()
-            raise error_of(result) or RuntimeError(recent_error() or f"ACL returned the error {code}")
+            code = lib.ascsim_recover() or code
+            raise error_of(result, code) or RuntimeError(recent_error() or f"ACL returned the error {code}")
 
     def print_errors(self) -> None:
         """For callers that get codes and no exceptions."""

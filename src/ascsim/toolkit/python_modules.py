@@ -14,7 +14,6 @@ import ascsim.torch
 from ascsim.interop.torch_npu.package import *
 from ascsim.interop.torch_npu.package import __getattr__
 from torch_npu import utils
-sys.modules["torch_npu.npu"] = npu
 __version__ = {TORCH_NPU_VERSION!r}""",
     "torch_npu/utils/__init__": "",
     "torch_npu/utils/cpp_extension": "from ascsim.interop.torch_npu.extension import *",

@@ -51,7 +51,7 @@ class _Call:
     def __init__(self, facts: _Facts) -> None:
         self.facts = facts
         self.index: int | None = None
-        self.words: list[int] = []
+        self.writes: list[int] = []
         self.pairs: dict[int, tuple[Tensor, Tensor]] = {}  # By the id of the one on the device.
         self.written: list[tuple[Tensor, Tensor]] = []
         self.has_host_tensor = False
@@ -87,9 +87,13 @@ class _Call:
         pair = self.pairs[id(tensor)]
         if is_written:
             self.written.append(pair)
-        else:
-            self.words += words_of(tensor, writes=False)
         return pair[1]
+
+    def reads(self) -> list[int]:
+        """An operator may not look at what it overwrites, so only the rest counts."""
+        written = {id(tensor) for tensor, _ in self.written}
+        read = (tensor for tensor, _ in self.pairs.values() if id(tensor) not in written)
+        return [word for tensor in read for word in words_of(tensor, writes=False)]
 
     def take_back(self) -> None:
         for tensor, host in self.written:
@@ -97,7 +101,7 @@ class _Call:
                 result = host.clone()
                 place(tensor, tensor.untyped_storage(), tensor.storage_offset(), result.shape, result.stride())
                 alias(tensor).copy_(result)
-            self.words += words_of(tensor, writes=True)
+            self.writes += words_of(tensor, writes=True)
 
     def up(self, value: Any) -> Any:
         if isinstance(value, (list, tuple)):
@@ -111,7 +115,7 @@ class _Call:
             raise NotImplementedError(f"{self.facts.name}: ascsim's npu device has no sparse or quantised tensors")
         result = like(torch.empty_like(value, device="meta"), index_of(self.index))
         alias(result).copy_(value)
-        self.words += words_of(result, writes=True)
+        self.writes += words_of(result, writes=True)
         return result
 
 
@@ -125,8 +129,7 @@ def compute(operator: Any, function: Callable[..., Any], values: tuple[Any, ...]
     if call.has_host_tensor:
         raise mixed_devices(facts.name, f"npu:{index}", "cpu")
     # Before it computes, so that a kernel's fault is raised first and nothing is half done.
-    announce(facts.name, index, call.words)
-    call.words = []
+    announce(facts.name, index, call.reads())
     try:
         result = function(*host_values, **host_named)
     except RuntimeError as error:
@@ -139,7 +142,7 @@ def compute(operator: Any, function: Callable[..., Any], values: tuple[Any, ...]
         result = function(*host_values, **host_named)
     call.take_back()
     result = call.up(result)
-    announce(facts.name, index, call.words)
+    announce(facts.name, index, call.writes)
     return result
 
 

@@ -1,5 +1,6 @@
 """Tells PyTorch of the device."""
 
+import sys
 from typing import Any
 
 import torch
@@ -16,6 +17,7 @@ _libraries: list[Any] = []
 
 def register() -> None:
     _setup_privateuseone_for_python_backend("npu", backend_module=device)
+    sys.modules["torch.npu.amp"] = autocast
     aten, every = torch.library.Library("aten", "IMPL"), torch.library.Library("_", "IMPL")
     _libraries.extend((aten, every))
     for key, kernels in (

@@ -3,7 +3,7 @@
 import warnings
 
 TESTED = ("2.13",)
-_ADVICE = f"`pip install 'torch=={TESTED[-1]}.*'` installs one that is tested"
+_ADVICE = f"`pip install 'ascsim[torch]'` installs {TESTED[-1]}, which is tested"
 
 
 def require_torch() -> None:

@@ -1,10 +1,19 @@
 """What `import torch_npu` gives."""
 
+import ctypes
+import sys
+from pathlib import Path
 from typing import Any
+
+import torch
 
 from ascsim.interop.npu import device as npu
 
 __all__ = ["get_npu_format", "npu", "npu_dtype_cast", "npu_format_cast"]
+
+# The vendor's library brings this one with it, and so extensions do not link it themselves.
+ctypes.CDLL(str(Path(torch.__file__).with_name("lib") / "libtorch_python.so"), ctypes.RTLD_GLOBAL)
+sys.modules |= {"torch_npu.npu": npu, "torch_npu.npu.amp": npu.amp}
 
 _ND = 2
 # These differ only in name: each holds the elements in their plain order.
