@@ -188,11 +188,14 @@ ASCSIM_FIXPIPE(GlobalTensor)
 ASCSIM_FIXPIPE(LocalTensor)
 #undef ASCSIM_FIXPIPE
 
-// An older form. Kernels name it in code that only the vector side compiles, and that never runs.
+// An older form. A burst is 16 columns of the result, and its length is in blocks.
 template <typename T = int32_t>
 struct FixpipeParams {
-    ASCSIM_HELPER FixpipeParams(uint16_t = 0, uint16_t = 0, uint16_t = 0, uint32_t = 0) {}
+    ASCSIM_HELPER FixpipeParams(uint16_t count = 0, uint16_t length = 0, uint16_t sourceGap = 0, uint32_t stride = 0)
+        : cburstNum(count), burstLen(length), srcStride(sourceGap), dstStride(stride) {}
 
+    uint16_t cburstNum, burstLen, srcStride;
+    uint32_t dstStride;
     struct {
         bool nz2ndEn;
         uint16_t ndNum, srcNdStride, dstNdStride, originalNSize;
@@ -205,9 +208,17 @@ struct FixpipeParams {
     uint8_t unitFlag = 0;
 };
 
-template <typename To, typename T>
-ASCSIM_API void Fixpipe(const To&, const LocalTensor<T>&, const FixpipeParams<T>&) {
-    ascsim_unsupported(ASCSIM_CALL("Fixpipe"), "Fixpipe with FixpipeParams");
+// The units of its other strides are not documented.
+template <template <typename> class To, typename D, typename T>
+ASCSIM_API void Fixpipe(const To<D>& dst, const LocalTensor<T>& src, const FixpipeParams<T>& old) {
+    if (!old.nz2ndParams.nz2ndEn || old.nz2ndParams.ndNum > 1 || old.srcStride != 0)
+        ascsim_unsupported(ASCSIM_CALL("Fixpipe"), "Fixpipe with FixpipeParams, other than one whole matrix to ND");
+    const uint16_t rows = static_cast<uint16_t>(old.burstLen * 2 / sizeof(T));
+    const FixpipeParamsV220 params(old.nz2ndParams.originalNSize, rows, static_cast<uint16_t>((rows + 15) / 16 * 16),
+                                   old.dstStride, old.reluEn, old.quantParams.quantPre,
+                                   static_cast<int64_t>(old.quantParams.deqScalar), 1, 0, 0, old.unitFlag);
+    ascsim_fixpipe(ASCSIM_CALL("Fixpipe"), ascsim::elementType<D>, &dst.view, ascsim::elementType<T>, &src.view, nullptr,
+                   &params, CO2Layout::ROW_MAJOR);
 }
 
 template <typename To, typename T, typename S>

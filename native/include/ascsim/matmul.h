@@ -285,3 +285,19 @@ using MatmulImpl = ascsim::Matmul<ascsim::MatmulMode::Direct, A, B, C, Bias, con
 }  // namespace AscendC
 
 namespace matmul = AscendC;
+
+namespace ascsim {
+
+// A conversion to this is worse than any other, so a kernel's own CeilDiv is never ambiguous with the library's.
+struct AnyCount {
+    constexpr AnyCount(uint32_t count) : value(count) {}
+    uint32_t value;
+};
+
+}  // namespace ascsim
+
+namespace AscendC {
+
+constexpr uint32_t CeilDiv(ascsim::AnyCount a, ascsim::AnyCount b) { return Ceil(a.value, b.value); }
+
+}  // namespace AscendC

@@ -52,6 +52,9 @@ ASCSIM_API void PipeBarrier() {
     ascsim_pipe_barrier(ASCSIM_CALL("PipeBarrier"), static_cast<ascsim::Pipe>(pipe));
 }
 
+// It only keeps the compiler from moving accesses across it.
+inline void Barrier() { __asm__ __volatile__("" ::: "memory"); }
+
 enum class MemDsbT { ALL, DDR, UB, SEQ };
 
 template <MemDsbT>

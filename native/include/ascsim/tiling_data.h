@@ -7,6 +7,10 @@
 // Compares the struct with the one that the host wrote, and copies it unless `to` is null. `describe` may be null.
 ASCSIM_EXPORT void ascsim_read_tiling(ascsim::Call call, void* to, const void* from, size_t offset, size_t bytes,
                                       ascsim::TilingDescriber describe);
+ASCSIM_EXPORT uint64_t ascsim_parameter_base(ascsim::Call call);
+
+// The address of the kernel's arguments, which its tiling data follows.
+ASCSIM_API uint64_t get_para_base() { return ascsim_parameter_base(ASCSIM_CALL("get_para_base")); }
 
 namespace ascsim {
 

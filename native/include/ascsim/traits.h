@@ -1,6 +1,7 @@
 // AscendC::Std, which is a part of the standard library, and the older type traits.
 #pragma once
 
+#include <cstdint>
 #include <tuple>
 #include <type_traits>
 #include <utility>

@@ -100,6 +100,9 @@ struct AscendCUtils {
         if constexpr (isSetMask) ascsim_set_mask_lanes(ASCSIM_CALL("SetVectorMask"), len);
     }
     static ASCSIM_API void ResetMask() { ascsim_set_mask(ASCSIM_CALL("ResetMask"), UINT64_MAX, UINT64_MAX); }
+    static ASCSIM_API int64_t GetRsvdCnt() {
+        return ascsim_vector_result(ASCSIM_CALL("GetRsvdCnt"), ascsim::VectorResult::Gathered);
+    }
     static ASCSIM_API void SetOverflow(uint64_t keepsInfinity) {
         ascsim_set_saturation(ASCSIM_CALL("SetOverflow"), SaturationMode::FLOAT, keepsInfinity == 0);
     }

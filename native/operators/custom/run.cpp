@@ -49,6 +49,7 @@ public:
 
     void run();
     void readTiling(Call at, void* to, const uint8_t* from, size_t offset, size_t bytes, TilingDescriber describe);
+    uint8_t* parameterBase() const { return parameters; }
     bool holdsTiling(const void* address) const { return tilingData->holds(address, 0); }
 
 private:
@@ -72,6 +73,7 @@ private:
     std::vector<std::vector<const BoundTensor*>> tensors;  // By port.
     std::vector<std::vector<uint8_t*>> addresses;
     const Allocation* tilingData = nullptr;
+    uint8_t* parameters = nullptr;
     TilingLayout kernelLayout;
     std::set<std::tuple<Site, TilingDescriber, const void*>> compared;
     // A kernel with a struct for each key may read the default one first, and not use it.
@@ -219,6 +221,10 @@ void Launcher::run() {
     fillOutputs();
 
     const auto* bytes = reinterpret_cast<const uint8_t*>(arguments.data());
+    // The device keeps the tiling data right after the arguments.
+    std::vector<uint8_t> block(bytes, bytes + arguments.size() * sizeof(uint8_t*));
+    block.insert(block.end(), plan.tiling.data.begin(), plan.tiling.data.end());
+    parameters = upload(call, block.data(), block.size()).start;
     launcher = this;
     runtime::launchNow(
         call, stream,
@@ -288,6 +294,12 @@ void runCustom(Call call, runtime::Stream& stream, const Work& work, const Plan&
 }
 
 }  // namespace ascsim::operators
+
+uint64_t ascsim_parameter_base(ascsim::Call call) {
+    using ascsim::operators::launcher;
+    if (launcher == nullptr) ascsim_unsupported(call, "get_para_base outside an operator");
+    return reinterpret_cast<uintptr_t>(launcher->parameterBase());
+}
 
 void ascsim_read_tiling(ascsim::Call call, void* to, const void* from, size_t offset, size_t bytes,
                         ascsim::TilingDescriber describe) {

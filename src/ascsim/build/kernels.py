@@ -68,10 +68,11 @@ def _name_parameter(tokens: Tokens, declaration: range, fallback: str) -> str:
     return fallback
 
 
-def rewrite_launches(tokens: Tokens, loose: Collection[str] = ()) -> None:
+def rewrite_launches(tokens: Tokens, loose: Collection[str] = (), *, has_host: bool = True) -> None:
     """`kernel<<<blocks>>>(x)` becomes `(Launch(blocks), kernel(x))`. A malformed one is left to the compiler.
 
-    The `loose` kernels take their arguments as their aclrtlaunch functions do.
+    The `loose` kernels take their arguments as their aclrtlaunch functions do. An operator's kernel file is built
+    for the device alone, so a launch that was left in it need not even compile.
     """
     for index in tokens.find("<"):
         if tokens[index + 1] != "<" or tokens[index + 2] != "<" or tokens[index - 1] == "operator":
@@ -79,6 +80,10 @@ def rewrite_launches(tokens: Tokens, loose: Collection[str] = ()) -> None:
         close = _configuration_end(tokens, index + 3)
         callee = range(_callee_start(tokens, index - 1), index)
         if close is None or not callee:
+            continue
+        if not has_host:
+            tokens.erase(range(callee.start, tokens.partner(close + 3) + 1))
+            tokens.replace(callee.start, "(void)0")
             continue
         spelling = tokens.spelling(callee)
         if tokens[before_template_arguments(tokens, index - 1)] in loose:

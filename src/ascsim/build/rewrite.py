@@ -79,7 +79,7 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
             opening = function.body.start - 1
             tokens.replace(opening, f"{tokens.current(opening)} using namespace ::ascsim::builtins;")
     exports = export_kernels(tokens, kernels, options) if options.exports else []
-    rewrite_launches(tokens, [each.name for each in exports if not each.deduces])
+    rewrite_launches(tokens, [each.name for each in exports if not each.deduces], has_host=options.standard_headers)
     return Rewritten(functions, exports, any(kind in CUBE_KINDS for kind in kinds.values()))
 
 

@@ -3,13 +3,15 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ascsim.build import cache
+from ascsim.build.tokens import quoted
 from ascsim.spec.custom import element_types, formats
 
+_DEEP_FOLDER = "_/_/_/_"
 _WIDTHS = {2: "half", 4: "float", 8: "double"}
 
 
@@ -37,6 +39,7 @@ class Kernel:
     debug: bool
     compiler: str | None
     only_keys: list[int]  # With none, all.
+    borrowed: dict[str, str] = field(default_factory=dict)  # Other operators' headers, by how they are included.
 
     def macros(self, row: int) -> dict[str, str]:
         """What a row of types and formats defines."""
@@ -67,7 +70,7 @@ class Bundle:
     def with_sources(self, kernel: Kernel) -> Kernel:
         """The kernel in its own files while they are as they were, so that findings name them; else in copies."""
         if all(_holds(path, text) for path, text in self.files.items()):
-            return kernel
+            return _with_borrowed(kernel, "")
 
         def fill(folder: Path) -> None:
             for path in (each for other in self.kernels for each in other.include_dirs):
@@ -77,12 +80,28 @@ class Bundle:
                 Path(f"{folder}{path}").write_bytes(text.encode("latin-1"))
 
         root = cache.obtain("sources", cache.digest(self.dump()), fill)
-        return replace(
+        copied = replace(
             kernel,
             file=f"{root}{kernel.file}",
             include_dirs=[f"{root}{each}" for each in kernel.include_dirs],
             forced_includes=[f"{root}{each}" if each in self.files else each for each in kernel.forced_includes],
         )
+        return _with_borrowed(copied, str(root))
+
+
+def _with_borrowed(kernel: Kernel, root: str) -> Kernel:
+    """Adds a folder from which each spelling, with its "../", leads to a header that includes the real one."""
+    if not kernel.borrowed:
+        return kernel
+
+    def fill(folder: Path) -> None:
+        (folder / _DEEP_FOLDER).mkdir(parents=True)
+        for spelling, header in kernel.borrowed.items():
+            (folder / _DEEP_FOLDER / spelling).parent.mkdir(parents=True, exist_ok=True)
+            (folder / _DEEP_FOLDER / spelling).write_bytes(f"#include {quoted(Path(root + header))}\n".encode("latin-1"))
+
+    folder = cache.obtain("borrowed", cache.digest(kernel.borrowed, root), fill) / _DEEP_FOLDER
+    return replace(kernel, include_dirs=[*kernel.include_dirs, str(folder)])
 
 
 def _holds(path: str, text: str) -> bool:
@@ -99,16 +118,16 @@ def kernel_structs(tilings: Mapping[str, Any], built_in: set[str]) -> str:
         if tiling["name"] in built_in:
             return
         lines = []
-        for field in tiling["fields"]:
-            if field["kind"] == "s":
-                yield from definitions(field["struct"])
+        for member in tiling["fields"]:
+            if member["kind"] == "s":
+                yield from definitions(member["struct"])
                 # The host gives a struct whole words.
-                lines.append(f"alignas(8) {field['struct']['name']} {field['name']};")
+                lines.append(f"alignas(8) {member['struct']['name']} {member['name']};")
                 lines.append(f"alignas(8) char ascsimAfter{len(lines)}[0];")
             else:
-                kind = _WIDTHS[field["width"]] if field["kind"] == "f" else f"int{field['width'] * 8}_t"
-                count = f"[{field['count']}]" if field["count"] else ""
-                lines.append(f"{'u' * (field['kind'] == 'u')}{kind} {field['name']}{count} = {{}};")
+                kind = _WIDTHS[member["width"]] if member["kind"] == "f" else f"int{member['width'] * 8}_t"
+                count = f"[{member['count']}]" if member["count"] else ""
+                lines.append(f"{'u' * (member['kind'] == 'u')}{kind} {member['name']}{count} = {{}};")
         body = "".join(f"    {line}\n" for line in lines)
         yield tiling["name"], f"struct {tiling['name']} {{\n{body}}};\n"
 

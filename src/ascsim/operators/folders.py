@@ -12,7 +12,7 @@ from pathlib import Path
 from ascsim.build.errors import BuildError
 from ascsim.operators.cmake_text import calls_in, sections
 from ascsim.operators.definition import unit_of
-from ascsim.operators.libraries import library_folders, library_settings
+from ascsim.operators.libraries import library_folders, library_settings, sibling
 from ascsim.operators.project import HostSource, KernelSetting, Project
 from ascsim.spec.chips import Chip
 
@@ -22,6 +22,7 @@ _HANDWRITTEN_API = re.compile(r"aclnn_\w+")
 # A library keeps what is for one generation of chips in a folder or file such as arch22.
 _GENERATION = re.compile(r"(?:^|[/_])arch(\d\d)(?=[/_.])")
 _GENERATIONS = {2201: ("22", "32")}
+_LIBRARY_KEYWORDS = ("OPTYPE", "ACLNNTYPE", "COMPUTE_UNIT", "TILING_DIR", "DISABLE_IN_OPP", "DEPENDENCIES")
 
 
 def project_of(folders: Sequence[Path], chip: Chip) -> Project:
@@ -47,13 +48,18 @@ def _add(project: Project, folder: Path, chip: Chip) -> None:
     shared = [f"-I{each}" for each in library_folders(folder)]
     host_flags = [f"-I{folder / part}" for part in ("op_host", "op_kernel")]
     settings = [KernelSetting(folder=folder / "op_kernel", flags=tuple(shared)), *library_settings(folder)]
+    own = [*_GENERATIONS.get(chip.npu_arch, (str(chip.npu_arch)[:2],))]
+    dependencies: list[str] = []
     for part in ("", "op_host", "op_kernel"):
         for name, arguments in calls_in(folder / part / "CMakeLists.txt", variables):
             settings += kernel_settings(name, arguments, folder / "op_kernel")
             host_flags += _host_flags(name, arguments, folder / part) if part != "op_kernel" else ()
+            given = sections(arguments, *_LIBRARY_KEYWORDS)
+            dependencies += given["DEPENDENCIES"]
+            places = dict(zip(given["COMPUTE_UNIT"], given["TILING_DIR"], strict=False))
+            own += _GENERATION.findall(f"{places.get(unit_of(chip))}/")
     project.kernel_settings += [replace(each, scope=folder) for each in settings]
     project.vendor = variables.get("vendor_name") or project.vendor
-    own = _GENERATIONS.get(chip.npu_arch, (str(chip.npu_arch)[:2],))
     sources = [*_sources(folder / "op_host")]
     for path in sources:
         generations = _GENERATION.findall(str(path.relative_to(folder)))
@@ -61,6 +67,9 @@ def _add(project: Project, folder: Path, chip: Chip) -> None:
         if not _HANDWRITTEN_API.fullmatch(path.stem):
             source = HostSource(path, (*host_flags, *shared))
             (project.spare_sources if is_spare else project.host_sources).append(source)
+    for other in filter(None, (sibling(folder, name) for name in dependencies)):
+        flags = (f"-I{other / 'op_host'}", f"-I{other / 'op_kernel'}", *shared)
+        project.spare_sources += (HostSource(path, flags) for path in _sources(other / "op_host"))
     if not sources:
         raise BuildError(f"{folder / 'op_host'} has no C++ file")
     if any(

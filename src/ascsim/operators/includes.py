@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 _DIRECTIVE = re.compile(
@@ -10,8 +10,13 @@ _DIRECTIVE = re.compile(
 )
 
 
-def reachable(sources: Iterable[str], folders: Sequence[str]) -> dict[str, bytes]:
-    """The content of each, by its path. A macro that holds a file's name counts as including it."""
+def reachable(
+    sources: Iterable[str], folders: Sequence[str], elsewhere: Callable[[str], list[str]] = lambda _: []
+) -> dict[str, bytes]:
+    """The content of each, by its path. A macro that holds a file's name counts as including it.
+
+    `elsewhere` gives the file for a name that is in none of the folders.
+    """
     found: dict[str, bytes] = {}
     pending = [os.path.abspath(source) for source in sources]
     while pending:
@@ -22,6 +27,6 @@ def reachable(sources: Iterable[str], folders: Sequence[str]) -> dict[str, bytes
             content = found[os.path.normpath(path)] = file.read()
             for quoted, bracketed in _DIRECTIVE.findall(content):
                 places = [os.path.dirname(path), *folders] if quoted else folders
-                candidates = (os.path.join(place, os.fsdecode(quoted or bracketed)) for place in places)
-                pending += [*filter(os.path.isfile, candidates)][:1]
+                name = os.fsdecode(quoted or bracketed)
+                pending += [*filter(os.path.isfile, (os.path.join(each, name) for each in places))][:1] or elsewhere(name)
     return found

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from ascsim.build.options import BuildOptions
 from ascsim.operators.bundle import Bundle, Kernel, kernel_structs
 from ascsim.operators.definition import Definition, chip_of, snake_case
 from ascsim.operators.includes import reachable
+from ascsim.operators.libraries import installed_header
 from ascsim.operators.library_tilings import library_fields
 from ascsim.operators.project import KernelSetting, Project
 
@@ -39,11 +41,17 @@ def bundle_of(
             advice = "a kernel's file is named after its operator: AddCustom has add_custom.cpp"
             raise SourceError(Complaint(problem, *definition.place, "OP_ADD", advice))
         if file is not None:
-            kernels.append(
-                _kernel(definition, file, [flag for each in settings for flag in each.flags], tilings, options)
-            )
-            files |= reachable([kernels[-1].file, *kernels[-1].forced_includes], kernels[-1].include_dirs)
+            kernel = _kernel(definition, file, [flag for each in settings for flag in each.flags], tilings, options)
+            files |= reachable([kernel.file, *kernel.forced_includes], kernel.include_dirs, partial(_borrow, kernel))
+            kernels.append(kernel)
     return Bundle(kernels, {path: content.decode("latin-1") for path, content in files.items()})
+
+
+def _borrow(kernel: Kernel, spelling: str) -> list[str]:
+    if (header := installed_header(Path(kernel.file), spelling)) is None:
+        return []
+    kernel.borrowed[spelling] = str(header)
+    return [str(header)]
 
 
 def _applies(setting: KernelSetting, definition: Definition) -> bool:

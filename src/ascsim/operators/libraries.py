@@ -1,6 +1,7 @@
 """What an operator inside a large library, such as ops-math, takes from the library around it."""
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ascsim.operators.project import KernelSetting
 DEEPEST_OPERATOR = 4
 _SHARED_HEADERS = "common/inc"
 _KERNEL_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
+_SIBLING_HEADER = re.compile(r"(?:\.\./){1,4}(\w+)/((?:\w+/)*[\w.]+)")
 
 
 def _root(folder: Path) -> Path | None:
@@ -19,6 +21,24 @@ def library_folders(folder: Path) -> list[Path]:
     """Where the headers that its operators share are."""
     root = _root(folder)
     return [root / _SHARED_HEADERS, root / _SHARED_HEADERS / "op_host", root] if root else []
+
+
+def sibling(folder: Path, name: str) -> Path | None:
+    """Another operator of the library. The nearest wins, as experimental operators repeat the names of others."""
+    if (root := _root(folder)) is None or not re.fullmatch(r"\w+", name):
+        return None
+    tops = (each for each in folder.parents if each.is_relative_to(root))
+    found = (each for top in tops for each in (top / name, *sorted(top.glob(f"*/{name}"))))
+    return next((each for each in found if (each / "op_host").is_dir() or (each / "op_kernel").is_dir()), None)
+
+
+def installed_header(kernel: Path, spelling: str) -> Path | None:
+    """A library installs every op_kernel/ side by side under its operator's name, so kernels include "../other/x.h"."""
+    folder = next((each.parent for each in kernel.parents if each.name == "op_kernel"), None)
+    if folder is None or not (found := _SIBLING_HEADER.fullmatch(spelling)) or not (other := sibling(folder, found[1])):
+        return None
+    header = other / "op_kernel" / found[2]
+    return header if header.is_file() else None
 
 
 def library_settings(folder: Path) -> list[KernelSetting]:

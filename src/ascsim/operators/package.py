@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,7 @@ from ascsim.operators.project import HostSource, Project
 from ascsim.operators.variant import Row, Variant
 from ascsim.spec.chips import Chip, all_chips, default_chip
 
+_UNDEFINED = re.compile(r"undefined reference to '(?:\w+ for )?([\w:~]+)")
 _EXPORTED = ("aclnn*", "ascsim_package", "ascsim_built_for", "ascsim_python")
 
 
@@ -144,14 +146,25 @@ def build_package(
 def _describe(
     host: HostCompiler, objects: list[Path], spare: Sequence[HostSource], flags: Sequence[str]
 ) -> dict[str, Any]:
-    """Adds the spare sources to the objects if they are needed."""
-    try:
-        return host.describe(objects, flags)
-    except BuildError as error:
-        if not spare or not any("undefined" in each.message for each in error.complaints):
-            raise
-    objects += host.compile_all(spare)
-    return host.describe(objects, flags)
+    """Adds to the objects those spare sources that define what the others lack."""
+    while True:
+        try:
+            return host.describe(objects, flags)
+        except BuildError as error:
+            lacked = (found[1] for each in error.complaints if (found := _UNDEFINED.match(each.message)))
+            definers = (next((each for each in spare if _defines(each, name)), None) for name in lacked)
+            if not (needed := [*filter(None, dict.fromkeys(definers))]):
+                raise
+        spare = [each for each in spare if each not in needed]
+        objects += host.compile_all(needed)
+
+
+def _defines(source: HostSource, qualified: str) -> bool:
+    """Whether its text has a body for a function, a value for a variable, or members for a class."""
+    *scopes, name = qualified.split("::")
+    text = source.path.read_bytes().decode("latin-1")
+    definition = rf"(?<!\w){re.escape(name)}\s*(?:\([^;{{}}]*\)[\w\s]*[{{:]|[=\[{{]|::\w+\s*\([^;{{}}]*\)[\w\s]*{{)"
+    return all(scope in text for scope in scopes[-1:]) and bool(re.search(definition, text))
 
 
 def _definitions(operators: Sequence[Any], units: Sequence[str]) -> list[Definition]:

@@ -177,7 +177,7 @@ class Row:
             found = f"; it has {shown([each.name for each in kernels])}" if kernels else ""
             problem = f"the file lacks the kernel `{kernel.name}`, which is named after {kernel.operator}{found}"
             raise SourceError(Complaint(problem, *place, kernels[0].name if kernels else ""))
-        entry = entries[0]
+        entry = min(entries, key=lambda each: (tokens[each.head.start] == "template") != self._keys.is_template)
         place, count = tokens.place(entry.head.stop), len(tokens.split(entry.parameters))
         if len(entries) == 1 and count != len(kernel.parameters):
             problem = f"`{kernel.name}` has {count} parameters, and {kernel.operator} passes {len(kernel.parameters)}"

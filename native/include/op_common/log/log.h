@@ -61,12 +61,24 @@ std::string joinedDetails(const Details&... details) {
     return text.str();
 }
 
+struct OperatorLog {
+    int level;
+    std::string name;
+
+    // Some calls give only their message, in the place of the name.
+    void operator()() const { ascsim_operator_log(level, "", "%s", name.c_str()); }
+
+    template <typename... Arguments>
+    void operator()(const char* format, Arguments... arguments) const {
+        ascsim_operator_log(level, name.c_str(), format, arguments...);
+    }
+};
+
 }  // namespace ascsim
 
-#define ASCSIM_LOG(level, name, ...)                                                       \
-    do {                                                                                   \
-        if (ascsim_operator_logs(level))                                                   \
-            ascsim_operator_log(level, ::Ops::Base::GetOpInfo(name).c_str(), __VA_ARGS__); \
+#define ASCSIM_LOG(level, name, ...) \
+    do { \
+        if (ascsim_operator_logs(level)) (::ascsim::OperatorLog{level, ::Ops::Base::GetOpInfo(name)})(__VA_ARGS__); \
     } while (0)
 
 #define OP_LOGD(name, ...) ASCSIM_LOG(DLOG_DEBUG, name, __VA_ARGS__)
