@@ -103,7 +103,9 @@ public:
             result.forEachRun(
                 [&](const uint8_t* start, uint64_t bytes) { resultRuns.push_back({position += bytes, start, bytes}); });
             for (const Operand& source : instruction) {
-                if (feeds(source) && !isDefined(source)) followGrains(result, source);
+                if (!feeds(source) || isDefined(source)) continue;
+                if (instruction.zeroWins) findZerosBeside(source);
+                followGrains(result, source);
             }
         }
     }
@@ -158,6 +160,27 @@ private:
         });
     }
 
+    // Kernels clear what they do not want with And.
+    void findZerosBeside(const Operand& source) {
+        zeros.clear();
+        for (const Operand& other : instruction) {
+            if (!feeds(other) || &other == &source) continue;
+            other.forEachRun([&](const uint8_t* start, uint64_t bytes) {
+                for (uint64_t i = 0; i < bytes; ++i)
+                    zeros.push_back(start[i] == 0 && isDefined(*other.region, start + i, 1));
+            });
+        }
+    }
+
+    void addUnlessZeroed(const Operand& result, uint64_t begin, uint64_t end, const Origin& origin) {
+        for (uint64_t at = begin; at < std::min<uint64_t>(end, zeros.size()); ++at) {
+            if (!zeros[at]) continue;
+            if (begin < at) addPositions(result, begin, at, origin);
+            begin = at + 1;
+        }
+        addPositions(result, begin, end, origin);
+    }
+
     void followGrains(const Operand& result, const Operand& source) {
         const bool whollyUndefined = isWhollyUndefined(source);
         uint64_t position = 0;
@@ -169,8 +192,8 @@ private:
                     const uint64_t firstGrain = (begin + shift) * 8 / source.grainBits;
                     const uint64_t endGrain = ((end + shift) * 8 + source.grainBits - 1) / source.grainBits;
                     // A byte of packed bits counts as defined if any of them is.
-                    addPositions(result, (firstGrain * result.grainBits + 7) / 8, endGrain * result.grainBits / 8,
-                                 carried(origin, source, begin, whollyUndefined));
+                    addUnlessZeroed(result, (firstGrain * result.grainBits + 7) / 8, endGrain * result.grainBits / 8,
+                                    carried(origin, source, begin, whollyUndefined));
                 });
             });
         });
@@ -214,6 +237,7 @@ private:
     const Core& core;
     const Instruction& instruction;
     std::vector<Taint>& taints;
+    std::vector<bool> zeros;  // By position in the runs.
     static inline std::vector<ResultRun>& resultRuns = *new std::vector<ResultRun>;
 };
 

@@ -181,6 +181,7 @@ public:
     bool mayChange = true;        // False for scalar stores known to have stored what was there.
     bool isBatch = false;         // Scalar accesses that have already been made.
     bool callerAccesses = false;  // A scalar access that the user's code makes itself, once this is issued.
+    bool zeroWins = false;        // A zero byte in one source gives a zero, whatever the other holds.
     uint8_t operandCount = 0;
     Pace pace = Pace::Plain;
     uint8_t passes =

@@ -19,6 +19,11 @@ constexpr int toolkitMajor = 9, toolkitMinor = 2;
 
 uint64_t bytesOf(const spec::Chip& described, Memory memory) { return described.memoryBytes[device::indexOf(memory)]; }
 
+// A2 and A3 report less than InitBuffer may take, and some tiling functions add the difference back.
+uint64_t reportedUbBytes(const spec::Chip& described) {
+    return bytesOf(described, Memory::UB) - (static_cast<NpuArch>(described.npuArch) == NpuArch::DAV_2201 ? 256 : 0);
+}
+
 SocVersion socVersionOf(const spec::Chip& described) {
     constexpr std::pair<std::string_view, SocVersion> versions[] = {
         {"ASCEND910", SocVersion::ASCEND910},   {"ASCEND910B", SocVersion::ASCEND910B},
@@ -67,8 +72,8 @@ bool ascsim_platform(const char* name, Platform* platform) {
         static_cast<NpuArch>(described.npuArch),
         socVersionOf(described),
         {bytesOf(described, Memory::L0A), bytesOf(described, Memory::L0B), bytesOf(described, Memory::L0C),
-         bytesOf(described, Memory::L1), described.l2Bytes, bytesOf(described, Memory::UB),
-         bytesOf(described, Memory::GM), bytesOf(described, Memory::Fixpipe), bytesOf(described, Memory::Bias)}};
+         bytesOf(described, Memory::L1), described.l2Bytes, reportedUbBytes(described), bytesOf(described, Memory::GM),
+         bytesOf(described, Memory::Fixpipe), bytesOf(described, Memory::Bias)}};
     return true;
 }
 

@@ -33,7 +33,7 @@ int main(int argc, char**) {
     for (const CoreMemType memory : {CoreMemType::UB, CoreMemType::L1, CoreMemType::L0_A, CoreMemType::L0_C}) {
         uint64_t bytes;
         platform.GetCoreMemSize(memory, bytes);
-        std::printf(" %lu", bytes / 1024);
+        std::printf(" %g", bytes / 1024.0);
     }
     std::printf(" %u %d", platform.CalcTschBlockDim(41, 20, 40), !PlatformAscendCManager::GetInstance("no chip"));
 }
@@ -43,10 +43,10 @@ int main(int argc, char**) {
 @pytest.mark.parametrize(
     ("name", "cubes", "vectors", "kib"),
     [
-        ("Ascend910B1", 24, 48, "192 512 64 128"),
-        ("Ascend910B2", 24, 48, "192 512 64 128"),
-        ("Ascend910B3", 20, 40, "192 512 64 128"),
-        ("Ascend910B4", 20, 40, "192 512 64 128"),
+        ("Ascend910B1", 24, 48, "191.75 512 64 128"),
+        ("Ascend910B2", 24, 48, "191.75 512 64 128"),
+        ("Ascend910B3", 20, 40, "191.75 512 64 128"),
+        ("Ascend910B4", 20, 40, "191.75 512 64 128"),
         ("Ascend310P3", 8, 8, "256 1024 64 256"),
         ("Ascend310B1", 1, 1, "248 1024 64 128"),
     ],

@@ -81,6 +81,7 @@ void lower(Call call, const Operation& operation, const Operands& operands, cons
     Instruction instruction(call, Kind::Vector, Pipe::V, operation.to, ifDifferent(operation.from, operation.to));
     instruction.work = lanes.repeats;
     instruction.pace = paceOf(operation.op);
+    instruction.zeroWins = operation.op == VectorOp::And;
     dst.declare(instruction, destinationAccess(operation.op), lanes);
     bool packed = dst.isPacked(lanes);
     for (Layout* source : {&src0, &src1}) {
@@ -150,6 +151,7 @@ void ascsim_vector_count(Call call, Operation operation, const Tensor* dst, cons
     Instruction instruction(call, Kind::Vector, Pipe::V, type);
     instruction.work = (bytes + repeatBytes - 1) / repeatBytes;
     instruction.pace = paceOf(operation.op);
+    instruction.zeroWins = operation.op == VectorOp::And;
     uint8_t* to = instruction.use("dst", *dst, destinationAccess(operation.op), bytes).grain(bits).start;
     const uint8_t* a =
         src0 == nullptr ? nullptr : instruction.read(src1 != nullptr ? "src0" : "src", *src0, bytes).grain(bits).start;

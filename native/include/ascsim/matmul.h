@@ -256,6 +256,11 @@ struct Registration {
         add(rest...);
     }
 
+    template <typename Object, typename Void, typename... Rest, std::enable_if_t<std::is_void_v<Void>, int> = 0>
+    ASCSIM_HELPER void addTiling(Object& object, Void* tiling, Rest&&... rest) {
+        addTiling(object, static_cast<const AscendC::tiling::TCubeTiling*>(tiling), rest...);
+    }
+
     template <typename Object>
     ASCSIM_HELPER void addTiling(Object&) {}
 };

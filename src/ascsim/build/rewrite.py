@@ -75,7 +75,7 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
             tokens.erase(range(index, index + 1))
         if function in kinds:
             kernels.append((function, rewrite_kernel(tokens, function, kinds[function], options)))
-        if any(tokens[index + 1] == "(" for index in tokens.find(*_BUILT_INS, *_TAKE_INC_OR_DEC, within=function.body)):
+        if _needs_built_ins(tokens, function):
             opening = function.body.start - 1
             tokens.replace(opening, f"{tokens.current(opening)} using namespace ::ascsim::builtins;")
     exports = export_kernels(tokens, kernels, options) if options.exports else []
@@ -125,3 +125,11 @@ def _erase_qualifiers(tokens: Tokens) -> None:
         tokens.erase(range(index, min(last + 1, len(tokens))))
     for index in tokens.find("["):
         tokens.erase(bracketed_qualifier(tokens, index) or range(0))
+
+
+def _needs_built_ins(tokens: Tokens, function: DeviceFunction) -> bool:
+    calls = tokens.find(*_BUILT_INS, *_TAKE_INC_OR_DEC, within=function.body)
+    loads = tokens.find("LoadData2DParams", "LoadData2dParams", "addrMode", within=function.body)
+    return any(tokens[index + 1] == "(" for index in calls) or bool(
+        loads and tokens.find("inc", "dec", within=function.body)
+    )

@@ -98,7 +98,9 @@ def _with_borrowed(kernel: Kernel, root: str) -> Kernel:
         (folder / _DEEP_FOLDER).mkdir(parents=True)
         for spelling, header in kernel.borrowed.items():
             (folder / _DEEP_FOLDER / spelling).parent.mkdir(parents=True, exist_ok=True)
-            (folder / _DEEP_FOLDER / spelling).write_bytes(f"#include {quoted(Path(root + header))}\n".encode("latin-1"))
+            (folder / _DEEP_FOLDER / spelling).write_bytes(
+                f"#include {quoted(Path(root + header))}\n".encode("latin-1")
+            )
 
     folder = cache.obtain("borrowed", cache.digest(kernel.borrowed, root), fill) / _DEEP_FOLDER
     return replace(kernel, include_dirs=[*kernel.include_dirs, str(folder)])

@@ -28,5 +28,7 @@ def reachable(
             for quoted, bracketed in _DIRECTIVE.findall(content):
                 places = [os.path.dirname(path), *folders] if quoted else folders
                 name = os.fsdecode(quoted or bracketed)
-                pending += [*filter(os.path.isfile, (os.path.join(each, name) for each in places))][:1] or elsewhere(name)
+                pending += [*filter(os.path.isfile, (os.path.join(each, name) for each in places))][:1] or elsewhere(
+                    name
+                )
     return found

@@ -1,0 +1,1 @@
+#error Twice calls nothing in this file.
