@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ascsim.operators.package import Package
 
 _HERE, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE.
+_TILING_LIBRARY = "op_impl/ai_core/tbe/op_tiling/liboptiling.so"
 _SCRATCH = ".ascsim-installing-"
 
 
@@ -56,6 +57,8 @@ def install(files: Mapping[str, bytes], vendor: str, prefix: Path) -> Path:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
                 path.chmod(0o755 if name.endswith((".so", ".sh", ".bash")) else 0o644)
+            (scratch / vendor / _TILING_LIBRARY).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / vendor / _TILING_LIBRARY).symlink_to("../" * _TILING_LIBRARY.count("/") + LIBRARY)
             if vendor not in (known := priorities(target.parent)):
                 replace_file(target.parent / PRIORITIES, os.fsencode(f"load_priority={','.join([vendor, *known])}\n"))
             _swap(scratch / vendor, target)

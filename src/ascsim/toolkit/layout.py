@@ -90,7 +90,7 @@ def _programs(root: Path) -> dict[str, _Entry]:
     start += "from ascsim.toolkit.tools import main\nsys.exit(main(sys.argv[1], sys.argv[2:]))\n"
     command = shlex.join([sys.executable, "-P", str(root / "libexec/start.py")])
     names = ("bisheng", "ccec", "npu-smi", *PROFILERS, *OPERATOR_TOOLS, *ABSENT_TOOLS)
-    paths = ["libexec/ascendc", "libexec/operators", "python/site-packages/bin/msopgen"]
+    paths = ["libexec/ascendc", "libexec/operators", "python/site-packages/bin/msopgen", "tools/opbuild/op_build"]
     paths += [f"bin/{name}" for name in names]
     scripts: dict[str, _Entry] = {path: f'#!/bin/sh\nexec {command} {Path(path).name} "$@"\n' for path in paths}
     return {"libexec/start.py": start} | scripts

@@ -5,13 +5,14 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ascsim.build.errors import BuildError
 from ascsim.build.link import TOOLKIT_LIBRARIES, search_at_run_time
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.output import replace_file
-from ascsim.operators.folders import kernel_settings
+from ascsim.operators.folders import kernel_settings, project_of
 from ascsim.operators.install import check_vendor, files_of, install
 from ascsim.operators.package import Package, build_package, run_tool
 from ascsim.operators.project import HostSource, KernelSetting, Project
@@ -62,7 +63,9 @@ def make_package(settings: Path, vendor: str, toolkit: Path) -> int:
         chip = find_chip(os.environ.get("ASCSIM_CHIP") or default_chip().name)
     except UnknownChipError as error:
         raise BuildError(str(error)) from error
-    package = build_package(_project(calls, vendor), BuildOptions(chip=chip))
+    folders = [Path(each) for each in calls.words("folder", vendor)]
+    project = replace(project_of(folders, chip), vendor=vendor) if folders else _project(calls, vendor)
+    package = build_package(project, BuildOptions(chip=chip))
     if status := messages.refuse(vendor, (), package.refusals):
         return status
     headers = {path.name: path.read_bytes() for path in package.include_dir.iterdir()}

@@ -35,6 +35,8 @@ def main(name: str, arguments: Sequence[str]) -> int:
             return ascendc.main(arguments)
         if name in ("operators", *OPERATOR_TOOLS):
             return int(importlib.import_module(f"ascsim.toolkit.{name}").main(arguments))
+        if name in ("op_build", "opc"):
+            raise UnsupportedError(f"{name}, which older operator projects call; use `ascsim build OPERATOR_DIR`")
         raise UnsupportedError(name)
     except BuildError as error:
         return messages.fail(name, error)

@@ -37,7 +37,8 @@ class Operators:
         flags += [flag for each in self._project.kernel_settings for flag in each.flags]
         own = [each for each in self._callers if each.suffix not in LINKED_SUFFIXES]
         include_dirs = [*options.include_dirs, *dict.fromkeys(flag[2:] for flag in flags if flag.startswith("-I"))]
-        self.files = read_sources([*own, *(each.path for each in hosts), *kernels], include_dirs)
+        inner = [Path(self.names.location(str(path), 0).file) for path in (*(each.path for each in hosts), *kernels)]
+        self.files = read_sources([*own, *inner], include_dirs)
 
     def build(self, parameters: Sequence[Parameter], values: Values) -> Built:
         project, callers = self._project, self._callers

@@ -60,3 +60,15 @@ def test_a_library_is_found_and_linked(shell, kind, file):
     printed = shell(script, cwd=project).stdout
     assert (project / "out/lib" / file).is_file()
     assert "300300 of 300300 results are right" in printed and '"tile": 2000' in printed
+
+
+def test_the_template_builds_the_folders_of_an_older_project(shell):
+    script = f"""
+        msopgen gen -i '{EXAMPLE}/op.json' -c ai_core-Ascend910B3 -out Old
+        cp -r '{EXAMPLE}'/op_* Old
+        echo 'opbuild(OPS_SRC ${{ops_srcs}} OUT_DIR ${{ASCEND_AUTOGEN_PATH}})' > Old/op_host/CMakeLists.txt
+        echo 'add_kernels_compile()' > Old/op_kernel/CMakeLists.txt
+        Old/build.sh install
+        ascsim run '{EXAMPLE}/main.cpp'
+    """
+    assert "300300 of 300300 results are right" in shell(script).stdout

@@ -71,3 +71,14 @@ def test_a_repeated_call_compiles_nothing(shell, printed):
         ascsim build operator -o spied; ./demo; test ! -e compiled
     """
     assert shell(script).stdout.count(RIGHT) == 2
+
+
+def test_tuning_a_kernels_constant_rejects_what_is_wrong(shell):
+    kernel = shutil.copytree(EXAMPLE, shell.home / "tuned") / "op_kernel/axpy_custom.cpp"
+    text = kernel.read_text().replace("Queue, 2,", "Queue, BUFFERS,")
+    kernel.write_text(text.replace("using namespace", "constexpr int BUFFERS = 1; using namespace"))
+    done = shell("ascsim tune tuned tuned/main.cpp --param BUFFERS=2,80 --json -")
+    tuned = json.loads(done.stdout)
+    assert {each["params"]["BUFFERS"]: each["status"] for each in tuned["trials"]} == {2: "ok", 80: "findings"}
+    assert tuned["best"]["time_us"] < tuned["baseline"]["time_us"]
+    assert "at tuned/op_kernel/axpy_custom.cpp:15" in done.stderr

@@ -100,6 +100,13 @@ public:
         return *this;
     }
 
+    // Only BuildKernelRunContext would read these.
+    ContextBuilder& Inputs(std::vector<void*>) { return *this; }
+    ContextBuilder& Outputs(std::vector<void*>) { return *this; }
+    ASCSIM_API std::shared_ptr<KernelRunContextHolder> BuildKernelRunContext() {
+        ascsim_unsupported(ASCSIM_CALL("BuildKernelRunContext"), "BuildKernelRunContext");
+    }
+
     // Null if a call before it was wrong.
     std::shared_ptr<KernelRunContextHolder> BuildTilingContext() {
         ascsim::Node& node = held->node;

@@ -139,6 +139,11 @@ function(add_ops_compile_options)
   _ascsim_tell(kernel * add_ops_compile_options ${ARGN})
 endfunction()
 
+# Builds a package as `ascsim build FOLDER` does.
+function(ascsim_add_operator_folder name folder)
+  _ascsim_tell(folder "${name}" "${folder}")
+endfunction()
+
 function(_ascsim_finish_packages)
   get_property(packages GLOBAL PROPERTY ASCSIM_PACKAGES)
   get_property(libraries GLOBAL PROPERTY ASCSIM_HOST_LIBRARIES)

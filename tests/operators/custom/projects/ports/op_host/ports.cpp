@@ -51,6 +51,12 @@ ge::graphStatus TilePick(gert::TilingContext* context) {
     return ge::GRAPH_SUCCESS;
 }
 
+ge::graphStatus TilePositives(gert::TilingContext* context) {
+    Start(context);
+    context->GetWorkspaceSizes(1)[0] = 1024;
+    return context->SetNeedAtomic(true);
+}
+
 ge::graphStatus InferPick(gert::InferShapeContext* context) {
     *context->GetOutputShape(0) = *context->GetInputShape(1);
     return ge::GRAPH_SUCCESS;
@@ -91,7 +97,19 @@ struct Step : OpDef {
     }
 };
 
+// The positive numbers, 100 plus their count, and a list of copies of x.
+struct Positives : OpDef {
+    explicit Positives(const char* name) : OpDef(name) {
+        Input("x").DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
+        Output("y").Follow("x", FollowType::DTYPE).OutputShapeDependOnCompute();
+        Output("count").Follow("x", FollowType::DTYPE).InitValue({ScalarType::INT32, 100});
+        Output("copies").ParamType(DYNAMIC).Follow("x");
+        AICore().SetTiling(TilePositives).AddConfig("ascend910b");
+    }
+};
+
 OP_ADD(Blend);
+OP_ADD(Positives);
 OP_ADD(Pick);
 OP_ADD(Step);
 IMPL_OP_OPTILING(Blend).Tiling(TileBlend).TilingParse<Chip>(Parse);
