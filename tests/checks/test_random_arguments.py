@@ -1,10 +1,5 @@
-"""Whatever its arguments, a call ends in a result or a finding, and never in a crash of ascsim's.
+"""Whatever its arguments, a call ends in a result or a finding, and never in a crash of ascsim's."""
 
-ASCSIM_TESTS_ROUNDS=N tries N times as many, and ASCSIM_TESTS_SEED chooses others.
-"""
-
-import os
-import random
 import re
 import struct
 from importlib import import_module
@@ -14,21 +9,12 @@ import pytest
 from api.cube.script import OPERATIONS, TYPES
 from api.vector.model import IMAGE, Request
 from conftest import TESTS
-
-ROUNDS = int(os.environ.get("ASCSIM_TESTS_ROUNDS", 1))
-EDGES = [2**bits + step for bits in (4, 5, 6, 7, 8, 12, 15, 16, 31, 32) for step in (-1, 0, 1)]
+from fuzzing import ROUNDS, number, seeded
 
 
 @pytest.fixture
 def rng(request):
-    return random.Random(f"{request.node.name} {os.environ.get('ASCSIM_TESTS_SEED')}")
-
-
-def number(rng, usual=range(9), odd=0.1):
-    """Mostly a usual value, so that the call gets past its first checks."""
-    if rng.random() > odd:
-        return rng.choice(usual)
-    return rng.choice([0, -1, rng.choice(EDGES), -rng.choice(EDGES), rng.randrange(300), rng.randrange(2**32)])
+    return seeded(request.node.name)
 
 
 def address(rng, most):

@@ -1,14 +1,12 @@
 """Whatever its arguments, an operator returns a code, and a refusal says why. A crash would end the worker."""
 
-import os
-
 import numpy as np
+from fuzzing import ROUNDS
 from operators.harness import ACL_TYPES
 from operators.samples import pick, random_shape, random_tensor, types_of
 
 from ascsim.spec.operators import all_operators
 
-ROUNDS = 8 * int(os.environ.get("ASCSIM_TESTS_ROUNDS", 1))
 NUMBERS = [0, 0, 1, 1, -1, 2, -2, 3, 9, 2**31 - 1, -(2**31), 2**63 - 1, -(2**63)]
 
 
@@ -33,7 +31,7 @@ def argument(rng, parameter, shape, dtype):
 def test_every_operator_survives_random_arguments(aclnn, rng):
     accepted = 0
     for operator in all_operators():
-        for _ in range(ROUNDS):
+        for _ in range(8 * ROUNDS):
             shape, dtype = random_shape(rng), pick(rng, types_of(operator))
             arguments = [argument(rng, each, shape, dtype) for each in operator.declared]
             print(operator.name, arguments)

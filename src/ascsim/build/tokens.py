@@ -33,13 +33,18 @@ def quoted(path: Path) -> str:
 
 
 @cache
-def _unquoted(literal: str) -> str:
-    return os.path.normpath(os.fsdecode(literal.encode("latin-1").decode("unicode_escape").encode("latin-1")))
+def unquoted(literal: str) -> str:
+    """The path in a line marker. Compilers escape a byte in octal, or by a letter."""
+
+    def byte(escape: re.Match[str]) -> str:
+        return chr(int(escape[1], 8) % 256) if escape[1] else {"n": "\n", "t": "\t"}.get(escape[2], escape[2])
+
+    return os.path.normpath(os.fsdecode(re.sub(r"\\(?:([0-7]{1,3})|(.))", byte, literal).encode("latin-1")))
 
 
 def files_entered(text: str) -> set[str]:
     """The files that preprocessing read."""
-    return {_unquoted(literal) for literal in {marker[2] for marker in _MARKER.finditer(text)}}
+    return {unquoted(literal) for literal in {marker[2] for marker in _MARKER.finditer(text)}}
 
 
 def is_name(token: str) -> bool:
@@ -150,7 +155,7 @@ class Tokens:
         start = self._starts[index]
         marker = self._markers[bisect_right(self._marker_ends, start) - 1]
         line = bisect_right(self._newlines, start) - bisect_right(self._newlines, marker.end())
-        return _unquoted(marker[2]), int(marker[1]) + line
+        return unquoted(marker[2]), int(marker[1]) + line
 
     def text(self) -> str:
         """The whole unit, as edited."""

@@ -13,14 +13,14 @@ import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser
 
 from ascsim.build.compiler import Compiler
-from ascsim.build.driver import check_source
+from ascsim.build.driver import LARGEST_SOURCE_BYTES, check_source
 from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
 from ascsim.build.options import BuildOptions
+from ascsim.build.tokens import unquoted
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.sources import Names
 
-MAX_BYTES = 16 << 20
 SAFE_TBUF = "safe_tbuf.h"
 
 _READ_FROM_INSTALLATION = ("ascsim/constants.h", "ascsim/memory_sizes.h", SAFE_TBUF)
@@ -43,7 +43,7 @@ class Source:
         file, number = "", 0
         for line in preprocessed.split(b"\n"):
             if marker := _MARKER.match(line):
-                file, number = os.fsdecode(marker[2].decode("unicode_escape").encode("latin-1")), int(marker[1])
+                file, number = unquoted(marker[2].decode("latin-1")), int(marker[1])
                 continue
             if line.strip() and not line.lstrip().startswith(b"#"):
                 lines.append(_NOISE.sub(b" ", line) + b"\n")
@@ -70,8 +70,6 @@ def _parser() -> Parser:
 def read_source(path: Path, compiler: Compiler, options: BuildOptions, names: Names) -> Source:
     """Raises BuildError if the file cannot be preprocessed."""
     check_source(path, any_name=True)
-    if path.stat().st_size > MAX_BYTES:
-        raise BuildError(f"{path} is larger than {MAX_BYTES >> 20} MiB")
     with tempfile.TemporaryDirectory(prefix="ascsim-lint-") as scratch:
         stand_ins = Path(scratch, *["include"] * _DEPTH)
         for name in _READ_FROM_INSTALLATION:
@@ -100,8 +98,8 @@ def read_source(path: Path, compiler: Compiler, options: BuildOptions, names: Na
         not done.stdout or re.search("fatal error|unterminated|too deeply|nested depth", complaints)
     ):
         raise BuildError(f"{path} cannot be preprocessed\n{complaints[:2000]}")
-    if len(done.stdout) > MAX_BYTES:
-        raise BuildError(f"{path} is larger than {MAX_BYTES >> 20} MiB with its headers")
+    if len(done.stdout) > LARGEST_SOURCE_BYTES:
+        raise BuildError(f"{path} is larger than {LARGEST_SOURCE_BYTES >> 20} MiB with its headers")
     return Source(done.stdout, names)
 
 

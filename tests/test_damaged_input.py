@@ -1,0 +1,124 @@
+"""Each of our parsers answers damaged input with a result or with its own error."""
+
+import json
+import subprocess
+from contextlib import suppress
+
+import pytest
+from conftest import TESTS
+from fuzzing import ROUNDS, damaged_document, damaged_text, seeded
+
+from ascsim.build.errors import BuildError
+from ascsim.build.failures import explain_failure
+from ascsim.build.options import BuildOptions
+from ascsim.build.refusals import Refusals
+from ascsim.build.rewrite import QUALIFIERS, rewrite
+from ascsim.build.tokens import Tokens
+from ascsim.diagnose.memory import render_map
+from ascsim.diagnose.record import RecordError, read_record
+from ascsim.diagnose.sarif import to_sarif
+from ascsim.diagnose.sources import Names
+from ascsim.diagnose.text import TextRenderer
+from ascsim.lint.kernels import lint_paths
+from ascsim.profile import store
+from ascsim.profile.reports import comparison_text, dma, document, page, text, tiles, trace
+from ascsim.profile.reports.comparison import compare
+from ascsim.profile.reports.groups import Selection
+from ascsim.run.program import RunOptions
+from ascsim.spec.chips import default_chip
+
+SOURCES = [
+    *sorted((TESTS / "cases").glob("*.asc")),
+    *(TESTS / name for name in ("build/extensions.asc", "build/refusals.asc", "toolkit/projects/launch/kernels.cpp")),
+]
+_WORDS = r"""( ) [ ] { } < > <<< >>> , ; : :: = * & ... . -> ? " ' \ # R"( 0 -1 1e999 99999999999999999999 0x / % <<
+template operator typedef using struct void auto static extern inline alignas __attribute__ asm "trap" for while if
+__BLOCK_LOCAL__ KERNEL_TASK_TYPE_DEFAULT __func__ [aicore] [host,aicore] __mix__(1,2) else"""
+WORDS = [*QUALIFIERS, *_WORDS.split(), "\xff", '\n# 1 "\\u4e2d\\N"\n', "\n#pragma unroll\n"]
+
+
+@pytest.fixture
+def rng(request):
+    return seeded(request.node.name)
+
+
+def check_rewriting(source, **options):
+    tokens = Tokens(f'# 1 "a.asc"\n{source}')
+    with suppress(BuildError):
+        Refusals(tokens, rewrite(tokens, BuildOptions(**options)).functions).find([])
+        assert tokens.text().count("\n") == 1 + source.count("\n")
+
+
+def test_the_rewriter_moves_no_line(rng):
+    sources = [path.read_text("latin-1") for path in SOURCES]
+    for source in rng.choices(sources, [len(each) ** 2 for each in sources], k=150 * ROUNDS):
+        check_rewriting(damaged_text(rng, source, WORDS), exports=rng.random() < 0.5, cube_side=rng.random() < 0.2)
+
+
+def test_a_line_marker_with_escapes_that_no_compiler_writes():
+    assert Tokens('# 7 "\\346\\265\\213\\N\\"\\u4e2d"\nword').place(0) == ('测N"u4e2d', 7)
+
+
+def check_lint(path):
+    linted = lint_paths([path], BuildOptions())
+    assert linted.files == 1 or linted.result.build_error
+
+
+def test_lint(rng, tmp_path):
+    for path in rng.choices(SOURCES, k=15 * ROUNDS):
+        (tmp_path / "a.asc").write_text(damaged_text(rng, path.read_text("latin-1"), WORDS), "latin-1")
+        check_lint(tmp_path / "a.asc")
+
+
+COMPLAINTS = """In file included from a.asc:1:
+a.asc:3:5: error: use of undeclared identifier 'Conv3D'
+a.asc:4:1: note: in instantiation of function template specialization 'k<float>' requested here
+a.asc:9:2: error: 'class AscendC::TPipe' {aka 'X'} has no member named 'Init'
+a.asc:2:10: fatal error: 'hccl/hccl.h' file not found
+a.asc:7:   required from here
+ld: unit.o: undefined reference to `main'
+"""
+
+
+def test_a_compilers_complaints(rng):
+    for _ in range(200 * ROUNDS):
+        output = damaged_text(rng, COMPLAINTS, WORDS).encode("latin-1")
+        assert str(explain_failure(output, default_chip()))
+
+
+def check_record(folder):
+    with suppress(RecordError):
+        result = read_record(folder, Names())
+        assert TextRenderer().result(result) is not None and all(map(render_map, result.memory))
+        assert json.dumps([result.to_json(), to_sarif(result)])
+
+
+def test_a_record(build, rng, tmp_path):
+    """A program's stray store can reach what the library has yet to write."""
+    program = build(TESTS / "cli/story.asc", defines=["FORGET"])
+    subprocess.run(program.path, env=RunOptions(trace=4, memory=True).variables(tmp_path), capture_output=True)
+    (path,) = tmp_path.glob("*.jsonl")
+    original = path.read_text()
+    lines = [*map(json.loads, original.splitlines())]
+    assert {"finding", "trace", "memory", "launch"} <= {line["type"] for line in lines}
+    for _ in range(50 * ROUNDS):
+        reworked = "".join(f"{json.dumps(line)}\n" for line in damaged_document(rng, lines))
+        path.write_text(reworked if rng.random() < 0.8 else damaged_text(rng, original, WORDS), "latin-1")
+        check_record(tmp_path)
+
+
+def check_profile(folder, intact):
+    with suppress(store.ProfileError):
+        selection = Selection.whole(store.load(folder))
+        comparison = compare(intact, selection)
+        assert text.render_selection(selection, 4) and comparison_text.render(comparison, selection)
+        assert page.render(selection, comparison) and dma.render(selection, 4) and tiles.render(selection, 4)
+        assert json.loads(document.render(selection, comparison)) and json.loads(trace.render(selection))
+
+
+def test_a_profile(rng, tmp_path):
+    stored = TESTS / "profile/stored/1"
+    intact, original = Selection.whole(store.load(stored)), json.loads((stored / store.FILE_NAME).read_bytes())
+    for _ in range(150 * ROUNDS):
+        (tmp_path / store.FILE_NAME).write_text(json.dumps(damaged_document(rng, original)))
+        check_profile(tmp_path, intact)
