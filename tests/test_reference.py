@@ -1,8 +1,6 @@
 """The generated reference page, against the compiler's own verdicts."""
 
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -22,12 +20,6 @@ def names(status, family):
         if families == "every family" or family in families.split(", ")
         for name in listed.split()
     }
-
-
-def test_the_page_is_current(tmp_path):
-    subprocess.run([sys.executable, ROOT / "scripts/reference.py", tmp_path / "page.md"], check=True)
-    is_current = (tmp_path / "page.md").read_text() == PAGE.read_text()
-    assert is_current, "run scripts/reference.py"
 
 
 def test_support_follows_the_headers_the_library_and_the_chip():

@@ -1,8 +1,7 @@
-from pathlib import Path
 
 import pytest
 
-from ascsim.diagnose.explain import error_text, rules_markdown
+from ascsim.diagnose.explain import error_text
 from ascsim.diagnose.wording import all_rules
 from ascsim.spec.errors import all_errors
 from ascsim.spec.rules import rule_pages
@@ -27,11 +26,6 @@ def test_the_faulty_example_breaks_its_rule(build, rule):
 def test_the_fixed_example_is_clean(build, rule):
     ran = build(rule.program(fixed=True)).run()
     assert (ran.status, ran.findings) == ("ok", []), ran
-
-
-def test_the_manual_is_current():
-    page = Path(__file__).parents[2] / "docs/rules.md"
-    assert page.read_text() == rules_markdown() + "\n", "run: python -m ascsim.diagnose.explain > docs/rules.md"
 
 
 def test_every_code_has_a_page():

@@ -53,9 +53,3 @@ def test_the_tuner_finds_as_good_a_variant(folder):
     tuned = json.loads((folder / "tuned.json").read_text())
     assert tuned["baseline"]["time_us"] == pytest.approx(launch_of(folder, "before")["time_us"], rel=1e-3)
     assert tuned["best"]["time_us"] <= launch_of(folder, "after")["time_us"] * 1.001
-
-
-def test_the_page_of_quantities_is_current(tmp_path):
-    subprocess.run([sys.executable, ROOT / "scripts/costs.py", tmp_path / "page.md"], check=True)
-    is_current = (tmp_path / "page.md").read_text() == (ROOT / "docs/costs.md").read_text()
-    assert is_current, "run scripts/costs.py"

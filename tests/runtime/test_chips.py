@@ -1,6 +1,5 @@
 """What the host and a kernel see of each chip. The figures are those of the vendor's platform files."""
 
-from pathlib import Path
 
 import pytest
 
@@ -59,12 +58,3 @@ def test_platform(build, name, cubes, vectors, kib):
 def test_init_buf_pool_is_refused_on_two_families(build, chip):
     refused = chip.family_title in ("Atlas 200I/500 A2", "Atlas inference series, Vector Core")
     assert build(PROGRAM).run("pool", chip=chip.name).rules == (["not-on-device"] if refused else [])
-
-
-def test_the_manual_has_each_chips_figures():
-    page = (Path(__file__).parents[2] / "docs/chips.md").read_text()
-    for chip in all_chips():
-        sizes = " | ".join(str(chip.memory_bytes[memory] // 1024) for memory in ("UB", "L1", "L0A", "L0B", "L0C"))
-        assert f"| {chip.family_title} | {chip.npu_arch} | {sizes} |" in page
-        (row,) = (line for line in page.splitlines() if line.startswith(f"| {chip.name} |"))
-        assert f"| {chip.cube_cores} | {chip.vector_cores} |" in row

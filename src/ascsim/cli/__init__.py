@@ -28,7 +28,14 @@ COMMANDS = (
     "audit-docs",
     "explain",
     "doctor",
+    "completion",
 )
+COMPLETING = "_ASCSIM_COMPLETE"  # The shell sets it to ask for completions.
+
+
+def command_named(name: str) -> click.Command:
+    command: click.Command = importlib.import_module(f"ascsim.cli.{name.replace('-', '_')}").command
+    return command
 
 
 class _Commands(click.Group):
@@ -36,8 +43,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = f"ascsim.cli.{cmd_name.replace('-', '_')}"
-        return importlib.import_module(module).command if cmd_name in COMMANDS else None
+        return command_named(cmd_name) if cmd_name in COMMANDS else None
 
 
 def _show_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -56,6 +62,10 @@ def _ascsim() -> None:
 
 def main() -> None:
     """Runs the command line. For a command that starts a program, what follows `--` is its context's object."""
+    if instruction := os.environ.get(COMPLETING):
+        from ascsim.cli.completion import answer
+
+        sys.exit(answer(instruction))
     arguments = sys.argv[1:] or ["--help"]
     runs_programs = arguments[0] in ("run", "exec", "prof", "tune", "batch")
     cut = arguments.index("--") if "--" in arguments and runs_programs else len(arguments)

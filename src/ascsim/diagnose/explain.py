@@ -1,4 +1,4 @@
-"""The pages of rules and error codes. `python -m ascsim.diagnose.explain` prints docs/rules.md."""
+"""The pages of rules and error codes."""
 
 import re
 import textwrap
@@ -71,7 +71,6 @@ def rules_markdown() -> str:
     """The manual's page of all rules."""
     rules = rule_pages().values()
     parts = [
-        "<!-- Generated from src/ascsim/spec/rules.toml: python -m ascsim.diagnose.explain > docs/rules.md -->",
         "# Rules",
         _paragraph(
             "`ascsim explain RULE` prints a rule's page, and with `--example faulty` or `--example fixed` a whole "
@@ -89,7 +88,3 @@ def rules_markdown() -> str:
         parts += [_faulty_title(rule), f"```cpp\n{rule.excerpt(fixed=False)}\n```"]
         parts += ["Fixed:", f"```cpp\n{rule.excerpt(fixed=True)}\n```"]
     return "\n\n".join(parts)
-
-
-if __name__ == "__main__":
-    print(rules_markdown())

@@ -46,7 +46,7 @@ class Guided:
             import optuna
         except ImportError:
             raise TuneError(
-                f"searching {size_of(parameters)} variants needs Optuna: `pip install 'ascsim[tune]'`. "
+                f"searching {size_of(parameters)} variants needs Optuna: `pip install optuna`. "
                 "Or list fewer values, or try them all with `--search grid`"
             ) from None
         optuna.logging.set_verbosity(optuna.logging.ERROR)

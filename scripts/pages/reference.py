@@ -1,4 +1,4 @@
-"""Writes docs/reference.md, or the file that is named, from api.toml and the installed headers and library."""
+"""The page of the real API, from api.toml and the installed headers and library."""
 
 import re
 import subprocess
@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from ascsim.build.installation import headers, native_dir
 from ascsim.build.tokens import Tokens, is_name
@@ -171,10 +170,3 @@ def page() -> str:
             summary = f"<details><summary>{'; '.join(parts).capitalize()} ({len(names)})</summary>"
             lines += ["", summary, "", "```", textwrap.fill(" ".join(names), 120), "```", "", "</details>"]
     return "\n".join(lines) + "\n"
-
-
-if __name__ == "__main__":
-    target = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1] / "docs/reference.md"
-    draft = target.with_name(f".{target.name}.draft")
-    draft.write_text(page(), encoding="utf-8")
-    draft.replace(target)

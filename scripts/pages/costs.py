@@ -1,9 +1,5 @@
-"""Writes docs/costs.md from the chip table: `costs.py [FILE]`."""
+"""The page of the timing model's quantities, from the chip table."""
 
-import sys
-from pathlib import Path
-
-from ascsim.diagnose.output import replace_file
 from ascsim.spec.costs import all_costs
 
 HEAD = """# The timing model's quantities
@@ -23,8 +19,3 @@ def page() -> str:
         others = "".join(f"; {name}: {value:.10g}" for name, value in cost.exceptions.items())
         rows.append(f"| `{cost.name}` | {cost.value:.10g}{others} | {cost.about} | {cost.source} |\n")
     return HEAD + "".join(rows)
-
-
-if __name__ == "__main__":
-    target = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1] / "docs/costs.md"
-    replace_file(target, page().encode())
