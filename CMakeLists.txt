@@ -49,6 +49,9 @@ set_source_files_properties(native/library/softmax.cpp PROPERTIES COMPILE_OPTION
 set_source_files_properties(native/operators/reductions.cpp "${generated}/spec/operators.cpp" PROPERTIES COMPILE_OPTIONS -fwrapv)
 target_link_options(ascsim PRIVATE "LINKER:--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")
 target_link_libraries(ascsim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# A program's own copy of a template such as std::string has checked loads and stores. With a shared standard library it
+# would take the place of the one that we call, and a kernel would be blamed for our use of the heap.
+target_link_options(ascsim PRIVATE -static-libstdc++ "LINKER:--exclude-libs,ALL")
 if(ASCSIM_WERROR)
   target_compile_options(ascsim PRIVATE -Werror)
 endif()

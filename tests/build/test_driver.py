@@ -23,6 +23,7 @@ extern "C" int stored() {
 """
 # Host code alone does not see the kernel's names.
 MAIN = '#include "acl/acl.h"\nstruct half {};\nextern "C" int stored();\nint main() { return stored(); }\n'
+from ascsim.spec.rules import rule_pages
 
 
 def write(folder, files):
@@ -59,3 +60,10 @@ def test_a_shared_library_serves_python_and_a_program(tmp_path, cli):
     script = "import ctypes; raise SystemExit(ctypes.CDLL('lib/libstore.so').stored())"
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 9
     assert cli("run", "main.cpp", "-Llib", "-lstore", result=True).result["exit_code"] == 9
+
+
+def test_a_programs_own_std_string_is_not_the_librarys(build, compiler):
+    """Under C++20 a program has its own copy of each member that it uses."""
+    uses = 'std::string s(40, 0); s += std::to_string(5) + s; s.replace(1, 2, "abc"); s.insert(0, s.substr(9));'
+    faulty = rule_pages()["pipe-race"].program(fixed=False).replace("int main() {", f"int main() {{ {uses}")
+    assert build(f"#include <string>\n{faulty}", standard="c++20", compiler=compiler).run().rules == ["pipe-race"]

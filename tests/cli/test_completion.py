@@ -21,7 +21,7 @@ import pytest
 def test_bash_completes(typed, offered):
     script = f"""
         eval "$(ascsim completion bash)"
-        compopt() {{ echo "$*"; }}
+        compopt() {{ echo "$1 $2"; }}
         COMP_WORDS=(ascsim {typed}) COMP_CWORD={len(typed.split())}
         _ascsim_completion ascsim
         for each in "${{COMPREPLY[@]}}"; do echo "$each"; done

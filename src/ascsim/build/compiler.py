@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ascsim.build import cache
 from ascsim.build.errors import MachineError
+from ascsim.build.limits import run_within_limits
 from ascsim.build.options import BuildOptions
 from ascsim.spec.chips import Chip
 
@@ -120,7 +121,7 @@ class _UnusableError(Exception):
 
 def _run(path: str, arguments: Sequence[str | Path], text: bytes) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run([path, *arguments], input=text, capture_output=True, env=_environment())
+        return run_within_limits([path, *arguments], text, _environment())
     except OSError as error:
         raise MachineError(f"cannot run the compiler {path}: {error.strerror}") from error
 

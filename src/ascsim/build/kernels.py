@@ -99,7 +99,7 @@ def _configuration_end(tokens: Tokens, start: int) -> int | None:
     for index in tokens.outermost(start):
         if tokens[index] == ";":
             break
-        if [tokens[index + step] for step in range(4)] == [">", ">", ">", "("]:
+        if tokens[index] == ">" and [tokens[index + step] for step in (1, 2, 3)] == [">", ">", "("]:
             return index
     return None
 

@@ -107,14 +107,14 @@ class Refusals:
             name = tokens[index - 1]
             if name in ("struct", "class", "union", "using"):
                 others.add(tokens[index])
-            if tokens[index] == "(" and is_name(name) and name not in _NOT_FUNCTIONS:
+            if tokens[index] == "(" and is_name(name) and name not in _NOT_FUNCTIONS and tokens[index - 2] != ",":
                 head = range(statement_start(tokens, index), index)
                 after = tokens.partner(index) + 1
                 after += tokens[after] == "const"
                 is_marked = tokens.find("constexpr", "consteval", "[", *DEVICE_QUALIFIERS, within=head)
                 if is_marked:
                     others.add(name)
-                elif tokens[after] == "{" and len(head) > 1 and tokens[index - 2] != ",":
+                elif tokens[after] == "{" and len(head) > 1:
                     (host if is_users_file(tokens.place(index)[0]) else others).add(name)
                 index = tokens.partner(after) if tokens[after] == "{" else index
             index += 1

@@ -5,17 +5,20 @@ Text is held as Latin-1, one character for each byte, so any encoding passes thr
 
 import os
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
+
+from ascsim.build.errors import Complaint, SourceError
 
 _MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
 # Angle brackets stay single, because only their context tells a shift from a template or a launch.
 _TOKEN = re.compile(
     r"""^[ \t]*\#[^\n]*
-      | (?:u8|[uUL])?R"([^(\s]*)\((?s:.*?)\)\1"
-      | (?:u8|[uUL])?(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')
+      | (?:u8|[uUL])?R"([^(\s]{0,16})\((?s:.*?)(?:\)\1"|\Z)
+      | (?:u8|[uUL])?(?:"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)
       | \.?\d(?:[eEpP][+-]|'?[\w.])*
       | [\w$\\\x80-\xff]+
       | ::|->|\.\.\.|&&|\|\||\+\+|--|[-+*/%^&|!=<]=
@@ -24,6 +27,11 @@ _TOKEN = re.compile(
 )
 _LOOP_HINT = re.compile(r"\s*#\s*pragma\s+(?:no)?unroll\b")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
+# Real sources take a few steps for each token. One that is scanned over and over, as after a flood of qualifiers with
+# no declaration, is refused before it takes hours.
+_FREE_STEPS, _STEPS_PER_TOKEN = 2_000_000, 50
+_SHORT_SPAN = 32
+DEEPEST_NESTING = 1024
 
 
 def quoted(path: Path) -> str:
@@ -67,6 +75,10 @@ class Tokens:
             if "3" not in marker[3]:
                 self._read(marker.end(), end)
         self._partners = self._pair_brackets()
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for index, token in enumerate(self._tokens):
+            self._places[token].append(index)
+        self._steps_left = _FREE_STEPS + _STEPS_PER_TOKEN * len(self)
 
     def _read(self, start: int, end: int) -> None:
         for match in _TOKEN.finditer(self._text, start, end):
@@ -83,6 +95,8 @@ class Tokens:
         for index, token in enumerate(self._tokens):
             if token in ("(", "[", "{"):
                 opened.append(index)
+                if len(opened) > DEEPEST_NESTING:
+                    raise SourceError(Complaint(f"brackets nest more than {DEEPEST_NESTING} deep", *self.place(index)))
             elif token in _OPENERS and opened and self._tokens[opened[-1]] == _OPENERS[token]:
                 partners[index] = opened.pop()
                 partners[partners[index]] = index
@@ -96,10 +110,18 @@ class Tokens:
 
     def find(self, *wanted: str, within: range | None = None) -> list[int]:
         """The indices of these tokens."""
-        return [index for index in (range(len(self)) if within is None else within) if self._tokens[index] in wanted]
+        span = range(len(self)) if within is None else within
+        if len(span) < _SHORT_SPAN:
+            return [index for index in span if self[index] in wanted]
+        lists = filter(None, map(self._places.get, set(wanted)))
+        return sorted(at for each in lists for at in each[bisect_left(each, span.start) : bisect_left(each, span.stop)])
 
     def partner(self, index: int) -> int:
         """The bracket that matches this one. Any other token, and a bracket with no match, is its own partner."""
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            place = self.place(min(max(index, 0), len(self) - 1))
+            raise SourceError(Complaint("the code here is too long or too tangled to be read as Ascend C", *place))
         return self._partners.get(index, index)
 
     def outermost(self, start: int, stop: int | None = None) -> Iterator[int]:

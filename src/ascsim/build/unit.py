@@ -3,10 +3,11 @@
 import json
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache as remembered
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -44,24 +45,23 @@ class Unit:
 
 def compile_source(source: Path, compiler: Compiler, options: BuildOptions) -> list[Unit]:
     """The source as the vector side, and also as the cube side if cube cores may run any of it."""
-    cube_options = replace(options, cube_side=True)
+    cube_side: Callable[[], Unit] = partial(_compile_side, source, compiler, replace(options, cube_side=True))
     if _mentions(source, _CUBE_KERNEL) and not options.chip.unified_core:
         from concurrent.futures import ThreadPoolExecutor
 
         # The cube side is likely to be needed, so it is compiled meanwhile.
         with ThreadPoolExecutor(1) as pool:
-            cube = pool.submit(_compile_side, source, compiler, cube_options)
+            cube = pool.submit(cube_side)
             unit = _compile_side(source, compiler, options)
-        if unit.facts.get("uses_cube_cores"):
-            return [unit, cube.result()]
+        cube_side = cube.result
     else:
         unit = _compile_side(source, compiler, options)
     if unit.facts.get("uses_cube_cores"):
-        return [unit, _compile_side(source, compiler, cube_options)]
+        return [unit, cube_side()]
     if unit.facts.get("offers_functions") and not options.chip.unified_core:
         # It may be meant for vector cores alone. If a cube core does call it, the linker says so.
         with suppress(BuildError):
-            return [unit, _compile_side(source, compiler, cube_options)]
+            return [unit, cube_side()]
     return [unit]
 
 

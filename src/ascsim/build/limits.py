@@ -1,0 +1,67 @@
+"""Holds a compiler to limits far above real use, so that a macro that doubles itself cannot take the machine."""
+
+import os
+import re
+import resource
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from ascsim.build.errors import BuildError
+
+
+class Limits(NamedTuple):
+    step: str
+    seconds: int  # Of a processor's time, so a busy machine does not count.
+    gibibytes: int
+
+
+PREPROCESSING = Limits("preprocessing", 30, 1)
+COMPILING = Limits("compiling", 1200, 12)
+LARGEST_PREPROCESSED_BYTES = 64 << 20
+_KEPT_COMPLAINT_BYTES = 1 << 20
+_NO_MEMORY = re.compile(rb"(?im)^(?:\S+: out of memory|LLVM ERROR: out of memory|virtual memory exhausted|.*what\(\):  std::bad_alloc)")
+_NO_TIME = re.compile(rb"CPU time limit exceeded")
+
+
+def run_within_limits(
+    command: Sequence[str | Path], text: bytes, variables: Mapping[str, str]
+) -> subprocess.CompletedProcess[bytes]:
+    """Raises BuildError if it passes one, and OSError."""
+    only_reads = "-E" in command or "-M" in command
+    limits = PREPROCESSING if only_reads else COMPILING
+    caps = {resource.RLIMIT_CPU: limits.seconds, resource.RLIMIT_DATA: limits.gibibytes << 30, resource.RLIMIT_CORE: 0}
+    caps |= {resource.RLIMIT_FSIZE: LARGEST_PREPROCESSED_BYTES} if only_reads else {}
+    # Files in memory can be given a largest size, which pipes cannot.
+    with _in_memory() as output, _in_memory() as errors:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=errors, env=variables) as process:
+            # A hook before exec would be safe only without threads. A compiler takes far longer than this to start.
+            for kind, cap in caps.items():
+                _lower(process.pid, kind, cap)
+            process.communicate(text)
+        output.seek(0)
+        errors.seek(0)
+        done = subprocess.CompletedProcess(command, process.returncode, output.read(), errors.read(_KEPT_COMPLAINT_BYTES))
+    if done.returncode != 0:
+        advice = "look for a macro, an #include or a template that multiplies itself"
+        if len(done.stdout) >= LARGEST_PREPROCESSED_BYTES:
+            raise BuildError(f"the source is over {LARGEST_PREPROCESSED_BYTES >> 20} MiB once preprocessed; {advice}")
+        if _NO_MEMORY.search(done.stderr):
+            raise BuildError(f"{limits.step} needs more than {limits.gibibytes} GiB of memory; {advice}")
+        if done.returncode == -signal.SIGXCPU or _NO_TIME.search(done.stderr):
+            raise BuildError(f"{limits.step} takes more than {limits.seconds} s; {advice}")
+    return done
+
+
+def _in_memory() -> BinaryIO:
+    return open(os.memfd_create("compiler"), "w+b")
+
+
+def _lower(process: int, kind: int, cap: int) -> None:
+    with suppress(OSError, ValueError):
+        soft, hard = resource.prlimit(process, kind)
+        if soft == resource.RLIM_INFINITY or soft > cap:
+            resource.prlimit(process, kind, (cap, hard))
