@@ -51,7 +51,13 @@ target_link_options(ascsim PRIVATE "LINKER:--version-script=${CMAKE_SOURCE_DIR}/
 target_link_libraries(ascsim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # A program's own copy of a template such as std::string has checked loads and stores. With a shared standard library it
 # would take the place of the one that we call, and a kernel would be blamed for our use of the heap.
-target_link_options(ascsim PRIVATE -static-libstdc++ "LINKER:--exclude-libs,ALL")
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ ASCSIM_HAS_STATIC_LIBSTDCXX)
+if(ASCSIM_HAS_STATIC_LIBSTDCXX)
+  target_link_options(ascsim PRIVATE -static-libstdc++ "LINKER:--exclude-libs,ALL")
+else()
+  message(WARNING "Without libstdc++-static, a C++20 program that uses std::string may crash at its first finding")
+endif()
 if(ASCSIM_WERROR)
   target_compile_options(ascsim PRIVATE -Werror)
 endif()

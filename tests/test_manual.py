@@ -23,7 +23,7 @@ GIVEN = {
     "msprof.md": "ascsim build examples/add.asc -o demo",
     "projects.md": "cp -r tests/toolkit/projects/language/* . && echo 'npu-smi info' > run.sh",
     "README.md": "",
-    "reports.md": "cp examples/add.asc add.cpp && cp examples/host.h . && for n in results before; do ascsim prof add.cpp -o $n; done",
+    "reports.md": "cp examples/add.asc add.cpp && ascsim prof add.cpp -o results && cp -r results before",
     "tuning.md": "",
 }
 WITH_TESTS_OF_THEIR_OWN = {"audit.md", "custom-operators.md", "profiling.md", "python.md", "three-ways.md"}

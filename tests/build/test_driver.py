@@ -3,6 +3,7 @@ import sys
 
 from ascsim.build.driver import build
 from ascsim.build.options import BuildOptions
+from ascsim.spec.rules import rule_pages
 
 KERNELS = """#include "kernel_operator.h"
 #include "value.h"
@@ -23,7 +24,6 @@ extern "C" int stored() {
 """
 # Host code alone does not see the kernel's names.
 MAIN = '#include "acl/acl.h"\nstruct half {};\nextern "C" int stored();\nint main() { return stored(); }\n'
-from ascsim.spec.rules import rule_pages
 
 
 def write(folder, files):

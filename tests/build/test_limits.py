@@ -43,7 +43,9 @@ def read(source):
     return tokens.text()
 
 
-@pytest.mark.parametrize("source", ["__aicore__ " * 20_000, KERNEL.format("a<<<" * 20_000)], ids=["qualifiers", "launches"])
+@pytest.mark.parametrize(
+    "source", ["__aicore__ " * 20_000, KERNEL.format("a<<<" * 20_000)], ids=["qualifiers", "launches"]
+)
 def test_a_tangle_is_refused(source):
     with pytest.raises(SourceError) as raised:
         read(source)

@@ -1,4 +1,3 @@
-
 import pytest
 
 from ascsim.diagnose.explain import error_text

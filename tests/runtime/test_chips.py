@@ -1,6 +1,5 @@
 """What the host and a kernel see of each chip. The figures are those of the vendor's platform files."""
 
-
 import pytest
 
 from ascsim.spec.chips import all_chips

@@ -23,7 +23,7 @@ PREPROCESSING = Limits("preprocessing", 30, 1)
 COMPILING = Limits("compiling", 1200, 12)
 LARGEST_PREPROCESSED_BYTES = 64 << 20
 _KEPT_COMPLAINT_BYTES = 1 << 20
-_NO_MEMORY = re.compile(rb"(?im)^(?:\S+: out of memory|LLVM ERROR: out of memory|virtual memory exhausted|.*what\(\):  std::bad_alloc)")
+_NO_MEMORY = re.compile(rb"(?m)^(?:(?:\S+|LLVM ERROR): out of memory|virtual memory exhausted|.* std::bad_alloc$)")
 _NO_TIME = re.compile(rb"CPU time limit exceeded")
 
 
@@ -44,7 +44,9 @@ def run_within_limits(
             process.communicate(text)
         output.seek(0)
         errors.seek(0)
-        done = subprocess.CompletedProcess(command, process.returncode, output.read(), errors.read(_KEPT_COMPLAINT_BYTES))
+        done = subprocess.CompletedProcess(
+            command, process.returncode, output.read(), errors.read(_KEPT_COMPLAINT_BYTES)
+        )
     if done.returncode != 0:
         advice = "look for a macro, an #include or a template that multiplies itself"
         if len(done.stdout) >= LARGEST_PREPROCESSED_BYTES:

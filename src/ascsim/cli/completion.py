@@ -30,10 +30,8 @@ def command(shell: str | None) -> None:
     click.echo(completer(click.Group(), {}, "ascsim", COMPLETING).source())
 
 
-class _Offering(click.ParamType):
+class _Offering(click.types.StringParamType):
     """Stands in for a parameter's own type, which only parses."""
-
-    name = "text"
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
         if words := _WORDS.get(param.name or ""):

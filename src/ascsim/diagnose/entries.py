@@ -37,6 +37,7 @@ class _Finding(_Located):
     acl_error: int | None
     kernel: str | None
     core: str | None
+    launch: int | None
     api: str
     facts: dict[str, Any]
     related: NotRequired[list[_Related]]
@@ -112,8 +113,16 @@ class _Memory(TypedDict):
     buffers: list[_Buffer]
 
 
-class _Tiling(TypedDict):
+class _Launch(TypedDict):
+    launch: NotRequired[int]
+
+
+class _Tiling(_Located):
     launch: int
+    key: int
+    template_arguments: dict[str, Any]
+    workspace_bytes: int
+    values: dict[str, Any]
 
 
 _SHAPES: dict[str, Any] = {
@@ -124,6 +133,7 @@ _SHAPES: dict[str, Any] = {
     "unsupported": _Unsupported,
     "trace": _Trace,
     "memory": _Memory,
+    "launch": _Launch,
     "tiling": _Tiling,
 }
 
@@ -136,6 +146,3 @@ def check(entries: dict[str, list[dict[str, Any]]]) -> None:
                 msgspec.convert(entry, shape)
             except msgspec.ValidationError as error:
                 raise ValueError(f"in a line of type {kind}: {error}") from None
-    named = {each["id"] for each in entries["count"]} | {each["finding"] for each in entries["trace"]}
-    if named - {each["id"] for each in entries["finding"]}:
-        raise ValueError("a finding is missing")

@@ -17,11 +17,23 @@ from ascsim.diagnose.tiling import attach_tilings
 from ascsim.diagnose.wording import Wording
 
 VERSION = 1
+# Of one process. A host loop that never ends would otherwise fill the memory with them.
+MOST_LAUNCHES = 250_000
+_OF_EACH_LAUNCH = ('{"type":"launch"', '{"type":"tiling"')
 Entry = dict[str, Any]
 
 
 class RecordError(Exception):
     """The record was written by a version of ascsim that this one cannot read."""
+
+
+class DamagedRecordError(RecordError):
+    """The program has written over what the library was about to record."""
+
+    def __init__(self, reason: object) -> None:
+        super().__init__(
+            f"the program has damaged the record of its run ({reason}); look for a stray store in host code"
+        )
 
 
 def read_record(folder: Path, names: Names) -> Result:
@@ -44,15 +56,27 @@ def read_entries(entries: dict[str, list[Entry]], names: Names) -> Result:
 
 def parse_entries(lines: Iterable[str]) -> dict[str, list[Entry]]:
     """A record's lines by their type."""
-    entries = defaultdict(list)
+    entries: dict[str, list[Entry]] = defaultdict(list)
     for line in lines:
+        if len(entries["launch"]) >= MOST_LAUNCHES and line.startswith(_OF_EACH_LAUNCH):
+            continue
         # A process that was killed, or whose disk filled, may have left half a line.
-        with suppress(json.JSONDecodeError):
+        with suppress(ValueError, RecursionError):
             entry = json.loads(line, strict=False)
+            if not isinstance(entry, dict) or not isinstance(entry.get("type"), str):
+                raise DamagedRecordError("a line has no type")
             entries[entry.pop("type")].append(entry)
     for begin in entries["begin"]:
-        if begin["version"] != VERSION:
-            raise RecordError(f"the program writes records of version {begin['version']}; build it again")
+        if begin.get("version") != VERSION:
+            raise RecordError(f"the program writes records of version {begin.get('version')}; build it again")
+    # A clean run is spared the import.
+    if any(found for kind, found in entries.items() if kind not in ("begin", "launch")):
+        from ascsim.diagnose.entries import check
+
+        try:
+            check(entries)
+        except ValueError as error:
+            raise DamagedRecordError(error) from None
     return entries
 
 
@@ -76,6 +100,8 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
     )
     known_names: dict[tuple[int, ...], str] = {}
     findings = {entry["id"]: _finding(entry, symbols, known_names) for entry in entries["finding"]}
+    if {each["id"] for each in entries["count"]}.union(each["finding"] for each in entries["trace"]) - findings.keys():
+        raise DamagedRecordError("a finding is missing")
     for entry in entries["count"]:
         findings[entry["id"]].count = entry["count"]
         findings[entry["id"]].core = entry.get("core")

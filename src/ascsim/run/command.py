@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result
-from ascsim.diagnose.record import RecordError, read_record
+from ascsim.diagnose.record import DamagedRecordError, RecordError, read_record
 from ascsim.diagnose.sources import Names
 from ascsim.run import owner, processes
 from ascsim.run.lacked_headers import LackedHeaders
@@ -31,6 +31,8 @@ def run_command(words: Sequence[str], options: RunOptions) -> Result:
             result.unsupported += lacked.wanted() if code != 0 else ()
         except OSError as error:
             return Result(build_error=f"cannot run {words[0] or repr('')}: {error.strerror}")
+        except DamagedRecordError as error:
+            return Result(failure=str(error), exit_code=code)
         except RecordError as error:
             return Result(build_error=str(error))
         take_over(result, record, Names())

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result
-from ascsim.diagnose.record import RecordError, read_record
+from ascsim.diagnose.record import DamagedRecordError, RecordError, read_record
 from ascsim.diagnose.sources import Names
 from ascsim.run import owner, processes
 from ascsim.run.debugger import NoDebuggerError, under_gdb
@@ -64,6 +64,8 @@ def run_program(program: Path, options: RunOptions, names: Names) -> Result:
             take_over(result, record, names)
         except OSError as error:
             return Result(build_error=f"cannot run {program}: {error.strerror}")
+        except DamagedRecordError as error:
+            return Result(failure=str(error), exit_code=code)
         except (RecordError, NoDebuggerError) as error:
             return Result(build_error=str(error))
     result.exit_code = code
