@@ -172,7 +172,7 @@ void requireOwned(Call call, const char* parameter, const void* address, uint64_
     if (!device::isDeviceAddress(address)) {
         requireInsidePinned(call, parameter, address, bytes);
         if (isHostMemory(address, bytes)) return;
-        Finding finding(call, "out-of-bounds/host-pointer", Outcome::Exception);
+        Finding finding(call, "out-of-bounds/host-absent", Outcome::Exception);
         refuse(finding.fact("operand", parameter).fact("bytes", bytes), code, format("%s is not memory", parameter));
     }
     const Allocation* allocation = device::allocationNear(address);
