@@ -1,15 +1,22 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from ascsim.diagnose.explain import error_text
-from ascsim.diagnose.wording import all_rules
 from ascsim.spec.errors import all_errors
-from ascsim.spec.rules import rule_pages
+from ascsim.spec.rules import all_rules, rule_pages
 
 each_rule = pytest.mark.parametrize("rule", rule_pages().values(), ids=rule_pages())
 
 
-def test_the_pages_are_those_of_the_rules_that_can_be_reported():
-    assert set(rule_pages()) == all_rules()
+def test_every_finding_that_the_source_names_has_words():
+    root = Path(__file__).parents[2]
+    texts = (path.read_text() for pattern in ("native/**/*.cpp", "src/ascsim/lint/*.py") for path in root.glob(pattern))
+    named = {name for text in texts for name in re.findall(r'"([a-z-]+)/([a-z0-9-]+)"', text)}
+    rules = rule_pages()
+    assert len(named) > 150
+    assert [name for name in named if name[0] not in rules or name[1] not in rules[name[0]].findings] == []
 
 
 @each_rule
@@ -55,7 +62,7 @@ def test_a_printed_example_runs(cli, tmp_path):
 
 def test_with_no_argument_it_lists_the_rules(cli):
     listed = {line.split(" ")[0] for line in cli("explain").stdout.splitlines()}
-    assert all_rules() <= listed
+    assert {*all_rules()} <= listed
 
 
 @pytest.mark.parametrize(

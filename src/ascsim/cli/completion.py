@@ -9,14 +9,14 @@ from click.shell_completion import CompletionItem, get_completion_class, shell_c
 
 from ascsim.cli import COMMANDS, COMPLETING, command_named
 from ascsim.spec.chips import all_chips
-from ascsim.spec.rules import rule_pages
+from ascsim.spec.rules import all_rules
 
 _SHELLS = ("bash", "zsh", "fish")
 _WORDS: dict[str, Callable[[], Iterable[str]]] = {
     "chip": lambda: (chip.name for chip in all_chips()),
     "compiler": lambda: ("clang", "gcc"),
-    "ignore": rule_pages,
-    "topic": rule_pages,
+    "ignore": all_rules,
+    "topic": all_rules,
 }
 
 

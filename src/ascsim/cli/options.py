@@ -44,10 +44,10 @@ def matching(pattern: str, expected: str) -> Callable[[str], str]:
 
 
 def _rules(text: str) -> list[str]:
-    from ascsim.diagnose.wording import all_rules
+    from ascsim.spec.rules import all_rules
 
-    for rule in set(split_rules(text)) - all_rules():
-        raise ValueError(f"unknown rule {rule!r}; the rules are {', '.join(sorted(all_rules()))}")
+    for rule in set(split_rules(text)) - {*all_rules()}:
+        raise ValueError(f"unknown rule {rule!r}; the rules are {', '.join(all_rules())}")
     return split_rules(text)
 
 

@@ -34,7 +34,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
-def _width(text: str) -> int:
+def display_width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
@@ -159,18 +159,20 @@ class TextRenderer:
             lines += [bar, f"{self._paint('frame', f'{location.line:>{margin}} |')} {text}"]
             for mark in here:
                 start, end = _span(text, mark.word)
-                stroke = ("^" if mark.is_primary else "-") * max(1, _width(text[start:end]))
+                stroke = ("^" if mark.is_primary else "-") * max(1, display_width(text[start:end]))
                 underline = f"{stroke} {printable(mark.label)}".rstrip()
                 style = severity if mark.is_primary else "frame"
-                lines.append(f"{bar} {' ' * _width(text[:start])}{self._paint(style, underline)}")
+                lines.append(f"{bar} {' ' * display_width(text[:start])}{self._paint(style, underline)}")
             lines.append(bar)
         return lines
 
 
 def table(rows: list[list[str]]) -> list[str]:
     """Rows with their columns lined up."""
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    padded = ([cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)] for row in rows)
+    widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
+    padded = (
+        [cell + " " * (width - display_width(cell)) for cell, width in zip(row, widths, strict=True)] for row in rows
+    )
     return [printable("  ".join(row).rstrip()) for row in padded]
 
 

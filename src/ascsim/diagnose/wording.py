@@ -1,26 +1,8 @@
-"""The words of findings: format strings in spec/findings, filled with a finding's facts."""
+"""The words of findings: format strings in spec/rules, filled with a finding's facts."""
 
-import tomllib
 from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
-from typing import Any
 
-import ascsim.spec
-
-
-@cache
-def all_templates() -> dict[str, dict[str, Any]]:
-    """Every template, by "rule/variant"."""
-    templates: dict[str, dict[str, Any]] = {}
-    for path in sorted(Path(ascsim.spec.__file__).with_name("findings").glob("*.toml")):
-        templates |= tomllib.loads(path.read_text(encoding="utf-8"))
-    return templates
-
-
-def all_rules() -> set[str]:
-    """Every rule that has a template."""
-    return {name.partition("/")[0] for name in all_templates()}
+from ascsim.spec.rules import find_rule
 
 
 class Wording:
@@ -28,7 +10,9 @@ class Wording:
 
     def __init__(self, name: str, facts: Mapping[str, object]) -> None:
         self._name = name
-        self._template = all_templates().get(name, {})
+        rule_name, _, variant = name.partition("/")
+        rule = find_rule(rule_name)
+        self._template = rule.findings.get(variant, {}) if rule else {}
         self._facts = facts
 
     def _fill(self, text: str, **more: object) -> str | None:

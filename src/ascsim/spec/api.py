@@ -110,15 +110,3 @@ def find_header(spelling: str) -> Api | None:
     if spelling.startswith("aclnnop/"):
         return Api(spelling, "acl", frozenset(all_families()))
     return next((header for path, header in headers.items() if path.endswith(f"/{spelling}")), None)
-
-
-def is_real_name(name: str, chip: Chip) -> bool:
-    """Whether a program for this chip may use the name."""
-    api = find_name(name)
-    return api is not None and api.is_on(chip)
-
-
-def is_real_header(spelling: str, chip: Chip) -> bool:
-    """Whether a program for this chip may include the header."""
-    header = find_header(spelling)
-    return header is not None and header.is_on(chip)

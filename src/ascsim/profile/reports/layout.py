@@ -1,10 +1,9 @@
 """The pieces that the text reports are made of."""
 
 import textwrap
-import unicodedata
 from collections.abc import Iterable, Sequence
 
-from ascsim.diagnose.text import plural
+from ascsim.diagnose.text import display_width, plural
 from ascsim.profile.model import Advice, Launch
 from ascsim.profile.reports import words
 from ascsim.profile.reports.groups import Alike, Selection
@@ -15,19 +14,15 @@ LONGEST_SOURCE = 60
 LONGEST_SENTENCE = 2000
 
 
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
-
-
 def table(rows: Sequence[Sequence[str]], sides: str, indent: int = 4) -> list[str]:
     """Rows in columns. `sides` has a `<` or a `>` for each. A cell keeps its own indent."""
     cells = [
         [" " * (len(cell) - len(cell.lstrip(" "))) + words.one_line(cell.lstrip()) for cell in row] for row in rows
     ]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(display_width, column)) for column in zip(*cells, strict=True)]
 
     def padded(cell: str, width: int, side: str) -> str:
-        padding = " " * (width - _width(cell))
+        padding = " " * (width - display_width(cell))
         return cell + padding if side == "<" else padding + cell
 
     return [(" " * indent + "  ".join(map(padded, row, widths, sides))).rstrip() for row in cells]
@@ -73,7 +68,7 @@ def opening(name: str, selection: Selection) -> list[str]:
 
 def title(text: str) -> list[str]:
     text = words.one_line(text, 400)
-    return ["", text, "=" * min(_width(text), WIDTH)]
+    return ["", text, "=" * min(display_width(text), WIDTH)]
 
 
 def heading(group: Alike) -> list[str]:

@@ -1,16 +1,22 @@
-"""The table of rules: what each one means, with a faulty and a fixed example."""
+"""The rules. Each has one file here: what it means, a faulty and a fixed example, and the words of its findings.
+
+`kernel` and `host` fill the two holes of example.txt: a line that starts with "-" is in the faulty example only, and
+one that starts with "+" in the fixed example only. `[findings.NAME]` has format strings for the finding RULE/NAME.
+"""
 
 import textwrap
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from string import Template
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Rule:
-    """One page of rules.toml."""
+    """One rule's file."""
 
     name: str
     summary: str
@@ -18,6 +24,7 @@ class Rule:
     device: str
     fixes: tuple[str, ...]
     kernel: str
+    findings: Mapping[str, Mapping[str, Any]]
     host: str = ""
     header: str = ""
     blocks: int = 1
@@ -31,7 +38,7 @@ class Rule:
 
     def program(self, *, fixed: bool) -> str:
         """The example as a whole source file."""
-        frame = Template(Path(__file__).with_name("rule_example.txt").read_text(encoding="utf-8"))
+        frame = Template(Path(__file__).with_name("example.txt").read_text(encoding="utf-8"))
         how = f" Run it with --timeout {self.timeout:g}." if self.timeout and not fixed else ""
         return frame.substitute(
             title=f"The {'fixed' if fixed else 'faulty'} example of {self.name}.{how}",
@@ -48,7 +55,20 @@ def _version(lines: str, fixed: bool) -> str:
 
 
 @cache
+def all_rules() -> list[str]:
+    """Their names, in order."""
+    return sorted(path.stem for path in Path(__file__).parent.glob("*.toml"))
+
+
+@cache
+def find_rule(name: str) -> Rule | None:
+    if name not in all_rules():
+        return None
+    row = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+    row["fixes"] = tuple(row["fixes"])
+    return Rule(name, **row)
+
+
 def rule_pages() -> dict[str, Rule]:
-    """Every rule by name, in the table's order."""
-    table = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
-    return {name: Rule(name, **row | {"fixes": tuple(row["fixes"])}) for name, row in table.items()}
+    """Every rule by name."""
+    return {rule.name: rule for rule in map(find_rule, all_rules()) if rule}
