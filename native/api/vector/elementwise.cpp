@@ -33,6 +33,13 @@ bool accumulates(const Operation& operation, const Layout& dst, const Layout& sr
            std::find(std::begin(allowed), std::end(allowed), operation.op) != std::end(allowed);
 }
 
+// Kernels clear integers by subtracting them from themselves. Reals could hold a NaN.
+bool givesZero(const Operation& operation, const Layout& src0, const Layout& src1) {
+    return operation.op == VectorOp::Sub && (operation.to == Type::Int16 || operation.to == Type::Int32) &&
+           src1.tensor != nullptr && src0.tensor->address == src1.tensor->address && src0.blockStep == src1.blockStep &&
+           src0.repeatStep == src1.repeatStep;
+}
+
 void checkLayout(Call call, const Lanes& lanes, const Layout& dst, const Layout& src) {
     if (lanes.repeats == 0) return;
     if (dst.blockStep == 0 && lanes.mask > firstLanes(dst.lanesPerBlock)) {
@@ -84,9 +91,10 @@ void lower(Call call, const Operation& operation, const Operands& operands, cons
     instruction.zeroWins = operation.op == VectorOp::And;
     dst.declare(instruction, destinationAccess(operation.op), lanes);
     bool packed = dst.isPacked(lanes);
+    const Content content = givesZero(operation, src0, src1) ? Content::Separate : Content::Data;
     for (Layout* source : {&src0, &src1}) {
         if (source->tensor == nullptr) continue;
-        source->declare(instruction, Access::Read, lanes);
+        source->declare(instruction, Access::Read, lanes).holds(content);
         packed = packed && source->isPacked(lanes);
     }
     instruction.issue([&] {
@@ -151,7 +159,6 @@ void ascsim_vector_count(Call call, Operation operation, const Tensor* dst, cons
     Instruction instruction(call, Kind::Vector, Pipe::V, type);
     instruction.work = (bytes + repeatBytes - 1) / repeatBytes;
     instruction.pace = paceOf(operation.op);
-    instruction.zeroWins = operation.op == VectorOp::And;
     uint8_t* to = instruction.use("dst", *dst, destinationAccess(operation.op), bytes).grain(bits).start;
     const uint8_t* a =
         src0 == nullptr ? nullptr : instruction.read(src1 != nullptr ? "src0" : "src", *src0, bytes).grain(bits).start;

@@ -106,7 +106,7 @@ def find_header(spelling: str) -> Api | None:
     headers = all_headers()
     if spelling in headers:
         return headers[spelling]
-    # There are more libraries of operators than the tables list.
-    if spelling.startswith("aclnnop/"):
+    # There are more libraries of operators than the tables list, and they share the templates in atvoss/.
+    if spelling.startswith(("aclnnop/", "atvoss/")):
         return Api(spelling, "acl", frozenset(all_families()))
     return next((header for path, header in headers.items() if path.endswith(f"/{spelling}")), None)

@@ -237,6 +237,16 @@ def test_fixpipe_keeps_bands(probe, band, options, dtype):
     np.testing.assert_array_equal(got, expected.astype(dtype))
 
 
+def test_fixpipe_with_the_older_parameters(probe):
+    _, a, b, (m, n, k) = factors(5, "half")
+    script = Script("half")
+    script.left(a)
+    script.right(b)
+    script.step("multiply", m, n, k)
+    script.store(m, n, layout=3)
+    np.testing.assert_array_equal(script.run(probe, "f4", m, n), product(a, b))
+
+
 def test_rows_that_were_never_loaded_reach_only_their_own_sums(probe):
     a = np.ones((5, 16), TYPES["half"])
     for rows, is_clean in ((5, True), (6, False)):
