@@ -118,7 +118,7 @@ int main(int argc, char**) {
 def test_tiling_data_has_the_kernels_layout(build):
     program = build(TILING_DATA)
     fields = [("flag", "u1"), ("sizes", "u2", 3), ("scale", "f4"), ("gap", "u4"), ("softmax", "u4", 16), ("last", "u4")]
-    (data,) = np.frombuffer(program.run().output, np.dtype(fields, align=True))
+    (data,) = np.frombuffer(program.run().output, np.dtype([*fields, ("padding", "u4")], align=True))
     assert (data["flag"], list(data["sizes"]), data["scale"], data["last"]) == (1, [2, 3, 4], 0.5, 9)
     assert list(data["softmax"][:6]) == [20, 64, 1280, 20, 8, 160]
     (finding,) = program.run("short").errors

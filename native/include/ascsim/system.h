@@ -63,8 +63,10 @@ ASCSIM_API int64_t GetProgramCounter() { return reinterpret_cast<int64_t>(__buil
 
 ASCSIM_API void InitSocState() { ascsim_init_state(ASCSIM_CALL("InitSocState")); }
 
+// It leaves one that is set: operators call it with the user's part, which the framework has already split off.
 ASCSIM_API void SetSysWorkspace(uint8_t* workspace) {
-    *ascsim_system_workspace(ASCSIM_CALL("SetSysWorkspace")) = workspace;
+    uint8_t*& system = *ascsim_system_workspace(ASCSIM_CALL("SetSysWorkspace"));
+    if (system == nullptr) system = workspace;
 }
 
 ASCSIM_API void SetSysWorkspaceForce(uint8_t* workspace) {

@@ -61,10 +61,10 @@ class TilingDef {
 public:
     virtual ~TilingDef() = default;
 
-    // The data ends with its last field.
+    // The data is padded to whole words.
     size_t GetDataSize() const {
         const std::vector<ascsim::DefinedField> fields = ascsimFields();
-        return fields.empty() ? 0 : fields.back().field.offset + bytesOf(fields.back().field);
+        return fields.empty() ? 0 : (fields.back().field.offset + bytesOf(fields.back().field) + 7) / 8 * 8;
     }
 
     ASCSIM_API void SaveToBuffer(void* pdata, size_t capacity) const {
@@ -91,7 +91,7 @@ public:
         size_t end = 0;
         for (ascsim::DefinedField& each : fields) {
             const bool isStruct = each.field.kind == 's';
-            if (isStruct) each.field.width = (nested(each).GetDataSize() + 7) / 8 * 8;
+            if (isStruct) each.field.width = nested(each).GetDataSize();
             const size_t alignment = isStruct ? 8 : each.field.width;
             each.field.offset = (end + alignment - 1) / alignment * alignment;
             end = each.field.offset + bytesOf(each.field);

@@ -66,18 +66,18 @@ struct OperatorLog {
     std::string name;
 
     // Some calls give only their message, in the place of the name.
-    void operator()() const { ascsim_operator_log(level, "", "%s", name.c_str()); }
+    ASCSIM_INLINE void operator()() const { ascsim_operator_log(level, "", "%s", name.c_str()); }
 
     template <typename... Arguments>
-    void operator()(const char* format, Arguments... arguments) const {
+    ASCSIM_INLINE void operator()(const char* format, Arguments... arguments) const {
         ascsim_operator_log(level, name.c_str(), format, arguments...);
     }
 };
 
 }  // namespace ascsim
 
-#define ASCSIM_LOG(level, name, ...) \
-    do { \
+#define ASCSIM_LOG(level, name, ...)                                                                                \
+    do {                                                                                                            \
         if (ascsim_operator_logs(level)) (::ascsim::OperatorLog{level, ::Ops::Base::GetOpInfo(name)})(__VA_ARGS__); \
     } while (0)
 

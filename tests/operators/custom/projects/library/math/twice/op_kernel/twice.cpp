@@ -7,7 +7,9 @@ using namespace AscendC;
 template <uint32_t unused>
 __global__ __aicore__ void twice(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR) {}
 
-extern "C" __global__ __aicore__ void twice(GM_ADDR x, GM_ADDR, GM_ADDR, GM_ADDR) {
+extern "C" __global__ __aicore__ void twice(GM_ADDR x, GM_ADDR, GM_ADDR workspace, GM_ADDR) {
+    SetSysWorkspace(workspace);
+    assert(GetUserWorkspace(workspace) == workspace);
     GM_ADDR* arguments = reinterpret_cast<GM_ADDR*>(get_para_base());
     const uint32_t count = *reinterpret_cast<const uint32_t*>(arguments + 4);
     const LoadData2dParams load = {0, 1, 1, 0, 0, false, inc};
