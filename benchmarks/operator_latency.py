@@ -22,7 +22,7 @@ msopgen gen -i operator/op.json -c ai_core-Ascend910B3 -lan cpp -out Op
 cp -r operator/op_host operator/op_kernel Op
 Op/build.sh && Op/build_out/custom_opp_*.run --install-path=opp
 g++ operator/main.cpp -o demo -I"$ASCEND_HOME_PATH/include" -I{VENDOR}/include -L"$ASCEND_HOME_PATH/lib64" \\
-    -L{VENDOR}/lib -Wl,-rpath,"$PWD/{VENDOR}/lib" -lcust_opapi -lascendcl
+    -L{VENDOR}/lib -Wl,-rpath,"$PWD/{VENDOR}/lib" -Wl,-rpath,"$ASCEND_HOME_PATH/lib64" -lcust_opapi -lascendcl
 """
 FLOW = "Op/build.sh && Op/build_out/custom_opp_*.run --install-path=opp && ./demo"
 EDITS = itertools.count(1)
