@@ -27,6 +27,8 @@ def command(sources: Sequence[Path], output: Path | None, **given: Any) -> None:
     """Build a program that checks itself or a shared library, or build and install operator projects."""
     reporting = options.Reporting.of(given, sources)
     if all(source.is_dir() for source in sources):
+        if given["shared"]:
+            raise click.UsageError("operators are installed in a folder, with their shared library; leave out --shared")
         try:
             reporting.finish(_install_operators(sources, output, given))
         except BuildError as error:
@@ -56,8 +58,6 @@ def _install_operators(folders: Sequence[Path], prefix: Path | None, given: dict
 
     chosen = options.build_options(given)
     project = project_of(folders, chosen.chip)
-    project.link_flags += [f"-L{Path(each).absolute()}" for each in chosen.library_dirs]
-    project.link_flags += [f"-l{each}" for each in chosen.libraries]
     package = build_package(project, chosen, names_chip=bool(given["chip"]), all_variants=given["all_variants"])
     folder = install(files_of(package), package.vendor, prefix or obtain_toolkit() / "opp")
     lines = [

@@ -12,7 +12,7 @@ from typing import Any
 
 from ascsim.build import cache
 from ascsim.build.errors import BuildError, Complaint, SourceError
-from ascsim.build.link import fast_linker, runtime_flags, stamp
+from ascsim.build.link import TOOLKIT_LIBRARIES, fast_linker, runtime_flags, search_at_run_time, stamp
 from ascsim.build.options import BuildOptions
 from ascsim.build.tokens import quoted
 from ascsim.operators.aclnn import headers_of, package_source
@@ -119,6 +119,7 @@ def build_package(
     def with_options(sources: Sequence[HostSource], *more: str) -> list[HostSource]:
         return [replace(each, flags=(*each.flags, *flags, *more)) for each in sources]
 
+    project = replace(project, link_flags=[*project.link_flags, *_libraries(options)])
     host = HostCompiler(options, with_options(project.host_sources))
     objects = [*host.compile_all(with_options(project.host_sources)), host.support()]
     described = _describe(host, objects, with_options(project.spare_sources), project.link_flags)
@@ -141,6 +142,12 @@ def build_package(
     refusals = tuple(refusal for variant in variants for refusal in variant.facts.get("refusals", ()))
     linked = (host, tuple(objects), tuple(project.link_flags), bundle.dump())
     return Package(project.vendor, chip, tuple(definitions), include_dir, refusals, *linked)
+
+
+def _libraries(options: BuildOptions) -> list[str]:
+    names = [f"-l{each}" for each in options.libraries if each not in (*TOOLKIT_LIBRARIES, "cust_opapi")]
+    folders = [Path(each).absolute() for each in options.library_dirs] if names else []
+    return [*(str(flag) for each in folders for flag in (f"-L{each}", *search_at_run_time(each))), *names]
 
 
 def _describe(

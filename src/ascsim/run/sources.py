@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES, build
-from ascsim.build.errors import BuildError, SourceError, UnsupportedError
+from ascsim.build.errors import BuildError, Complaint, SourceError, UnsupportedError
 from ascsim.build.options import BuildOptions
 from ascsim.build.unit import Unit
 from ascsim.diagnose.model import CompileError, Finding, Result, Unsupported
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.wording import Wording
 from ascsim.run.program import RunOptions, run_program
+
+_OPERATOR_PARTS = ("op_host", "op_kernel")
 
 
 def build_sources(sources: Sequence[Path], options: BuildOptions) -> tuple[Path | None, Result]:
@@ -30,14 +32,26 @@ def build_program(sources: Sequence[Path], options: BuildOptions) -> tuple[Path,
         try:
             program = build(sources, options)
             return program.path, Result(findings=refusals_of(program.units, names))
-        except SourceError as error:
+        except (SourceError, UnsupportedError) as error:
             # It may want the header of a custom operator that is installed.
             if not any("aclnn_" in each.message for each in error.complaints):
+                _refuse_part_of_project(sources, error)
                 raise
     from ascsim.operators.programs import build_with_operators
 
     program, refusals = build_with_operators(sources, options)
     return program.path, Result(findings=refusals_of(program.units, names) + refused(refusals, names))
+
+
+def _refuse_part_of_project(sources: Sequence[Path], error: BuildError) -> None:
+    """An operator's files need what its build generates, so their own errors would mislead."""
+    for source in sources:
+        folder = Path(os.path.abspath(source)).parent
+        if folder.name in _OPERATOR_PARTS and all(folder.with_name(each).is_dir() for each in _OPERATOR_PARTS):
+            project = os.path.relpath(folder.parent)
+            advice = f"name its folder: `ascsim build {project}`, or with a caller `ascsim run {project} main.cpp`"
+            whole = Complaint(f"{source} is part of an operator project, and does not build alone", help=advice)
+            raise SourceError(whole, *error.complaints[:1]) from error
 
 
 def failed_build(error: BuildError, names: Names) -> Result:

@@ -33,7 +33,11 @@ def _answer(folder: Path, operator: str, chip_name: str, row: int, key: int) -> 
     from ascsim.operators.variant import Row
     from ascsim.spec.chips import find_chip
 
-    bundle, chip = Bundle.load((folder / "bundle").read_bytes()), find_chip(chip_name)
+    try:
+        bundle, chip = Bundle.load((folder / "bundle").read_bytes()), find_chip(chip_name)
+    except (ValueError, TypeError, LookupError):
+        yield "failed its package is damaged, or is from another version of ascsim; build it again"
+        return
     kernel = next(each for each in bundle.kernels if (each.operator, each.family) == (operator, chip.family))
     try:
         variant = Row(bundle, kernel, chip, row).variant(key)

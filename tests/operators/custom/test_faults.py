@@ -141,3 +141,10 @@ def test_a_project_that_does_not_fit_together(cli, tmp_path, file, old, new, cau
     (error,) = done.result["compile_errors"]
     assert (done.returncode, error["location"]["file"], (tmp_path / "out").exists()) == (2, f"op/{file}", False)
     assert cause in error["message"]
+
+
+def test_a_kernel_that_is_run_without_its_project(cli, tmp_path):
+    shutil.copytree(EXAMPLE, tmp_path / "op")
+    done = cli("run", "op/op_kernel/axpy_custom.cpp")
+    assert done.returncode == 2
+    assert "is part of an operator project" in done.stderr and "`ascsim build op`" in done.stderr

@@ -1,6 +1,8 @@
 """atc, and single operators through ACL."""
 
+import itertools
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,8 @@ from operators.custom.calling import EXAMPLE
 
 from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.operators.install import files_of, install
+from ascsim.operators.single import models_of
+from ascsim.spec.chips import default_chip
 from ascsim.toolkit import atc
 
 X = np.arange(5.0)
@@ -112,3 +116,18 @@ def test_atc_refuses_another_chip_and_a_network(convert):
         convert(item("AxpyCustom", 2), chip="Ascend310P3")
     with pytest.raises(UnsupportedError, match="atc --model"):
         atc.main(["--model=net.onnx"])
+
+
+def test_a_damaged_description_is_taken_or_refused(tmp_path):
+    good = json.dumps([item("Mul", 2, [-1, 4], ranges=[[1, 9]], axis=1, mode="x") | {"name": "n"}])
+    words = re.findall(r'"[^"]*"|-?\d+|.', good)
+    others = ["null", "true", "1e999", "-3", "9" * 30, '"\\ud800"', '""', "[]", "[[1]]", "{}", '"list_list_int"']
+    refused = 0
+    for index, other in itertools.product(range(len(words)), others):
+        if words[index][-1] not in "[]{},: ":
+            (tmp_path / "op.json").write_text("".join([*words[:index], other, *words[index + 1 :]]))
+            try:
+                assert all(text.isascii() for text in models_of(tmp_path / "op.json", default_chip()).values())
+            except BuildError:
+                refused += 1
+    assert refused > len(words)
