@@ -2,6 +2,7 @@ import copy
 import gc
 import io
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -132,6 +133,7 @@ def test_copies_saving_and_loading_keep_views():
     assert torch.load(io.BytesIO(saved.getvalue()), map_location="cpu")[1].tolist() == [2, 3, 4, 5]
 
 
+@pytest.mark.filterwarnings("ignore:warning")
 def test_each_storage_is_an_allocation_that_ends_with_it():
     gc.collect()
     before = torch.npu.memory_allocated()
@@ -204,6 +206,26 @@ def test_reading_an_empty_tensor_is_found(kernels):
     with pytest.raises(ascsim.KernelError, match="uninitialized-read"):
         kernels.add[1](x, x, z, 64)
         z.cpu()
+
+
+def test_elements_with_no_value_may_be_copied_and_passed_over(kernels):
+    x, z = torch.empty(128, device="npu"), torch.empty(128, device="npu")
+    x[:64] = 1
+    kernels.add[1](x, x, z, 128)
+    copied = z.clone()
+    same(copied[:64], torch.full([64], 2.0))
+    same(torch.where(torch.arange(128).npu() < 64, copied, 2), torch.full([128], 2.0))
+    with pytest.raises(ascsim.KernelError, match="uninitialized-read"):
+        copied.sum()
+
+
+def test_another_thread_can_train_on_another_device():
+    def gradient():
+        x = torch.ones(3, device="npu:1", requires_grad=True)
+        return torch.autograd.grad((x * x).sum(), x)[0].tolist()
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(gradient).result() == [2, 2, 2]
 
 
 def test_streams_need_their_waits(kernels):

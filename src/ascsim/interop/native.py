@@ -72,7 +72,8 @@ def recent_error() -> str:
 @cache
 def _is_ours(file: str) -> bool:
     torch = getattr(sys.modules.get("torch"), "__file__", None)
-    return file.startswith((_PACKAGE, os.path.dirname(torch) + os.sep) if torch else _PACKAGE)
+    is_standard = os.path.dirname(file) == os.path.dirname(os.__file__)
+    return is_standard or file.startswith((_PACKAGE, os.path.dirname(torch) + os.sep) if torch else _PACKAGE)
 
 
 @cache
@@ -81,7 +82,7 @@ def _place(file: str, line: int, api: str | None) -> int:
 
 
 def caller() -> tuple[str, int]:
-    """The innermost line that is neither ascsim's nor PyTorch's."""
+    """The innermost line that is not ascsim's, PyTorch's or Python's own."""
     frame: FrameType = sys._getframe(1)
     while _is_ours(frame.f_code.co_filename) and frame.f_back is not None:
         frame = frame.f_back

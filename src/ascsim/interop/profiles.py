@@ -84,7 +84,9 @@ class Profile:
     def _repr_html_(self) -> str | None:
         if self._profile is None or not self._profile.order:
             return None
-        content = html.escape(page.render(Selection.whole(self._profile)).decode())
+        # Without a base of its own, the page's links would lead to the notebook's address.
+        start, meta, rest = page.render(Selection.whole(self._profile)).decode().partition("<meta")
+        content = html.escape(f'{start}<base href="about:srcdoc">{meta}{rest}')
         # A frame keeps the page's styles and script apart from the notebook's.
         style = "width: 100%; height: 720px; border: 0; resize: vertical"
         return f'<iframe title="Profile" sandbox="allow-scripts" style="{style}" srcdoc="{content}"></iframe>'

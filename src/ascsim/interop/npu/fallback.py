@@ -16,6 +16,8 @@ __tracebackhide__ = True
 _CPU_ARGUMENTS = {
     "indices": ("index", "index_put_", "_index_put_impl_", "index_put", "_unsafe_index", "_unsafe_index_put")
 }
+# These read only some elements, so the others may well hold no value.
+_SELECTING = ("embedding", "gather", "index", "index_select", "masked_select", "take", "tril", "triu", "where")
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ class _Call:
 
     def reads(self) -> list[int]:
         """An operator may not look at what it overwrites, so only the rest counts."""
+        if self.facts.name in _SELECTING:
+            return []
         written = {id(tensor) for tensor, _ in self.written}
         read = (tensor for tensor, _ in self.pairs.values() if id(tensor) not in written)
         return [word for tensor in read for word in words_of(tensor, writes=False)]

@@ -7,8 +7,9 @@ import torch
 
 from ascsim.interop import writers
 from ascsim.interop.memory import announce, elements_of, words_of
+from ascsim.interop.native import DEVICE_TO_DEVICE, lib
 from ascsim.interop.npu.fallback import compute
-from ascsim.interop.npu.streams import finish_current_stream
+from ascsim.interop.npu.streams import call_on, finish_current_stream
 from ascsim.interop.npu.tensors import CPU_KEYS, Tensor, alias, allocate, aten, index_of, like, place, resize
 from ascsim.interop.session import session
 
@@ -22,6 +23,8 @@ def _new(model: Tensor, layout: Any, device: Any) -> Tensor:
         raise NotImplementedError("ascsim's npu device has no sparse tensors")
     # An extension that only allocates and launches would otherwise let the record grow.
     session.poll()
+    # Autograd's own threads know only device 0, and can abort the process at its exit. Each thread has this setting.
+    torch._C._set_multithreading_enabled(False)
     return like(model, index_of(device))
 
 
@@ -36,7 +39,23 @@ def _empty_strided(
     return _new(torch.empty_strided(shape, strides, dtype=dtype, device="meta"), layout, device)
 
 
+def _is_plain_copy(source: Tensor, target: Tensor) -> bool:
+    source_form, target_form = (
+        (each.device, each.dtype, each.shape, each.is_conj(), each.is_neg()) for each in (source, target)
+    )
+    is_dense = source.is_contiguous() and target.is_contiguous()
+    return bool(
+        source_form == target_form and is_dense and abs(source.data_ptr() - target.data_ptr()) >= source.nbytes > 0
+    )
+
+
 def _copy_from(source: Tensor, target: Tensor, non_blocking: bool = False) -> Tensor:
+    if _is_plain_copy(source, target):
+        # The runtime's copy carries along which bytes hold no value, where an operator would count as reading them.
+        index, size = target.device.index, target.nbytes
+        ends = (target.data_ptr(), size, source.data_ptr(), size)
+        call_on(index, "aclrtMemcpyAsync", *ends, DEVICE_TO_DEVICE, lib.ascsim_current_stream(index))
+        return target
     sides = [(tensor, tensor is target) for tensor in (source, target) if tensor.is_npu]
     for tensor, writes in sides:
         announce("copy_", tensor.device.index, words_of(tensor, writes=writes))

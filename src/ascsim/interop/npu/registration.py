@@ -36,8 +36,6 @@ def register() -> None:
     every.fallback(torch.library.fallthrough_kernel, "AutocastPrivateUse1")
     _patch_storage()
     _patch_streams()
-    # With threads of its own for the device, autograd can abort the process at its exit.
-    torch.autograd.set_multithreading_enabled(False)
 
 
 def _is_npu(where: Any) -> bool:
