@@ -10,6 +10,7 @@
 
 #include "ascendc/host_api/tiling/template_argument.h"
 #include "ascsim/host/attributes.h"
+#include "device/chip.h"
 #include "device/guard.h"
 #include "op_common/log/log.h"
 #include "operators/custom/invocation.h"
@@ -194,7 +195,9 @@ private:
             tensor.address = tensor.data = const_cast<uint8_t*>(operand.bytes.data());
         } else if (operand.tensor.source != nullptr && port.form == PortTable::Tensor) {
             tensor.address = operand.tensor.source->address;
-            tensor.data = tensor.address == nullptr ? nullptr : unreadable();
+            // A 310B is usually its own host, with one memory for both.
+            const bool isShared = std::strcmp(device::chip().family, "310b") == 0;
+            tensor.data = tensor.address == nullptr || isShared ? tensor.address : unreadable();
         }
         tensor.isView = port.strided == PortTable::Allowed && !view.isContiguous();
         tensor.offset = operand.tensor.offset;

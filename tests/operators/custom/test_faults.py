@@ -15,7 +15,7 @@ SYSTEM_WORKSPACE, FRACTAL_NZ = 16 << 20, 29
 @pytest.fixture(scope="module")
 def faulty(package):
     library = package(PROJECTS / "faults").library()
-    return lambda fault, x=X, y=X * 0: call(library, "Faulty", x, fault, 4, y)
+    return lambda fault, x=X, y=X * 0, env=None: call(library, "Faulty", x, fault, 4, y, env=env)
 
 
 def test_with_no_fault_it_is_right(faulty):
@@ -148,3 +148,9 @@ def test_a_kernel_that_is_run_without_its_project(cli, tmp_path):
     done = cli("run", "op/op_kernel/axpy_custom.cpp")
     assert done.returncode == 2
     assert "is part of an operator project" in done.stderr and "`ascsim build op`" in done.stderr
+
+
+def test_a_310b_shares_its_memory_with_the_tiling_function(faulty):
+    # It returns whether the first number is positive.
+    (finding,) = faulty("data", X + 1, env={"ASCSIM_CHIP": "310B1"}).result.findings
+    assert "fails: it returns 1" in finding.message

@@ -60,7 +60,7 @@ struct Faulty : OpDef {
         Output("y").DataType({ge::DT_FLOAT, ge::DT_INT32}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
         Attr("fault").String();
         Attr("number").AttrType(OPTIONAL).Int(4);
-        AICore().SetTiling(Tile).AddConfig("ascend910b");
+        AICore().SetTiling(Tile).AddConfig("ascend910b").AddConfig("ascend310b");
     }
 };
 
