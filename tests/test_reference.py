@@ -43,6 +43,8 @@ def test_support_follows_the_headers_the_library_and_the_chip():
 
 def test_hccl_and_simt_are_all_unsupported():
     lacked = {name for name, real in api.all_names().items() if real.layer == "simt" or name.lower().startswith("hccl")}
+    # An OpDef may name this one. Its operator is then unsupported.
+    lacked.remove("HcclServerType")
     assert len(lacked) > 600 and lacked <= names("unsupported", "950")
 
 
