@@ -18,7 +18,6 @@ def main(name: str, arguments: Sequence[str]) -> int:
 
         return npu_smi.main(arguments)
     from ascsim.build.errors import BuildError, UnsupportedError
-    from ascsim.toolkit import messages
 
     try:
         if name in PROFILERS:
@@ -39,8 +38,11 @@ def main(name: str, arguments: Sequence[str]) -> int:
             raise UnsupportedError(f"{name}, which older operator projects call; use `ascsim build OPERATOR_DIR`")
         raise UnsupportedError(name)
     except BuildError as error:
-        return messages.fail(name, error)
+        failure = error
     except OSError as error:
-        return messages.fail(name, BuildError(f"{error.filename or 'output'}: {error.strerror}"))
+        failure = BuildError(f"{error.filename or 'output'}: {error.strerror}")
     except KeyboardInterrupt:
         sys.exit(130)
+    from ascsim.toolkit import messages
+
+    return messages.fail(name, failure)
