@@ -1,4 +1,4 @@
-// A fault as data: a name, numbers and code addresses. Its words are the template of that name in spec/findings/.
+// A fault as data: a name, numbers and code addresses. Its words are the template of that name in spec/rules/.
 //
 //     Finding(call, "misaligned/operand", Outcome::Exception).fact("offset", 4).related("set-up",
 //     buffer.setUp).report();

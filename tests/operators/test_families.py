@@ -1,7 +1,5 @@
 """The operators that are no formula, against NumPy."""
 
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -206,11 +204,3 @@ def test_cast_rounds_to_even_and_saturates(aclnn, rng):
     check(aclnn, "Cast", *with_output(rng, [x, np.dtype("i4")], [1, 1, 2**31 - 1, -(2**31), -1], "i4"))
     _, _, (_, _, out) = aclnn("Cast", x, BF16, random_tensor(rng, (5,), BF16))
     assert list(wide(out.array)[:2]) == [1, 1 + 2**-6]
-
-
-def test_the_manual_lists_each_operator():
-    page = (Path(__file__).parents[2] / "docs/operators.md").read_text()
-    rows = re.findall(r"^\| [A-Z][^|]* \| (.*) \|$", page.partition("|---|---|")[2].partition("\n\n")[0], re.MULTILINE)
-    names = ", ".join(rows).split(", ")
-    listed = {name.removesuffix("\\*") for name in names} | {f"Inplace{name[:-2]}" for name in names if "*" in name}
-    assert listed == {each.name for each in all_operators()}

@@ -7,9 +7,6 @@
 
 namespace ascsim::vector {
 
-constexpr bool hasTwoSources(VectorOp op) { return op >= VectorOp::Add; }
-constexpr bool readsDestination(VectorOp op) { return op >= VectorOp::MulAddDst; }
-
 // Whether the operation uses the scale that SetDeqScale sets.
 bool dequantises(const Operation& operation);
 

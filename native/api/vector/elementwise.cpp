@@ -18,8 +18,7 @@ struct alignas(32) Repeat {
 Access destinationAccess(VectorOp op) { return readsDestination(op) ? Access::Update : Access::Write; }
 
 Pace paceOf(VectorOp op) {
-    if (op == VectorOp::Exp || op == VectorOp::Ln || op == VectorOp::Sqrt || op == VectorOp::Div)
-        return Pace::Iterative;
+    if (isIterative(op)) return Pace::Iterative;
     return readsDestination(op) ? Pace::Accumulating : op == VectorOp::Move ? Pace::Moving : Pace::Plain;
 }
 

@@ -7,6 +7,7 @@
 #include "api/vector/rounding.h"
 #include "api/vector/simd.h"
 #include "device/types.h"
+#include "spec/vector_formulas.h"
 
 namespace ascsim::vector {
 
@@ -32,84 +33,30 @@ ASCSIM_LOOP float larger(float a, float b) {
 }
 
 template <VectorOp op>
-ASCSIM_LOOP float onFloats(float a, float b) {
-    switch (op) {
-        case VectorOp::Abs:
-            return std::fabs(a);
-        case VectorOp::Exp:
-            return exponential(a);
-        case VectorOp::Ln:
-            return std::log(a);
-        case VectorOp::Reciprocal:
-            return 1 / a;
-        case VectorOp::Relu:
-            return a <= 0 ? 0 : a;
-        case VectorOp::Rsqrt:
-            return 1 / std::sqrt(a);
-        case VectorOp::Sqrt:
-            return std::sqrt(a);
-        case VectorOp::Add:
-            return a + b;
-        case VectorOp::Sub:
-            return a - b;
-        case VectorOp::Mul:
-            return a * b;
-        case VectorOp::Div:
-            return a / b;
-        case VectorOp::Max:
-            return larger(a, b);
-        case VectorOp::Min:
-            return -larger(-a, -b);
-        case VectorOp::LeakyRelu:
-            return a < 0 ? a * b : a;
-        default:
-            __builtin_unreachable();
-    }
+ASCSIM_LOOP float onFloats([[maybe_unused]] float a, [[maybe_unused]] float b) {
+#define ASCSIM_CASE(name, ...) \
+    if constexpr (op == VectorOp::name) return __VA_ARGS__;
+    ASCSIM_FORMULAS_OF_REALS(ASCSIM_CASE)
+#undef ASCSIM_CASE
 }
 
-// In 64 bits nothing overflows and every shift is defined. Narrowing the result then wraps it.
+// In 64 bits no signed sum or product overflows, and every shift is defined. Narrowing the result then wraps it.
 template <VectorOp op, typename T>
 ASCSIM_LOOP int64_t onIntegers(T a, T b) {
-    constexpr int64_t signBit = std::numeric_limits<T>::min();
-    const int64_t x = a, y = b;
-    const uint32_t shift = static_cast<uint32_t>(std::min<uint64_t>(y, 8 * sizeof(T)));
-    switch (op) {
-        case VectorOp::Abs:
-            return x < 0 ? -x : x;
-        case VectorOp::Not:
-            return ~x;
-        case VectorOp::Relu:
-            return std::max<T>(a, 0);
-        case VectorOp::Add:
-            return x + y;
-        case VectorOp::Sub:
-            return x - y;
-        case VectorOp::Mul:
-            return static_cast<int64_t>(static_cast<uint64_t>(x) * y);
-        case VectorOp::Max:
-            return std::max(a, b);
-        case VectorOp::Min:
-            return std::min(a, b);
-        case VectorOp::And:
-            return x & y;
-        case VectorOp::Or:
-            return x | y;
-        case VectorOp::ShiftLeft:
-            return (x & signBit) | (static_cast<uint64_t>(x) << shift & ~signBit);  // The sign stays.
-        case VectorOp::ShiftRight:
-            return x >> shift;
-        case VectorOp::ShiftRightRounded:
-            return (x >> shift) + (signBit != 0 && shift != 0 ? (x >> (shift - 1)) & 1 : 0);
-        default:
-            __builtin_unreachable();
-    }
+    [[maybe_unused]] constexpr int64_t signBit = std::numeric_limits<T>::min();
+    [[maybe_unused]] const int64_t x = a, y = b;
+    [[maybe_unused]] const uint32_t shift = static_cast<uint32_t>(std::min<uint64_t>(y, 8 * sizeof(T)));
+#define ASCSIM_CASE(name, isAlsoUnsigned, saturates, ...) \
+    if constexpr (op == VectorOp::name) return __VA_ARGS__;
+    ASCSIM_FORMULAS_OF_INTEGERS(ASCSIM_CASE)
+#undef ASCSIM_CASE
 }
 
 template <VectorOp op, typename T, bool saturates = false>
 ASCSIM_LOOP void each(void* dst, const void* src0, const void* src1, size_t count) {
     T* to = static_cast<T*>(dst);
     const T* a = static_cast<const T*>(src0);
-    const T* b = static_cast<const T*>(op < VectorOp::Add ? src0 : src1);
+    const T* b = static_cast<const T*>(hasTwoSources(op) ? src1 : src0);
     ASCSIM_INDEPENDENT
     for (size_t i = 0; i < count; ++i) {
         if constexpr (std::is_same_v<T, float>) {
@@ -124,44 +71,27 @@ ASCSIM_LOOP void each(void* dst, const void* src0, const void* src1, size_t coun
 }
 
 struct Table {
-    Loop loops[indexOf(VectorOp::MulAddRelu) + 1][indexOf(Type::Other) + 1][2] = {};
+    Loop loops[vectorOpCount][indexOf(Type::Other) + 1][2] = {};
 
     void set(VectorOp op, Type type, Loop loop) { std::fill_n(loops[indexOf(op)][indexOf(type)], 2, loop); }
 
-    template <VectorOp... ops>
-    void addFloats() {
-        (set(ops, Type::Float, fastest<each<ops, float>>()), ...);
+    template <VectorOp op, bool saturates, typename... Types>
+    void addTypes() {
+        (set(op, typeOf<Types>, Versions<each<op, Types>>::portable), ...);
+        ((loops[indexOf(op)][indexOf(typeOf<Types>)][1] = Versions<each<op, Types, saturates>>::portable), ...);
     }
 
-    template <typename T, VectorOp... ops>
+    template <VectorOp op, bool isAlsoUnsigned, bool saturates>
     void addIntegers() {
-        (set(ops, typeOf<T>, Versions<each<ops, T>>::portable), ...);
-    }
-
-    template <typename T, VectorOp... ops>
-    void addArithmetic() {
-        addIntegers<T, ops...>();
-        ((loops[indexOf(ops)][indexOf(typeOf<T>)][1] = Versions<each<ops, T, true>>::portable), ...);
-    }
-
-    template <typename T>
-    void addIntegerType() {
-        using Op = VectorOp;
-        addIntegers<T, Op::Not, Op::And, Op::Or, Op::ShiftLeft, Op::ShiftRight, Op::ShiftRightRounded>();
-        if constexpr (std::is_signed_v<T>) {
-            addIntegers<T, Op::Abs, Op::Relu, Op::Max, Op::Min>();
-            addArithmetic<T, Op::Add, Op::Sub, Op::Mul>();
-        }
+        addTypes<op, saturates, int16_t, int32_t>();
+        if constexpr (isAlsoUnsigned) addTypes<op, saturates, uint16_t, uint32_t>();
     }
 
     Table() {
-        using Op = VectorOp;
-        addFloats<Op::Abs, Op::Exp, Op::Ln, Op::Reciprocal, Op::Relu, Op::Rsqrt, Op::Sqrt>();
-        addFloats<Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Max, Op::Min, Op::LeakyRelu>();
-        addIntegerType<int16_t>();
-        addIntegerType<uint16_t>();
-        addIntegerType<int32_t>();
-        addIntegerType<uint32_t>();
+#define ASCSIM_REALS(name, ...) set(VectorOp::name, Type::Float, fastest<each<VectorOp::name, float>>());
+#define ASCSIM_INTEGERS(name, isAlsoUnsigned, saturates, ...) addIntegers<VectorOp::name, isAlsoUnsigned, saturates>();
+        ASCSIM_FORMULAS_OF_REALS(ASCSIM_REALS)
+        ASCSIM_FORMULAS_OF_INTEGERS(ASCSIM_INTEGERS)
     }
 };
 

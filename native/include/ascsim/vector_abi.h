@@ -3,6 +3,7 @@
 
 #include "ascsim/round_mode.h"
 #include "ascsim/tensor.h"
+#include "ascsim/vector_operations.h"
 
 namespace ascsim {
 
@@ -48,41 +49,6 @@ struct Strided {
 struct Operands {
     Strided dst, src0, src1;
     uint64_t scalar;
-};
-
-enum class VectorOp : uint8_t {
-    // One source.
-    Move,
-    Abs,
-    Exp,
-    Ln,
-    Not,
-    Reciprocal,
-    Relu,
-    Rsqrt,
-    Sqrt,
-    Cast,
-    CastDeq,
-    // Two sources.
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Max,
-    Min,
-    And,
-    Or,
-    LeakyRelu,
-    ShiftLeft,
-    ShiftRight,
-    ShiftRightRounded,
-    AddRelu,
-    SubRelu,
-    AddDeqRelu,
-    // Two sources and the destination's old value.
-    MulAddDst,
-    FusedMulAdd,
-    MulAddRelu,
 };
 
 struct Operation {

@@ -6,15 +6,15 @@
 #define ASCSIM_OP(op, ...) ::ascsim::operation<::ascsim::VectorOp::op, __VA_ARGS__>
 #define ASCSIM_SWEEP ::ascsim::repeated(isSetMask, mask, repeatTime)
 
-#define ASCSIM_UNARY(Name)                                                                                            \
+#define ASCSIM_UNARY(Name, op)                                                                                            \
     template <typename T>                                                                                             \
     ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count) {                       \
-        ascsim_vector_count(ASCSIM_CALL(#Name), ASCSIM_OP(Name, T), &dst.view, &src.view, nullptr, 0, count);         \
+        ascsim_vector_count(ASCSIM_CALL(#Name), ASCSIM_OP(op, T), &dst.view, &src.view, nullptr, 0, count);         \
     }                                                                                                                 \
     template <typename T, bool isSetMask = true>                                                                      \
     ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::Mask mask, int64_t repeatTime, \
                          const UnaryRepeatParams& repeatParams) {                                                     \
-        ascsim_vector(ASCSIM_CALL(#Name), ASCSIM_OP(Name, T), ascsim::operandsOf(&dst.view, &src.view, repeatParams), \
+        ascsim_vector(ASCSIM_CALL(#Name), ASCSIM_OP(op, T), ascsim::operandsOf(&dst.view, &src.view, repeatParams), \
                       ASCSIM_SWEEP);                                                                                  \
     }
 
@@ -89,42 +89,13 @@ inline constexpr Operation dequantising{VectorOp::CastDeq, elementOf<T>, element
 
 namespace AscendC {
 
-ASCSIM_UNARY(Abs)
-ASCSIM_UNARY(Exp)
-ASCSIM_UNARY(Ln)
-ASCSIM_UNARY(Not)
-ASCSIM_UNARY(Reciprocal)
-ASCSIM_UNARY(Relu)
-ASCSIM_UNARY(Rsqrt)
-ASCSIM_UNARY(Sqrt)
-
-ASCSIM_BINARY(Add, Add)
-ASCSIM_BINARY(Sub, Sub)
-ASCSIM_BINARY(Mul, Mul)
-ASCSIM_BINARY(Div, Div)
-ASCSIM_BINARY(Max, Max)
-ASCSIM_BINARY(Min, Min)
-ASCSIM_BINARY(And, And)
-ASCSIM_BINARY(Or, Or)
-ASCSIM_BINARY(AddRelu, AddRelu)
-ASCSIM_BINARY(SubRelu, SubRelu)
-ASCSIM_BINARY(FusedMulAdd, FusedMulAdd)
-ASCSIM_BINARY(MulAddRelu, MulAddRelu)
-ASCSIM_BINARY(FusedMulAddRelu, MulAddRelu)
+ASCSIM_REGULAR_VECTOR_CALLS
 
 ASCSIM_BINARY_CAST(MulAddDst, MulAddDst)
 ASCSIM_BINARY_CAST(MulCast, Mul)
 ASCSIM_BINARY_CAST(AddReluCast, AddRelu)
 ASCSIM_BINARY_CAST(SubReluCast, SubRelu)
 ASCSIM_BINARY_CAST(AddDeqRelu, AddDeqRelu)
-
-ASCSIM_SCALAR(Adds, Add)
-ASCSIM_SCALAR(Muls, Mul)
-ASCSIM_SCALAR(Maxs, Max)
-ASCSIM_SCALAR(Mins, Min)
-ASCSIM_SCALAR(LeakyRelu, LeakyRelu)
-ASCSIM_SCALAR(ShiftLeft, ShiftLeft)
-ASCSIM_SCALAR(ShiftRight, ShiftRight)
 
 ASCSIM_DEQUANTISE(CastDeq)
 ASCSIM_DEQUANTISE(CastDequant)
@@ -218,6 +189,7 @@ ASCSIM_API void CreateVecIndex(const LocalTensor<T>& dst, const T& firstValue, a
 
 #undef ASCSIM_OP
 #undef ASCSIM_SWEEP
+#undef ASCSIM_REGULAR_VECTOR_CALLS
 #undef ASCSIM_UNARY
 #undef ASCSIM_BINARY_FORMS
 #undef ASCSIM_BINARY

@@ -14,6 +14,7 @@ from ascsim.lint.state import Cell, Closure, Instance, Named, Pointer, Scope, Ty
 from ascsim.lint.terms import INPUT, VAGUE, Term, apply, arms, term, vague
 from ascsim.lint.witness import BLOCK_COUNT, BLOCK_INDEX
 from ascsim.spec.api import find_name
+from ascsim.spec.vector import all_vector_operations
 
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _STOPS = ("Trap", "trap", "abort", "exit")
@@ -28,10 +29,13 @@ _VARIABLES = {
 }
 # Calls whose last argument counts the elements of every tensor, by their number of arguments.
 _COUNTED = {
-    **dict.fromkeys(
-        ("Abs", "Exp", "Ln", "Not", "Reciprocal", "Relu", "Rsqrt", "Sqrt", "Duplicate", "CreateVecIndex"), 3
-    ),
-    **dict.fromkeys(("Add", "Sub", "Mul", "Div", "Max", "Min", "Adds", "Muls", "Maxs", "Mins", "LeakyRelu"), 4),
+    **{
+        call: 3 if each.sources == 1 else 4
+        for each in all_vector_operations()
+        for call in filter(None, [*each.calls, each.scalar])
+    },
+    "Duplicate": 3,
+    "CreateVecIndex": 3,
     "Axpy": 4,
     "Cast": 4,
     "DataCopy": 3,

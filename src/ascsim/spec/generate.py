@@ -15,7 +15,7 @@ import jinja2
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from ascsim.spec import acl, api, chips, costs, custom, errors, operators
+from ascsim.spec import acl, api, chips, costs, custom, errors, operators, vector
 
 TEMPLATES = Path(__file__).with_name("templates")
 FORWARDING_HEADER = '// Generated from the tables.\n#pragma once\n\n#include "{}"\n'
@@ -77,6 +77,7 @@ def render_all() -> dict[str, str]:
         ],
         "tilings": api.all_tilings(),
         "type_rows": _type_rows(),
+        "vector_operations": vector.all_vector_operations(),
     }
     targets = dict.fromkeys(api.forwarded_headers(), "kernel_operator.h") | api.library_headers()
     targets |= custom.forwarded_headers()
