@@ -3,7 +3,7 @@
 import warnings
 
 TESTED = ("2.13",)
-_ADVICE = f"`pip install 'ascsim[torch]'` installs {TESTED[-1]}, which is tested"
+_ADVICE = f"`pip install 'torch=={TESTED[-1]}.*'` installs a release that is tested"
 
 
 def require_torch() -> None:
@@ -13,7 +13,7 @@ def require_torch() -> None:
     except ModuleNotFoundError as error:
         if error.name != "torch":
             raise
-        raise ModuleNotFoundError("the npu device needs PyTorch: pip install 'ascsim[torch]'", name="torch") from None
+        raise ModuleNotFoundError(f"the npu device needs PyTorch: {_ADVICE}", name="torch") from None
     if ".".join(torch.__version__.split(".")[:2]) not in TESTED:
         needs = hasattr(torch._C, "_acc") and hasattr(torch.UntypedStorage, "_swap_data_ptr_")
         if not needs:
