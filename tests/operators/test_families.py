@@ -1,6 +1,5 @@
 """The operators that are no formula, against NumPy."""
 
-
 import numpy as np
 import pytest
 from operators.harness import ACL_TYPES, BF16
