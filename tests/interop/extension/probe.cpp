@@ -16,6 +16,7 @@ extern "C" void launchAdd(void* stream, void* x, void* y, void* z, uint32_t tota
 static at::Tensor add(const at::Tensor& x, const at::Tensor& y, uint32_t total) {
     torch_npu::utils::torch_check_npu(x);
     const c10_npu::NPUGuard guard(x.device());
+    ASCEND_LOGI("adding %u", total);
     const at::Tensor z = OpPreparation::apply_tensor(x);
     const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
     OpCommand::RunOpApi("add", [=] { return launchAdd(stream, x.data_ptr(), y.data_ptr(), z.data_ptr(), total), 0; });
@@ -37,7 +38,7 @@ static void* describe(const at::Tensor& tensor) {
 }
 
 // As projects do, it lets go of the workspace before the launch.
-static at::Tensor call(const std::string& library, const std::string& name, const at::Tensor& x, const at::Tensor& y) {
+static at::Tensor call(const string& library, const string& name, const at::Tensor& x, const at::Tensor& y) {
     const at::Tensor z = at::empty_like(x);
     void* tensors[] = {describe(x), describe(y), describe(z)};
     uint64_t bytes = 0;

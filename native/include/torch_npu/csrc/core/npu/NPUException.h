@@ -6,6 +6,7 @@
 #include <string>
 
 #include "acl/acl.h"
+#include "torch_npu/csrc/core/npu/npu_log.h"
 
 enum class ErrCode { SUC, PARAM, TYPE, VALUE, PTR, INTERNAL, MEMORY, NOT_SUPPORT, NOT_FOUND, UNAVAIL, SYSCALL, TIMEOUT,
                      PERMISSION, ACL = 100, HCCL = 200, GE = 300 };

@@ -6,6 +6,10 @@
 #include "torch_npu/csrc/core/npu/DeviceUtils.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
 
+// The real header has these, and extensions count on them.
+using std::string;
+using std::vector;
+
 namespace at_npu::native {
 
 struct CalcuOpUtil {
