@@ -191,13 +191,20 @@ void keepRecord(const char* directory) {
     if (kept != nullptr) return;
     kept = new Kept{directory, {}};
     for (size_t id = 0; id < writer.modules.size(); ++id) {
-        kept->lines += JsonObject().text("type", "module").number("id", id).text("path", writer.modules[id]).str() + "\n";
+        kept->lines +=
+            JsonObject().text("type", "module").number("id", id).text("path", writer.modules[id]).str() + "\n";
     }
 }
 
 bool isEmbedded() { return kept != nullptr; }
 
 std::string takeRecord() { return std::exchange(kept->lines, {}); }
+
+std::string resultsDirectory() {
+    if (kept == nullptr) return isRecording() ? readersDirectory() : "";
+    kept->lines += JsonObject().text("type", "results").str() + "\n";
+    return kept->directory;
+}
 
 const Call* namePlace(const char* file, uint32_t line, const char* api) {
     auto* place = new NamedPlace{{}, file, api == nullptr ? "" : api, line};

@@ -41,6 +41,8 @@ std::string recordDirectory();
 void keepRecord(const char* directory);
 bool isEmbedded();
 std::string takeRecord();
+// Where a tool that is about to be started should leave its result. Empty if nobody would read it.
+std::string resultsDirectory();
 // A call whose site stands for a line of a script. In the record, its module is the file and its offset minus the line.
 const Call* namePlace(const char* file, uint32_t line, const char* api);
 

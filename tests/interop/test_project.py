@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -68,9 +69,26 @@ def test_a_fault_raises_and_changes_nothing(probe, line_of):
     line = line_of("assert", Path(__file__).with_name("project") / "op_kernel/probe.cpp")
     with pytest.raises(ascsim.KernelError, match=f"probe.cpp:{line}"):
         probe([total], steps=[], fine=False, total=total + 0)
-    with pytest.raises(ascsim.KernelError):
+    with pytest.raises(ascsim.KernelError, match="the tiling is .*isFine"):
         probe([total + 1], steps=[], fine=False, total=total)
     assert probe([total], steps=[1])[0].tolist() == [10]
+
+
+def test_a_profile_has_the_tiling(axpy):
+    with ascsim.Profile() as profile:
+        axpy(x, y, 0.5)
+    assert (profile.launches[0].tiling.key, profile.launches[0].tiling.values.total) == (2, x.size)
+
+
+def test_a_variant_that_fails_at_its_first_call(tmp_path):
+    kernel = shutil.copytree(EXAMPLE, tmp_path / "operator") / "op_kernel/axpy_custom.cpp"
+    fault = "static_assert(sizeof(T) == 2); if constexpr (scales) *(__gm__ T*)z = *(__gm__ T*)x * *(__gm__ T*)y;"
+    kernel.write_text(kernel.read_text().replace("TPipe pipe;", f"TPipe pipe; {fault}"))
+    axpy = ascsim.load(kernel.parents[1]).AxpyCustom
+    with pytest.raises(ascsim.BuildError, match="static_assert"):
+        axpy(x, y)
+    with pytest.raises(ascsim.KernelError, match="not-on-device"):
+        axpy(x.astype(np.float16), y.astype(np.float16), 0.5)
 
 
 def test_a_folder_that_is_no_project(tmp_path):

@@ -70,7 +70,7 @@ std::map<std::string, std::string> compile(Call call, const Custom& custom, size
     const PackageTable& package = *custom.package;
     std::ofstream(folder + "/bundle", std::ios::binary).write(package.bundle, package.bundleEnd - package.bundle);
     device::runTool("operators", {"variant", folder, custom.name(), device::chip().name, std::to_string(row),
-                                  std::to_string(key), device::isRecording() ? device::readersDirectory() : ""});
+                                  std::to_string(key), device::resultsDirectory()});
     std::map<std::string, std::string> answer;
     std::ifstream lines(folder + "/answer");
     for (std::string word, value; lines >> word && std::getline(lines, value);) answer[word] = value.erase(0, 1);

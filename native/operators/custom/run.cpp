@@ -232,7 +232,7 @@ void Launcher::run() {
     launcher = nullptr;
     if (hasAgreed) doubts.clear();
     for (Finding& each : doubts) each.report();
-    if (device::isRecording()) recordTiling();
+    if (device::isRecording() || device::isEmbedded()) recordTiling();
 
     if (shared != 0) device::transfer(call, stream.order, work.workspace + reserved, copy + reserved, shared);
     for (size_t port = table.inputCount; port < tensors.size(); ++port) {

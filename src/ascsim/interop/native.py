@@ -8,6 +8,7 @@ import sys
 import tempfile
 from ctypes import c_bool, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from functools import cache
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -51,18 +52,19 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
-def _open() -> Any:
+def _open(folder: Path) -> Any:
     opened = ctypes.CDLL(str(library()))
     for name, (result, *parameters) in _PROTOTYPES.items():
         function = getattr(opened, name)
         function.restype, function.argtypes = result, parameters
-    folder, owner = tempfile.mkdtemp(prefix="ascsim-"), os.getpid()
+    owner = os.getpid()
     atexit.register(lambda: shutil.rmtree(folder, ignore_errors=True) if os.getpid() == owner else None)
     opened.ascsim_embed(os.fsencode(folder))
     return opened
 
 
-lib = _open()
+FOLDER = Path(tempfile.mkdtemp(prefix="ascsim-"))
+lib = _open(FOLDER)
 
 
 def recent_error() -> str:

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any, Self
 
 from ascsim.diagnose.model import Result
+from ascsim.diagnose.record import Entry
 from ascsim.interop.session import session
 from ascsim.profile import model, store
 from ascsim.profile.assemble import profile_of
@@ -37,16 +38,19 @@ class Profile:
         session.count_timers(0)
         return self
 
-    def __exit__(self, kind: object, *_: object) -> None:
+    def __exit__(self, kind: object, *_details: object) -> None:
         session.poll()
         timings, session.timings = session.timings or [], None
         session.count_timers(0)
         result = Result()
         for chip, group in groupby(timings, lambda each: each[0]):
-            entries = [entry for _, entry in group]
-            first = entries[0]["number"]
-            entries = [entry | {"number": entry["number"] - first} for entry in entries]
-            result.timings += session.resolve({"begin": [{"chip": chip.name}], "timing": entries}).timings
+            entries: dict[str, list[Entry]] = {"begin": [{"chip": chip.name}], "timing": [], "tiling": []}
+            for _, of_kind, entry in group:
+                entries[of_kind].append(entry)
+            first = min((entry["number"] for entry in entries["timing"]), default=0)
+            for entry in entries["timing"]:
+                entry["number"] -= first
+            result.timings += session.resolve(entries).timings
         self._profile = profile_of(result, os.path.basename(sys.argv[0]) or "python")
         if kind is None:
             session.check()

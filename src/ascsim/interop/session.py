@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, lru_cache
 
+from ascsim.diagnose.handover import hand_over, take_over
 from ascsim.diagnose.model import Finding, Location, Related, Result
 from ascsim.diagnose.output import print_findings, print_result
 from ascsim.diagnose.record import Entry, parse_entries, read_entries
@@ -19,13 +20,14 @@ from ascsim.diagnose.sources import Names
 from ascsim.diagnose.suppress import suppress
 from ascsim.diagnose.symbols import Place, Symbols
 from ascsim.interop.errors import error_of
-from ascsim.interop.native import lib, recent_error
+from ascsim.interop.native import FOLDER, lib, recent_error
 from ascsim.spec.chips import Chip, default_chip, find_chip
 
 __tracebackhide__ = True
 
 ARGUMENT = "argument "
-_ID = re.compile(r'(?<="type":"finding","id":)\d+|(?<="type":"count","id":)\d+|(?<="type":"trace","finding":)\d+')
+_OF_FINDINGS = tuple(f'{{"type":"{kind}"' for kind in ("finding", "count", "trace", "unsupported", "tiling"))
+_SERIAL_NUMBERS = (re.compile(r'("(?:finding|count)","id":|"trace","finding":)(\d+)'), re.compile(r'("launch":)(\d+)'))
 
 
 @cache
@@ -49,7 +51,7 @@ class _Session:
         self.chip = usual_chip()
         self.warned: dict[tuple[str, Location], Finding] = {}
         self.unraised = Result()
-        self.timings: list[tuple[Chip, Entry]] | None = None  # While a profile is open.
+        self.timings: list[tuple[Chip, str, Entry]] | None = None  # While a profile is open.
         self._printed = 0
         self._timers = 0
         self._modules: list[Entry] = []
@@ -76,15 +78,13 @@ class _Session:
             entries = parse_entries(lines)
             self._modules += entries["module"]
             if self.timings is not None:
-                self.timings += [(self.chip, entry) for entry in entries["timing"]]
-        if not entries["finding"] and not entries["unsupported"]:
-            return None
-        # A warning that every launch repeats is then looked up once.
-        first = min((entry["id"] for entry in entries["finding"]), default=0)
-        kinds = tuple(f'{{"type":"{kind}"' for kind in ("finding", "count", "trace", "unsupported"))
-        alike = tuple(_ID.sub(lambda id: str(int(id[0]) - first), line) for line in lines if line.startswith(kinds))
-        found = _resolve(alike, os.getcwd())
-        result = Result([replace(finding) for finding in found.findings], list(found.unsupported))
+                self.timings += [(self.chip, kind, entry) for kind in ("timing", "tiling") for entry in entries[kind]]
+            result = Result()
+            if entries["finding"] or entries["unsupported"]:
+                found = _resolve(_renumbered([line for line in lines if line.startswith(_OF_FINDINGS)]), os.getcwd())
+                result = Result([replace(finding) for finding in found.findings], list(found.unsupported))
+            if entries["results"]:
+                _add_compilers_results(result)
         suppress(result)
         if error_of(result) is None:
             self.warn_of(result.findings)
@@ -108,12 +108,14 @@ class _Session:
         if result is not None and error_of(result) is not None:
             known = {(each.rule, each.location) for each in self.unraised.findings}
             self.unraised.findings += [each for each in result.findings if (each.rule, each.location) not in known]
+            if result.build_error is not None:
+                self.unraised.build_error, self.unraised.compile_errors = result.build_error, result.compile_errors
             self.unraised.unsupported += [each for each in result.unsupported if each not in self.unraised.unsupported]
 
     def check(self, code: int = 0) -> None:
         """Raises what has not been raised yet, or else for an ACL code that is not 0. The device then goes on."""
         self.poll()
-        if code or self.unraised.findings or self.unraised.unsupported:
+        if code or self.unraised.findings or self.unraised.unsupported or self.unraised.build_error:
             result, self.unraised, self._printed = self.unraised, Result(), 0
             code = lib.ascsim_recover() or code
             raise error_of(result, code) or RuntimeError(recent_error() or f"ACL returned the error {code}")
@@ -130,6 +132,28 @@ class _Session:
         self.poll()
         if not _has_reader():
             print_result(self.unraised, shown=self.unraised.findings[self._printed :])
+
+
+def _renumbered(lines: list[str]) -> tuple[str, ...]:
+    """With findings and launches counted from 0, so that a warning that every launch repeats is looked up once."""
+    text = "\n".join(lines)
+    for pattern in _SERIAL_NUMBERS:
+        parts = pattern.split(text)
+        first = min(map(int, parts[2::3]), default=0)
+        parts[2::3] = [str(int(number) - first) for number in parts[2::3]]
+        text = "".join(parts)
+    return tuple(text.split("\n"))
+
+
+def _add_compilers_results(result: Result) -> None:
+    """An operator's variant is compiled at its first call, by another process."""
+    built = Result()
+    take_over(built, FOLDER, Names())
+    for path in FOLDER.glob("*.result"):
+        path.unlink()
+    hand_over(built)
+    result.findings[:0] = built.findings
+    result.build_error, result.compile_errors = built.build_error, built.compile_errors
 
 
 def _name_argument(related: Related) -> Related:
