@@ -238,6 +238,14 @@ def test_an_error_that_the_device_would_not_report_raises_too(kernels):
     assert not out.any()
 
 
+def test_only_a_workspace_may_come_back_with_no_value(kernels):
+    out = np.ones(64, np.float32)
+    with pytest.raises(ascsim.KernelError, match="uninitialized-read"):
+        kernels.spill[1](out, None)
+    assert out.all()
+    assert kernels.spill[1](None, out).findings == []
+
+
 def test_what_is_unsupported_is_survived(kernels):
     out = np.zeros(2048, np.int32)
     with pytest.raises(NotImplementedError, match="does not implement Later"):

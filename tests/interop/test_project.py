@@ -69,7 +69,7 @@ def test_a_fault_raises_and_changes_nothing(probe, line_of):
     line = line_of("assert", Path(__file__).with_name("project") / "op_kernel/probe.cpp")
     with pytest.raises(ascsim.KernelError, match=f"probe.cpp:{line}"):
         probe([total], steps=[], fine=False, total=total + 0)
-    with pytest.raises(ascsim.KernelError, match="the tiling is .*isFine"):
+    with pytest.raises(ascsim.KernelError, match=r"the tiling is .*isFine"):
         probe([total + 1], steps=[], fine=False, total=total)
     assert probe([total], steps=[1])[0].tolist() == [10]
 

@@ -179,7 +179,8 @@ class Staging:
         words: list[int] = []
         for each in self._copied.values():
             each.written = writers.of_device_memory(each.address, each.array.nbytes)
-            if (each.written or each.is_blank) and not each.is_on_device:
+            # A program would not copy its workspace back, so that may well hold bytes with no value.
+            if (each.written or each.is_blank) and not each.is_on_device and "workspace" not in each.name.lower():
                 words += [False, each.address, each.array.nbytes, 0]
         if words:
             call_as(f"the copy back from {self._kernel}")
