@@ -1,5 +1,9 @@
 // Bytes that nothing has written, and every value computed from them. Kernels compute on padding all the time, so this
 // is a fault only where the value is used: in a scalar load, or when the host reads it back.
+#include <cstring>
+#include <optional>
+#include <utility>
+
 #include "checks/checks.h"
 #include "checks/range_map.h"
 
@@ -246,7 +250,29 @@ Finding& relateOrigin(Finding& finding, const Origin& origin) {
     return finding.related(origin.isFromGlobal ? "allocated" : "set-up", {origin.setUp, ""});
 }
 
-__attribute__((noinline)) void checkScalarLoad(Call call, const Operand& operand) {
+// A scalar load of bytes with no value.
+struct Load {
+    Call call;
+    Origin origin;
+    uint32_t actor;
+    uint64_t bytes;
+    uint64_t bits = 0;
+
+    void report() const {
+        Finding finding(siteWithId(origin.site).call, "uninitialized-read/reaches-scalar", Outcome::WrongData);
+        relateOrigin(finding.related("used", call), origin).madeBy(actor).report();
+    }
+
+    bool mayBeStoredBy(const Core& core, const Instruction& instruction) const {
+        const Operand& element = *instruction.begin();
+        return instruction.kind == Kind::ScalarAccess && !instruction.isBatch && !instruction.callerAccesses &&
+               core.actor == actor && element.writes() && element.bytes == bytes;
+    }
+};
+
+// Returns a load of an input's padding, unreported: a loop may only be moving it, as a copy would.
+__attribute__((noinline)) std::optional<Load> checkScalarLoad(const Core& core, Call call, const Operand& operand) {
+    std::optional<Load> held;
     operand.region->clip(operand.start, operand.bytes, [&](uint64_t begin, uint64_t end) {
         Origin worst;
         forEachOrigin(*operand.region, begin, end, [&](const Origin& origin, uint64_t, uint64_t) {
@@ -258,9 +284,11 @@ __attribute__((noinline)) void checkScalarLoad(Call call, const Operand& operand
         if (worst.site == 0) {
             return describe(Finding(call, "uninitialized-read/scalar", Outcome::WrongData), operand, origin).report();
         }
-        Finding finding(siteWithId(worst.site).call, "uninitialized-read/reaches-scalar", Outcome::WrongData);
-        relateOrigin(finding.related("used", call), worst).report();
+        const Load load{call, worst, core.actor, operand.bytes};
+        if (!worst.isPastInput || worst.flow > Flow::Copied || load.bytes > sizeof load.bits) return load.report();
+        std::memcpy(&held.emplace(load).bits, operand.start, load.bytes);
     });
+    return held;
 }
 
 // An output that is rounded up when its input is not looks the same, so this is a warning.
@@ -311,15 +339,24 @@ class Unwritten final : public Observer {
         }
     }
 
+    void coreEnds(Core&) override {
+        if (held) std::exchange(held, {})->report();
+    }
+
+    void launchEnds(bool) override { held.reset(); }
+
     void before(Core& core, const Instruction& instruction) override {
+        if (held && !held->mayBeStoredBy(core, instruction)) std::exchange(held, {})->report();
         for (const Operand& operand : instruction) {
             if (!feeds(operand) || isDefined(operand)) continue;
-            if (instruction.kind == Kind::ScalarAccess) return checkScalarLoad(instruction.call, operand);
-            return Spread(core, instruction, taints).follow();
+            if (instruction.kind != Kind::ScalarAccess) return Spread(core, instruction, taints).follow();
+            held = checkScalarLoad(core, instruction.call, operand);
+            return;
         }
     }
 
-    void after(Core&, const Instruction& instruction) override {
+    void after(Core& core, const Instruction& instruction) override {
+        if (held && held->mayBeStoredBy(core, instruction)) followStore(instruction);
         // Results come last, since scratch space may be the same memory.
         for (const Operand& operand : instruction) {
             if (operand.content == Content::Junk && operand.writes() && !operand.empty())
@@ -354,6 +391,16 @@ class Unwritten final : public Observer {
         if (stops) taints.clear();
     }
 
+    __attribute__((noinline)) void followStore(const Instruction& instruction) {
+        Load load = *std::exchange(held, {});
+        const Operand& element = *instruction.begin();
+        if (std::memcmp(element.start, &load.bits, load.bytes) != 0) return load.report();
+        load.origin.storeSite = instruction.site;
+        element.region->clip(element.start, element.bytes, [&](uint64_t begin, uint64_t end) {
+            taints.push_back({element.region, begin, end, load.origin});
+        });
+    }
+
     __attribute__((noinline)) static void markJunk(const Instruction& instruction, const Operand& operand) {
         Origin origin;
         origin.junkSite = instruction.site;
@@ -375,6 +422,7 @@ class Unwritten final : public Observer {
     }
 
     std::vector<Taint> taints;
+    std::optional<Load> held;
 };
 
 }  // namespace
