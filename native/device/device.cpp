@@ -67,7 +67,7 @@ LaunchResult launch(Call call, const TaskOrder& order, const Kernel& kernel, uin
 
 void transfer(Call call, const TaskOrder& order, void* to, const void* from, size_t bytes) {
     announceTransfer(call, order, sideOf(to), sideOf(from), bytes);
-    std::memmove(to, from, bytes);
+    if (bytes != 0) std::memmove(to, from, bytes);
 }
 
 void fill(Call call, const TaskOrder& order, void* to, uint8_t value, size_t bytes) {

@@ -2,6 +2,9 @@
 
 #include <sys/mman.h>
 #include <ucontext.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 #include <algorithm>
 
@@ -143,6 +146,10 @@ Fiber& chooseNext() {
 }
 
 void retire(Fiber& fiber) {
+#ifdef __SANITIZE_ADDRESS__
+    // The frames of a core that was stopped never return, so their guards would stay on the stack.
+    if (!fiber.ended) ASAN_UNPOISON_MEMORY_REGION(fiber.core.stackLow + stackGuardBytes, stackBytes);
+#endif
     scheduler.outcome.instructions += fiber.core.instructions;
     scheduler.idle[&chip()].push_back(&fiber);
 }

@@ -127,7 +127,7 @@ def test_a_mistake_is_named_before_anything_runs(scene, name, text, words):
     assert not (scene.folder / "out.jsonl").exists()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])
 def test_a_manifest_from_windows(scene, encoding):
     (scene.folder / "m.toml").write_bytes(
         '# 作业\r\n[[jobs]]\r\nname = "测试"\r\ncommand = "true"\r\n'.encode(encoding)

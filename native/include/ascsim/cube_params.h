@@ -3,7 +3,7 @@
 
 #include "ascsim/abi.h"
 
-enum QuantMode_t {
+enum QuantMode_t : unsigned {
     NoQuant = 0,
     F322F16 = 1,
     VREQ8 = 8,

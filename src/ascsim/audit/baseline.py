@@ -6,10 +6,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ascsim.audit.files import AuditError, decode
+from ascsim.audit.files import AuditError
 from ascsim.audit.gaps import IMPACTS
 from ascsim.audit.model import SCHEMA, Audit, Changes, Fixed, Priority
 from ascsim.audit.path import Impact
+from ascsim.diagnose.sources import decode
 
 LARGEST_BYTES = 256 << 20
 

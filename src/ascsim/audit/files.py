@@ -1,14 +1,14 @@
 """Lists and reads a repository's files, without ever leaving it."""
 
-import codecs
 import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
 
+from ascsim.diagnose.sources import decode
+
 LARGEST_FILE = 4 << 20
 MOST_FILES = 500_000
-_MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 
 
 class AuditError(Exception):
@@ -87,15 +87,3 @@ class Tree:
             self.skipped[path] = "binary"
             return None
         return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def decode(content: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return content.decode(encoding, errors="replace")
-    # A stray byte does not make a file GBK.
-    text = content.decode(errors="replace")
-    if "\ufffd" not in text:
-        return text
-    is_mostly_whole = text.count("\ufffd") * 10 < sum(letter > "\u07ff" for letter in text)
-    return text if is_mostly_whole else content.decode("gb18030", errors="replace")

@@ -1,5 +1,6 @@
 """Reads a manifest: jobs with their own sources, commands, flags, chips and limits."""
 
+import codecs
 import json
 import os
 import re
@@ -89,6 +90,8 @@ def _entries(path: Path) -> Iterator[tuple[str, _Shared, Any]]:
     """Each job's place, its defaults, and its fields: as text, for JSON Lines."""
     with path.open("rb") as file:
         if path.suffix.lower() == ".jsonl":
+            if file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                raise ValueError("JSON Lines cannot be UTF-16; save it as UTF-8")
             for number, line in enumerate(iter(lambda: file.readline(LARGEST_BYTES + 1), b""), 1):
                 if text := _text(line).strip():
                     yield f"{path}:{number}", _Shared(), text
@@ -103,9 +106,7 @@ def _entries(path: Path) -> Iterator[tuple[str, _Shared, Any]]:
 def _text(content: bytes) -> str:
     if len(content) > LARGEST_BYTES:
         raise ValueError(f"it is larger than {LARGEST_BYTES >> 20} MiB; write it as .jsonl, with a line for each job")
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise ValueError("it is saved as UTF-16; save it as UTF-8")
-    return decode(content).removeprefix("\ufeff")
+    return decode(content)
 
 
 def _split(words: str | list[str]) -> tuple[str, ...]:

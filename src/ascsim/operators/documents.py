@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build.errors import BuildError, Complaint, SourceError
+from ascsim.diagnose.sources import decode
 from ascsim.spec.custom import ElementType, find_format, find_type
 
 LARGEST_FILE = 16 << 20
@@ -144,7 +145,7 @@ def read_document(path: Path) -> Field:
         raise BuildError(f"cannot read {path}: {error.strerror}") from error
     if len(data) > LARGEST_FILE:
         raise BuildError(f"{path} is larger than the limit of {LARGEST_FILE >> 20} MiB")
-    name, text = os.path.abspath(path), _decoded(data)
+    name, text = os.path.abspath(path), decode(data)
     for at, offset in _values(text):
         if len(at) > DEEPEST_NESTING:
             line = text.count("\n", 0, offset) + 1
@@ -171,12 +172,6 @@ def _malformed(file: str, complaint: Complaint) -> SourceError:
     error = SourceError(complaint)
     error.args = (f"{os.path.basename(file)} is malformed: {complaint.message}",)
     return error
-
-
-def _decoded(data: bytes) -> str:
-    with suppress(UnicodeDecodeError):
-        return data.decode(json.detect_encoding(data))
-    return data.decode("gb18030", "replace")
 
 
 def _values(text: str) -> Iterator[tuple[tuple[str | int, ...], int]]:
