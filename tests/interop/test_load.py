@@ -216,7 +216,7 @@ def test_read_only_arrays_may_only_be_read(kernels, line_of):
 
 @pytest.mark.parametrize(
     ("kind", "rule", "marker", "code"),
-    [(1, "kernel-crash", "divide", 507035), (2, "timeout", "spin", 507034), (5, "out-of-memory", "large", 507035)],
+    [(1, "kernel-crash", "crash", 507035), (2, "timeout", "spin", 507034), (5, "out-of-memory", "large", 507035)],
 )
 def test_a_fault_raises_changes_nothing_and_is_survived(line_of, kind, rule, marker, code):
     module, out = ascsim.load(KERNELS, timeout=1), np.arange(2048, dtype=np.int32)

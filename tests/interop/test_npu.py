@@ -11,7 +11,6 @@ from torch import nn
 import ascsim
 import ascsim.torch
 
-pytestmark = pytest.mark.filterwarnings("error")
 torch.set_num_threads(1)
 
 

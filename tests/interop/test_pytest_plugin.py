@@ -45,7 +45,7 @@ def test_warned():
 """
     )
     assert done.outcomes == {"raised": "FAILED", "expected": "PASSED", "never_raised": "FAILED", "warned": "PASSED"}
-    assert re.search(rf"error\[kernel-crash\].*\nE +--> .*kernels.asc:{line_of('divide')}", done.stdout)
+    assert re.search(rf"error\[kernel-crash\].*\nE +--> .*kernels.asc:{line_of('crash')}", done.stdout)
     assert "error[invalid-argument]" in done.stdout
     assert f"kernels.asc:{line_of('leak')}: KernelWarning: warning[leak]" in done.stdout
     assert "interop/module.py" not in done.stdout
