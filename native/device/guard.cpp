@@ -21,6 +21,7 @@ volatile Overdue overdue = Overdue::No;
 namespace {
 
 constexpr double tickSeconds = 0.05;
+constexpr double overdueTickSeconds = 0.001;
 constexpr double deviceLimitSeconds = 1091;
 constexpr double idleSeconds = 10;
 constexpr double noOutputSeconds = 60;
@@ -147,6 +148,8 @@ void onSignal(int signal, siginfo_t* info, void* context) {
     // A core that polls is stopped at its next read, which is the line to show.
     if (overdue == Overdue::No || overdue == Overdue::Polling) return;
     if (counter - watch.codeStart < watch.codeBytes) stopOverdue(call);
+    // A loop that issues no instruction may spend most of its time in our callbacks, where it cannot be stopped.
+    ticker.set(overdueTickSeconds);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ascsim.batch.job import Input, Job
+from ascsim.build import cache
 from ascsim.build.driver import LARGEST_SOURCE_BYTES
 from ascsim.operators.includes import reachable
 
@@ -78,14 +79,23 @@ def pack(paths: Collection[str]) -> tuple[Input, ...]:
     )
 
 
-def unpack(inputs: Collection[Input], root: Path) -> None:
-    """Lays the files out under `root` as they lay on their own machine, so that "../x.h" still leads there."""
-    for each in inputs:
-        path = root / os.path.normpath(each.path).lstrip("/")
-        (path if each.content is None else path.parent).mkdir(parents=True, exist_ok=True)
-        if each.content is not None:
-            path.write_bytes(each.content)
-            path.chmod(0o755 if each.is_executable else 0o644)
+def unpack(inputs: Collection[Input]) -> Path:
+    """A folder under which the files lie as on their own machine, so that "../x.h" still leads there.
+
+    It is in the cache, so jobs with the same files share their build. Raises MachineError.
+    """
+
+    def fill(folder: Path) -> None:
+        (folder / "root").mkdir()
+        for each in inputs:
+            path = folder / "root" / os.path.normpath(each.path).lstrip("/")
+            (path if each.content is None else path.parent).mkdir(parents=True, exist_ok=True)
+            if each.content is not None:
+                path.write_bytes(each.content)
+                path.chmod(0o755 if each.is_executable else 0o644)
+
+    key = cache.digest(*(part for each in inputs for part in (each.path, each.content, each.is_executable)))
+    return cache.obtain("sent", key, fill) / "root"
 
 
 def copy(top: str, destination: Path, left_out: Collection[str]) -> None:

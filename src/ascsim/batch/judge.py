@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from ascsim.batch import inputs
-from ascsim.batch.job import BatchError, Job, Line, Order
+from ascsim.batch.job import Job, Line, Order
 from ascsim.build.errors import BuildError, MachineError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
@@ -28,14 +28,14 @@ MOST_LAUNCHES = 1000
 
 
 def judge(order: Order, folder: Path, announce_run: Callable[[], object]) -> Line:
-    """The job's result. Raises BatchError, or OSError, if the machine is at fault."""
+    """The job's result. Raises MachineError or OSError if the machine is at fault."""
     job, work = order.job, folder / "work"
     # For each place that the job's files are read from, the place that the user knows.
     origins: dict[str, str] = {}
     if order.inputs is not None:
-        inputs.unpack(order.inputs, folder / "sent")
-        job = job.moved(lambda path: f"{folder / 'sent'}{path}")
-        origins[str(folder / "sent")] = ""
+        sent = os.path.realpath(inputs.unpack(order.inputs))
+        job = job.moved(lambda path: sent + path)
+        origins[sent] = ""
     for each in (work, folder / "tmp"):
         each.mkdir()
     copies = [*([(".", job.folder)] if job.folder else []), *job.files]
@@ -48,8 +48,8 @@ def judge(order: Order, folder: Path, announce_run: Callable[[], object]) -> Lin
     os.environ |= {"TMPDIR": str(folder / "tmp"), "PWD": str(work)}
     try:
         result = _run(job, announce_run)
-    except MachineError as error:
-        raise BatchError(str(error)) from error
+    except MachineError:
+        raise
     except BuildError as error:
         result = failed_build(error, Names(map(Path, job.sources)))
     os.chdir(work if work.is_dir() else folder)

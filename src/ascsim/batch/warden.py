@@ -24,6 +24,7 @@ from ascsim.batch.job import BatchError, Line, Order
 from ascsim.batch.judge import judge
 from ascsim.batch.watch import Watch
 from ascsim.build.cache import remove_abandoned
+from ascsim.build.errors import MachineError
 from ascsim.diagnose.model import Result, Status
 from ascsim.run import owner, processes
 
@@ -174,7 +175,7 @@ def _be_job(order: Order, folder: Path, output: int, errors: int, news: int) -> 
             Path("/proc/self/oom_score_adj").write_text("1000")
         try:
             line = judge(order, folder, lambda: os.write(news, b"."))
-        except BatchError as error:
+        except MachineError as error:
             line = {"error": str(error)}
         except OSError as error:
             line = {"error": f"{error.filename or order.job.source}: {error.strerror}"}

@@ -156,7 +156,7 @@ def _prune(root: Path) -> None:
     entries = []
     for entry in root.glob("*-*"):
         with suppress(OSError):
-            entries.append((entry.stat().st_mtime, sum(file.stat().st_size for file in entry.iterdir()), entry))
+            entries.append((entry.stat().st_mtime, sum(file.lstat().st_size for file in entry.rglob("*")), entry))
     total = 0
     for used, size, entry in sorted(entries, reverse=True):
         total += size
