@@ -8,6 +8,10 @@ import pytest
 from conftest import TESTS
 from fuzzing import ROUNDS, damaged_document, damaged_text, seeded
 
+from ascsim.batch.job import BatchError, Flags, Job
+from ascsim.batch.manifest import jobs_of
+from ascsim.batch.results import Results
+from ascsim.batch.summary import one_line
 from ascsim.build.errors import BuildError
 from ascsim.build.failures import explain_failure
 from ascsim.build.options import BuildOptions
@@ -20,6 +24,9 @@ from ascsim.diagnose.sarif import to_sarif
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.text import TextRenderer
 from ascsim.lint.kernels import lint_paths
+from ascsim.operators.cmake_text import calls_in
+from ascsim.operators.prototype import read_prototypes
+from ascsim.operators.scaffold import project_files
 from ascsim.profile import store
 from ascsim.profile.reports import comparison_text, dma, document, page, text, tiles, trace
 from ascsim.profile.reports.comparison import compare
@@ -122,3 +129,74 @@ def test_a_profile(rng, tmp_path):
     for _ in range(150 * ROUNDS):
         (tmp_path / store.FILE_NAME).write_text(json.dumps(damaged_document(rng, original)))
         check_profile(tmp_path, intact)
+
+
+def write_damaged(rng, path, original):
+    """As a document or as text."""
+    as_data = rng.random() < 0.7
+    path.write_text(json.dumps(damaged_document(rng, json.loads(original))) if as_data else damaged_text(rng, original, WORDS), "latin-1")
+
+
+def check_operators(path):
+    with suppress(BuildError):
+        assert all(text.encode() for files in project_files(read_prototypes(path), ["ascend910b"]) for text in files.values())
+
+
+def test_an_op_json(rng, tmp_path):
+    original = (TESTS.parent / "examples/operator/op.json").read_text()
+    for _ in range(200 * ROUNDS):
+        write_damaged(rng, tmp_path / "op.json", original)
+        check_operators(tmp_path / "op.json")
+
+
+CMAKE = """set(FLAGS -DA=1 "-I${CMAKE_CURRENT_SOURCE_DIR}/a b") # [[ comment
+list(APPEND FLAGS ${FLAGS})
+if("${TYPE}" STREQUAL "Debug" OR NOT (FLAGS AND DEFINED X))
+    add_ops_compile_options(ALL OPTIONS ${FLAGS} [=[-g]=])
+elseif(FLAGS MATCHES "A.*")
+else()
+    npu_op_kernel_options(kernels Add OPTIONS -O2)
+endif()
+"""
+
+
+def check_cmake(path):
+    assert all(isinstance(word, str) for _, words in calls_in(path, {}) for word in words)
+
+
+def test_a_projects_cmake_file(rng, tmp_path):
+    for _ in range(200 * ROUNDS):
+        (tmp_path / "CMakeLists.txt").write_text(damaged_text(rng, CMAKE, [*WORDS, "${", "endif()", "NOT"]), "latin-1")
+        check_cmake(tmp_path / "CMakeLists.txt")
+
+
+MANIFEST = {
+    "defaults": {"flags": "-O2", "timeout": 5.0, "max_memory": "1G", "chips": ["a2", "a3"]},
+    "jobs": [
+        {"name": "a", "sources": ["a.asc"], "args": "1 '2 3'", "files": ["."], "max_output": 100, "chip": "910b1"},
+        {"command": ["sh", "run.sh"], "folder": ".", "build_timeout": 9},
+    ],
+}
+
+
+def check_manifest(path):
+    with suppress(BatchError):
+        assert all(job.sources or job.command for job in jobs_of(path, Job(""), lambda *_: Flags()))
+
+
+def test_a_manifest(rng, tmp_path):
+    for _ in range(200 * ROUNDS):
+        write_damaged(rng, tmp_path / "jobs.json", json.dumps(MANIFEST))
+        check_manifest(tmp_path / "jobs.json")
+
+
+def check_results(path):
+    with suppress(BatchError), Results(path) as results:
+        results.keep_only(lambda verdict: bool(one_line(verdict)))
+
+
+def test_a_batchs_results(rng, tmp_path):
+    lines = (TESTS / "batch/stored/1/results.jsonl").read_text().splitlines()
+    for line in rng.choices(lines, k=100 * ROUNDS):
+        write_damaged(rng, tmp_path / "results.jsonl", line)
+        check_results(tmp_path / "results.jsonl")
