@@ -134,12 +134,17 @@ def test_a_profile(rng, tmp_path):
 def write_damaged(rng, path, original):
     """As a document or as text."""
     as_data = rng.random() < 0.7
-    path.write_text(json.dumps(damaged_document(rng, json.loads(original))) if as_data else damaged_text(rng, original, WORDS), "latin-1")
+    path.write_text(
+        json.dumps(damaged_document(rng, json.loads(original))) if as_data else damaged_text(rng, original, WORDS),
+        "latin-1",
+    )
 
 
 def check_operators(path):
     with suppress(BuildError):
-        assert all(text.encode() for files in project_files(read_prototypes(path), ["ascend910b"]) for text in files.values())
+        assert all(
+            text.encode() for files in project_files(read_prototypes(path), ["ascend910b"]) for text in files.values()
+        )
 
 
 def test_an_op_json(rng, tmp_path):

@@ -41,7 +41,8 @@ void copyAway(Page& to, const uint8_t* from, size_t bytes) {
 #ifdef __SSE2__
     if (bytes == sizeof to) {
         for (size_t i = 0; i < sizeof to / sizeof(__m128i); ++i) {
-            _mm_stream_si128(reinterpret_cast<__m128i*>(&to) + i, _mm_load_si128(reinterpret_cast<const __m128i*>(from) + i));
+            _mm_stream_si128(reinterpret_cast<__m128i*>(&to) + i,
+                             _mm_load_si128(reinterpret_cast<const __m128i*>(from) + i));
         }
         return;
     }

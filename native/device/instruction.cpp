@@ -21,7 +21,8 @@ void observe(Observer* observer, unsigned interests) {
 }
 
 void stopObserving(Observer* observer) {
-    for (auto* list : {&observers.all, &observers.before, &observers.after, &observers.syncs, &observers.bufferEvents}) {
+    for (auto* list :
+         {&observers.all, &observers.before, &observers.after, &observers.syncs, &observers.bufferEvents}) {
         list->erase(std::remove(list->begin(), list->end(), observer), list->end());
     }
 }

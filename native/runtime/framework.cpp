@@ -97,7 +97,8 @@ struct Axis {
     int64_t length, stride;
 };
 
-void forEachRun(const uint8_t* start, const Axis* axis, const Axis* end, device::FunctionRef<void(const uint8_t*)> visit) {
+void forEachRun(const uint8_t* start, const Axis* axis, const Axis* end,
+                device::FunctionRef<void(const uint8_t*)> visit) {
     if (axis == end) return visit(start);
     for (int64_t i = 0; i < axis->length; ++i) forEachRun(start + i * axis->stride, axis + 1, end, visit);
 }

@@ -7,7 +7,8 @@ PAGE = """# Chips
 
 `--chip NAME` chooses the chip, and the default is {default}. A name matches in any letter case, with or without
 "Ascend". `PlatformAscendC`, `aclrtGetSocName` and `aclrtGetDeviceInfo` report the figures below, which come from the
-vendor's platform files.
+vendor's platform files. On A2 and A3, `GetCoreMemSize` gives the UB as 196,352 bytes, 256 less than a kernel may use.
+That is undocumented, but the vendor's own operators count on it.
 
 Atlas A2 and A3 are the full targets. The other chips run the API that they share with A2, with their own sizes and
 core counts. A call or an element type that a chip lacks is a `not-on-device` error: `InitBufPool`, for example, on

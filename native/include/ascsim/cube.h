@@ -217,8 +217,8 @@ ASCSIM_API void Fixpipe(const To<D>& dst, const LocalTensor<T>& src, const Fixpi
     const FixpipeParamsV220 params(old.nz2ndParams.originalNSize, rows, static_cast<uint16_t>((rows + 15) / 16 * 16),
                                    old.dstStride, old.reluEn, old.quantParams.quantPre,
                                    static_cast<int64_t>(old.quantParams.deqScalar), 1, 0, 0, old.unitFlag);
-    ascsim_fixpipe(ASCSIM_CALL("Fixpipe"), ascsim::elementType<D>, &dst.view, ascsim::elementType<T>, &src.view, nullptr,
-                   &params, CO2Layout::ROW_MAJOR);
+    ascsim_fixpipe(ASCSIM_CALL("Fixpipe"), ascsim::elementType<D>, &dst.view, ascsim::elementType<T>, &src.view,
+                   nullptr, &params, CO2Layout::ROW_MAJOR);
 }
 
 template <typename To, typename T, typename S>

@@ -6,15 +6,15 @@
 #define ASCSIM_OP(op, ...) ::ascsim::operation<::ascsim::VectorOp::op, __VA_ARGS__>
 #define ASCSIM_SWEEP ::ascsim::repeated(isSetMask, mask, repeatTime)
 
-#define ASCSIM_UNARY(Name, op)                                                                                            \
+#define ASCSIM_UNARY(Name, op)                                                                                        \
     template <typename T>                                                                                             \
     ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count) {                       \
-        ascsim_vector_count(ASCSIM_CALL(#Name), ASCSIM_OP(op, T), &dst.view, &src.view, nullptr, 0, count);         \
+        ascsim_vector_count(ASCSIM_CALL(#Name), ASCSIM_OP(op, T), &dst.view, &src.view, nullptr, 0, count);           \
     }                                                                                                                 \
     template <typename T, bool isSetMask = true>                                                                      \
     ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::Mask mask, int64_t repeatTime, \
                          const UnaryRepeatParams& repeatParams) {                                                     \
-        ascsim_vector(ASCSIM_CALL(#Name), ASCSIM_OP(op, T), ascsim::operandsOf(&dst.view, &src.view, repeatParams), \
+        ascsim_vector(ASCSIM_CALL(#Name), ASCSIM_OP(op, T), ascsim::operandsOf(&dst.view, &src.view, repeatParams),   \
                       ASCSIM_SWEEP);                                                                                  \
     }
 

@@ -22,11 +22,17 @@ public:
 
     // These describe an operator for the graph engine to compile, which Run then refuses.
     template <typename... Arguments>
-    OpCommand& Input(Arguments&&...) { return *this; }
+    OpCommand& Input(Arguments&&...) {
+        return *this;
+    }
     template <typename... Arguments>
-    OpCommand& Output(Arguments&&...) { return *this; }
+    OpCommand& Output(Arguments&&...) {
+        return *this;
+    }
     template <typename... Arguments>
-    OpCommand& Attr(Arguments&&...) { return *this; }
+    OpCommand& Attr(Arguments&&...) {
+        return *this;
+    }
 
     void Run() {
         TORCH_CHECK_NOT_IMPLEMENTED(handler, "ascsim does not implement OpCommand with no custom handler, for ", name);
@@ -36,7 +42,8 @@ public:
     static void RunOpApi(const std::string& operatorName, const PROC_FUNC& launch, bool waits = false) {
         c10_npu::current_device();
         const int code = launch();
-        TORCH_CHECK(code == 0, operatorName, " failed, error code is ", code, "\n", c10_npu::c10_npu_get_error_message());
+        TORCH_CHECK(code == 0, operatorName, " failed, error code is ", code, "\n",
+                    c10_npu::c10_npu_get_error_message());
         if (waits) c10_npu::getCurrentNPUStream().synchronize();
     }
 

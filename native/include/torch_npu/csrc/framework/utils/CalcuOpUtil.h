@@ -14,12 +14,21 @@ namespace at_npu::native {
 
 struct CalcuOpUtil {
     static aclDataType ConvertToAclDataType(const at::ScalarType& type) {
-        const std::pair<at::ScalarType, aclDataType> pairs[] = {
-            {at::kBool, ACL_BOOL},       {at::kByte, ACL_UINT8},      {at::kChar, ACL_INT8},
-            {at::kShort, ACL_INT16},     {at::kInt, ACL_INT32},       {at::kLong, ACL_INT64},
-            {at::kUInt16, ACL_UINT16},   {at::kUInt32, ACL_UINT32},   {at::kUInt64, ACL_UINT64},
-            {at::kHalf, ACL_FLOAT16},    {at::kBFloat16, ACL_BF16},   {at::kFloat, ACL_FLOAT},
-            {at::kDouble, ACL_DOUBLE},   {at::kComplexFloat, ACL_COMPLEX64}, {at::kComplexDouble, ACL_COMPLEX128}};
+        const std::pair<at::ScalarType, aclDataType> pairs[] = {{at::kBool, ACL_BOOL},
+                                                                {at::kByte, ACL_UINT8},
+                                                                {at::kChar, ACL_INT8},
+                                                                {at::kShort, ACL_INT16},
+                                                                {at::kInt, ACL_INT32},
+                                                                {at::kLong, ACL_INT64},
+                                                                {at::kUInt16, ACL_UINT16},
+                                                                {at::kUInt32, ACL_UINT32},
+                                                                {at::kUInt64, ACL_UINT64},
+                                                                {at::kHalf, ACL_FLOAT16},
+                                                                {at::kBFloat16, ACL_BF16},
+                                                                {at::kFloat, ACL_FLOAT},
+                                                                {at::kDouble, ACL_DOUBLE},
+                                                                {at::kComplexFloat, ACL_COMPLEX64},
+                                                                {at::kComplexDouble, ACL_COMPLEX128}};
         for (const auto& pair : pairs) {
             if (pair.first == type) return pair.second;
         }
