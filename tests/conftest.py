@@ -15,6 +15,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -36,6 +37,9 @@ from ascsim.diagnose.text import TextRenderer
 from ascsim.run.program import RunOptions, describe_exit
 from ascsim.run.sources import build_sources
 from ascsim.spec.chips import default_chip, find_chip
+
+# A shell starts background jobs with Ctrl-C ignored, which every program that a test starts would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 TESTS = Path(__file__).parent
 # scripts/sanitize names a library with sanitizers, which stands in for the one that programs were linked with.

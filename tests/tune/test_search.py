@@ -141,7 +141,7 @@ def test_optuna_is_seeded_never_repeats_and_closes_in():
 
 def test_without_optuna_the_message_says_what_to_do(monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
-    with pytest.raises(TuneError, match=r"pip install 'ascsim\[tune\]'.*--search grid"):
+    with pytest.raises(TuneError, match=r"pip install optuna.*--search grid"):
         guided([20, 20], 1, seed=0)
 
 

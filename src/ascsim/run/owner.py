@@ -16,13 +16,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
+from ascsim.build.cache import remove_abandoned
 from ascsim.run import processes
 
 VARIABLE = "ASCSIM_OWNER"
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _RLIMIT_LOCKS = 10
 _SIGNPOSTS = Path("/tmp")
 _WAIT_THEN_SWEEP = 'trap "" INT TERM HUP; read -r _ || exec "$@"'
+
+
+def stop_signals() -> list[signal.Signals]:
+    """Under nohup, a closed terminal stops nothing."""
+    hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
+    return [signal.SIGINT, signal.SIGTERM, *hang_up]
 
 
 def python_calling(module: str, function: str) -> list[str]:
@@ -47,9 +53,8 @@ def owning() -> Iterator[None]:
     # A second mark, for a process that clears its environment: a limit that is inherited, and that Linux ignores.
     with suppress(OSError, ValueError):
         resource.setrlimit(_RLIMIT_LOCKS, (_token(folder), resource.getrlimit(_RLIMIT_LOCKS)[1]))
-    for number in STOP_SIGNALS:
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _stop)
+    for number in stop_signals():
+        signal.signal(number, _stop)
     try:
         yield
     finally:
@@ -73,6 +78,7 @@ def _start_sweeper(folder: str) -> tuple[int, int]:
 
 def _stop(number: int, _: object) -> NoReturn:
     end_owned()
+    remove_abandoned()
     sys.exit(128 + number)
 
 
@@ -120,8 +126,6 @@ def remove_dead_signposts() -> None:
 
 def sweep(folder: str) -> None:
     """Clears up after a command that was killed."""
-    from ascsim.build.cache import remove_abandoned
-
     processes.end(lambda: _owned(folder))
     remove_folder(Path(folder))
     remove_dead_signposts()

@@ -118,7 +118,7 @@ def forwarding_signals(send: Callable[[int], object], *, insists: bool = True) -
         if insists and insistence.ident is None:
             insistence.start()
 
-    numbers = [each for each in owner.STOP_SIGNALS if signal.getsignal(each) != signal.SIG_IGN]
+    numbers = owner.stop_signals()
     before = [signal.signal(each, forward) for each in numbers]
     try:
         yield
