@@ -6,7 +6,6 @@ import resource
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -22,6 +21,12 @@ class Limits(NamedTuple):
 PREPROCESSING = Limits("preprocessing", 30, 1)
 COMPILING = Limits("compiling", 1200, 12)
 LARGEST_PREPROCESSED_BYTES = 64 << 20
+_ULIMITS = {
+    "t": (resource.RLIMIT_CPU, 1),
+    "d": (resource.RLIMIT_DATA, 1024),
+    "c": (resource.RLIMIT_CORE, 512),
+    "f": (resource.RLIMIT_FSIZE, 512),
+}
 _KEPT_COMPLAINT_BYTES = 1 << 20
 _NO_MEMORY = re.compile(rb"(?m)^(?:(?:\S+|LLVM ERROR): out of memory|virtual memory exhausted|.* std::bad_alloc$)")
 _NO_TIME = re.compile(rb"CPU time limit exceeded")
@@ -33,15 +38,14 @@ def run_within_limits(
     """Raises BuildError if it passes one, and OSError."""
     only_reads = "-E" in command or "-M" in command
     limits = PREPROCESSING if only_reads else COMPILING
-    caps = {resource.RLIMIT_CPU: limits.seconds, resource.RLIMIT_DATA: limits.gibibytes << 30, resource.RLIMIT_CORE: 0}
-    caps |= {resource.RLIMIT_FSIZE: LARGEST_PREPROCESSED_BYTES} if only_reads else {}
+    caps = {"t": limits.seconds, "d": limits.gibibytes << 30, "c": 0}
+    caps |= {"f": LARGEST_PREPROCESSED_BYTES} if only_reads else {}
+    # A shell sets them before the compiler starts. Python's own hook for that is not safe beside threads.
+    script = "".join(_lowering(flag, cap) for flag, cap in caps.items()) + 'exec "$@"'
     # Files in memory can be given a largest size, which pipes cannot.
     with _in_memory() as output, _in_memory() as errors:
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=errors, env=variables) as process:
-            # A hook before exec would be safe only without threads. A compiler takes far longer than this to start.
-            for kind, cap in caps.items():
-                _lower(process.pid, kind, cap)
-            process.communicate(text)
+        words: list[str | Path] = ["/bin/sh", "-c", script, "ascsim", *command]
+        process = subprocess.run(words, input=text, stdout=output, stderr=errors, env=variables)
         output.seek(0)
         errors.seek(0)
         done = subprocess.CompletedProcess(
@@ -62,8 +66,7 @@ def _in_memory() -> BinaryIO:
     return open(os.memfd_create("compiler"), "w+b")
 
 
-def _lower(process: int, kind: int, cap: int) -> None:
-    with suppress(OSError, ValueError):
-        soft, hard = resource.prlimit(process, kind)
-        if soft == resource.RLIM_INFINITY or soft > cap:
-            resource.prlimit(process, kind, (cap, hard))
+def _lowering(flag: str, cap: int) -> str:
+    kind, unit = _ULIMITS[flag]
+    current = resource.getrlimit(kind)[0]
+    return f"ulimit -S -{flag} {cap // unit}; " if current == resource.RLIM_INFINITY or current > cap else ""
