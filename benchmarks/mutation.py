@@ -25,7 +25,7 @@ CHANGES = [
     ("drop a flag or barrier", r"^\s*(SetFlag|WaitFlag|SyncAll|PipeBarrier)\b.*;$", [""]),
     ("drop a queue call", r"^\s*\w+\.(EnQue|FreeTensor)\(.*;$", [""]),
     ("drop a queue call", r"^\s*\w+ = \w+\.DeQue<.*;$", [""]),
-    ("drop a queue call", r"^(\s*LocalTensor<\w+> \w+) = \w+\.(AllocTensor|DeQue)<.*;$", [r"\1;"]),
+    ("drop a queue call", r"^(\s*LocalTensor<\w+> \w+) = \w+\.(AllocTensor|DeQue)<[^,]*;$", [r"\1;"]),
     ("drop an InitBuffer", r"^\s*\w+\.(InitBuffer|InitBufPool)\(.*;$", [""]),
     (
         "shrink a buffer",
