@@ -4,10 +4,13 @@ import os
 import resource
 import shutil
 import signal
+import subprocess
 
 import pytest
 from conftest import TESTS
 from leftovers import Scene, wait_until
+
+from ascsim.run import owner
 
 # It ignores what it can, and has a child that has left its session and its environment.
 STUBBORN = """
@@ -116,3 +119,13 @@ def test_a_full_disk(scene, name, room):
     assert {(scene.folder / name).read_text() for name in ("kept.json", "profile.json")} == {"{}"}
     assert not scene.leftovers() and not [*scene.folder.glob(".*")]
     assert scene.run("run", "add.asc").returncode == 0
+
+
+def test_the_sweeper_spares_itself_while_its_parent_lives(scene):
+    folder = scene.temporary / "owned"
+    folder.mkdir()
+    sweeper = ["env", "-u", owner.VARIABLE, *owner.python_calling("ascsim.run.owner", "sweep"), folder]
+    variables = scene.env | {owner.VARIABLE: str(folder)}
+    parent = subprocess.Popen(["sh", "-c", '"$@"; sleep 600', "sh", *sweeper], env=variables)
+    assert parent.wait(60) == -signal.SIGKILL
+    scene.assert_clean_soon()

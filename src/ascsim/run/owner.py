@@ -95,7 +95,9 @@ def _owned(folder: str) -> list[int]:
         return any(name in environment for name in names) or token in processes.read(process, "limits")
 
     spared = {os.getpid(), *processes.attendants}
-    return processes.families(each for each in processes.everyone() if each not in spared and is_marked(each))
+    marked = (each for each in processes.everyone() if each not in spared and is_marked(each))
+    # While a command is still dying, the process that sweeps up is its child.
+    return [each for each in processes.families(marked) if each not in spared]
 
 
 def end_owned() -> None:
