@@ -92,8 +92,12 @@ def render_all() -> dict[str, str]:
 
 
 def generate(directory: Path) -> None:
-    """Writes the files that have changed, so that the others are not compiled again."""
-    for name, text in render_all().items():
+    """Writes the files that have changed, so that no others are compiled again, and removes those that are gone."""
+    rendered = render_all()
+    for path in (*directory.glob("spec/*"), *directory.glob("include/**/*")):
+        if path.is_file() and str(path.relative_to(directory)) not in rendered:
+            path.unlink()
+    for name, text in rendered.items():
         path = directory / name
         if path.exists() and path.read_text(encoding="utf-8") == text:
             continue
