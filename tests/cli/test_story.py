@@ -132,6 +132,10 @@ def test_suppression(cli, tmp_path):
     assert outcome("--ignore", "leak") == ("findings", 0)
     (tmp_path / "story.asc").write_text(TEXT.replace("<- stored", "ascsim: ignore[leak, pipe-race]"))
     assert outcome() == ("ok", 1)
+    listed = cli("run", "story.asc", "-DRACE", result=True).result["suppressed_findings"]
+    assert [each["rule"] for each in listed] == ["pipe-race"]
+    assert outcome("--no-suppression-comments") == ("findings", 0)
+    assert outcome("--no-suppression-comments", "--ignore", "pipe-race") == ("ok", 1)
     (tmp_path / "story.asc").write_text(TEXT.replace("<- copied", "ascsim: ignore[pipe-race]"))
     assert outcome() == ("findings", 0)
 

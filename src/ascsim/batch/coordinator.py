@@ -12,6 +12,7 @@ from ascsim.batch.ledger import Entry, Ledger
 from ascsim.batch.pool import run_here
 from ascsim.batch.results import Results, Verdict, verdict_of
 from ascsim.batch.summary import Tally
+from ascsim.build.processors import usable_processors
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.text import plural
 
@@ -103,7 +104,7 @@ class Batch:
             from ascsim.batch.cluster import run_on_cluster
 
             return run_on_cluster(orders, self._plan.scheduler, self._plan.workers, self._say)
-        return run_here(orders, self._plan.workers or len(os.sched_getaffinity(0)))
+        return run_here(orders, self._plan.workers or usable_processors())
 
 
 def _unread(message: str) -> Line:

@@ -1,6 +1,5 @@
 """Builds sources into a cached program or shared library."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from ascsim.build.compiler import Compiler, find_compiler
 from ascsim.build.errors import BuildError
 from ascsim.build.link import TOOLKIT_LIBRARIES, fast_linker, runtime_flags, search_at_run_time, stamp
 from ascsim.build.options import BuildOptions
+from ascsim.build.processors import usable_processors
 from ascsim.build.unit import Unit, compile_source
 
 SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c")
@@ -66,7 +66,7 @@ def _compile_all(sources: list[Path], compiler: Compiler, options: BuildOptions)
         return tuple(unit for source in sources for unit in compile_source(source, compiler, options))
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(usable_processors()) as pool:
         return tuple(chain(*pool.map(lambda source: compile_source(source, compiler, options), sources)))
 
 

@@ -14,7 +14,7 @@ from ascsim.build.options import BuildOptions
 from ascsim.diagnose.handover import hand_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
-from ascsim.diagnose.suppress import split_rules, suppress
+from ascsim.diagnose.suppress import NO_COMMENTS, split_rules, suppress
 from ascsim.run.program import RunOptions
 from ascsim.spec.chips import find_chip
 
@@ -49,6 +49,11 @@ def _rules(text: str) -> list[str]:
     for rule in set(split_rules(text)) - {*all_rules()}:
         raise ValueError(f"unknown rule {rule!r}; the rules are {', '.join(all_rules())}")
     return split_rules(text)
+
+
+def _disregard_comments(_context: click.Context, _option: click.Parameter, is_wanted: bool) -> None:
+    if is_wanted:
+        os.environ[NO_COMMENTS] = "1"
 
 
 def seconds(text: str) -> float:
@@ -115,10 +120,18 @@ json_output = click.option("--json", "json_path", type=Path, metavar="FILE", hel
 ignore = click.option(
     "--ignore", multiple=True, type=_rules, metavar="RULE", help="Suppress a rule. Also ASCSIM_IGNORE."
 )
+no_suppression_comments = click.option(
+    "--no-suppression-comments",
+    is_flag=True,
+    expose_value=False,
+    callback=_disregard_comments,
+    help=f"Report what `ascsim: ignore` comments would suppress. Also {NO_COMMENTS}=1.",
+)
 reporting = _together(
     json_output,
     click.option("--sarif", "sarif_path", type=Path, metavar="FILE", help="Write the findings as SARIF."),
     ignore,
+    no_suppression_comments,
 )
 
 

@@ -1,6 +1,5 @@
 """`ascsim tune`."""
 
-import os
 import sys
 import time
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from typing import Any
 import click
 
 from ascsim.build.errors import BuildError
+from ascsim.build.processors import usable_processors
 from ascsim.cli import options
 from ascsim.diagnose.model import Result, Status
 from ascsim.diagnose.output import deliver, print_result, write_json
@@ -82,7 +82,7 @@ def _tune(
     if not parameters:
         raise TuneError(_NOTHING_TO_TUNE)
     size = size_of(parameters)
-    jobs = given["jobs"] or len(os.sched_getaffinity(0))
+    jobs = given["jobs"] or usable_processors()
     is_grid = given["method"] == "grid" or (given["method"] is None and size <= (given["trials"] or LARGEST_GRID))
     sampler = Grid(parameters, jobs) if is_grid else Guided(parameters, jobs, given["seed"])
     budget = Budget(min(size, given["trials"] or (size if is_grid else GUIDED_TRIALS)), deadline, jobs)

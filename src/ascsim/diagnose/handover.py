@@ -13,6 +13,7 @@ from ascsim.diagnose.sources import Names
 
 _KINDS: dict[str, type] = {
     "findings": Finding,
+    "suppressed": Finding,
     "related": Related,
     "trace": Step,
     "operands": Operand,
@@ -59,9 +60,8 @@ def _add(result: Result, document: dict[str, Any], names: Names) -> None:
             return names.location(file, value["line"]) if value["line"] else Location(**value)
         return _KINDS[name](**{key: restore(each, key) for key, each in value.items()})
 
-    for name in ("findings", "compile_errors", "unsupported"):
+    for name in ("findings", "suppressed", "compile_errors", "unsupported"):
         known = getattr(result, name)
         known += [each for each in restore(document.get(name, []), name) if each not in known]
     result.launches += document.get("launches", ())
-    result.suppressed += document.get("suppressed", 0)
     result.build_error = result.build_error or document.get("build_error")

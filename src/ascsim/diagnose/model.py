@@ -141,7 +141,7 @@ class Result:
     launches: list[dict[str, Any]] = field(default_factory=list)
     memory: list[dict[str, Any]] = field(default_factory=list)
     timings: list[dict[str, Any]] = field(default_factory=list)  # Of a profiled run, for each process.
-    suppressed: int = 0
+    suppressed: list[Finding] = field(default_factory=list)
     build_error: str | None = None
     compile_errors: list[CompileError] = field(default_factory=list)
     failure: str | None = None  # How the program failed, if it did.
@@ -166,7 +166,8 @@ class Result:
             "unsupported": list(dict.fromkeys(each.name for each in self.unsupported)),
             "findings": [finding.to_json() for finding in self.findings],
             "compile_errors": [error.to_json() for error in self.compile_errors],
-            "suppressed": self.suppressed,
+            "suppressed": len(self.suppressed),
+            "suppressed_findings": [finding.to_json() for finding in self.suppressed],
             "launches": self.launches,
             **({"memory": self.memory} if self.memory else {}),
         }

@@ -7,6 +7,8 @@ from collections.abc import Collection
 from ascsim.diagnose.model import Finding, Location, Result
 from ascsim.diagnose.sources import source_line
 
+# A variable, so that it reaches the compilers and programs that a command starts.
+NO_COMMENTS = "ASCSIM_NO_SUPPRESSION_COMMENTS"
 _COMMENT = re.compile(r"(?://|/\*).*?\bascsim:\s*ignore\[([^\]]*)\]")
 
 
@@ -16,11 +18,13 @@ def split_rules(text: str) -> list[str]:
 
 
 def suppress(result: Result, rules: Collection[str] = ()) -> None:
-    """Drops the findings of these rules and of ASCSIM_IGNORE's, and those that a comment suppresses."""
+    """Sets aside the findings of these rules and of ASCSIM_IGNORE's, and those that a comment suppresses."""
     ignored = {*rules, *split_rules(os.environ.get("ASCSIM_IGNORE", ""))}
-    kept = [each for each in result.findings if each.rule not in ignored and not _is_suppressed_in_source(each)]
-    result.suppressed += len(result.findings) - len(kept)
-    result.findings = kept
+    heeds_comments = not os.environ.get(NO_COMMENTS)
+    findings, result.findings = result.findings, []
+    for finding in findings:
+        is_suppressed = finding.rule in ignored or (heeds_comments and _is_suppressed_in_source(finding))
+        (result.suppressed if is_suppressed else result.findings).append(finding)
 
 
 def _is_suppressed_in_source(finding: Finding) -> bool:

@@ -87,7 +87,7 @@ class TextRenderer:
         errors = [finding for finding in result.findings if finding.severity == "error"]
         counts = ((len(errors), "error"), (len(result.findings) - len(errors), "warning"))
         parts = [plural(count, noun) for count, noun in counts if count]
-        parts += [f"{result.suppressed} suppressed"] if result.suppressed else []
+        parts += [f"{len(result.suppressed)} suppressed"] if result.suppressed else []
         hint = f"; `ascsim explain {(errors or result.findings)[0].rule}` says more" if result.findings else ""
         return f"ascsim: {', '.join(parts)}{hint}" if parts else ""
 

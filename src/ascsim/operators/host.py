@@ -18,6 +18,7 @@ from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
 from ascsim.build.link import fast_linker, runtime_flags
 from ascsim.build.options import BuildOptions
+from ascsim.build.processors import usable_processors
 from ascsim.build.tokens import Tokens, is_name, quoted
 from ascsim.operators.includes import reachable
 from ascsim.operators.members import describer, member_names
@@ -103,7 +104,7 @@ class HostCompiler:
         return cache.obtain("host", key, fill) / "unit.o"
 
     def compile_all(self, sources: Sequence[HostSource]) -> list[Path]:
-        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        with ThreadPoolExecutor(usable_processors()) as pool:
             return list(pool.map(self.compile, sources))
 
     def support(self) -> Path:

@@ -14,6 +14,7 @@ from ascsim.build import cache
 from ascsim.build.errors import BuildError, Complaint, SourceError
 from ascsim.build.link import TOOLKIT_LIBRARIES, fast_linker, runtime_flags, search_at_run_time, stamp
 from ascsim.build.options import BuildOptions
+from ascsim.build.processors import usable_processors
 from ascsim.build.tokens import quoted
 from ascsim.operators.aclnn import headers_of, package_source
 from ascsim.operators.bundle import Bundle
@@ -133,7 +134,7 @@ def build_package(
     ]
     exported = _exported(definitions, chip).values()
     include_dir = _write_headers({name: text for each in exported for name, text in headers_of(each).items()})
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(usable_processors()) as pool:
         glue = pool.submit(host.compile_text, package_source(definitions, exported))
         variants: list[Variant] = list(
             pool.map(lambda each: each[0].variant(each[1]), _checked(bundle, chip, all_variants))
