@@ -23,6 +23,13 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 
+def _hold_signals() -> None:
+    """A program's first step. Ctrl-C and `kill` then wait until it can end cleanly: see `run.owner.heed_signals`."""
+    import _signal  # type: ignore[import-not-found]  # `signal` takes milliseconds to import.
+
+    _signal.pthread_sigmask(_signal.SIG_BLOCK, (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP))
+
+
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'ascsim' has no attribute {name!r}")

@@ -5,12 +5,19 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from conftest import TESTS
 from leftovers import Scene, wait_until
 
-from ascsim.run import owner
+from ascsim.diagnose.model import Result
+from ascsim.diagnose.output import write_json
+from ascsim.run import owner, program
+from ascsim.toolkit.layout import obtain_toolkit
+
+PROFILE = '{"schema":1,"chip":"Ascend910B3","machine":{}}'
 
 # It ignores what it can, and has a child that has left its session and its environment.
 STUBBORN = """
@@ -27,15 +34,15 @@ int main() {
 }
 """
 RUNNING = {
-    "run": ["run", "stubborn.c", "--json", "kept.json"],
+    "run": ["run", "stubborn.c", "--json", "out.json"],
     "prof": ["prof", "stubborn.c", "--output", "."],
     "exec": ["exec", "--", "sh", "-c", "cc stubborn.c -o stubborn && ./stubborn & wait"],
-    "tune": ["tune", "stubborn.c", "--param", "N=1,2", "--json", "kept.json"],
-    "batch": ["batch", "stubborn.c", "--output", "out.jsonl", "--junit", "kept.json"],
+    "tune": ["tune", "stubborn.c", "--param", "N=1,2", "--json", "out.json"],
+    "batch": ["batch", "stubborn.c", "--output", "out.jsonl", "--junit", "out.json"],
 }
 BUILDING = {
-    "build": ["build", "stuck.asc", "-o", "kept.json"],
-    "lint": ["lint", "stuck.asc", "--json", "kept.json"],
+    "build": ["build", "stuck.asc", "-o", "out.json"],
+    "lint": ["lint", "stuck.asc", "--json", "out.json"],
     "batch": ["batch", "stuck.asc", "--output", "out.jsonl"],
 }
 ENDINGS = {
@@ -52,9 +59,23 @@ def scene(tmp_path):
         (scene.folder / "stubborn.c").write_text(STUBBORN)
         (scene.folder / "stuck.asc").write_text('#include "pipe"\n')
         os.mkfifo(scene.folder / "pipe")
-        for name in ("kept.json", "profile.json"):
-            (scene.folder / name).write_text("{}")
+        (scene.folder / "profile.json").write_text(PROFILE)
         yield scene
+
+
+def leave_earlier(scene, words):
+    """Puts a good outcome of an earlier run where the command writes its own, if it does."""
+    if "out.json" not in words:
+        return None
+    path, option = scene.folder / "out.json", words[words.index("out.json") - 1]
+    if option == "-o":
+        (scene.folder / "fine.c").write_text("int main() {}")
+        assert scene.run("build", "fine.c", "-o", path).returncode == 0
+    elif option == "--junit":
+        path.write_text('<?xml version="1.0"?>\n<testsuites>\n<testsuite name="ascsim" failures="0"/></testsuites>')
+    else:
+        write_json(path, Result().to_json())
+    return path
 
 
 def end(scene, process, ending):
@@ -62,7 +83,7 @@ def end(scene, process, ending):
     assert "Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode != 0
     scene.assert_clean_soon()
-    assert (scene.folder / "profile.json").read_text() == "{}"
+    assert (scene.folder / "profile.json").read_text() == PROFILE
     assert not [*scene.folder.glob(".*")]
 
 
@@ -75,15 +96,18 @@ def end(scene, process, ending):
     ],
 )
 def test_while_a_program_runs(scene, name, ending):
+    earlier = leave_earlier(scene, RUNNING[name])
     process = scene.start(*RUNNING[name])
     wait_until(lambda: scene.named("sleep"))
     end(scene, process, ending)
-    assert not ending.startswith("kill") or (scene.folder / "kept.json").read_text() == "{}"
+    assert not ending.startswith("kill") or not (earlier and earlier.exists())
+    assert not (earlier and earlier.exists()) or '"status": "ok"' not in earlier.read_text()
 
 
 @pytest.mark.parametrize("ending", ["ctrl-c", "terminate", "kill"])
 @pytest.mark.parametrize("name", BUILDING)
 def test_while_a_compiler_runs(scene, name, ending):
+    earlier = leave_earlier(scene, BUILDING[name])
     process = scene.start(*BUILDING[name])
 
     def opened_pipe():
@@ -94,7 +118,7 @@ def test_while_a_compiler_runs(scene, name, ending):
 
     with wait_until(opened_pipe):
         end(scene, process, ending)
-    assert (scene.folder / "kept.json").read_text() == "{}"
+    assert not (earlier and earlier.exists())
 
 
 def test_a_time_limit_ends_the_programs_children_too(scene):
@@ -103,8 +127,8 @@ def test_a_time_limit_ends_the_programs_children_too(scene):
 
 
 WRITING = {
-    "run": ["run", "add.asc", "--json", "kept.json"],
-    "build": ["build", "add.asc", "-o", "kept.json"],
+    "run": ["run", "add.asc", "--json", "out.json"],
+    "build": ["build", "add.asc", "-o", "out.json"],
     "prof": ["prof", "add.asc", "--output", "."],
 }
 
@@ -114,9 +138,10 @@ WRITING = {
 def test_a_full_disk(scene, name, room):
     shutil.copy(TESTS.parent / "examples/add.asc", scene.folder)
     assert scene.run("run", "add.asc").returncode == 0
+    earlier = leave_earlier(scene, WRITING[name])
     done = scene.run(*WRITING[name], preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
     assert done.returncode != 0 and "error" in done.stderr
-    assert {(scene.folder / name).read_text() for name in ("kept.json", "profile.json")} == {"{}"}
+    assert (scene.folder / "profile.json").read_text() == PROFILE and not (earlier and earlier.exists())
     assert not scene.leftovers() and not [*scene.folder.glob(".*")]
     assert scene.run("run", "add.asc").returncode == 0
 
@@ -129,3 +154,45 @@ def test_the_sweeper_spares_itself_while_its_parent_lives(scene):
     parent = subprocess.Popen(["sh", "-c", '"$@"; sleep 600', "sh", *sweeper], env=variables)
     assert parent.wait(60) == -signal.SIGKILL
     scene.assert_clean_soon()
+
+
+def test_a_signal_as_the_program_starts_reaches_it():
+    def start():
+        process = subprocess.Popen(["sleep", "600"])
+        signal.raise_signal(signal.SIGINT)
+        return process
+
+    with program.supervising(start, subprocess.Popen.send_signal, insists=False) as process:
+        assert process.wait(60) == -signal.SIGINT
+
+
+# It presses Ctrl-C as the first of ascsim's slow imports begins.
+IMPATIENT = """
+import os, signal, sys
+def press(event, details):
+    if event == "import" and details[0] in ("click", "ascsim.build.errors"):
+        os.kill(os.getpid(), signal.SIGINT)
+sys.addaudithook(press)
+"""
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "ascsim run stubborn.c --json out.json",
+        "python -m ascsim exec --json out.json -- sleep 600",
+        "asc-prof stubborn.c --json out.json",
+        "asc-report -i .",
+        "bisheng stuck.asc",
+        "msprof op sleep 600",
+        "npu-smi info",
+    ],
+)
+def test_ctrl_c_at_the_start(scene, words):
+    (scene.root / "sitecustomize.py").write_text(IMPATIENT)
+    earlier = leave_earlier(scene, words.split())
+    path = f"{Path(sys.executable).parent}:{obtain_toolkit()}/bin:{os.environ['PATH']}"
+    variables = scene.env | {"PYTHONPATH": str(scene.root), "PATH": path}
+    done = subprocess.run(words.split(), env=variables, cwd=scene.folder, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (130, b"")
+    assert not scene.leftovers() and not (earlier and earlier.exists())

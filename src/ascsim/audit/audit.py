@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +19,10 @@ from ascsim.audit.verify import package
 from ascsim.audit.verify.run import Outcome, run_package
 from ascsim.audit.verify.symbols import Symbols
 from ascsim.audit.words import Words, clipped
+from ascsim.diagnose import destination
 from ascsim.diagnose.output import replace_file
+
+_REPORTS = {"report.md": destination.AUDIT_REPORT, "todo.md": destination.AUDIT_TASKS, "audit.json": destination.AUDIT}
 
 
 @dataclass(frozen=True)
@@ -39,15 +41,19 @@ class Request:
 
 
 def run_audit(request: Request) -> Audit:
-    """Returns what audit.json holds, which is in English whatever the reports' language. Raises AuditError."""
+    """Returns what audit.json holds, which is in English in any language. Raises AuditError and OutputError."""
     op = find_op(request.op)
     steps = load(request.path, op)
     earlier = baseline.load(request.baseline) if request.baseline else None
     repository = Repository(request.repository, request.docs, request.examples)
     if repository.holds(request.output):
         raise AuditError(f"the output {request.output} is among the files to audit; choose another folder")
+    for name, kind in _REPORTS.items():
+        destination.check(request.output / name, kind)
     survey = Survey(steps, op, repository, [Reference(each) for each in request.references])
     files, symbols = _package(survey, Words("en"))
+    for name in files:
+        destination.check(request.output / "verify" / name, destination.AUDIT_SOURCE)
     outcome = run_package(files) if request.runs and symbols and not symbols.unknown else None
 
     def worded(words: Words) -> Audit:
@@ -96,7 +102,5 @@ def _write(folder: Path, files: dict[str, str]) -> None:
     except OSError as error:
         raise AuditError(f"cannot write in {folder}: {error.strerror}") from None
     for name in package.FILES:
-        stale = folder / "verify" / name
-        with suppress(OSError):
-            if f"verify/{name}" not in files and package.MARK.encode() in stale.read_bytes()[:100]:
-                stale.unlink()
+        if f"verify/{name}" not in files:
+            destination.withdraw(folder / "verify" / name, destination.AUDIT_SOURCE)

@@ -20,6 +20,7 @@ from ascsim.batch.results import Verdict
 from ascsim.batch.summary import one_line
 from ascsim.batch.watch import spell_size
 from ascsim.cli import _respell, options
+from ascsim.diagnose import destination
 from ascsim.diagnose.model import Result, Status
 from ascsim.diagnose.output import deliver
 from ascsim.diagnose.suppress import split_rules
@@ -81,9 +82,9 @@ def command(arguments: Sequence[str], /, paths: Sequence[Path], output: Path, **
     paths = [*paths, *given["manifests"]]
     if not paths:
         raise click.UsageError("no program, folder or manifest was given")
-    options.check_output(output, paths)
+    destination.check_apart(output, paths)
     if given["junit"]:
-        options.check_output(given["junit"], [*paths, output])
+        destination.claim(given["junit"], destination.JUNIT, [*paths, output])
     limits = Limits(**{name: given[name] for name in Limits.__struct_fields__ if given[name] is not None})
     flags = _flags(given, Path()).then(Flags(ignore=tuple(split_rules(os.environ.get("ASCSIM_IGNORE", "")))))
     common = Job("", arguments=tuple(arguments), flags=flags, limits=limits, predicts=given["predict"])

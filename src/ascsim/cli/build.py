@@ -8,6 +8,7 @@ import click
 
 from ascsim.build.errors import BuildError
 from ascsim.cli import options
+from ascsim.diagnose import destination
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import replace_file
 from ascsim.diagnose.sources import Names
@@ -25,7 +26,7 @@ from ascsim.run.sources import build_sources, failed_build, refused
 @options.reporting
 def command(sources: Sequence[Path], output: Path | None, **given: Any) -> None:
     """Build a program that checks itself or a shared library, or build and install operator projects."""
-    reporting = options.Reporting.of(given, sources)
+    reporting = options.Reporting.of(given, [*sources, *filter(None, [output])])
     if all(source.is_dir() for source in sources):
         if given["shared"]:
             raise click.UsageError("operators are installed in a folder, with their shared library; leave out --shared")
@@ -38,7 +39,8 @@ def command(sources: Sequence[Path], output: Path | None, **given: Any) -> None:
         raise click.UsageError(f"{absent}: no such file or folder" if absent else "Missing option '-o' / '--output'.")
     if given["all_variants"]:
         raise click.UsageError("--all-variants is for operator projects alone")
-    options.check_output(output, sources)
+    libraries = [Path(folder, f"lib{name}.so") for folder in given["library_dirs"] for name in given["libraries"]]
+    destination.claim(output, destination.PROGRAM, [*sources, *libraries])
     program, result = build_sources(sources, options.build_options(given))
     if program is not None:
         try:

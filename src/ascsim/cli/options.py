@@ -22,7 +22,6 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 TRACE_LENGTH = 16
 LONGEST_TRACE = 10_000
 LONGEST_TIMEOUT = 10**6
-_SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c", ".h", ".hpp")
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -163,23 +162,19 @@ class Reporting:
 
     @classmethod
     def of(cls, given: Mapping[str, Any], inputs: Sequence[Path] = ()) -> "Reporting":
-        """From the options of `reporting`."""
-        paths = (given.get("json_path"), given.get("sarif_path"))
-        for path in filter(None, paths):
-            check_output(path, inputs)
-        return cls(*paths, [rule for rules in given.get("ignore", ()) for rule in rules])
+        """From the options of `reporting`. The files of an earlier run go at once. Raises OutputError."""
+        json_path, sarif_path = given.get("json_path"), given.get("sarif_path")
+        if json_path or sarif_path:
+            from ascsim.diagnose import destination
+
+            if json_path:
+                destination.claim(json_path, destination.RESULT, [*inputs, *filter(None, [sarif_path])])
+            if sarif_path:
+                destination.claim(sarif_path, destination.SARIF, inputs)
+        return cls(json_path, sarif_path, [rule for rules in given.get("ignore", ()) for rule in rules])
 
     def finish(self, result: Result) -> NoReturn:
         """Suppresses, prints and writes the findings, and exits with the result's status."""
         suppress(result, self.ignored)
         hand_over(result)
         sys.exit(deliver(result, json_path=self.json_path, sarif_path=self.sarif_path))
-
-
-def check_output(path: Path, inputs: Sequence[Path]) -> None:
-    """Refuses to write over a source, as `--json add.asc` or `-o add.asc` would."""
-    is_input = any(os.path.realpath(path) == os.path.realpath(each) for each in inputs)
-    if is_input or (path.suffix in _SOURCE_SUFFIXES and os.path.exists(path)):
-        raise click.UsageError(f"the output {path} would overwrite an input or a source file")
-    if os.path.isdir(path):
-        raise click.UsageError(f"the output {path} is a folder")

@@ -12,6 +12,7 @@ import click
 
 from ascsim.cli import options
 from ascsim.cli.run import run_sources_or_program
+from ascsim.diagnose import destination
 from ascsim.diagnose.model import Result, Status
 from ascsim.diagnose.suppress import suppress
 from ascsim.profile.assemble import profile_of
@@ -65,16 +66,18 @@ def _cost(text: str) -> tuple[str, float]:
 @click.pass_obj
 def command(arguments: Sequence[str], /, sources: Sequence[Path], output: Path | None, **given: Any) -> None:
     """Run with every check on, predict each launch's time, and say how to shorten it."""
-    reporting = options.Reporting.of(given, sources)
+    reporting = options.Reporting.of(given, [*sources, *([output, output / FILE_NAME] if output else [])])
     if output is not None and output.exists() and not output.is_dir():
         raise click.UsageError(f"the output {output} is a file; a profile is a folder")
+    if output is not None:
+        destination.check(output / FILE_NAME, destination.PROFILE)
     profiling = Profiling(cores=given["cores"], spans=given["spans"], costs=dict(given["costs"]))
     run_options = replace(options.run_options(given, arguments), profiling=profiling)
     result = run_sources_or_program(sources, given, run_options)
     suppress(result, reporting.ignored)
     if result.timings:
         _deliver(result, str(sources[0]), profiling, output, prints=str(reporting.json_path) != "-")
-    elif result.status != Status.BUILD_ERROR:
+    elif result.status != Status.BUILD_ERROR or (output and (output / FILE_NAME).exists()):
         kept = f"; the profile in {output} is an earlier one" if output and (output / FILE_NAME).exists() else ""
         click.echo(f"ascsim: no kernel ran to its end, so there is nothing to profile{kept}", err=True)
     reporting.finish(result)
@@ -86,7 +89,7 @@ def _deliver(result: Result, program: str, profiling: Profiling, output: Path | 
         try:
             save(profile, output)
         except OSError as error:
-            result.build_error = f"cannot write {output / FILE_NAME}: {error.strerror}"
+            result.build_error = f"cannot write {output / FILE_NAME}: {error.strerror or error}"
     click.echo(render(profile).rstrip("\n"), file=sys.stdout if prints else sys.stderr)
     known = {core.name for launch in profile.distinct for core in launch.cores}
     for name in sorted({name for names in profiling.cores for name in names.split(",")} - known):

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from ascsim.cli import options
+from ascsim.diagnose import destination
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver, replace_file
 from ascsim.profile import store
@@ -88,7 +89,8 @@ def write_report(given: Mapping[str, Any], render: Callable[[Selection, int], by
     output = None if str(given["output"]) == "-" else given["output"]
     if output:
         folders = filter(None, (given["folder"], given.get("baseline")))
-        options.check_output(output, [each / store.FILE_NAME if os.path.isdir(each) else each for each in folders])
+        profiles = [each / store.FILE_NAME if os.path.isdir(each) else each for each in folders]
+        destination.check(output, destination.REPORT, profiles)
     with _explaining():
         selection = _select(given["folder"], given["kernels"], given["launches"])
         content = render(selection, _MOST_CHOSEN if given["kernels"] or given["launches"] else text.MOST_GROUPS)

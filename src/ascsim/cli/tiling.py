@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ascsim.cli import options
+from ascsim.diagnose import destination
 from ascsim.diagnose.output import write_json
 from ascsim.diagnose.text import plural
 from ascsim.spec.chips import Chip
@@ -47,7 +48,7 @@ def command(count: int | None, elements: int | None, chip: Chip | None, json_pat
     if total is None or None not in (count, elements):
         raise click.UsageError("give the number of elements once, as in `ascsim tiling 1000000 --dtype half`")
     if json_path:
-        options.check_output(json_path, ())
+        destination.claim(json_path, destination.RESULT)
     try:
         plan = tiling(total, chip=chip.name if chip else None, **given)
     except ValueError as error:

@@ -11,6 +11,10 @@ from typing import Any
 from ascsim.diagnose.model import Finding, Result, Status
 
 
+class OutputError(OSError):
+    """An output may not be written where it was asked for. The message is for the user."""
+
+
 def _wants_colour() -> bool:
     return sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
@@ -43,11 +47,17 @@ def write_json(path: Path, document: dict[str, Any]) -> None:
         replace_file(path, text.encode("ascii"))
 
 
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device such as /dev/null, or one of this process's own streams."""
+    is_own = str(path) in ("-", "/dev/stdout", "/dev/stderr") or str(path).startswith(("/dev/fd/", "/proc/self/fd/"))
+    return is_own or (os.path.exists(path) and not os.path.isfile(path))
+
+
 def replace_file(path: Path, content: bytes | Iterable[bytes], mode: int = 0o666) -> None:
     """Writes a file whole or not at all, making its folder if need be."""
     pieces = [content] if isinstance(content, bytes) else content
-    if path.exists() and not path.is_file():
-        with path.open("wb") as file:  # A pipe or a device, such as /dev/null.
+    if is_stream(path):
+        with path.open("ab") as file:
             file.writelines(pieces)
         return
     path = Path(os.path.realpath(path))

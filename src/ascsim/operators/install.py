@@ -67,6 +67,13 @@ def install(files: Mapping[str, bytes], vendor: str, prefix: Path) -> Path:
     return target
 
 
+def uninstall(target: Path) -> None:
+    """Removes a vendor's folder at one stroke, if ascsim filled it. Raises OSError."""
+    if (target / MANIFEST).is_file():
+        with _scratch_in(target.parent) as scratch:
+            target.rename(scratch / target.name)
+
+
 @contextmanager
 def _scratch_in(vendors: Path) -> Iterator[Path]:
     """Installations take turns, and each removes what a killed one left."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from ascsim.diagnose import destination
 from ascsim.diagnose.output import replace_file
 from ascsim.profile.model import SCHEMA, Launch, Profile
 
@@ -22,6 +23,7 @@ class _Header(msgspec.Struct):
 
 def save(profile: Profile, folder: Path) -> Path:
     """Replaces the folder's profile whole, and leaves its other files alone. Raises OSError."""
+    destination.check(folder / FILE_NAME, destination.PROFILE)
     replace_file(folder / FILE_NAME, msgspec.json.encode(profile))
     return folder / FILE_NAME
 

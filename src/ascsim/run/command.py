@@ -14,7 +14,7 @@ from ascsim.diagnose.record import DamagedRecordError, RecordError, read_record
 from ascsim.diagnose.sources import Names
 from ascsim.run import owner, processes
 from ascsim.run.lacked_headers import LackedHeaders
-from ascsim.run.program import GRACE_SECONDS, RunOptions, forwarding_signals
+from ascsim.run.program import GRACE_SECONDS, RunOptions, supervising
 
 
 def run_command(words: Sequence[str], options: RunOptions) -> Result:
@@ -50,10 +50,10 @@ def _wait(words: Sequence[str], variables: dict[str, str], timeout: float | None
     """The exit code, or None after a time-out."""
     # The command stays in the terminal's process group, so its descendants are found by ancestry, orphans too.
     processes.adopt_orphans()
-    with (
-        subprocess.Popen(words, env=variables, close_fds=False) as process,
-        forwarding_signals(lambda number: processes.send(number, processes.descendants())),
-    ):
+    with supervising(
+        lambda: subprocess.Popen(words, env=variables, close_fds=False),
+        lambda _, number: processes.send(number, processes.descendants()),
+    ) as process:
         deadline = timeout and time.monotonic() + timeout + GRACE_SECONDS
         while not deadline or time.monotonic() < deadline:
             # Orphans are collected too, or a script that waits for one to vanish would wait for ever.

@@ -12,14 +12,16 @@ import signal
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
+from ascsim import _hold_signals
 from ascsim.build.cache import remove_abandoned
 from ascsim.run import processes
 
 VARIABLE = "ASCSIM_OWNER"
+_HELD = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _RLIMIT_LOCKS = 10
 _SIGNPOSTS = Path("/tmp")
 _WAIT_THEN_SWEEP = 'trap "" INT TERM HUP; read -r _ || exec "$@"'
@@ -38,23 +40,46 @@ def python_calling(module: str, function: str) -> list[str]:
     return [sys.executable, "-P", "-c", f"{start}from {module} import {function}; {function}(*sys.argv[1:])"]
 
 
+class Stopped(SystemExit):
+    """A signal has ended the command."""
+
+
+def heed_signals() -> None:
+    """From now on a signal raises Stopped, and so does one that has been held."""
+    for number in stop_signals():
+        signal.signal(number, _stop)
+    sys.unraisablehook = _stop_again
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _HELD)
+
+
 @contextmanager
 def owning() -> Iterator[None]:
     """For a whole command. After a normal end, what it has left in the background on purpose goes on."""
-    try:
-        outer = os.environ.get(VARIABLE, "")
-        folder = tempfile.mkdtemp(prefix="ascsim-", dir=outer if os.access(outer, os.W_OK) else None)
-    except OSError:
-        yield  # Only a command that needs temporary files should fail for the lack of them.
-        return
+    with ExitStack() as stack:
+        # Only a command that needs temporary files should fail for the lack of them.
+        with suppress(OSError):
+            stack.enter_context(_owned_folder())
+        try:
+            heed_signals()
+            yield
+        except Stopped:
+            end_owned()  # A thread may have started more since the signal.
+            raise
+        finally:
+            # What is left is short, and must not be cut in two.
+            _hold_signals()
+
+
+@contextmanager
+def _owned_folder() -> Iterator[None]:
+    outer = os.environ.get(VARIABLE, "")
+    folder = tempfile.mkdtemp(prefix="ascsim-", dir=outer if os.access(outer, os.W_OK) else None)
     sweeper, lifeline = _start_sweeper(folder)
     os.environ[VARIABLE] = tempfile.tempdir = folder
     processes.attendants.update((sweeper, os.getpid()))
     # A second mark, for a process that clears its environment: a limit that is inherited, and that Linux ignores.
     with suppress(OSError, ValueError):
         resource.setrlimit(_RLIMIT_LOCKS, (_token(folder), resource.getrlimit(_RLIMIT_LOCKS)[1]))
-    for number in stop_signals():
-        signal.signal(number, _stop)
     try:
         yield
     finally:
@@ -79,7 +104,17 @@ def _start_sweeper(folder: str) -> tuple[int, int]:
 def _stop(number: int, _: object) -> NoReturn:
     end_owned()
     remove_abandoned()
-    sys.exit(128 + number)
+    raise Stopped(128 + number)
+
+
+def _stop_again(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops what is raised while a finaliser runs, as one does after each import."""
+    if isinstance(lost.exc_value, Stopped) and isinstance(code := lost.exc_value.code, int):
+        import threading
+
+        threading.Timer(0.01, os.kill, (os.getpid(), code - 128)).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _token(folder: str) -> int:

@@ -83,10 +83,9 @@ def describe_exit(code: int) -> str | None:
 def _wait(command: list[str], variables: dict[str, str], options: RunOptions) -> int | None:
     """The exit code, or None after a time-out."""
     timeout = None if options.gdb else options.timeout
-    with (
-        subprocess.Popen(command, env=variables) as process,
-        forwarding_signals(process.send_signal, insists=not options.gdb),
-    ):
+    with supervising(
+        lambda: subprocess.Popen(command, env=variables), subprocess.Popen.send_signal, insists=not options.gdb
+    ) as process:
         # Popen's own time limit polls, which would add to every short run.
         alarm = threading.Timer(timeout + GRACE_SECONDS, lambda: _end(process)) if timeout else None
         if alarm:
@@ -102,6 +101,30 @@ def _wait(command: list[str], variables: dict[str, str], options: RunOptions) ->
 
 def _end(process: subprocess.Popen[bytes]) -> None:
     processes.end(lambda: processes.families([process.pid] if process.returncode is None else []))
+
+
+@contextmanager
+def supervising(
+    start: Callable[[], subprocess.Popen[bytes]],
+    send: Callable[[subprocess.Popen[bytes], int], object],
+    *,
+    insists: bool = True,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Takes over signals first, and then starts a process. A signal that comes in between is passed on late."""
+    started: list[subprocess.Popen[bytes]] = []
+    early: list[int] = []
+
+    def forward(number: int) -> None:
+        if started:
+            send(started[0], number)
+        else:
+            early.append(number)
+
+    with forwarding_signals(forward, insists=insists), start() as process:
+        started.append(process)
+        for number in early:
+            send(process, number)
+        yield process
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ascsim.build.errors import BuildError, UnsupportedError
+from ascsim.diagnose import destination
 from ascsim.diagnose.output import replace_file
 from ascsim.operators.single import models_of
 from ascsim.spec.chips import UnknownChipError, find_chip
@@ -45,7 +46,10 @@ def main(arguments: Sequence[str]) -> int:
         chip = find_chip(given["soc_version"])
     except UnknownChipError as error:
         raise BuildError(str(error)) from error
-    for name, text in models_of(Path(given["singleop"]), chip).items():
-        replace_file(Path(given["output"], name), text.encode("ascii"))
+    models = {Path(given["output"], name): text for name, text in models_of(Path(given["singleop"]), chip).items()}
+    for path in models:
+        destination.check(path, destination.MODEL)
+    for path, text in models.items():
+        replace_file(path, text.encode("ascii"))
     print("ATC run success (simulated by ascsim)")
     return 0

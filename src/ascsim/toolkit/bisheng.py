@@ -1,12 +1,15 @@
 """`bisheng` and `ccec`: the device compiler's command line, on ascsim's build."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from ascsim.build.arguments import Command, Source, make_quoted, parse
@@ -19,6 +22,7 @@ from ascsim.build.options import BuildOptions
 from ascsim.build.prelude import chip_defines
 from ascsim.build.tokens import files_entered
 from ascsim.build.unit import Unit, compile_source, user_flags
+from ascsim.diagnose import destination
 from ascsim.diagnose.output import replace_file
 from ascsim.toolkit import messages
 
@@ -53,13 +57,19 @@ def main(name: str, arguments: Sequence[str]) -> int:
     if not any(isinstance(each, Source) or not each.startswith("-") for each in command.inputs):
         raise BuildError("no input files")
     with tempfile.TemporaryDirectory(prefix="ascsim-") as folder:
-        return Compilation(name, command, compiler, Path(folder)).run()
+        return Compilation(
+            name, command, compiler, Path(folder), [each[1:] for each in arguments if each[:1] == "@"]
+        ).run()
 
 
 class Compilation:
     """Carries out a command line."""
 
-    def __init__(self, name: str, command: Command, compiler: Compiler, scratch: Path) -> None:
+    def __init__(
+        self, name: str, command: Command, compiler: Compiler, scratch: Path, read: Sequence[str] = ()
+    ) -> None:
+        """`read` names the files that the command line itself came from."""
+        self._read = read
         self._name = name
         self._command = command
         self._compiler = compiler
@@ -73,21 +83,40 @@ class Compilation:
             return self._preprocess()
         for source in command.sources:
             self.units[source] = compile_source(self._file(source), self._compiler, self._options(source))
+        self._spare({file for unit in self._all_units() for file in files_entered(unit.text)})
         if status := messages.refuse(self._name, self._all_units()):
             return status
-        if command.stage == "compile" and not command.device_only:
-            for source, units in self.units.items():
-                output = command.output or Path(f"{source.path.stem}.o")
-                self._write(output, self._object(units).read_bytes(), [source])
-        elif command.stage == "archive":
-            self._write(command.output or Path("a.a"), self._archive().read_bytes(), command.sources)
-        elif command.stage != "check":
-            default = f"{command.sources[0].path.stem}.o" if command.stage == "compile" else "a.out"
-            self._write(command.output or Path(default), self._link().read_bytes(), command.sources, 0o777)
+        for output, sources in self._outputs().items():
+            if command.stage == "compile" and not command.device_only:
+                self._write(output, self._object(self.units[sources[0]]).read_bytes(), sources)
+            elif command.stage == "archive":
+                self._write(output, self._archive().read_bytes(), sources)
+            else:
+                self._write(output, self._link().read_bytes(), sources, 0o777)
         return 0
+
+    def _outputs(self) -> dict[Path, Sequence[Source]]:
+        """Each file of compiled code, and what it is made from."""
+        command = self._command
+        if command.stage in ("preprocess", "check"):
+            return {}
+        if command.stage != "compile":
+            return {command.output or Path("a.a" if command.stage == "archive" else "a.out"): command.sources}
+        groups = [command.sources] if command.device_only else [[each] for each in command.sources]
+        return {command.output or Path(f"{each[0].path.stem}.o"): each for each in groups if each}
+
+    def _spare(self, inputs: Collection[Path | str]) -> None:
+        """As any compiler, it replaces whatever has its output's name, unless it has read that."""
+        for path in filter(None, (self._command.output, self._command.dependency_file, *self._outputs())):
+            if os.path.exists(path):
+                destination.check_apart(path, inputs)
 
     def _check_files(self) -> None:
         command, output = self._command, self._command.output
+        self._spare([*_files_named(command), *self._read])
+        # What an earlier build made must not pass for this one's.
+        for path in self._outputs():
+            destination.withdraw(path, destination.COMPILED)
         for source in command.sources:
             if str(source.path) != "-":
                 check_source(source.path, any_name=True)
@@ -97,10 +126,8 @@ class Compilation:
             )
         if output and command.stage == "compile" and len(command.sources) > 1:
             raise BuildError("cannot specify -o when generating multiple output files")
-        inputs = {os.path.realpath(each.path if isinstance(each, Source) else each) for each in command.inputs}
         for path in filter(None, (output, command.dependency_file)):
-            is_source = path.suffix in SOURCE_SUFFIXES and command.stage != "preprocess"
-            if path.is_file() and (os.path.realpath(path) in inputs or is_source):
+            if path.is_file() and path.suffix in SOURCE_SUFFIXES and command.stage != "preprocess":
                 raise BuildError(f"the output {path} would overwrite an input or a source file")
 
     def _file(self, source: Source) -> Path:
@@ -119,18 +146,25 @@ class Compilation:
     def _preprocess(self) -> int:
         command, options = self._command, self._command.options
         include = native_dir() / "include"
-        flags = [*user_flags(options, include), f"-I{include}", *options.preprocessor_flags, *command.listing_flags]
+        finding = [*user_flags(options, include), f"-I{include}", *options.preprocessor_flags]
+        flags = [*finding, *command.listing_flags]
         flags += ["-MD"] if command.writes_dependencies else []
         flags += ["-MF", str(self._dependency_file())] if command.writes_dependencies or command.dependency_file else []
         flags += [word for target in command.dependency_targets for word in ("-MT", target)]
         text = b""
         for source in command.sources:
+            file = self._file(source)
             if source.language == "c" or (source.language is None and source.path.suffix == ".c"):
                 language = ["-xc"]
             else:
                 language = [*self._compiler.flags(options, kernels=False), "-DASCSIM_REWRITING", "-xc++"]
                 language += [f"-D{define}" for define in chip_defines(options)]
-            text += self._compiler.check(options.chip, [*language, *flags, "-E", self._file(source)])
+            if any(each and each.is_file() for each in (command.output, command.dependency_file)):
+                # With -P or -M the output does not say what was read. Errors are left to the run that follows.
+                with suppress(BuildError):
+                    marked = self._compiler.check(options.chip, [*language, *finding, "-E", file])
+                    self._spare(files_entered(marked.decode("latin-1")))
+            text += self._compiler.check(options.chip, [*language, *flags, "-E", file])
         if command.output and str(command.output) != "-":
             replace_file(command.output, text)
         else:
@@ -193,6 +227,19 @@ class Compilation:
             replace_file(output, content, mode)
         except OSError as error:
             raise BuildError(f"cannot write {output}: {error.strerror}") from error
+
+
+def _files_named(command: Command) -> list[Path]:
+    """The sources, and what the linker may read: objects, libraries, and the files of its own options."""
+    words = [each for each in command.inputs if isinstance(each, str)]
+    folders = [each[2:] for each in words if each.startswith("-L")]
+    names = [f"lib{each[2:]}{suffix}" for each in words if each.startswith("-l") for suffix in (".so", ".a")]
+    # A library's own name is no input.
+    options = (re.sub(r"(-soname|-h|--out-implib)[,=][^,]*", "", each) for each in words if each.startswith("-Wl,"))
+    named = [each for before, each in pairwise(["", *words]) if before != "-Xlinker"]
+    named += [part for each in options for part in re.split("[,=]", each)]
+    libraries = (Path(folder, name) for folder in folders for name in names)
+    return [*(each.path for each in command.sources), *map(Path, named), *libraries]
 
 
 def _is_for_linker(argument: str) -> bool:

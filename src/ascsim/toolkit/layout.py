@@ -87,6 +87,7 @@ def _programs(root: Path) -> dict[str, _Entry]:
     # The package is named outright, because a build may clear or change PYTHONPATH.
     parent = str(_PACKAGE.parent.parent)
     start = f"import sys\nif {parent!a} not in sys.path:\n    sys.path.insert(0, {parent!a})\n"
+    start += "import ascsim\nascsim._hold_signals()\n"
     start += "from ascsim.toolkit.tools import main\nsys.exit(main(sys.argv[1], sys.argv[2:]))\n"
     command = shlex.join([sys.executable, "-P", str(root / "libexec/start.py")])
     names = ("bisheng", "ccec", "npu-smi", *PROFILERS, *OPERATOR_TOOLS, *ABSENT_TOOLS)

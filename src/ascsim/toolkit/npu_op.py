@@ -13,7 +13,7 @@ from ascsim.build.link import TOOLKIT_LIBRARIES, search_at_run_time
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.output import replace_file
 from ascsim.operators.folders import kernel_settings, project_of
-from ascsim.operators.install import check_vendor, files_of, install
+from ascsim.operators.install import check_vendor, files_of, install, uninstall
 from ascsim.operators.package import Package, build_package, run_tool
 from ascsim.operators.project import HostSource, KernelSetting, Project
 from ascsim.spec.chips import UnknownChipError, default_chip, find_chip
@@ -58,6 +58,33 @@ def make_package(settings: Path, vendor: str, toolkit: Path) -> int:
     """Returns the exit status. Raises BuildError."""
     check_vendor(vendor)
     calls = _Calls(settings)
+    status = 1
+    try:
+        status = _make(calls, vendor, toolkit)
+    finally:
+        if status != 0:
+            _withdraw(calls, vendor)
+    return status
+
+
+def _withdraw(calls: _Calls, vendor: str) -> None:
+    """What an earlier build made must not pass for this one's."""
+    kind, destination, *others = calls.words("package", vendor)
+    if kind in ("SHARED", "STATIC"):
+        Path(destination, "lib", _library_file(calls, vendor, kind)).unlink(missing_ok=True)
+    elif kind == "TREE":
+        uninstall(Path(destination, "packages/vendors", vendor))
+    else:
+        for folder in (destination, *others):
+            Path(folder, installer_name()).unlink(missing_ok=True)
+
+
+def _library_file(calls: _Calls, vendor: str, kind: str) -> str:
+    name = next(iter(calls.words("output_name", vendor)), "cust_opapi" if kind == "SHARED" else vendor)
+    return f"lib{name}.so" if kind == "SHARED" else f"lib{name}.a"
+
+
+def _make(calls: _Calls, vendor: str, toolkit: Path) -> int:
     kind, destination, *others = calls.words("package", vendor)
     try:
         chip = find_chip(os.environ.get("ASCSIM_CHIP") or default_chip().name)
@@ -72,8 +99,8 @@ def make_package(settings: Path, vendor: str, toolkit: Path) -> int:
     for folder in calls.words("generated", vendor):
         _write(Path(folder), headers)
     if kind in ("SHARED", "STATIC"):
-        name = next(iter(calls.words("output_name", vendor)), "cust_opapi" if kind == "SHARED" else vendor)
-        files = {f"include/{each}": text for each, text in headers.items()} | _library(package, kind, name, toolkit)
+        file = _library_file(calls, vendor, kind)
+        files = {f"include/{each}": text for each, text in headers.items()} | _library(package, kind, file, toolkit)
         _write(Path(destination), files)
         return 0
     files = files_of(package)
@@ -136,8 +163,8 @@ def _link_flags(calls: _Calls, libraries: Sequence[str]) -> list[str]:
     return flags
 
 
-def _library(package: Package, kind: str, name: str, toolkit: Path) -> dict[str, bytes]:
-    file, vendor = f"lib{name}.so" if kind == "SHARED" else f"lib{name}.a", package.vendor
+def _library(package: Package, kind: str, file: str, toolkit: Path) -> dict[str, bytes]:
+    vendor = package.vendor
     if kind == "SHARED":
         content = package.library(file).read_bytes()
     else:

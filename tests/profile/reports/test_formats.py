@@ -163,10 +163,10 @@ def test_a_comparison_follows_renamed_kernels_and_moved_lines(profiles):
 )
 def test_bad_input_is_named_and_loses_nothing(cli, profiles, tmp_path, spoil, arguments, message):
     (tmp_path / "kept").mkdir()
-    (tmp_path / "old.html").write_text("earlier")
+    (tmp_path / "old.html").write_text("<!DOCTYPE html><title>old: predicted profile</title>")
     if content := spoil((profiles.fast / store.FILE_NAME).read_bytes()):
         (tmp_path / "kept" / store.FILE_NAME).write_bytes(content)
     done = cli("report", "--input", "kept", "--output", "old.html", *arguments)
     assert done.returncode == 2
     assert message in done.stderr
-    assert (tmp_path / "old.html").read_text() == "earlier"
+    assert (tmp_path / "old.html").read_text() == "<!DOCTYPE html><title>old: predicted profile</title>"

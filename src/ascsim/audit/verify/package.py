@@ -11,7 +11,6 @@ from ascsim.audit.verify.cases import Argument, Scalar, Tensor, case_of
 from ascsim.audit.verify.symbols import Symbols
 
 FILES = ("CMakeLists.txt", "main.cpp", "kernel.cpp")
-MARK = "Written by ascsim audit-docs."
 _C_TYPES = {"FLOAT": "float", "INT32": "int32_t", "INT64": "int64_t", "BOOL": "uint8_t"}
 # In the order of release. A list releases the tensors in it.
 _HANDLES = {"TensorList": "lists", "Tensor": "tensors", "Scalar": "scalars", "IntArray": "arrays"}
