@@ -3,11 +3,15 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
+#include <cstddef>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -34,20 +38,45 @@ Words statusOf(const std::string& process) {
     return {std::istream_iterator<std::string>(fields), {}};
 }
 
+struct Ancestor {
+    std::string process, start;
+};
+
+// The parent is first.
+std::vector<Ancestor> ancestors() {
+    std::vector<Ancestor> found;
+    for (std::string process = std::to_string(getppid()); process != "0";) {
+        const Words status = statusOf(process);
+        if (status.size() <= startField) break;
+        found.push_back({process, status[startField]});
+        process = status[parentField];
+    }
+    return found;
+}
+
 // A command may clear the environment of what it starts. `ascsim exec` leaves a link that is named for its process.
 std::string findReader() {
     const char* given = std::getenv("ASCSIM_RECORD_DIR");
     if (given != nullptr && *given != '\0') return given;
-    for (std::string process = std::to_string(getppid()); process != "0";) {
-        const Words status = statusOf(process);
-        if (status.size() <= startField) break;
-        const std::string link = "/tmp/ascsim-exec-" + process + "-" + status[startField];
-        struct stat found;
+    for (const auto& [process, start] : ancestors()) {
+        const std::string link = "/tmp/ascsim-exec-" + process + "-" + start;
+        struct stat found, maker;
+        if (lstat(link.c_str(), &found) != 0 || stat(("/proc/" + process).c_str(), &maker) != 0) continue;
         std::error_code error;
-        if (lstat(link.c_str(), &found) == 0 && found.st_uid == geteuid()) return fs::read_symlink(link, error);
-        process = status[parentField];
+        if (found.st_uid == geteuid() || found.st_uid == maker.st_uid) return fs::read_symlink(link, error);
     }
     return {};
+}
+
+// Once the reader has gone, anyone may take its address.
+bool isTrusted(int relay) {
+    ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(relay, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return false;
+    for (const Ancestor& ancestor : ancestors()) {
+        if (ancestor.process == std::to_string(peer.pid)) return true;
+    }
+    return peer.uid == 0 || peer.uid == geteuid();
 }
 
 // The name that it was loaded by may be relative to a folder that the program later leaves.
@@ -91,8 +120,18 @@ bool runAndWait(const Words& command, const posix_spawn_file_actions_t* actions)
     std::vector<char*> arguments;
     for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
     arguments.push_back(nullptr);
+    // Ctrl-C would end a starting Python in a traceback. A tool heeds these once it is ready, and a report is short.
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, number);
+    posix_spawnattr_t settings;
+    posix_spawnattr_init(&settings);
+    posix_spawnattr_setsigmask(&settings, &held);
+    posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETSIGMASK);
     pid_t child;
-    if (posix_spawnp(&child, arguments[0], actions, nullptr, arguments.data(), environ) != 0) return false;
+    const bool hasStarted = posix_spawnp(&child, arguments[0], actions, &settings, arguments.data(), environ) == 0;
+    posix_spawnattr_destroy(&settings);
+    if (!hasStarted) return false;
     while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
     }
     return true;
@@ -105,15 +144,41 @@ const std::string& readersDirectory() {
     return directory;
 }
 
-void printRecord(const std::string& directory, bool isLast) {
-    std::fflush(nullptr);
+int openRelay(const std::string& fileName) {
+    if (readersDirectory().empty()) return -1;
+    sockaddr_un address{AF_UNIX, {}};
+    const std::string name = fs::path(readersDirectory()).filename();
+    const size_t length =
+        offsetof(sockaddr_un, sun_path) + 1 + name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
+    const int relay = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    char welcome;
+    const bool isOpen = TEMP_FAILURE_RETRY(connect(relay, reinterpret_cast<sockaddr*>(&address), length)) == 0 &&
+                        isTrusted(relay) && TEMP_FAILURE_RETRY(read(relay, &welcome, 1)) == 1;
+    if (isOpen && sendAll(relay, fileName + "\n")) return relay;
+    close(relay);
+    return -1;
+}
+
+bool sendAll(int relay, std::string_view text) {
+    while (!text.empty()) {
+        const ssize_t count = TEMP_FAILURE_RETRY(send(relay, text.data(), text.size(), MSG_NOSIGNAL));
+        if (count < 0) return false;
+        text.remove_prefix(count);
+    }
+    return true;
+}
+
+bool printRecord(const std::string& directory, bool isLast) {
     const Words command = reportCommand(directory, isLast);
     if (!runAndWait(command, nullptr)) {
         std::fprintf(stderr, "ascsim: %s cannot be started to print this run's findings; use `ascsim run`\n",
                      command[0].c_str());
     }
     std::error_code error;
+    // A file, and not Python's status, because a program may ignore SIGCHLD or collect children itself.
+    const bool passes = fs::exists(directory + "/passed", error);
     if (isLast) fs::remove_all(directory, error);
+    return passes;
 }
 
 bool runCompiler(const Words& arguments, const std::string& logPath) {
@@ -143,7 +208,7 @@ void printAfterSuddenEnd(const std::string& directory) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return;
     // The read returns when this process ends. The waiter is no child of it, so the program's own wait() is unaffected.
-    const char* script = "exec 3<&0 >/dev/null; (read -r _ <&3; [ -d \"$0\" ] && exec \"$@\") &";
+    const char* script = "exec 3<&0 >/dev/null; (read -r _ <&3; [ -d \"$0\" ] && \"$@\"; rm -rf \"$0\") &";
     Words command{"/bin/sh", "-c", script, directory};
     for (std::string& word : reportCommand(directory, true)) command.push_back(std::move(word));
     posix_spawn_file_actions_t actions;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ascsim::device {
@@ -9,8 +10,14 @@ namespace ascsim::device {
 // The folder that `ascsim run` or `ascsim exec` reads, or nothing.
 const std::string& readersDirectory();
 
-// Prints the findings not yet printed, and waits for that. The last call also removes the record.
-void printRecord(const std::string& directory, bool isLast);
+// For a process that cannot write in that folder: a socket that takes the rest of the named file, or -1.
+int openRelay(const std::string& fileName);
+// False if the reader has gone.
+bool sendAll(int relay, std::string_view text);
+
+// Prints the findings not yet printed, and waits for that. The last call also removes the record, and returns whether
+// Python has found that no error counts.
+bool printRecord(const std::string& directory, bool isLast);
 // Leaves a small process that prints the record if this one ends with no exit handlers, as by abort() or a signal.
 void printAfterSuddenEnd(const std::string& directory);
 

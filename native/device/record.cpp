@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,9 +30,13 @@ constexpr uintmax_t largestKeptModule = uintmax_t{256} << 20;
 struct Writer {
     pid_t process = 0;  // A child of fork() starts a file of its own.
     int file = -1;
-    std::string directory;
+    int relay = -1;  // It takes over where the file cannot be made or written.
+    std::string directory, fileName;
+    rlim_t room = RLIM_INFINITY;  // A write past the limit on a file's size would kill the program.
     bool printsItself = false;
+    bool ownsDirectory = false;
     bool hasNews = false;
+    bool isMuted = false;
     std::vector<std::string> modules;
 };
 
@@ -48,44 +54,67 @@ Writer& writer = *new Writer;
 Kept* kept = nullptr;
 auto& namedPlaces = *new std::map<Site, const NamedPlace*>;
 
+// Returns what could not be written.
+std::string_view writeAll(int file, std::string_view text) {
+    if (text.size() > writer.room) return errno = EFBIG, text;
+    writer.room -= text.size();
+    while (!text.empty()) {
+        const ssize_t count = TEMP_FAILURE_RETRY(write(file, text.data(), text.size()));
+        if (count < 0) break;
+        text.remove_prefix(count);
+    }
+    return text;
+}
+
 void append(const JsonObject& object) {
     const std::string line = object.str() + "\n";
     if (kept != nullptr) kept->lines += line;
-    for (size_t done = 0; writer.file >= 0 && done < line.size();) {
-        const ssize_t count = write(writer.file, line.data() + done, line.size() - done);
-        if (count < 0 && errno == EINTR) continue;
-        if (count < 0) fail((std::string("the run's record cannot be written: ") + std::strerror(errno)).c_str());
-        done += count;
+    std::string_view rest = line;
+    if (writer.relay < 0) {
+        if (writer.file < 0 || (rest = writeAll(writer.file, rest)).empty()) return;
+        const std::string reason = std::strerror(errno);
+        if (!writer.printsItself) writer.relay = openRelay(writer.fileName);
+        if (writer.relay < 0) fail(("the run's record cannot be written: " + reason).c_str());
     }
+    sendAll(writer.relay, rest);
 }
 
 // A process keeps its id through exec(), and ids are reused.
-bool createFile() {
+int createFile(const char* suffix, std::string& name) {
     for (int attempt = 0;; ++attempt) {
-        const std::string name = std::to_string(writer.process) + (attempt == 0 ? "" : "-" + std::to_string(attempt));
-        const std::string path = writer.directory + "/" + name + ".jsonl";
-        writer.file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0644);
-        if (writer.file >= 0 || errno != EEXIST) return writer.file >= 0;
+        name = std::to_string(writer.process) + (attempt == 0 ? "" : "-" + std::to_string(attempt)) + suffix;
+        const int file =
+            ::open((writer.directory + "/" + name).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0644);
+        if (file >= 0 || errno != EEXIST) return file;
     }
 }
 
-bool createOwnFile(const char* parent) {
-    if (parent == nullptr || *parent != '/') return false;
-    writer.directory = std::string(parent) + "/ascsim-XXXXXX";
-    return writer.printsItself = mkdtemp(writer.directory.data()) != nullptr && createFile();
+bool createRecord() { return (writer.file = createFile(".jsonl", writer.fileName)) >= 0; }
+
+bool createOwnDirectory() {
+    for (const char* parent : {static_cast<const char*>(std::getenv("TMPDIR")), "/tmp"}) {
+        if (parent == nullptr || *parent != '/') continue;
+        writer.directory = std::string(parent) + "/ascsim-XXXXXX";
+        if (mkdtemp(writer.directory.data()) != nullptr) return writer.ownsDirectory = true;
+    }
+    return false;
 }
 
 void open() {
     if (writer.process == getpid()) return;
-    writer = {getpid(), -1, readersDirectory(), false, false, {}};
+    writer = {};
+    writer.process = getpid();
+    writer.directory = readersDirectory();
+    if (rlimit limit; getrlimit(RLIMIT_FSIZE, &limit) == 0) writer.room = limit.rlim_cur;
     // The reader may have gone, if this process was left in the background.
-    const bool hasReader = !writer.directory.empty() && createFile();
+    const bool hasReader = !writer.directory.empty() && (createRecord() || (writer.relay = openRelay("")) >= 0);
     if (!hasReader && kept != nullptr) {
         writer.directory = kept->directory;
     } else if (!hasReader) {
-        if (!createOwnFile(std::getenv("TMPDIR")) && !createOwnFile("/tmp")) {
+        if (!createOwnDirectory() || !createRecord()) {
             fail(("the run's record cannot be written to " + writer.directory + ": " + std::strerror(errno)).c_str());
         }
+        writer.printsItself = true;
         printAfterSuddenEnd(writer.directory);
     }
     append(JsonObject()
@@ -94,6 +123,14 @@ void open() {
                .number("pid", writer.process)
                .text("chip", chip().name));
 }
+
+// What the parent has found is in the parent's record. If the child does the same, that is a finding of its own.
+[[maybe_unused]] const int forgetsInChild = pthread_atfork(nullptr, nullptr, [] {
+    if (kept != nullptr) return;
+    writer.isMuted = true;
+    forgetFindings();
+    writer.isMuted = false;
+});
 
 // Lines are looked up later, when a script may have removed or rebuilt the file. A reader that expects that has made
 // the folder `modules`.
@@ -125,11 +162,11 @@ size_t moduleId(const link_map& module) {
     return moduleId(realpath(name, resolved) != nullptr ? resolved : name, true);
 }
 
-bool printsItself() { return writer.printsItself && writer.process == getpid(); }
-
-// This runs after the exit handlers, which may still find leaks.
-__attribute__((destructor(101))) void printOwnRecord() {
-    if (printsItself()) printRecord(writer.directory, true);
+__attribute__((destructor(101))) void removeOwnDirectory() {
+    std::error_code error;
+    if (writer.process == getpid() && writer.ownsDirectory && !writer.printsItself) {
+        std::filesystem::remove_all(writer.directory, error);
+    }
 }
 
 }  // namespace
@@ -175,15 +212,17 @@ JsonObject& JsonObject::raw(const char* key, const std::string& json) {
     return *this;
 }
 
-bool isRecording() { return !printsItself() && !readersDirectory().empty(); }
+bool isRecording() { return !printsOwnRecord() && !readersDirectory().empty(); }
 
 void record(const JsonObject& line) {
+    if (writer.isMuted) return;
     open();
     append(line);
 }
 
 std::string recordDirectory() {
     open();
+    if (writer.relay >= 0 && !writer.ownsDirectory) createOwnDirectory();
     return writer.directory;
 }
 
@@ -212,11 +251,30 @@ const Call* namePlace(const char* file, uint32_t line, const char* api) {
     return &(namedPlaces[place] = place)->call;
 }
 
+void handOver(const std::string& result) {
+    open();
+    std::string name;
+    const int file = createFile(".result", name);
+    const bool isWritten = file >= 0 && writeAll(file, result).empty();
+    close(file);
+    if (const int relay = isWritten ? -1 : openRelay(".result"); relay >= 0) {
+        sendAll(relay, result);
+        close(relay);
+    } else if (!isWritten) {
+        fail("the run's record cannot be written");
+    }
+}
+
+bool printsOwnRecord() { return writer.printsItself && writer.process == getpid(); }
+
+bool printOwnRecord() { return printRecord(writer.directory, true); }
+
 void noteNewFinding() { writer.hasNews = true; }
 
 void printNewFindings() {
-    if (!printsItself() || !std::exchange(writer.hasNews, false)) return;
+    if (!printsOwnRecord() || !std::exchange(writer.hasNews, false)) return;
     recordCounts();
+    std::fflush(nullptr);
     printRecord(writer.directory, false);
 }
 

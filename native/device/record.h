@@ -46,6 +46,14 @@ std::string resultsDirectory();
 // A call whose site stands for a line of a script. In the record, its module is the file and its offset minus the line.
 const Call* namePlace(const char* file, uint32_t line, const char* api);
 
+// Leaves a result, as diagnose/handover.py writes one, for whoever reads the record.
+void handOver(const std::string& result);
+
+// Whether this process has a record that nobody else reads.
+bool printsOwnRecord();
+// Prints it for the last time. Returns whether no error is known to count.
+bool printOwnRecord();
+
 void noteNewFinding();
 // In a program that was started directly, prints what has been found since the last call.
 void printNewFindings();

@@ -2,22 +2,24 @@
 
 import json
 import sys
-from contextlib import suppress
 from pathlib import Path
 
-from ascsim.diagnose.model import Finding, Result
+from ascsim.diagnose.handover import take_over
+from ascsim.diagnose.model import Finding, Result, Status
 from ascsim.diagnose.output import print_findings, print_result
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.suppress import suppress as suppress_findings
 
 _PRINTED = "printed.json"
+_PASSED = "passed"  # native/device/reader.cpp looks for it.
 
 
 def report(folder: Path, *, is_last: bool) -> None:
-    """Prints the findings that no earlier call has. The last call sums them all up, and removes the record."""
+    """Prints the findings that no earlier call has. The last call sums them all up, and leaves a mark if they pass."""
     try:
         result = read_record(folder, Names())
+        take_over(result, folder, Names())
     except RecordError as error:
         result = Result(build_error=str(error))
     suppress_findings(result)
@@ -27,11 +29,9 @@ def report(folder: Path, *, is_last: bool) -> None:
         print_findings(new)
         (folder / _PRINTED).write_text(json.dumps([*printed, *map(_identity, new)]), encoding="ascii")
         return
+    if result.status == Status.OK:
+        (folder / _PASSED).touch()
     print_result(result, shown=new)
-    for path in (*folder.glob("[0-9]*.jsonl"), *folder.glob("binary-*.so"), folder / _PRINTED):
-        path.unlink(missing_ok=True)
-    with suppress(OSError):
-        folder.rmdir()
 
 
 def _identity(finding: Finding) -> str:

@@ -22,7 +22,7 @@ def test_every_link_name_is_one_loaded_library(toolkit, host):
     assert (done.returncode, done.stdout, done.stderr) == (0, "111Ascend910B1\n", "")
 
 
-@pytest.mark.parametrize(("mode", "status"), [("fault", 0), ("abort", -6)])
+@pytest.mark.parametrize(("mode", "status"), [("fault", 1), ("abort", -6)])
 def test_findings_are_printed_with_an_empty_environment(toolkit, host, mode, status):
     done = subprocess.run([host / "demo", mode], cwd=host, env={}, capture_output=True, text=True, timeout=60)
     assert done.returncode == status

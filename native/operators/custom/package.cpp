@@ -12,6 +12,7 @@
 
 #include "aclnn/opdev/op_errno.h"
 #include "device/chip.h"
+#include "device/exit_status.h"
 #include "device/reader.h"
 
 namespace ascsim::operators {
@@ -82,6 +83,7 @@ std::map<std::string, std::string> compile(Call call, const Custom& custom, size
 Variant makeVariant(Call call, const Custom& custom, size_t row, uint64_t key) {
     auto answer = compile(call, custom, row, key);
     if (answer.count("unsupported") != 0) device::unsupported(call, answer["unsupported"]);
+    if (answer.count("refused") != 0 || answer.count("failed") != 0) device::noteCompilersError();
     Variant variant;
     variant.refusal = answer["unhandled"];
     if (!variant.refusal.empty()) return variant;

@@ -12,6 +12,8 @@ from ascsim.diagnose import destination
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import replace_file
 from ascsim.diagnose.sources import Names
+from ascsim.diagnose.suppress import suppress
+from ascsim.run.built_errors import source_reporting
 from ascsim.run.sources import build_sources, failed_build, refused
 
 
@@ -42,6 +44,10 @@ def command(sources: Sequence[Path], output: Path | None, **given: Any) -> None:
     libraries = [Path(folder, f"lib{name}.so") for folder in given["library_dirs"] for name in given["libraries"]]
     destination.claim(output, destination.PROGRAM, [*sources, *libraries])
     program, result = build_sources(sources, options.build_options(given))
+    suppress(result, reporting.ignored)
+    if errors := [each for each in result.findings if each.severity == "error"]:
+        program, again = build_sources([*sources, source_reporting(errors)], options.build_options(given))
+        result = result if program else again
     if program is not None:
         try:
             replace_file(output, program.read_bytes(), 0o777)

@@ -10,7 +10,7 @@ from ascsim.cli import options
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
 from ascsim.run.program import RunOptions, run_program
-from ascsim.run.sources import is_program, run_sources
+from ascsim.run.sources import is_program, is_script, run_sources
 
 
 @click.command()
@@ -35,4 +35,9 @@ def run_sources_or_program(sources: Sequence[Path], given: dict[str, Any], run_o
         raise click.UsageError(f"{sources[0]} is a built program; put its arguments after --")
     if given["defines"] or given["include_dirs"] or given["libraries"] or given["auto_sync"] is not None:
         raise click.UsageError(f"{sources[0]} is already built, so -D, -I, -l and --cce-auto-sync cannot apply")
+    if is_script(sources[0]) and not run_options.gdb:
+        from ascsim.run.command import run_command
+
+        # It may start any number of programs, and hide how they end.
+        return run_command([str(sources[0].absolute()), *run_options.arguments], run_options, noun="program")
     return run_program(sources[0], run_options, Names())

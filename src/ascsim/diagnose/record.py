@@ -1,9 +1,10 @@
 """Reads the record that a run leaves: one file of JSON lines for each process."""
 
+import io
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -36,12 +37,17 @@ class DamagedRecordError(RecordError):
         )
 
 
-def read_record(folder: Path, names: Names) -> Result:
-    """The findings, launches and memory maps of every process, in the order in which the processes started."""
+def read_record(folder: Path, names: Names, relayed: Mapping[str, bytearray] = {}) -> Result:
+    """The findings, launches and memory maps of every process, in the order in which the processes started.
+
+    `relayed` has, by a file's name, the rest that could not be written to it.
+    """
     result = Result()
-    for path in sorted(folder.glob("*.jsonl"), key=lambda path: (len(path.name), path.name)):
-        with path.open(encoding="utf-8", errors="surrogateescape", newline="\n") as lines:
-            _read_process(parse_entries(lines), names, result)
+    paths = {path.name: path for path in folder.glob("*.jsonl")}
+    for name in sorted({*paths, *relayed}, key=lambda name: (len(name), name)):
+        with paths[name].open("rb") if name in paths else io.BytesIO() as file:
+            whole = io.BytesIO(file.read() + relayed[name]) if name in relayed else file
+            _read_process(parse_entries(line.decode(errors="surrogateescape") for line in whole), names, result)
     result.findings = _merged(result.findings)
     return result
 

@@ -15,9 +15,10 @@ from ascsim.diagnose.sources import Names
 from ascsim.run import owner, processes
 from ascsim.run.lacked_headers import LackedHeaders
 from ascsim.run.program import GRACE_SECONDS, RunOptions, supervising
+from ascsim.run.relay import Relay
 
 
-def run_command(words: Sequence[str], options: RunOptions) -> Result:
+def run_command(words: Sequence[str], options: RunOptions, noun: str = "command") -> Result:
     """Runs it on this process's own standard streams."""
     with tempfile.TemporaryDirectory(prefix="ascsim-", ignore_cleanup_errors=True) as folder:
         record = Path(folder)
@@ -25,9 +26,9 @@ def run_command(words: Sequence[str], options: RunOptions) -> Result:
         (record / "modules").mkdir()
         lacked = LackedHeaders(record / "include")
         try:
-            with owner.signpost(record):
+            with owner.signpost(record), Relay(record) as relay:
                 code = _wait(words, lacked.added_to(options.variables(record)), options.timeout)
-            result = read_record(record, Names())
+            result = read_record(record, Names(), relay.records)
             result.unsupported += lacked.wanted() if code != 0 else ()
         except OSError as error:
             return Result(build_error=f"cannot run {words[0] or repr('')}: {error.strerror}")
@@ -35,14 +36,14 @@ def run_command(words: Sequence[str], options: RunOptions) -> Result:
             return Result(failure=str(error), exit_code=code)
         except RecordError as error:
             return Result(build_error=str(error))
-        take_over(result, record, Names())
-    result.exit_code = code
+        take_over(result, record, Names(), relay.results)
+    result.exit_code, result.failure = code, relay.failure
     if code is None:
-        result.failure = f"the command did not end within {options.timeout:g} s"
+        result.failure = f"the {noun} did not end within {options.timeout:g} s"
     elif code < 0:
-        result.failure = f"the command was ended by signal {-code} ({signal.strsignal(-code)})"
+        result.failure = f"the {noun} was ended by signal {-code} ({signal.strsignal(-code)})"
     elif code > 0:
-        result.failure = f"the command exited with status {code}"
+        result.failure = f"the {noun} exited with status {code}"
     return result
 
 

@@ -81,6 +81,13 @@ def descendants() -> list[int]:
     return [each for each in families([os.getpid()]) if each != os.getpid() and each not in attendants]
 
 
+def is_descendant(process: int) -> bool:
+    while fields := status(process):
+        if (process := int(fields[1])) == os.getpid():
+            return True
+    return False
+
+
 def send(number: int, processes: Iterable[int]) -> None:
     for process in processes:
         with suppress(OSError):

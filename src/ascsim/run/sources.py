@@ -106,6 +106,11 @@ def is_program(path: Path) -> bool:
         return False
 
 
+def is_script(program: Path) -> bool:
+    with program.open("rb") as file:
+        return file.read(2) == b"#!"
+
+
 def run_sources(sources: Sequence[Path], build_options: BuildOptions, run_options: RunOptions) -> Result:
     """Builds and runs."""
     program, built = build_sources(sources, build_options)

@@ -58,6 +58,6 @@ def _answer(folder: Path, operator: str, chip_name: str, row: int, key: int) -> 
     if facts["refusals"]:
         from ascsim.toolkit import messages
 
-        messages.refuse(operator, (), facts["refusals"])
+        yield from ["refused yes"] if messages.refuse(operator, (), facts["refusals"]) else []
     yield from (f"library {variant.library}", f"arguments {json.dumps(facts['arguments'])}")
     yield from (name.replace("_", "-") for name in ("ignores_key", "serves_matmul", "reads_several") if facts[name])

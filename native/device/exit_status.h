@@ -1,0 +1,9 @@
+// A program that was started directly, and has found an error, does not exit with 0.
+#pragma once
+
+namespace ascsim::device {
+
+// For an error that is in no record, because a compiler that this process started has printed it.
+void noteCompilersError();
+
+}  // namespace ascsim::device
