@@ -118,6 +118,24 @@ def test_what_only_looks_alike_is_refused(tmp_path, content):
     assert (tmp_path / "file").read_bytes() == content
 
 
+# How release 0.1 began the files that users keep.
+RELEASED = [
+    (destination.RESULT, '{\n "schema": 1,\n "status": "ok",\n "message": null,\n "exit_code": 0,\n'),
+    (destination.RESULT, '{\n "schema": 1,\n "chip": "Ascend910_9391",\n "ended": "complete",\n "baseline": {\n'),
+    (destination.JUNIT, '<?xml version="1.0" encoding="utf-8"?>\n<testsuites>\n<testsuite name="ascsim" tests="1"'),
+    (destination.PROFILE, '{"schema":1,"chip":"Ascend910B3","machine":{'),
+    (destination.AUDIT, '{\n "schema": 1,\n "repository": "runtime",\n "path": "aclnn",\n "operator": "Add",\n'),
+    (destination.AUDIT_TASKS, "# To do for runtime\n\n## Tasks\n\n"),
+]
+
+
+@pytest.mark.parametrize(("kind", "text"), RELEASED)
+def test_the_first_releases_files_are_ours_however_they_were_saved(tmp_path, kind, text):
+    for saved in (text, "\ufeff" + text.replace("\n", "\r\n")):
+        (tmp_path / "file").write_bytes(saved.encode())
+        assert destination.holds(tmp_path / "file", kind)
+
+
 def test_saving_a_profile_from_python(profile, tmp_path):
     (tmp_path / "profile.json").write_text('{"name": "mine"}')
     with pytest.raises(OSError, match="not a profile"):

@@ -4,10 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "aclnn/opdev/op_errno.h"
@@ -29,15 +31,33 @@ std::vector<const PackageTable*>& loadedPackages() {
     return packages;
 }
 
+// What is returned only tells libraries apart, or finds their symbols. It is null for the program itself.
+void* libraryOf(const PackageTable& package) {
+    Dl_info info;
+    return dladdr(&package, &info) == 0 ? nullptr : dlopen(info.dli_fname, RTLD_NOW | RTLD_NOLOAD);
+}
+
+// An installed library has several packages, and marks the operators that are no longer to be taken from them.
+bool isWithdrawn(const PackageTable& package, const char* name) {
+    void* library = libraryOf(package);
+    return library != nullptr && dlsym(library, (std::string("ascsim_withdrawn_") + name).c_str()) != nullptr;
+}
+
 bool defines(const PackageTable& package, const char* name) {
+    if (isWithdrawn(package, name)) return false;
     return package.version != packageVersion ||
            std::any_of(package.operators, package.operators + package.operatorCount,
                        [&](const OperatorTable& each) { return std::strcmp(each.name, name) == 0; });
 }
 
-const PackageTable* load(const fs::path& path) {
+// The newest is first.
+std::vector<const PackageTable*> load(const fs::path& path) {
+    std::vector<const PackageTable*> packages;
     void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    return library == nullptr ? nullptr : static_cast<const PackageTable*>(dlsym(library, "ascsim_package"));
+    for (const PackageTable* package : loadedPackages()) {
+        if (library != nullptr && libraryOf(*package) == library) packages.push_back(package);
+    }
+    return packages;
 }
 
 std::vector<std::string> split(const std::string& text, char separator) {
@@ -82,6 +102,13 @@ std::map<std::string, std::string> compile(Call call, const Custom& custom, size
 
 Variant makeVariant(Call call, const Custom& custom, size_t row, uint64_t key) {
     auto answer = compile(call, custom, row, key);
+    static auto& pointedOut = *new std::set<const OperatorTable*>;
+    if (answer.count("changed") != 0 && pointedOut.insert(custom.table).second) {
+        std::fprintf(
+            stderr,
+            "ascsim: warning: %s is out of date: %s has changed since it was built; build and install it again\n",
+            custom.name(), answer["changed"].c_str());
+    }
     if (answer.count("unsupported") != 0) device::unsupported(call, answer["unsupported"]);
     if (answer.count("refused") != 0 || answer.count("failed") != 0) device::noteCompilersError();
     Variant variant;
@@ -146,9 +173,11 @@ std::optional<Custom> findCustom(Call call, const char* name, const std::string&
     }
     for (const fs::path& path : libraries) {
         const size_t known = loadedPackages().size();
-        const PackageTable* package = load(path);
-        if (loadedPackages().size() != known) installed.push_back(package);
-        if (package != nullptr && defines(*package, name)) return customIn(call, *package, name);
+        const std::vector<const PackageTable*> packages = load(path);
+        installed.insert(installed.end(), loadedPackages().begin() + known, loadedPackages().end());
+        for (const PackageTable* package : packages) {
+            if (defines(*package, name)) return customIn(call, *package, name);
+        }
     }
     return std::nullopt;
 }
@@ -166,11 +195,12 @@ using namespace ascsim;
 
 void ascsim_register_package(const PackageTable* package) { operators::loadedPackages().push_back(package); }
 
-ASCSIM_EXPORT bool ascsim_load_package(const char* path) { return path != nullptr && operators::load(path) != nullptr; }
+ASCSIM_EXPORT bool ascsim_load_package(const char* path) { return path != nullptr && !operators::load(path).empty(); }
 
 const HostFunctions* ascsim_operator_functions(const char* name) {
     for (const PackageTable* package : operators::loadedPackages()) {
-        const bool isUsable = name != nullptr && package->version == packageVersion;
+        const bool isUsable =
+            name != nullptr && package->version == packageVersion && !operators::isWithdrawn(*package, name);
         if (const HostFunctions* functions = isUsable ? package->functionsOf(name) : nullptr) return functions;
     }
     return nullptr;

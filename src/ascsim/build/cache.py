@@ -8,10 +8,14 @@ import hashlib
 import json
 import os
 import shutil
+import stat
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
+from typing import Literal
 
 from ascsim.build.errors import MachineError
 
@@ -27,12 +31,76 @@ HASHED_BYTES = 4 << 20
 
 
 def cache_dir() -> Path:
-    """The cache's folder, which need not exist yet."""
+    """The cache's folder, which need not exist yet. With no home to write in, it is a private temporary one."""
     if moved := os.environ.get("ASCSIM_CACHE_DIR"):
-        return Path(moved).expanduser().absolute()
+        return Path(os.path.expanduser(moved)).absolute()
+    usual = in_home("cache")
+    if usual and can_write(usual):
+        return usual
+    # Not tempfile's folder, which goes when the command ends.
+    for parent in filter(os.path.isabs, (os.environ.get("TMPDIR", ""), "/tmp", "/var/tmp")):
+        with suppress(OSError):
+            return own_folder(Path(parent), f"ascsim.{os.geteuid()}")
+    return usual or Path("/tmp", f"ascsim.{os.geteuid()}")
+
+
+def in_home(kind: Literal["cache", "data"]) -> Path | None:
+    """ascsim's usual folder of that kind, unless the user has no home."""
     import platformdirs
 
-    return platformdirs.user_cache_path("ascsim")
+    with suppress(RuntimeError):
+        folder = platformdirs.user_cache_path("ascsim") if kind == "cache" else platformdirs.user_data_path("ascsim")
+        return None if folder.parts[0] == "~" else folder.absolute()
+    return None
+
+
+def entries_dir() -> Path:
+    """Where this user's entries are. Programs are run from there, so users who share a cache share no entry."""
+    return own_name(cache_dir(), FORMAT)
+
+
+def own_name(parent: Path, name: str) -> Path:
+    """`name`, or if another user has taken that, a name with this user's id in it. Nothing is made."""
+    user = os.geteuid()
+    numbered = (f"{name}.{user}" + (f".{number}" if number else "") for number in count())
+    folder = parent / name
+    while os.path.lexists(folder) and not _is_own(folder):
+        folder = parent / next(numbered)
+    return folder
+
+
+def own_folder(parent: Path, name: str) -> Path:
+    """The same, made and closed to others. Raises OSError."""
+    while True:
+        folder = own_name(parent, name)
+        parent.mkdir(parents=True, exist_ok=True)
+        try:
+            folder.mkdir(0o700)
+        except FileExistsError:
+            if not _is_own(folder):
+                continue  # Another user was quicker.
+            if folder.stat().st_mode & 0o077:
+                # Some file systems keep no permissions.
+                with suppress(OSError):
+                    folder.chmod(0o700)
+        return folder
+
+
+def can_write(folder: Path) -> bool:
+    """Whether it can be written, once it is made."""
+    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    return os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK, effective_ids=True)
+
+
+def _is_own(folder: Path) -> bool:
+    with suppress(OSError):
+        status = folder.lstat()
+        if status.st_uid == os.geteuid():
+            return os.path.isdir(folder)
+        # A network or shared file system may give all that we make another owner.
+        with tempfile.TemporaryFile(dir=folder.parent) as made:
+            return stat.S_ISDIR(status.st_mode) and os.fstat(made.fileno()).st_uid == status.st_uid
+    return False
 
 
 def digest(*parts: object) -> str:
@@ -47,13 +115,13 @@ def digest(*parts: object) -> str:
 
 def obtain(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
     """The folder of an intact entry. If there is none, `fill` is given an empty folder to write it in."""
-    root = cache_dir() / FORMAT
-    entry = root / f"{kind}-{key}"
-    if _is_intact(entry):
-        with suppress(OSError):
-            os.utime(entry)
-        return entry
     try:
+        root = own_folder(cache_dir(), FORMAT)
+        entry = root / f"{kind}-{key}"
+        if _is_intact(entry):
+            with suppress(OSError):
+                os.utime(entry)
+            return entry
         with _workplace(root / f"{_SCRATCH}{entry.name}") as scratch:
             if not _is_intact(entry):
                 _create(entry, scratch / "entry", fill)
@@ -115,7 +183,7 @@ def _is_at(path: Path, descriptor: int) -> bool:
 
 def remove_abandoned() -> None:
     """Removes what killed builds left."""
-    for scratch in (cache_dir() / FORMAT).glob(f"{_SCRATCH}*"):
+    for scratch in entries_dir().glob(f"{_SCRATCH}*"):
         with suppress(OSError), _workplace(scratch, waits=False):
             pass
 

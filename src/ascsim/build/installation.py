@@ -1,12 +1,13 @@
 """Where the compiled half of ascsim is installed."""
 
+import os
 import re
 import sys
 from functools import cache
 from pathlib import Path
 
 import ascsim
-from ascsim.build.cache import cache_dir, digest
+from ascsim.build.cache import cache_dir, can_write, digest, in_home, own_name
 from ascsim.build.errors import MachineError
 
 
@@ -21,10 +22,11 @@ def native_dir() -> Path:
 
 def toolkit_places() -> list[Path]:
     """Where this installation's toolkit directory is made: in the first that can be written."""
-    import platformdirs
-
     name = f"toolkit-{digest(sys.prefix, Path(__file__).parents[1] / 'toolkit')[:8]}"
-    return [parent.absolute() / name / "latest" for parent in (platformdirs.user_data_path("ascsim"), cache_dir())]
+    usual = in_home("data")
+    # A folder that the user chose may hold another's installation, to be read only.
+    is_usable = usual and (os.environ.get("XDG_DATA_HOME") or can_write(usual / name))
+    return [each / "latest" for each in (*([usual / name] if usual and is_usable else []), own_name(cache_dir(), name))]
 
 
 @cache

@@ -56,6 +56,19 @@ def command(sources: Sequence[Path], output: Path | None, **given: Any) -> None:
     reporting.finish(result)
 
 
+def _withdraw(folders: Sequence[Path], prefix: Path) -> None:
+    """After a failed build, the earlier one must not pass for it."""
+    from ascsim.diagnose.text import printable
+    from ascsim.operators.install import withdraw
+
+    try:
+        notes = [f"note: the earlier build of {name} is no longer installed" for name in withdraw(folders, prefix)]
+    except BuildError as error:
+        notes = [f"warning: an earlier build may still be installed: {error}"]
+    for note in notes:
+        click.echo(printable(note), err=True)
+
+
 def _install_operators(folders: Sequence[Path], prefix: Path | None, given: dict[str, Any]) -> Result:
     from ascsim.diagnose.text import printable
     from ascsim.operators.aclnn import headers_of
@@ -65,9 +78,18 @@ def _install_operators(folders: Sequence[Path], prefix: Path | None, given: dict
     from ascsim.toolkit.layout import obtain_toolkit
 
     chosen = options.build_options(given)
-    project = project_of(folders, chosen.chip)
-    package = build_package(project, chosen, names_chip=bool(given["chip"]), all_variants=given["all_variants"])
-    folder = install(files_of(package), package.vendor, prefix or obtain_toolkit() / "opp")
+    prefix = prefix or obtain_toolkit() / "opp"
+    try:
+        project = project_of(folders, chosen.chip)
+        package = build_package(
+            project, chosen, names_chip=bool(given["chip"]), all_variants=given["all_variants"], lasts=True
+        )
+        files = files_of(package)
+    except BuildError:
+        # A folder that is no project may have many under it, and those were not being built.
+        _withdraw([each for each in folders if (each / "op_host").is_dir()], prefix)
+        raise
+    folder = install(files, package.vendor, prefix)
     lines = [
         f"{name}: {', '.join(headers_of(each)) or 'no aclnn function'}" for name, each in package.operators.items()
     ]

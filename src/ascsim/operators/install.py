@@ -7,20 +7,22 @@ import re
 import shlex
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ascsim.build.errors import BuildError
+from ascsim.build.errors import BuildError, MachineError
 from ascsim.diagnose.output import replace_file
 from ascsim.operators.installed import HEADERS, LIBRARY, MANIFEST, PRIORITIES, priorities
+from ascsim.operators.parts import Manifest, link_parts
 
 if TYPE_CHECKING:
     from ascsim.operators.package import Package
 
 _HERE, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE.
 _TILING_LIBRARY = "op_impl/ai_core/tbe/op_tiling/liboptiling.so"
+_UNINSTALLER = "scripts/uninstall.sh"
 _SCRATCH = ".ascsim-installing-"
 
 
@@ -28,9 +30,11 @@ def files_of(package: "Package") -> dict[str, bytes]:
     """What is installed, by its path in the vendor's folder. Raises BuildError."""
     headers = {f"{HEADERS}/{path.name}": path.read_bytes() for path in sorted(package.include_dir.iterdir())}
     version = b"simulated_by=ascsim\n"
+    manifest = package.manifest()
     return headers | {
         LIBRARY: package.library().read_bytes(),
-        MANIFEST: package.manifest().encode(),
+        manifest.parts[0].object: package.object().read_bytes(),
+        MANIFEST: manifest.dump(),
         "version.info": version,
     }
 
@@ -41,8 +45,8 @@ def check_vendor(name: str) -> None:
         raise BuildError(f"a vendor's name has letters, digits and underscores, and {name!r} does not")
 
 
-def install(files: Mapping[str, bytes], vendor: str, prefix: Path) -> Path:
-    """Returns the vendor's folder, which takes the place of an earlier one. Raises BuildError."""
+def install(files: Mapping[str, bytes], vendor: str, prefix: Path, *, keeps_others: bool = True) -> Path:
+    """Returns the vendor's folder. Its operators of other names stay, as do other files. Raises BuildError."""
     check_vendor(vendor)
     target = Path(os.path.abspath(prefix), "vendors", vendor)
     if ":" in str(target):
@@ -52,19 +56,86 @@ def install(files: Mapping[str, bytes], vendor: str, prefix: Path) -> Path:
         with _scratch_in(target.parent) as scratch:
             if target.exists() and not (target / MANIFEST).is_file() and any(target.iterdir()):
                 raise BuildError(f"{target} holds files that ascsim did not install; move them, or install elsewhere")
-            for name, content in {**files, **_scripts(target)}.items():
-                path = scratch / vendor / name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-                path.chmod(0o755 if name.endswith((".so", ".sh", ".bash")) else 0o644)
-            (scratch / vendor / _TILING_LIBRARY).parent.mkdir(parents=True, exist_ok=True)
-            (scratch / vendor / _TILING_LIBRARY).symlink_to("../" * _TILING_LIBRARY.count("/") + LIBRARY)
+            draft = scratch / vendor
+            _fill(draft, {**files, **_scripts(target)})
+            if keeps_others and (target / MANIFEST).is_file():
+                new = _manifest_in(draft)
+                _keep(target, draft, new, leaving=new.names)
             if vendor not in (known := priorities(target.parent)):
-                replace_file(target.parent / PRIORITIES, os.fsencode(f"load_priority={','.join([vendor, *known])}\n"))
-            _swap(scratch / vendor, target)
+                _list_vendors(target.parent / PRIORITIES, [vendor, *known])
+            _swap(draft, target)
     except OSError as error:
         raise BuildError(f"cannot install into {target}: {error.strerror}; nothing there has changed") from error
     return target
+
+
+def withdraw(projects: Sequence[Path], prefix: Path) -> list[str]:
+    """Removes the operators that were installed from these folders, and returns their names. Raises BuildError."""
+    vendors, folders = Path(os.path.abspath(prefix), "vendors"), [os.path.realpath(each) for each in projects]
+    gone: list[str] = []
+    try:
+        for target in (vendors / name for name in priorities(vendors) if (vendors / name / MANIFEST).is_file()):
+            with _scratch_in(vendors) as scratch:
+                places = ((each["name"], os.path.realpath(each["place"][0])) for each in _manifest_in(target).operators)
+                names = {name for name, file in places if any(map(Path(file).is_relative_to, folders))}
+                if names:
+                    _fill(scratch / target.name, {MANIFEST: Manifest([], []).dump()})
+                    _keep(target, scratch / target.name, Manifest([], []), leaving=names)
+                    _swap(scratch / target.name, target)
+                    gone += names
+    except OSError as error:
+        raise BuildError(f"cannot remove the earlier build from {vendors}: {error.strerror}") from error
+    return sorted(gone)
+
+
+def _fill(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        path.chmod(0o755 if name.endswith((".so", ".sh", ".bash")) else 0o644)
+    (folder / LIBRARY).parent.mkdir(parents=True, exist_ok=True)
+    (folder / _TILING_LIBRARY).parent.mkdir(parents=True, exist_ok=True)
+    (folder / _TILING_LIBRARY).symlink_to("../" * _TILING_LIBRARY.count("/") + LIBRARY)
+
+
+def _manifest_in(folder: Path) -> Manifest:
+    try:
+        return Manifest.load((folder / MANIFEST).read_bytes())
+    except ValueError:
+        raise BuildError(f"{folder / MANIFEST} is damaged; remove its package, and build that again") from None
+
+
+def _keep(target: Path, draft: Path, new: Manifest, leaving: Collection[str]) -> None:
+    """Adds to the draft all that the target holds, but for the operators that are leaving."""
+    earlier = _manifest_in(target)
+    kept = earlier.without(leaving)
+    advice = f"build them all in one command, or first remove them with {target / _UNINSTALLER}"
+    refusal = BuildError(f"{target} has {', '.join(kept.names)}, which cannot be linked with this package; {advice}")
+    if kept.operators and (not kept.parts or (new.operators and not new.parts)):
+        raise refusal
+    headers = (str(each.relative_to(target)) for each in (target / HEADERS).glob("aclnn_*.h"))
+    dropped = {LIBRARY, *(earlier.files - kept.files if earlier.parts else headers)}
+    for path in target.rglob("*"):
+        name = str(path.relative_to(target))
+        if (path.is_symlink() or path.is_file()) and name not in dropped and not os.path.lexists(draft / name):
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, draft / name, follow_symlinks=False)
+    if kept.operators:
+        (draft / MANIFEST).write_bytes(new.before(kept).dump())
+        try:
+            link_parts(new.before(kept), draft)
+        except MachineError:
+            raise
+        except BuildError as error:
+            raise BuildError(str(refusal), error.complaints) from error
+
+
+def _list_vendors(path: Path, vendors: Sequence[str]) -> None:
+    """The file's other lines stay."""
+    lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
+    others = (line for line in lines if not re.match(rb"\s*load_priority\s*=", line))
+    replace_file(path, [os.fsencode(f"load_priority={','.join(vendors)}\n"), *others])
 
 
 def uninstall(target: Path) -> None:
@@ -110,5 +181,5 @@ def _scripts(target: Path) -> dict[str, bytes]:
         f'export {name}={shlex.quote(str(path))}"${{{name}:+:${name}}}"\n' for name, path in paths.items()
     )
     removal = f"rm -rf -- {shlex.quote(str(target))}\n"
-    scripts = {"bin/set_env.bash": exports, "scripts/uninstall.sh": removal}
+    scripts = {"bin/set_env.bash": exports, _UNINSTALLER: removal}
     return {name: os.fsencode(f"#!/bin/bash\n{text}") for name, text in scripts.items()}

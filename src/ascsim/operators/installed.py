@@ -10,7 +10,9 @@ from ascsim.build.installation import toolkit_places
 HEADERS = "op_api/include"
 LIBRARY = "op_api/lib/libcust_opapi.so"
 MANIFEST = "op_impl/ascsim.json"
+PARTS = "op_impl/parts"
 PRIORITIES = "config.ini"
+EXPORTED = ("aclnn*", "ascsim_package", "ascsim_built_for", "ascsim_python")
 
 
 def priorities(vendors: Path) -> list[str]:

@@ -19,14 +19,17 @@ from ascsim.build.tokens import quoted
 from ascsim.operators.aclnn import headers_of, package_source
 from ascsim.operators.bundle import Bundle
 from ascsim.operators.definition import Definition, chip_of, definitions_of, place_of
-from ascsim.operators.host import HostCompiler, contents_of
+from ascsim.operators.host import HostCompiler, contents_of, files_of
+from ascsim.operators.installed import EXPORTED, HEADERS, PARTS
 from ascsim.operators.kernels import bundle_of
+from ascsim.operators.origins import origins_of
+from ascsim.operators.parts import Manifest, Part
 from ascsim.operators.project import HostSource, Project
 from ascsim.operators.variant import Row, Variant
 from ascsim.spec.chips import Chip, all_chips, default_chip
 
+_DECLARED = re.compile(r'\b(aclnn\w+)[("]')
 _UNDEFINED = re.compile(r"undefined reference to '(?:\w+ for )?([\w:~]+)")
-_EXPORTED = ("aclnn*", "ascsim_package", "ascsim_built_for", "ascsim_python")
 
 
 @dataclass(frozen=True)
@@ -48,18 +51,25 @@ class Package:
         """By name: the definition that the aclnn functions follow."""
         return _exported(self.definitions, self.chip)
 
-    def manifest(self) -> str:
-        """What atc reads of an installed package."""
-        return json.dumps({"version": 1, "operators": [asdict(each) for each in self.definitions]})
+    def manifest(self) -> Manifest:
+        """Raises BuildError."""
+        headers = {name: headers_of(each) for name, each in self.operators.items()}
+        part = Part(
+            object=f"{PARTS}/{self.object().parent.name}.o",
+            link_flags=[flag for flag in self._link_flags if not flag.endswith((".a", ".o"))],
+            headers={name: [f"{HEADERS}/{file}" for file in each] for name, each in headers.items()},
+            functions={name: _DECLARED.findall("".join(each.values())) for name, each in headers.items()},
+        )
+        return Manifest([asdict(each) for each in self.definitions], [part])
 
     def library(self, name: str = "libcust_opapi.so") -> Path:
         """A shared library. Raises BuildError."""
 
         def fill(folder: Path) -> None:
-            (folder / "exports").write_text(f"{{ global: {'; '.join(_EXPORTED)}; local: *; }};", encoding="ascii")
+            (folder / "exports").write_text(f"{{ global: {'; '.join(EXPORTED)}; local: *; }};", encoding="ascii")
             flags = ["-shared", "-Xlinker", f"--version-script={folder}/exports", "-Xlinker", f"-soname={name}"]
             # Its tables and functions stay in use after a dlclose.
-            flags += ["-Wl,-Bsymbolic-functions,-z,defs,-z,nodelete", *self._link_flags]
+            flags += ["-Wl,-Bsymbolic,-z,defs,-z,nodelete", *self._link_flags]
             self._link(folder, name, [*fast_linker(), *self._objects, *flags, *runtime_flags()])
 
         return cache.obtain("package", self._key(name), fill) / name
@@ -72,7 +82,7 @@ class Package:
             self._link(
                 folder, "package.o", ["-r", "-nostdlib", "-Wl,--force-group-allocation", *self._objects, *archives]
             )
-            kept = [f"--keep-global-symbol={name}" for name in _EXPORTED if name != "ascsim_package"]
+            kept = [f"--keep-global-symbol={name}" for name in EXPORTED if name != "ascsim_package"]
             run_tool("objcopy", "--wildcard", *kept, folder / "package.o")
 
         return cache.obtain("package", self._key("package.o"), fill) / "package.o"
@@ -108,11 +118,17 @@ def run_tool(*command: str | Path) -> None:
 
 
 def build_package(
-    project: Project, options: BuildOptions, *, names_chip: bool = False, all_variants: bool = False
+    project: Project,
+    options: BuildOptions,
+    *,
+    names_chip: bool = False,
+    all_variants: bool = False,
+    lasts: bool = False,
 ) -> Package:
     """Compiles the host code, and of each kernel the first variant or all. Raises BuildError.
 
-    Unless `names_chip` is set, the options' chip gives way to one that the project is for.
+    Unless `names_chip` is set, the options' chip gives way to one that the project is for. A package that `lasts`
+    beyond this command notes what it was built from.
     """
     flags = (*(f"-D{each}" for each in options.defines), *(f"-U{each}" for each in options.undefines))
     flags += tuple(f"-I{os.path.abspath(folder)}" for folder in options.include_dirs)
@@ -122,6 +138,8 @@ def build_package(
 
     project = replace(project, link_flags=[*project.link_flags, *_libraries(options)])
     host = HostCompiler(options, with_options(project.host_sources))
+    noted = with_options([*project.host_sources, *project.api_sources]) if lasts else ()
+    host_files = {path: content for each in noted for path, content in files_of(each).items()}
     objects = [*host.compile_all(with_options(project.host_sources)), host.support()]
     described = _describe(host, objects, with_options(project.spare_sources), project.link_flags)
     definitions = _definitions(described["operators"], project.units)
@@ -141,7 +159,12 @@ def build_package(
         )
         objects += [glue.result(), *host.compile_all(with_options(project.api_sources, f"-I{include_dir}"))]
     refusals = tuple(refusal for variant in variants for refusal in variant.facts.get("refusals", ()))
-    linked = (host, tuple(objects), tuple(project.link_flags), bundle.dump())
+    dumped = bundle.dump()
+    if lasts:
+        files = {path: text.encode("latin-1") for path, text in bundle.files.items()} | host_files
+        projects = (each.scope for each in project.kernel_settings if each.scope)
+        dumped = json.dumps(json.loads(dumped) | {"origins": origins_of(definitions, files, projects)}).encode()
+    linked = (host, tuple(objects), tuple(project.link_flags), dumped)
     return Package(project.vendor, chip, tuple(definitions), include_dir, refusals, *linked)
 
 

@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascsim.build.cache import own_folder
 from ascsim.build.errors import MachineError
 from ascsim.build.installation import native_dir, toolkit_places
 from ascsim.build.link import TOOLKIT_LIBRARIES, library
@@ -37,11 +38,15 @@ _Entry = _Link | str | None
 def obtain_toolkit() -> Path:
     """The directory, made or repaired if need be. Raises BuildError."""
     reasons = []
-    for root in toolkit_places():
+    places = toolkit_places()
+    for root in places:
         if ":" in str(root) or ";" in str(root):
             reasons.append(f"{root}: a search path cannot hold : or ;")
             continue
         try:
+            if root == places[-1]:
+                # The cache may be shared with other users.
+                root = own_folder(root.parents[1], root.parent.name) / root.name
             for path, entry in _entries(root).items():
                 _place(root / path, entry)
         except OSError as error:

@@ -92,7 +92,7 @@ def _make(calls: _Calls, vendor: str, toolkit: Path) -> int:
         raise BuildError(str(error)) from error
     folders = [Path(each) for each in calls.words("folder", vendor)]
     project = replace(project_of(folders, chip), vendor=vendor) if folders else _project(calls, vendor)
-    package = build_package(project, BuildOptions(chip=chip))
+    package = build_package(project, BuildOptions(chip=chip), lasts=True)
     if status := messages.refuse(vendor, (), package.refusals):
         return status
     headers = {path.name: path.read_bytes() for path in package.include_dir.iterdir()}
@@ -109,7 +109,7 @@ def _make(calls: _Calls, vendor: str, toolkit: Path) -> int:
             raise BuildError(f"the PACKAGE_PATH {place[2:]} leaves the package")
         files |= {str(Path(place, Path(each).name)): Path(each).read_bytes() for each in paths}
     if kind == "TREE":
-        install(files, vendor, Path(destination, "packages"))
+        install(files, vendor, Path(destination, "packages"), keeps_others=False)
     else:
         for folder in (destination, *others):
             _write(Path(folder), {installer_name(): installer_of(files, vendor, toolkit)})

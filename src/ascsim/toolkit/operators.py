@@ -29,15 +29,20 @@ def main(arguments: Sequence[str]) -> int:
 
 def _answer(folder: Path, operator: str, chip_name: str, row: int, key: int) -> Iterator[str]:
     """The lines that native/operators/custom/package.cpp reads."""
+    from ascsim.diagnose.text import printable
     from ascsim.operators.bundle import Bundle
+    from ascsim.operators.origins import first_changed
     from ascsim.operators.variant import Row
     from ascsim.spec.chips import find_chip
 
     try:
-        bundle, chip = Bundle.load((folder / "bundle").read_bytes()), find_chip(chip_name)
+        dumped = (folder / "bundle").read_bytes()
+        bundle, chip = Bundle.load(dumped), find_chip(chip_name)
     except (ValueError, TypeError, LookupError):
         yield "failed its package is damaged, or is from another version of ascsim; build it again"
         return
+    if changed := first_changed(json.loads(dumped).get("origins", {}).get(operator, {})):
+        yield f"changed {printable(changed).splitlines()[0]}"
     kernel = next(each for each in bundle.kernels if (each.operator, each.family) == (operator, chip.family))
     try:
         variant = Row(bundle, kernel, chip, row).variant(key)

@@ -83,7 +83,7 @@ def parse(arguments: Sequence[str]) -> Request:
         _check(name, given[name])
     request = Request(
         command=_command(given.get("application"), words),
-        output=Path(given.get("output", ".")).expanduser(),
+        output=Path(os.path.expanduser(given.get("output", "."))),
         is_simulator=is_simulator,
         kernels=given.get("kernel-name", "").split("|"),
         count=int(given.get("launch-count", 1)),
