@@ -24,7 +24,7 @@ __all__ = list(_HOMES)
 
 
 def _hold_signals() -> None:
-    """A program's first step. Ctrl-C and `kill` then wait until it can end cleanly: see `run.owner.heed_signals`."""
+    """A program's first step. Ctrl-C and `kill` then wait until it can end cleanly, as in `run.owner`."""
     import _signal  # type: ignore[import-not-found]  # `signal` takes milliseconds to import.
 
     _signal.pthread_sigmask(_signal.SIG_BLOCK, (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP))

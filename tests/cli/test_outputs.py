@@ -121,9 +121,9 @@ def test_what_only_looks_alike_is_refused(tmp_path, content):
 # How release 0.1 began the files that users keep.
 RELEASED = [
     (destination.RESULT, '{\n "schema": 1,\n "status": "ok",\n "message": null,\n "exit_code": 0,\n'),
-    (destination.RESULT, '{\n "schema": 1,\n "chip": "Ascend910_9391",\n "ended": "complete",\n "baseline": {\n'),
+    (destination.RESULT, '{\n "schema": 1,\n "chip": "Ascend910B4-1",\n "ended": "complete",\n "baseline": {\n'),
     (destination.JUNIT, '<?xml version="1.0" encoding="utf-8"?>\n<testsuites>\n<testsuite name="ascsim" tests="1"'),
-    (destination.PROFILE, '{"schema":1,"chip":"Ascend910B3","machine":{'),
+    (destination.PROFILE, '{"schema":1,"chip":"Ascend910B4-1","machine":{'),
     (destination.AUDIT, '{\n "schema": 1,\n "repository": "runtime",\n "path": "aclnn",\n "operator": "Add",\n'),
     (destination.AUDIT_TASKS, "# To do for runtime\n\n## Tasks\n\n"),
 ]

@@ -32,14 +32,14 @@ RESULT = Kind(
     "a JSON result",
     _json(
         r'"status": "[a-z-]+",\s+"message": .*,\s+"exit_code":',
-        r'"chip": "\w+",(?s:.*)"ended": (?s:.*)"baseline":',
+        r'"chip": "[\w-]+",(?s:.*)"ended": (?s:.*)"baseline":',
         r'"ok": \w+,(?s:.*)"largest_tile":',
     ),
 )
 SARIF = Kind("a SARIF log", r'\{\s+"\$schema": ".*sarif.*",(?s:.{,200})"driver": \{\s+"name": "ascsim"')
 JUNIT = Kind("a JUnit report", r'<\?xml .*\?>\s+<testsuites>\s+<testsuite name="ascsim" ')
 PROGRAM = Kind("a program or library", r"\x7fELF(?s:.{12})[\x02\x03]", r"ascsim_python\x00|/ascsim/_native/lib[:\x00]")
-PROFILE = Kind("a profile", r'\{\s*"schema": ?\d+,\s*"chip": ?"\w+",\s*"machine":')
+PROFILE = Kind("a profile", r'\{\s*"schema": ?\d+,\s*"chip": ?"[\w-]+",\s*"machine":')
 REPORT = Kind(
     "a report",
     "|".join(
@@ -47,7 +47,7 @@ REPORT = Kind(
             r"(?:Profile|Tile analysis|DMA profile) of .* on .*: .* predicted\r?\n",
             r"Baseline: .* predicted\s+Current: ",
             r"<!DOCTYPE html>(?s:.{,999})<title>.*: predicted profile</title>",
-            _json(r'"chip": "\w+",\s+"times": "predicted"'),
+            _json(r'"chip": "[\w-]+",\s+"times": "predicted"'),
             r'\{"displayTimeUnit":"ns","otherData":\{"times":"predicted"',
         ]
     ),

@@ -44,12 +44,23 @@ class Stopped(SystemExit):
     """A signal has ended the command."""
 
 
-def heed_signals() -> None:
-    """From now on a signal raises Stopped, and so does one that has been held."""
+@contextmanager
+def heeding_signals() -> Iterator[None]:
+    """A signal raises Stopped, and so does one that has been held. Afterwards they are held again."""
     for number in stop_signals():
         signal.signal(number, _stop)
     sys.unraisablehook = _stop_again
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, _HELD)
+    try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _HELD)
+        yield
+    except Stopped:
+        _hold_signals()
+        end_owned()  # A thread may have started more since the signal.
+        remove_abandoned()
+        raise
+    finally:
+        # What is left is short, and must not be cut in two.
+        _hold_signals()
 
 
 @contextmanager
@@ -59,15 +70,8 @@ def owning() -> Iterator[None]:
         # Only a command that needs temporary files should fail for the lack of them.
         with suppress(OSError):
             stack.enter_context(_owned_folder())
-        try:
-            heed_signals()
+        with heeding_signals():
             yield
-        except Stopped:
-            end_owned()  # A thread may have started more since the signal.
-            raise
-        finally:
-            # What is left is short, and must not be cut in two.
-            _hold_signals()
 
 
 @contextmanager
@@ -103,7 +107,6 @@ def _start_sweeper(folder: str) -> tuple[int, int]:
 
 def _stop(number: int, _: object) -> NoReturn:
     end_owned()
-    remove_abandoned()
     raise Stopped(128 + number)
 
 

@@ -2,7 +2,6 @@
 
 import importlib
 from collections.abc import Sequence
-from contextlib import nullcontext
 
 from ascsim import _hold_signals
 
@@ -25,8 +24,7 @@ def main(name: str, arguments: Sequence[str]) -> int:
     module = importlib.import_module(f"ascsim.toolkit.{_MODULES[name]}") if name in _MODULES else None
     try:
         # A profiler starts the user's program, which must not outlive it.
-        with owner.owning() if name in PROFILERS else nullcontext():
-            owner.heed_signals()
+        with owner.owning() if name in PROFILERS else owner.heeding_signals():
             if module:
                 return int(module.main(name, arguments) if name in _OF_SEVERAL_NAMES else module.main(arguments))
         if name in ("op_build", "opc"):
