@@ -2,11 +2,12 @@
 //
 //     add<<<8, nullptr, stream>>>(x);       (Launch(8, nullptr, stream), add(x));
 //
-//     __global__ void add(GM_ADDR x) {      void add(uint8_t* x) { struct Body { static void body_(uint8_t* x) {
+//     __global__ void add(GM_ADDR x) {      void add(uint8_t* x) { struct Body { static void body_(bool, uint8_t* x) {
 //         ...                                   ...
 //     }                                     }}; enter<Body>(caller, "add", kind, autoSync, x); }
 //
-// So a launch is an ordinary call: overloads, deduction, conversions and kernels of other units all work.
+// So a launch is an ordinary call: overloads, deduction, conversions and kernels of other units all work. A
+// body is told whether it was launched, or called by another kernel as a plain function.
 #pragma once
 
 #include <type_traits>
@@ -88,6 +89,7 @@ struct ParameterCopy {
 struct CubeBody {
     const char* name;
     void (*run)(const void* arguments);
+    void (*call)(const void* arguments, bool isLaunched);
     const CubeBody* next;
 };
 
@@ -104,14 +106,16 @@ template <typename Body, size_t... index, typename... Parameters>
 struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
     static constexpr ParameterLayout<Parameters...> layout{};
 
-    ASCSIM_UNCHECKED static void runOnCore([[maybe_unused]] const void* arguments) {
-        Body::body_(ParameterCopy<Parameters>{}.read(arguments, layout.offsets[index])...);
+    ASCSIM_UNCHECKED static void call([[maybe_unused]] const void* arguments, bool isLaunched) {
+        Body::body_(isLaunched, ParameterCopy<Parameters>{}.read(arguments, layout.offsets[index])...);
     }
+
+    ASCSIM_UNCHECKED static void runOnCore(const void* arguments) { call(arguments, true); }
 
 #ifdef ASCSIM_CUBE_SIDE
     // The driver finds this by its name, and has it called before main.
     ASCSIM_UNCHECKED __attribute__((used)) static void enlist() {
-        static const CubeBody body{typeid(Body).name(), runOnCore, cubeBodies};
+        static const CubeBody body{typeid(Body).name(), runOnCore, call, cubeBodies};
         cubeBodies = &body;
     }
 #endif
@@ -120,11 +124,13 @@ struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
         alignas(16) char arguments[layout.bytes + 1] = {};
         (__builtin_memcpy(arguments + layout.offsets[index], __builtin_addressof(values), sizeof(Parameters)), ...);
         kernel.vectorBody = runOnCore;
+        const CubeBody* cube = nullptr;
         for (const CubeBody* body = cubeBodies; body != nullptr; body = body->next) {
-            if (__builtin_strcmp(body->name, typeid(Body).name()) == 0) kernel.cubeBody = body->run;
+            if (__builtin_strcmp(body->name, typeid(Body).name()) == 0) cube = body;
         }
+        if (cube != nullptr) kernel.cubeBody = cube->run;
         if (!ascsim_start_kernel(caller, &kernel, arguments, layout.bytes, layout.offsets, layout.sizes)) {
-            (kernel.cubeBody != nullptr && ascsim_on_cube_core() ? kernel.cubeBody : runOnCore)(arguments);
+            (cube != nullptr && ascsim_on_cube_core() ? cube->call : call)(arguments, false);
         }
     }
 };

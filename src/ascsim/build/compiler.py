@@ -94,6 +94,8 @@ class Compiler:
         flags = [f"-std={options.standard.replace('c++', 'gnu++')}", f"-O{options.optimisation}", "-fPIC", "-pthread"]
         flags += ["-gdwarf-4", "-g2" if options.debug else "-g1", "-w", "-ffp-contract=off"]
         flags += [*_FLAGS_OF[self.family], *options.flags]
+        # Hidden types would overrule the marks of cube_side.py, which hides that side's functions anyway.
+        flags += ["-fvisibility=default"] if options.cube_side else []
         if kernels:
             for flag in (*_KERNEL_FLAGS, *_KERNEL_FLAGS_OF[self.family]):
                 flags += flag.split("=", 1) if flag.startswith("-mllvm") else [flag]

@@ -1,5 +1,6 @@
 """Finds the functions that run on the device, by their qualifiers."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ascsim.build.tokens import Tokens, is_name
@@ -29,15 +30,16 @@ def device_functions(tokens: Tokens) -> list[DeviceFunction]:
     return list(found.values())
 
 
-def declared_device_functions(tokens: Tokens) -> set[str]:
-    """The names of the functions that are declared or defined for the device, other than kernels."""
-    names = set()
+def device_declarations(tokens: Tokens) -> Iterator[tuple[int, range]]:
+    """The qualifier and the head of each declaration or definition of a named device function, other than a kernel."""
     for index in (*tokens.find("__aicore__"), *(at for at in tokens.find("[") if bracketed_qualifier(tokens, at))):
         ends = (each for each in tokens.outermost(index) if tokens[each] in ("(", ";", "{"))
         end = next((each for each in ends if tokens[each - 1] not in ANNOTATIONS), index)
-        if tokens[end] == "(" and not tokens.find("__global__", within=range(statement_start(tokens, index), end)):
-            names.add(tokens[before_template_arguments(tokens, end - 1)])
-    return set(filter(is_name, names))
+        head = range(statement_start(tokens, index), end)
+        is_lambda = tokens[index - 1] == ")" and tokens[tokens.partner(index - 1) - 1] not in ANNOTATIONS
+        is_named = end - 1 > tokens.partner(index) and tokens[end + 1] not in ("*", "&") and not is_lambda
+        if tokens[end] == "(" and is_named and not tokens.find("__global__", "typedef", "using", within=head):
+            yield index, head
 
 
 def bracketed_qualifier(tokens: Tokens, index: int) -> range | None:

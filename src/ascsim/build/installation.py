@@ -10,6 +10,9 @@ import ascsim
 from ascsim.build.cache import cache_dir, can_write, digest, in_home, own_name
 from ascsim.build.errors import MachineError
 
+# A header of libstdc++, of libc++, and of each compiler's own folder.
+_OF_COMPILERS = ("bits/stl_vector.h", "__config", "stdint-gcc.h", "__stddef_max_align_t.h")
+
 
 @cache
 def native_dir() -> Path:
@@ -52,6 +55,17 @@ def header_words() -> frozenset[str]:
     return frozenset(re.findall(r"\w+", re.sub(r"//.*", "", b"".join(headers().values()).decode())))
 
 
+@cache
+def is_our_header(path: str) -> bool:
+    # The toolkit directory reaches them through a link.
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(native_dir() / "include"))
+
+
+@cache
 def is_users_file(path: str) -> bool:
-    """Whether a file is neither one of our headers nor the system's."""
-    return not (path.startswith(("<", "/usr/include/", "/usr/lib/", str(native_dir() / "include"))) or "/c++/" in path)
+    """Whether a file is neither one of our headers nor the system's. A standard library is known by what it holds."""
+    folders = Path(os.path.realpath(path)).parents
+    is_system = Path("/usr/include") in folders or any(
+        (folder / header).is_file() for folder in folders for header in _OF_COMPILERS
+    )
+    return not (path.startswith("<") or is_system or is_our_header(path))

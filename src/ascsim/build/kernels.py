@@ -43,9 +43,10 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, kind: str, options: B
     start = f"::ascsim::enter<{body}>({described}{''.join(arguments)});"
     # The kernel stays a real call, so that its return address is its caller's line.
     tokens.replace(tokens.find("__global__", within=kernel.head)[0], "__attribute__((noinline))")
-    tokens.replace(
-        kernel.body.start - 1, f"{{ struct {body} {{ static void body_({', '.join(declarations.values())}) {{{setup}"
-    )
+    parameters = ", ".join(["bool ascsim_is_launched", *declarations.values()])
+    # A kernel that another calls is given a workspace that the launch has already set up.
+    setup = setup and f" if (ascsim_is_launched){setup}"
+    tokens.replace(kernel.body.start - 1, f"{{ struct {body} {{ static void body_({parameters}) {{{setup}")
     tokens.replace(kernel.body.stop, f"}} }}; {start} }}")
     return declarations
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ascsim.build.functions import DEVICE_QUALIFIERS, DeviceFunction, statement_start
-from ascsim.build.installation import header_words, is_users_file
+from ascsim.build.installation import header_words, is_our_header
 from ascsim.build.operations import Kind, Operation
 from ascsim.build.tokens import Tokens, is_name
 
@@ -44,7 +44,7 @@ class Refusals:
 
     def __init__(self, tokens: Tokens, functions: Iterable[DeviceFunction]) -> None:
         self._tokens = tokens
-        self._functions = [each for each in functions if is_users_file(tokens.place(each.body.start - 1)[0])]
+        self._functions = [each for each in functions if not is_our_header(tokens.place(each.body.start - 1)[0])]
         self._unsigned_casts = self._find_unsigned_casts()
 
     @property
@@ -70,7 +70,7 @@ class Refusals:
                     yield Refusal("feature", *tokens.place(index), token, _KEYWORDS[token])
                 elif (token == "new" and after != "(") or (token == "delete" and before != "="):
                     yield Refusal("feature", *tokens.place(index), token, "dynamic memory")
-                elif is_call and token in _CALLS and token not in own_names:
+                elif is_call and token in _CALLS and token not in own_names and self._is_of_c(index, function):
                     yield Refusal("feature", *tokens.place(index), token, _CALLS[token])
                 elif token in _STANDARD_LIBRARY and before == "::" and tokens[index - 2] == "std":
                     yield Refusal("feature", *tokens.place(index), token, f"std::{token}")
@@ -78,13 +78,16 @@ class Refusals:
                     yield Refusal("feature", *tokens.place(index), token, "recursion", is_error=False)
                 elif is_call and token in host_functions and self._is_only_called(token, function):
                     yield Refusal("host-call", *tokens.place(index), token, token)
-                elif is_call and token not in own_names and self._is_host_math(index, function):
+                elif is_call and token not in own_names and _MATH.fullmatch(token) and self._is_of_c(index, function):
                     yield Refusal("host-math", *tokens.place(index), token, token, is_error=False)
 
-    def _is_host_math(self, index: int, function: DeviceFunction) -> bool:
+    def _is_of_c(self, index: int, function: DeviceFunction) -> bool:
+        """Whether a call is of the C library's function, and not of something else with its name."""
         name, before, scope = self._tokens[index], self._tokens[index - 1], self._tokens[index - 2]
         is_standard = before != "::" or scope == "std" or not is_name(scope)
-        return bool(_MATH.fullmatch(name)) and is_standard and self._is_only_called(name, function)
+        types = (self._tokens[each - 1] for each in self._tokens.find(name))
+        is_declared = any(is_name(each) and each not in ("return", "else", "do") for each in types)
+        return is_standard and not is_declared and self._is_only_called(name, function)
 
     def _cannot_overload(self, function: DeviceFunction) -> bool:
         """Whether a call of the function's own name can only be a call of itself, at run time."""
@@ -115,10 +118,14 @@ class Refusals:
                 if is_marked:
                     others.add(name)
                 elif tokens[after] == "{" and len(head) > 1:
-                    (host if is_users_file(tokens.place(index)[0]) else others).add(name)
+                    (others if is_our_header(tokens.place(index)[0]) else host).add(name)
                 index = tokens.partner(after) if tokens[after] == "{" else index
             index += 1
-        return host - others - header_words()
+        # A member or a constant with such a name may be what a call means.
+        variables = {
+            tokens[at] for at in tokens.find(*host) if tokens[at + 1] in (";", "=", "{") and is_name(tokens[at - 1])
+        }
+        return host - others - variables - header_words()
 
     def _in_operations(self, operations: Iterable[Operation]) -> Iterator[Refusal]:
         kinds = defaultdict(set)

@@ -45,8 +45,8 @@ class Rewritten(NamedTuple):
     uses_cube_cores: bool
 
 
-def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
-    """Edits the tokens."""
+def rewrite(tokens: Tokens, options: BuildOptions, cube_text: str = "") -> Rewritten:
+    """Edits the tokens. `cube_text` is the unit as the cube side sees it, if that differs."""
     functions = device_functions(tokens)
     _check_qualifiers(tokens, options.chip)
     # The device's own name for the type. A macro would also reach the system's headers.
@@ -68,7 +68,7 @@ def rewrite(tokens: Tokens, options: BuildOptions) -> Rewritten:
     _end_statements_at_assertions(tokens)
     rewrite_arrays(tokens, functions)
     rewrite_block_locals(tokens)
-    kinds, kernels = kernel_kinds(tokens, functions, options), []
+    kinds, kernels = kernel_kinds(tokens, functions, options, cube_text), []
     for function in functions:
         # Clang lets `inline` be repeated, as macros often do; g++ does not.
         for index in tokens.find(*_INLINES, within=function.head)[1:]:

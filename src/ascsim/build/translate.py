@@ -4,8 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.cube_side import make_private, offers_functions
-from ascsim.build.functions import declared_device_functions
+from ascsim.build.cube_side import make_private, mark_shared, offers_functions
 from ascsim.build.operations import LLVM_FLAGS, read_gimple, read_llvm
 from ascsim.build.options import BuildOptions
 from ascsim.build.prelude import Prelude
@@ -14,14 +13,15 @@ from ascsim.build.rewrite import rewrite
 from ascsim.build.tokens import Tokens
 
 
-def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path) -> dict[str, Any]:
+def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path, cube_text: str) -> dict[str, Any]:
     """Writes the object file, and returns what it learned about the unit. Raises BuildError."""
     tokens = Tokens(text)
-    functions, exports, uses_cube_cores = rewrite(tokens, options)
+    functions, exports, uses_cube_cores = rewrite(tokens, options, cube_text)
+    if options.relocatable and options.cube_side:
+        mark_shared(tokens)
     refusals = _compile(tokens.text(), Refusals(tokens, functions), prelude, options, output)
-    shared = declared_device_functions(tokens) if options.relocatable and options.cube_side else ()
     return {
-        "initialisers": make_private(output, shared) if options.cube_side else [],
+        "initialisers": make_private(output) if options.cube_side else [],
         "offers_functions": options.relocatable and offers_functions(tokens, functions),
         "exports": [vars(export) for export in exports],
         "refusals": [vars(refusal) for refusal in refusals],

@@ -13,12 +13,14 @@ from typing import Any
 
 from ascsim.build import cache
 from ascsim.build.compiler import Compiler
-from ascsim.build.errors import BuildError
-from ascsim.build.installation import native_dir
+from ascsim.build.errors import BuildError, SourceError
+from ascsim.build.installation import is_users_file, native_dir
 from ascsim.build.options import BuildOptions, workspace_parameter
 from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude, take_switches
+from ascsim.build.tokens import Tokens, files_entered
 
-_ASCEND_C = re.compile(r'__global__|__aicore__|<< ?<|/(?:kernel_operator|cpu_debug_launch|ascsim/keywords)\.h"')
+_KERNEL_HEADERS = ("kernel_operator.h", "cpu_debug_launch.h", "ascsim/keywords.h")
+_MAY_BE_ASCEND_C = re.compile(r"__global__|aicore|<< ?<")
 _CUBE_KERNEL = re.compile(r"__mix__|__cube__|KERNEL_TYPE_(MIX_)?AIC|REGIST_MATMUL_OBJ")
 _TILING_API = re.compile(r'^#include ["<]tiling/tiling_api\.h', re.MULTILINE)
 _FACTS = "facts.json"
@@ -86,18 +88,67 @@ def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Un
     # The source itself defines a macro that our headers read, such as ASCENDC_DUMP.
     if own := [switch for switch in switches if switch.partition("=")[0] not in given]:
         return _compile_side(source, compiler, replace(options, defines=(*options.defines, *own)))
-    if options.language != "asc" and source.suffix.lower() != ".asc" and not _ASCEND_C.search(text):
+    if options.language != "asc" and source.suffix.lower() != ".asc" and not _is_ascend_c(text, prelude):
         return _compile_host(source, compiler, options, "c++")
     if is_old:
         raise BuildError(f"{source} is Ascend C, which needs C++17 or later, not -std={options.standard}")
     try:
-        return _compile_kernels(text, prelude, options)
+        return _compile_kernels(text, _cube_text(source, text, compiler, options), prelude, options)
     except BuildError as error:
         # The prelude has standard headers that the source may not include, and whose names it may use itself.
         if not any(_CLASH.search(each.message) for each in error.complaints[:1]):
             raise
     prelude = obtain_prelude(compiler, options, standard_headers=False)
-    return _compile_kernels(_preprocess(source, prelude, options)[0], prelude, options)
+    text = _preprocess(source, prelude, options)[0]
+    return _compile_kernels(text, _cube_text(source, text, compiler, options), prelude, options)
+
+
+def _is_ascend_c(text: str, prelude: Prelude) -> bool:
+    """Whether it includes the API, or has a device qualifier or a launch outside its strings."""
+    ours = {
+        os.path.normpath(top / name)
+        for top in (prelude.stand_ins, native_dir() / "include")
+        for name in _KERNEL_HEADERS
+    }
+    if not ours.isdisjoint(files_entered(text)):
+        return True
+    if not _MAY_BE_ASCEND_C.search(text):
+        return False
+    from ascsim.build.functions import bracketed_qualifier
+
+    tokens = Tokens(text)
+    launches = any(tokens[at + 1] == tokens[at + 2] == "<" and tokens[at - 1] != "operator" for at in tokens.find("<"))
+    is_qualified = any(bracketed_qualifier(tokens, index) for index in tokens.find("["))
+    return launches or is_qualified or bool(tokens.find("__global__", "__aicore__"))
+
+
+def _cube_text(source: Path, text: str, compiler: Compiler, options: BuildOptions) -> str:
+    """The source as the cube side sees it, if that could change the cores of a kernel that names none."""
+    chip = options.chip
+    if options.cube_side or chip.unified_core or options.default_kind != "Undeclared" or "__global__" not in text:
+        return ""
+    macros = re.compile("|".join(chip.cube_macros.keys() ^ chip.vector_macros.keys()))
+    files = (Path(file) for file in files_entered(text) if is_users_file(file))
+    if not any(map(macros.search, options.defines)) and not any(_mentions(file, macros) for file in files):
+        return ""
+    # The vector side's prelude serves, so that a kernel with no cube code does not wait for another.
+    prelude = obtain_prelude(compiler, options, standard_headers=options.standard_headers)
+    changes = [
+        *(f"#undef {name}" for name in chip.vector_macros),
+        *(f"#define {name} {value}" for name, value in chip.cube_macros.items()),
+        "",
+    ]
+    header = cache.obtain("side", cache.digest(changes), lambda folder: _write(folder / "cube.h", changes)) / "cube.h"
+    try:
+        return _preprocess(
+            source, prelude, replace(options, preprocessor_flags=("-include", str(header), *options.preprocessor_flags))
+        )[0]
+    except SourceError:
+        return ""  # It is for vector cores alone, and may say so with #error.
+
+
+def _write(path: Path, lines: list[str]) -> None:
+    path.write_text("\n".join(lines), encoding="ascii")
 
 
 def user_flags(options: BuildOptions, ours: Path) -> list[str]:
@@ -131,16 +182,18 @@ def _driver_version() -> str:
     return cache.digest(*(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
-def _compile_kernels(text: str, prelude: Prelude, options: BuildOptions) -> Unit:
+def _compile_kernels(text: str, cube_text: str, prelude: Prelude, options: BuildOptions) -> Unit:
     def fill(folder: Path) -> None:
         from ascsim.build.translate import translate
 
-        facts = translate(text, prelude, options, Unit(folder).object)
+        facts = translate(text, prelude, options, Unit(folder).object, cube_text)
         (folder / _FACTS).write_text(json.dumps(facts), encoding="ascii")
 
     choices = (options.auto_sync, options.chip.family, options.default_kind, options.exports, options.relocatable)
     workspace = workspace_parameter(options)
-    key = cache.digest(text.encode("latin-1"), prelude.folder.name, choices, workspace, _driver_version())
+    key = cache.digest(
+        text.encode("latin-1"), cube_text.encode("latin-1"), prelude.folder.name, choices, workspace, _driver_version()
+    )
     return Unit(cache.obtain("unit", key, fill), text)
 
 

@@ -5,11 +5,11 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from ascsim.build.errors import BuildError
+from ascsim.build.errors import BuildError, Complaint, SourceError
 from ascsim.operators.cmake_text import calls_in, sections
 from ascsim.operators.definition import unit_of
 from ascsim.operators.libraries import library_folders, library_settings, sibling
@@ -88,12 +88,36 @@ def _sources(top: Path) -> Iterator[Path]:
 
 
 def _presets(folder: Path) -> dict[str, str]:
-    """Only the vendor's name is taken: the rest describes its author's machine."""
-    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-        text = (folder / "CMakePresets.json").read_bytes().decode("utf-8-sig", "replace")
-        vendor = json.loads(text)["configurePresets"][0]["cacheVariables"]["vendor_name"]
-        return {"vendor_name": str(vendor["value"] if isinstance(vendor, dict) else vendor)}
-    return {}
+    """Only the vendor's name is taken: the rest describes its author's machine. Raises BuildError."""
+    path = folder / "CMakePresets.json"
+    if not path.exists():
+        return {}
+    try:
+        document = json.loads(path.read_bytes().decode("utf-8-sig", "replace"))
+    except json.JSONDecodeError as error:
+        raise SourceError(Complaint(f"{path.name} is not JSON: {error.msg}", str(path), error.lineno)) from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise BuildError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+    try:
+        presets = document.get("configurePresets", [])
+        # A project's build.sh asks for the preset "default".
+        chosen = [each for each in presets if each.get("name") == "default"] or presets
+        vendor = _inherited("vendor_name", chosen[0], {each.get("name"): each for each in presets}) if chosen else None
+        vendor = vendor["value"] if isinstance(vendor, dict) else vendor
+    except (AttributeError, LookupError, TypeError, RecursionError) as error:
+        raise BuildError(f"{path} does not have configurePresets and their cacheVariables as CMake wants") from error
+    if not isinstance(vendor, str | None):
+        raise BuildError(f"{path}: vendor_name must be a string")
+    return {"vendor_name": vendor} if vendor else {}
+
+
+def _inherited(variable: str, preset: Mapping[str, Any], presets: Mapping[str, Any]) -> Any:
+    if variable in dict(**preset.get("cacheVariables", {})):
+        return preset["cacheVariables"][variable]
+    parents = preset.get("inherits", [])
+    names = [parents] if isinstance(parents, str) else parents
+    found = (_inherited(variable, presets[name], presets) for name in names if name in presets)
+    return next((each for each in found if each is not None), None)
 
 
 def _host_flags(name: str, arguments: Sequence[str], folder: Path) -> list[str]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ascsim.build.errors import Complaint, SourceError
+from ascsim.build.functions import device_functions
 from ascsim.build.kinds import KINDS, TASK_TYPE
 from ascsim.build.tokens import Tokens, is_name
 from ascsim.spec.custom import element_types, formats
@@ -73,8 +74,9 @@ def shown(items: Sequence[object]) -> str:
 class Keys:
     """`row` has the type and the format of each input and then of each output."""
 
-    def __init__(self, tokens: Tokens, row: Sequence[tuple[int, int]], input_count: int) -> None:
+    def __init__(self, tokens: Tokens, row: Sequence[tuple[int, int]], input_count: int, kernel: str) -> None:
         self._tokens = tokens
+        self._kernel = kernel
         self._row = row
         self._input_count = input_count
         self._tested = [self._evaluate(tokens.inside(index + 2)) for index in tokens.find("__ascsim_key__")]
@@ -109,7 +111,7 @@ class Keys:
             for parts in map(self._arguments, tokens.find("__ascsim_key_type__"))
             if parts and self._evaluate(parts[0]) == key
         ]
-        general = [tokens[tokens.partner(index + 1) - 1] for index in tokens.find(TASK_TYPE)]
+        general = [tokens[tokens.partner(index + 1) - 1] for index in self._task_types()]
         structs = [tokens.spelling(tokens.inside(index + 1)) for index in tokens.find("__ascsim_struct__")]
         choice = Choice(KINDS.get([*own, *general, ""][0]), structs[0] if structs else None)
         if self.is_template:
@@ -117,6 +119,13 @@ class Keys:
         if self._tested and key not in self._tested and None not in self._tested:
             raise UnhandledKeyError(f"TILING_KEY_IS tests for {shown([*self.handled()])}")
         return replace(choice, ignores_key=not self._tested)
+
+    def _task_types(self) -> list[int]:
+        """Its file may hold other kernels, with types of their own."""
+        tokens, found = self._tokens, self._tokens.find(TASK_TYPE)
+        functions = [each for each in device_functions(tokens) if each.name != self._kernel] if found else []
+        others = [each.body for each in functions if tokens.find("__global__", within=each.head)]
+        return [index for index in found if not any(index in body for body in others)]
 
     def _choose_template(self, key: int, choice: Choice) -> Choice:
         values = []
@@ -214,14 +223,15 @@ class Keys:
         spelling = re.sub(
             r"static_cast\s*<[\w\s:]+>|\(\s*(?:u?int\d+_t|int|unsigned)\s*\)", "", self._tokens.spelling(span)
         )
-        words = re.findall(r"[\w']+|<<|>>|\S", re.sub(r"(?:\w*\s*::\s*)+", "", spelling))
+        words = re.findall(r"[\w':]+|<<|>>|\S", re.sub(r"\s*::\s*", "::", spelling))
         with suppress(ValueError, SyntaxError, LookupError, ArithmeticError, RecursionError):
-            text = " ".join(str(self._value(word, depth)) if re.match(r"\w", word) else word for word in words)
+            text = " ".join(str(self._value(word, depth)) if re.match(r"[\w:]", word) else word for word in words)
             return _computed(ast.parse(text, mode="eval").body)
         return None
 
     def _value(self, word: str, depth: int) -> int:
         """Raises ValueError."""
+        *scopes, word = word.split("::")
         if not is_name(word):
             digits = word.replace("'", "").rstrip("uUlL")
             return int(digits, 8) if digits.isdecimal() and digits[0] == "0" else int(digits, 0)
@@ -230,12 +240,26 @@ class Keys:
         if word in known:
             return known[word]
         tokens = self._tokens
-        for index in tokens.find(word) if depth < DEEPEST_CONSTANT else ():
-            if tokens[index + 1] == "=":
-                end = next((each for each in tokens.outermost(index) if tokens[each] in (";", ",", "}")), index)
-                if (value := self._evaluate(range(index + 2, end), depth + 1)) is not None:
-                    return value
-        raise ValueError(word)
+        places = [index for index in tokens.find(word) if tokens[index + 1] == "=" and depth < DEEPEST_CONSTANT]
+        if len(places) > 1 and scopes:
+            places = [index for index in places if self._lies_in(index, scopes[-1])] or places
+        values = set()
+        for index in places:
+            end = next((each for each in tokens.outermost(index) if tokens[each] in (";", ",", "}")), index)
+            values.add(self._evaluate(range(index + 2, end), depth + 1))
+        # Which of several is meant, only the compiler knows.
+        (value,) = {each for each in values if each is not None}
+        return value
+
+    def _lies_in(self, index: int, scope: str) -> bool:
+        """Whether a token is inside a namespace, class or enumeration of that name."""
+        tokens = self._tokens
+        for name in tokens.find(scope, within=range(index)):
+            if tokens[name - 1] in ("namespace", "struct", "class", "enum"):
+                brace = next((each for each in tokens.outermost(name) if tokens[each] in ("{", ";")), name)
+                if tokens.partner(brace) > index:
+                    return True
+        return False
 
 
 def _computed(node: ast.expr) -> int:

@@ -11,8 +11,8 @@ from typing import Any
 from ascsim.build import cache
 from ascsim.build.compiler import find_compiler
 from ascsim.build.errors import Complaint, SourceError
-from ascsim.build.functions import device_functions
-from ascsim.build.kinds import CUBE_KINDS
+from ascsim.build.functions import DeviceFunction, device_functions
+from ascsim.build.kinds import CUBE_KINDS, serves_matmul
 from ascsim.build.link import fast_linker, runtime_flags, stamp
 from ascsim.build.options import BuildOptions
 from ascsim.build.tokens import Tokens, is_name, quoted
@@ -122,11 +122,12 @@ class Row:
     @cached_property
     def _keys(self) -> Keys:
         row = [(types[self._number], layouts[self._number]) for _, types, layouts in self._kernel.columns]
-        return Keys(self._tokens, row, self._kernel.input_count)
+        return Keys(self._tokens, row, self._kernel.input_count, self._kernel.name)
 
     def _compile(self, key: int, choice: Choice, output: Path) -> dict[str, Any]:
         kernel, tokens = self._kernel, self._tokens
-        self._check_entry()
+        functions = device_functions(tokens)
+        entry = self._entry(functions)
         before = f'#define TILING_KEY_VAR {key}UL\n#include "ascsim/operator_kernel.h"\n{kernel.structs}'
         struct = choice.struct or kernel.struct_names.get("") or kernel.struct_names.get(str(key))
         if struct:
@@ -137,9 +138,9 @@ class Row:
             raise SourceError(Complaint(problem, *tokens.place(reads[0]), "GET_TILING_DATA", advice))
         if choice.kind:
             before += "#undef KERNEL_TASK_TYPE_DEFAULT\n#define KERNEL_TASK_TYPE_DEFAULT(type)\n"
-        serves_matmul = bool(tokens.find("serveMatmuls"))
+        serves = serves_matmul(tokens, functions, entry)
         # The driver starts both sides at once for a file that has this word.
-        before += "// __mix__\n" if serves_matmul or choice.kind in CUBE_KINDS else ""
+        before += "// __mix__\n" if serves or choice.kind in CUBE_KINDS else ""
         arguments = f"<{', '.join(choice.arguments.values())}>" if choice.arguments else ""
         zeros = ", ".join(["nullptr"] * len(kernel.parameters))
         after = f'{self._describer()}extern "C" void {_ENTRY}() {{ {kernel.name}{arguments}({zeros}); }}\n'
@@ -150,7 +151,7 @@ class Row:
         return {
             "arguments": choice.arguments,
             "ignores_key": choice.ignores_key,
-            "serves_matmul": serves_matmul and len(units) > 1 and choice.kind != "Cube" and not self._has_branches(),
+            "serves_matmul": serves and len(units) > 1 and choice.kind != "Cube" and not self._has_branches(),
             "reads_several": len(self._structs_read(struct)) > 1,
             "refusals": [refusal for unit in units for refusal in unit.facts["refusals"]],
         }
@@ -168,9 +169,9 @@ class Row:
         """Whether some keys may run no Matmul, though others do."""
         return len(set(self._keys.handled())) > 1
 
-    def _check_entry(self) -> None:
+    def _entry(self, functions: list[DeviceFunction]) -> DeviceFunction:
         kernel, tokens = self._kernel, self._tokens
-        kernels = [each for each in device_functions(tokens) if tokens.find("__global__", within=each.head)]
+        kernels = [each for each in functions if tokens.find("__global__", within=each.head)]
         entries = [each for each in kernels if each.name == kernel.name]
         if not entries:
             place = tokens.place(kernels[0].head.stop) if kernels else (kernel.file, 1)
@@ -187,6 +188,7 @@ class Row:
             raise SourceError(
                 Complaint(f"nothing declares the template keys of `{kernel.name}`", *place, kernel.name, advice)
             )
+        return entry
 
     def _describer(self) -> str:
         tokens, structs = self._tokens, self._kernel.structs
