@@ -22,5 +22,7 @@ void recordWriters();
 // Between these two, what kernels overwrite is kept, and can be put back.
 void keepOverwritten();
 void dropOverwritten(bool restores);
+// Python copies back all that a kernel wrote, though the caller may want only some of it.
+bool mayBeScratch(const device::Allocation& allocation);
 
 }  // namespace ascsim::checks

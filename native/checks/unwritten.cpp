@@ -317,7 +317,7 @@ void checkReadBack(Call call, const Allocation& allocation, uint64_t first, uint
             relateOrigin(finding.related("read", call), origin)
                 .fact("begin", begin)
                 .madeBy(origin.actor)
-                .warning(origin.flow == Flow::Padding)
+                .warning(origin.flow == Flow::Padding || mayBeScratch(allocation))
                 .report();
         }
     });

@@ -53,14 +53,21 @@ void copyAway(Page& to, const uint8_t* from, size_t bytes) {
 struct Written {
     RangeMap<uint32_t> sites{pageBits};
     std::vector<uint64_t> savedIn;  // The round in which each page was last saved.
+    uint64_t lastRound = 0;
+    bool isReread = false, mayBeScratch = false;
 };
 
 class Writers final : public Observer {
 public:
     void before(Core&, const Instruction& instruction) override {
         for (const Operand& operand : instruction) {
-            if (!operand.writes() || operand.empty() || !isDeviceAddress(operand.region->start)) continue;
+            if (operand.empty() || !isDeviceAddress(operand.region->start)) continue;
+            if (!operand.writes()) {
+                noteRead(operand);
+                continue;
+            }
             Written& written = byRegion[operand.region];
+            written.lastRound = keeps ? round : 0;
             forEachSpan(operand, [&](const uint8_t* start, uint64_t bytes) {
                 if (keeps) save(written, *static_cast<Allocation*>(operand.region), start, bytes);
                 assign(written, *operand.region, start, bytes, instruction.site);
@@ -77,6 +84,13 @@ public:
         byRegion.erase(&allocation);
         for (Saved& each : saved) each.allocation = each.allocation == &allocation ? nullptr : each.allocation;
     }
+
+    Written* find(const Region* region) {
+        const auto found = byRegion.find(region);
+        return found == byRegion.end() ? nullptr : &found->second;
+    }
+
+    bool isOfThisRound(const Written* written) const { return written != nullptr && written->lastRound == round; }
 
     void keep() { keeps = true, ++round; }
 
@@ -127,6 +141,16 @@ public:
     }
 
 private:
+    // Its first byte stands for an operand, which keeps this cheap for a kernel that works in place.
+    void noteRead(const Operand& operand) {
+        Written* written = find(operand.region);
+        if (written == nullptr || written->isReread) return;
+        operand.region->clip(operand.start, 1, [&](uint64_t begin, uint64_t end) {
+            written->sites.forEach(begin, end,
+                                   [&](uint32_t site, uint64_t, uint64_t) { written->isReread = site != 0; });
+        });
+    }
+
     static void assign(Written& written, const Region& region, const uint8_t* start, uint64_t bytes, uint32_t site) {
         region.clip(start, bytes, [&](uint64_t begin, uint64_t end) {
             written.sites.update(begin, end, [&](uint32_t& value, uint64_t, uint64_t) { value = site; });
@@ -172,7 +196,31 @@ void keepOverwritten() { writers->keep(); }
 
 void dropOverwritten(bool restores) { writers->drop(restores); }
 
+bool mayBeScratch(const Allocation& allocation) {
+    const Written* written = writers == nullptr ? nullptr : writers->find(&allocation);
+    return written != nullptr && written->mayBeScratch;
+}
+
 }  // namespace ascsim::checks
+
+bool ascsim_is_overwritten(const void* address) {
+    const std::lock_guard guard(ascsim::device::lock());
+    return ascsim::checks::writers->isOfThisRound(
+        ascsim::checks::writers->find(ascsim::device::allocationNear(address)));
+}
+
+bool ascsim_is_reread(const void* address) {
+    const std::lock_guard guard(ascsim::device::lock());
+    const auto* written = ascsim::checks::writers->find(ascsim::device::allocationNear(address));
+    return written != nullptr && written->isReread;
+}
+
+void ascsim_take_as_scratch(const void* address) {
+    const std::lock_guard guard(ascsim::device::lock());
+    if (auto* written = ascsim::checks::writers->find(ascsim::device::allocationNear(address))) {
+        written->mayBeScratch = true;
+    }
+}
 
 const char* ascsim_writers(const void* address, uint64_t bytes) {
     const std::lock_guard guard(ascsim::device::lock());

@@ -227,7 +227,7 @@ std::string recordDirectory() {
 }
 
 void keepRecord(const char* directory) {
-    if (kept != nullptr) return;
+    if (kept != nullptr) return void(kept->directory = directory);
     kept = new Kept{directory, {}};
     for (size_t id = 0; id < writer.modules.size(); ++id) {
         kept->lines +=

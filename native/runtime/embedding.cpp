@@ -1,7 +1,11 @@
 // The library inside a Python process, which reads the record as it grows and outlives its kernels' faults.
 #include "ascsim/embedding.h"
 
+#include <pthread.h>
+
 #include <cstdio>
+#include <cstdlib>
+#include <new>
 
 #include "checks/checks.h"
 #include "device/chip.h"
@@ -29,10 +33,17 @@ device::KernelDescription describe(void (*entry)()) {
     return description;
 }
 
+// The child gets the device as it is between two calls. Its thread has a new id, and so cannot unlock the old lock.
+void holdLockOverFork() {
+    pthread_atfork([] { device::lock().lock(); }, [] { device::lock().unlock(); },
+                   [] { new (&device::lock()) std::recursive_mutex; });
+}
+
 }  // namespace
 
 void ascsim_embed(const char* folder) {
     const std::lock_guard guard(device::lock());
+    if (!device::isEmbedded()) holdLockOverFork();
     device::keepRecord(folder);
     device::onUnsupported = refuseUnsupported;
     checks::recordWriters();
@@ -60,6 +71,13 @@ int ascsim_recover() {
         deviceState(stream->context->device).kernelFailed = false;
     }
     return code;
+}
+
+void ascsim_fail_at_exit(int status) {
+    static int failure;
+    failure = status;
+    // The C library goes on with the remaining handlers, and takes the later status.
+    on_exit([](int given, void*) { (given & 0xff) == 0 ? std::exit(failure) : void(); }, nullptr);
 }
 
 void ascsim_set_timing(bool predicts, bool describes) {

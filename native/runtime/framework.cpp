@@ -17,6 +17,8 @@ namespace {
 // Released storage is freed once this many later ones are, or sooner if it is large, but for the very latest.
 constexpr size_t mostLingering = 32, fewestLingering = 4;
 constexpr uint64_t mostLingeringBytes = uint64_t{128} << 20;
+// Beyond this even the latest large ones make way for new large storage, as a device's allocator would reuse them.
+constexpr uint64_t mostBytesBesideLarge = uint64_t{1} << 30;
 // A tensor with more runs is taken as all that it spans.
 constexpr int64_t mostRuns = 1 << 16;
 constexpr size_t pooledStreams = 32;
@@ -44,6 +46,7 @@ void freeLingering(size_t index = 0) {
     const device::Allocation& allocation = *lingering[index];
     lingering.erase(lingering.begin() + index);
     lingeringBytes -= allocation.bytes;
+    deviceState(deviceOf(allocation.start)).bytesInUse += allocation.paddedBytes;  // For giveBack to take off.
     nextHostTask();
     giveBack({nullptr, "the allocator"}, {0, everythingSoFar()}, allocation);
 }
@@ -68,6 +71,7 @@ void release(const void* address) {
     if (deviceId < 0) return;
     const device::Allocation* allocation = lingering.emplace_back(device::allocationNear(address));
     usage[deviceId].bytes -= allocation->bytes;
+    deviceState(deviceId).bytesInUse -= allocation->paddedBytes;
     lingeringBytes += allocation->bytes;
     while (lingering.size() > (lingeringBytes > mostLingeringBytes ? fewestLingering : mostLingering)) freeLingering();
 }
@@ -181,6 +185,9 @@ void* ascsim_storage_allocate(int32_t deviceId, uint64_t bytes) {
         requireDevice(call, deviceId);
         if (bytes > mostLingeringBytes) {
             while (lingering.size() > fewestLingering) freeLingering();
+            for (size_t index = 0; index < lingering.size() && lingeringBytes > mostBytesBesideLarge;) {
+                lingering[index]->bytes > mostLingeringBytes ? freeLingering(index) : void(++index);
+            }
         }
         if (bytes == 0) return new Storage(nullptr, deviceId, 0);
         const device::Allocation& allocation = allocate(call, bytes, Use::Plain, deviceId);

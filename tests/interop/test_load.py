@@ -238,12 +238,27 @@ def test_an_error_that_the_device_would_not_report_raises_too(kernels):
     assert not out.any()
 
 
-def test_only_a_workspace_may_come_back_with_no_value(kernels):
+@pytest.mark.filterwarnings("ignore:warning")
+@pytest.mark.parametrize(
+    ("name", "rereads", "severities"),
+    [
+        ("out", False, ["error"]),
+        ("workspace_sizes", False, ["error"]),
+        ("out", True, ["warning"]),
+        ("workspace", False, ["warning"]),
+        ("workspace", True, []),
+    ],
+)
+def test_only_a_workspace_may_come_back_with_no_value(kernels, name, rereads, severities):
     out = np.ones(64, np.float32)
-    with pytest.raises(ascsim.KernelError, match="uninitialized-read"):
-        kernels.spill[1](out, None)
-    assert out.all()
-    assert kernels.spill[1](None, out).findings == []
+    try:
+        findings = kernels.spill[1](
+            **dict.fromkeys(["out", "workspace_sizes", "workspace"]) | {name: out}, rereads=rereads
+        ).findings
+    except ascsim.KernelError as error:
+        findings = error.findings
+        assert out.all()
+    assert [(each.rule, each.severity) for each in findings] == [("uninitialized-read", each) for each in severities]
 
 
 def test_what_is_unsupported_is_survived(kernels):

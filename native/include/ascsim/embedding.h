@@ -4,13 +4,15 @@
 #include "ascsim/abi.h"
 
 // From here on the record is kept for ascsim_take_record, a kernel that meets something unsupported or Ctrl-C stops
-// without ending the process, and leaks are not reported. `folder` is for files.
+// without ending the process, and leaks are not reported. `folder` is for files; a child of fork() names its own.
 ASCSIM_EXPORT void ascsim_embed(const char* folder);
 ASCSIM_EXPORT void ascsim_use_chip(const char* name);
 // The lines since the last call, or null. A fault that comes again after that is a new finding.
 ASCSIM_EXPORT const char* ascsim_take_record();
 // Drops the errors that streams hold for their next synchronisation, and returns one of them or 0.
 ASCSIM_EXPORT int ascsim_recover();
+// Makes the process end with this status, if it would have ended with 0.
+ASCSIM_EXPORT void ascsim_fail_at_exit(int status);
 // Whether to predict each launch's time, which events then give, and to record its details.
 ASCSIM_EXPORT void ascsim_set_timing(bool predicts, bool describes);
 
@@ -34,6 +36,7 @@ ASCSIM_EXPORT int32_t ascsim_device_of(const void* address);
 
 // A framework's memory, as a DLPack tensor of bytes. Null if there is not enough. Code that is written for a caching
 // allocator lets go of a workspace before its launch, so the memory lingers for a while after the tensor's end.
+// It no longer counts against the device's capacity.
 ASCSIM_EXPORT void* ascsim_storage_allocate(int32_t device, uint64_t bytes);
 ASCSIM_EXPORT void ascsim_storage_collect();
 // The bytes in use, and the most that there have been.
@@ -52,5 +55,11 @@ ASCSIM_EXPORT int ascsim_launch_entry(void (*entry)(), uint32_t blocks, int32_t 
 // Between these two, kernels have this time limit if it is not 0, and what they overwrite is kept if that is asked for.
 ASCSIM_EXPORT void ascsim_begin_launch(double limitSeconds, bool keeps);
 ASCSIM_EXPORT void ascsim_end_launch(bool restores);
+// Whether a kernel has written to this allocation since the ascsim_begin_launch that keeps.
+ASCSIM_EXPORT bool ascsim_is_overwritten(const void* address);
 // As JSON, [begin, end, place] for the ranges of these bytes that a kernel was the last to write.
 ASCSIM_EXPORT const char* ascsim_writers(const void* address, uint64_t bytes);
+// Whether a kernel has read what a kernel wrote in this allocation, as it does in a workspace.
+ASCSIM_EXPORT bool ascsim_is_reread(const void* address);
+// The allocation may be a workspace, so it is only a warning if bytes with no value go from it to the host.
+ASCSIM_EXPORT void ascsim_take_as_scratch(const void* address);

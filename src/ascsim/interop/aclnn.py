@@ -58,14 +58,15 @@ class Handles(ExitStack):
             return
         if port.presence == "Dynamic" and not isinstance(value, (list, tuple)):
             raise self._wrong(port.name, "a list of arrays", value)
-        for array in value if port.presence == "Dynamic" else [value]:
+        for number, array in enumerate(value if port.presence == "Dynamic" else [value]):
             is_array = isinstance(array, np.ndarray) or is_tensor(array)
             if not is_array or _number_of(dtype_name(array)) not in port.types:
                 raise self._wrong(
                     port.name, f"an array of {' or '.join(dict.fromkeys(map(dtype_of, port.types)))}", array
                 )
             slot = self._addresses.setdefault(id(array), bytearray(8))
-            self._staging.add(port.name, array, slot, 0, is_blank=is_blank)
+            name = f"{port.name}[{number}]" if port.presence == "Dynamic" else port.name
+            self._staging.add(name, array, slot, 0, is_blank=is_blank)
 
     def _create(self, kind: str, *arguments: Any, is_member: bool = False) -> c_void_p:
         create = getattr(lib, f"aclCreate{kind}")

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from ascsim.build import cache, errors
@@ -61,6 +62,11 @@ class Build:
     def names(self) -> list[str]:
         return list(self._exports)
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the code that was built, wherever its files lie."""
+        return cache.digest([line for line in self._text.split("\n") if line and not line.startswith("# ")])
+
     def is_template(self, name: str) -> bool:
         return name in self._exports and name not in self._entries
 
@@ -77,7 +83,7 @@ class Build:
         """Builds again, with the kernel's file inside one that names the kernel."""
         name = bare_name(spelling)
         export = self._exports.get(name, {})
-        if export.get("namespace") and spelling.startswith(name):
+        if export.get("namespace") and spelling.partition("<")[0].strip() == name:
             spelling = f"{export['namespace']}::{spelling}"
         pattern = re.compile(rf"__global__[^;{{}}]*\b{re.escape(name)}\s*\([^;{{}}]*\{{")
         holders = (self._source_of(unit.text) for unit in self._program.units if pattern.search(unit.text))

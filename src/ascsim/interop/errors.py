@@ -1,18 +1,23 @@
 """What Python raises for a result that is not clean."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from ascsim.diagnose.model import Finding, Result
 from ascsim.diagnose.text import TextRenderer
 
 
 class KernelError(RuntimeError):
-    """A finding is an error. `findings` has the errors first; `acl_error` is the code that the device would return."""
+    """A finding is an error. `findings` has the errors first; `acl_error` is the code that the device would return.
+
+    After a launch from Python, `outputs` has a copy of each argument that the kernel wrote, by its name.
+    """
 
     __module__ = "ascsim"
 
     def __init__(self, findings: Iterable[Finding], acl_error: int | None = None) -> None:
         self.findings = sorted(findings, key=lambda finding: finding.severity != "error")
+        self.outputs: dict[str, Any] = {}
         codes = (each.acl_error for each in self.findings if each.severity == "error" and each.acl_error)
         self.acl_error = acl_error or next(codes, None)
         super().__init__(self.findings, self.acl_error)
@@ -29,6 +34,10 @@ class BuildError(Exception):
     """The source does not compile. The message quotes it."""
 
     __module__ = "ascsim"
+
+
+def changed_since_load(source: object) -> RuntimeError:
+    return RuntimeError(f"{source} has changed since it was loaded, so a copy would run other code; load it again")
 
 
 def render(result: Result) -> str:

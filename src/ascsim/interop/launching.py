@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ascsim.diagnose.model import Finding, Result
-from ascsim.interop.errors import error_of
+from ascsim.diagnose.model import Result
+from ascsim.interop.errors import KernelError, error_of
 from ascsim.interop.memory import Staging
 from ascsim.interop.native import call_as, lib, recent_error
 from ascsim.interop.session import session, usual_chip
@@ -21,8 +21,8 @@ class Launching:
     device: int
     timeout: float
 
-    def run(self, name: str, start: Callable[[], int]) -> list[Finding]:
-        """`start` returns an ACL code once its kernels have ended. Returns the warnings."""
+    def run(self, name: str, start: Callable[[], int]) -> Result:
+        """`start` returns an ACL code once its kernels have ended. Returns the warnings, and what is suppressed."""
         if sys.stdout is not None:
             sys.stdout.flush()  # Kernels print through C.
         restores = True
@@ -32,26 +32,33 @@ class Launching:
             code = start()
             if code == 0:
                 self.staging.inspect(self.device)
-            findings = outcome(name, code)
+            result = outcome(name, code)
             self.staging.check_writes()
             restores = False
+        except KernelError as error:
+            error.outputs = self.staging.outputs()
+            raise
         finally:
             lib.ascsim_end_launch(restores)
             if restores:
                 lib.ascsim_recover()
         self.staging.copy_back(self.device)
-        return findings
+        return result
 
 
-def outcome(name: str, code: int) -> list[Finding]:
+def outcome(name: str, code: int) -> Result:
     """Raises for a call that has failed or has made an error finding."""
     message = recent_error() if code else ""
     result = session.take() or Result()
     if (error := error_of(result, code)) is not None:
         raise error
+    if code != 0 and (stops := [each for each in result.suppressed if each.severity == "error" and each.acl_error]):
+        stopped = KernelError(stops, code)
+        stopped.add_note("This finding is suppressed, but it stops the kernel, as it does on a device.")
+        raise stopped
     if code != 0:
         raise RuntimeError(f"{name} failed: {message}")
-    return result.findings
+    return result
 
 
 @contextmanager

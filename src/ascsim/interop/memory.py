@@ -96,11 +96,12 @@ def _groups(arguments: list[_Copied]) -> list[list[_Copied]]:
 class Staging:
     """One launch's memory. A contiguous `npu` tensor is used where it is; anything else is copied."""
 
-    def __init__(self, kernel: str) -> None:
+    def __init__(self, kernel: str, *, takes_workspace: bool) -> None:
+        self._takes_workspace = takes_workspace  # An operator's is not among its arguments.
         self.has_addresses = False  # Whether it is also given device memory by address.
         self._kernel = kernel
         self._copied: dict[object, _Copied] = {}
-        self._resident: list[Any] = []
+        self._resident: list[tuple[str, Any]] = []
         self._tensor_devices: dict[Any, str] = {}
         self._allocations: list[int] = []
 
@@ -123,7 +124,7 @@ class Staging:
             is_writable = not (value.is_conj() or value.is_neg())
             value = value if is_writable else value.resolve_conj().resolve_neg()
             if not value.is_cpu and value.is_contiguous():
-                self._resident.append(value)
+                self._resident.append((name, value))
                 return struct.pack_into("Q", into, offset, value.data_ptr())
             array = elements_of(value)
         if array.size != 0:
@@ -179,12 +180,46 @@ class Staging:
         words: list[int] = []
         for each in self._copied.values():
             each.written = writers.of_device_memory(each.address, each.array.nbytes)
-            # A program would not copy its workspace back, so that may well hold bytes with no value.
-            if (each.written or each.is_blank) and not each.is_on_device and "workspace" not in each.name.lower():
+            if (each.written or each.is_blank) and not each.is_on_device:
+                signs = self._signs_of_workspace(each)
+                if all(signs):
+                    continue
+                if any(signs):
+                    lib.ascsim_take_as_scratch(each.address)
                 words += [False, each.address, each.array.nbytes, 0]
         if words:
             call_as(f"the copy back from {self._kernel}")
             lib.ascsim_host_operator(device, struct.pack(f"{len(words)}q", *words), len(words))
+
+    def _signs_of_workspace(self, argument: _Copied) -> list[bool]:
+        """A program would not copy a workspace back, so that may well hold bytes with no value.
+
+        A kernel shows one by reading what it has written there. One that is left for the next kernel looks just like
+        an output, so the name that the vendor's signatures give it counts too. One sign alone leaves a warning.
+        """
+        return (
+            [lib.ascsim_is_reread(argument.address), argument.name == "workspace"] if self._takes_workspace else [False]
+        )
+
+    def outputs(self) -> dict[str, Any]:
+        """Copies on the host of the arguments that hold what a kernel has written, before any is put back."""
+        places = [(each.name, each.value, each.on_device) for each in self._copied.values() if each.address]
+        resident = (
+            each for each in self._resident if each[1].numel() and lib.ascsim_is_overwritten(each[1].data_ptr())
+        )
+        places += [(name, tensor, elements_of(tensor)) for name, tensor in resident]
+        outputs = {}
+        for name, value, memory in places:
+            if written := writers.of_device_memory(memory.ctypes.data, memory.nbytes):
+                if is_tensor(value):
+                    copy = sys.modules["torch"].empty(value.shape, dtype=value.dtype, device="cpu")
+                    array = elements_of(copy)
+                else:
+                    copy = array = np.empty(value.shape, value.dtype)
+                array[...] = memory
+                writers.note(copy, array, written)
+                outputs[name] = copy
+        return outputs
 
     def check_writes(self) -> None:
         """Raises ValueError if a result cannot be taken back."""
@@ -197,7 +232,7 @@ class Staging:
                     where = session.locate(place)
                     raise ValueError(f"{self._kernel}: argument `{each.name}` is read-only, and {where} writes to it")
             others = [(o.name, o.array) for o in copied if o is not each and (o.is_packed or each.is_packed)]
-            others += [("another", elements_of(tensor)) for tensor in self._resident]
+            others += [(name, elements_of(tensor)) for name, tensor in self._resident]
             for name, array in others:
                 if np.shares_memory(each.array, array):
                     raise ValueError(

@@ -5,12 +5,13 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Finding
 from ascsim.interop.arguments import Packer
 from ascsim.interop.building import Build, Entry, bare_name
+from ascsim.interop.errors import changed_since_load
 from ascsim.interop.launching import launching
 from ascsim.interop.memory import Staging
 from ascsim.interop.native import lib
@@ -66,11 +67,12 @@ def _define(name: str, value: object) -> str:
 
 @dataclass(frozen=True)
 class Launch:
-    """A launch that has ended without an error. `findings` has its warnings."""
+    """A launch that has ended without an error. `findings` has its warnings, and `suppressed` what was set aside."""
 
     kernel: str
     blocks: int
     findings: list[Finding]
+    suppressed: list[Finding]
 
 
 class Module:
@@ -79,12 +81,32 @@ class Module:
     def __init__(self, sources: list[Path], options: dict[str, Any], chip: Chip | None, timeout: float) -> None:
         self.__sources, self.__options, self.__chip, self.__timeout = sources, options, chip, timeout
         self.__builds: dict[Chip, Build] = {}
+        self.__expected: dict[str, str] = {}  # Of a copy: the original's fingerprints, by chip.
         self.__build()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Addresses mean nothing in another process, so a copy loads the same code again, from the cache."""
+        built = self.__expected | {chip.name: build.fingerprint for chip, build in self.__builds.items()}
+        return self.__sources, self.__options, self.__chip and self.__chip.name, self.__timeout, built
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        # It builds at its first use: a pool whose worker raises while it unpickles a task waits for ever.
+        self.__sources, self.__options, chip, self.__timeout, self.__expected = state
+        self.__chip, self.__builds = chip and find_chip(chip), {}
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
 
     def __build(self) -> Build:
         chip = self.__chip or usual_chip()
         if chip not in self.__builds:
-            self.__builds[chip] = Build(self.__sources, BuildOptions(chip=chip, **self.__options))
+            build = Build(self.__sources, BuildOptions(chip=chip, **self.__options))
+            if chip.name in self.__expected and self.__expected[chip.name] != build.fingerprint:
+                raise changed_since_load(self.__sources[0])
+            self.__builds[chip] = build
         return self.__builds[chip]
 
     def __lacks(self, name: str) -> str:
@@ -97,7 +119,7 @@ class Module:
         build = self.__build()
         if name not in build.names and not build.mentions(name):
             raise AttributeError(self.__lacks(name))
-        return Kernel(name, self.__launch)
+        return Kernel(name, self)
 
     def __getitem__(self, spelling: str) -> "Kernel":
         if not isinstance(spelling, str):
@@ -107,7 +129,7 @@ class Module:
             raise KeyError(self.__lacks(bare_name(spelling)))
         if not build.is_template(spelling):
             build.entry(spelling)
-        return Kernel(spelling, self.__launch)
+        return Kernel(spelling, self)
 
     def __dir__(self) -> list[str]:
         return self.__build().names
@@ -115,40 +137,39 @@ class Module:
     def __repr__(self) -> str:
         return f"<kernels of {self.__sources[0].name}: {', '.join(self.__build().names)}>"
 
-    def __launch(self, name: str, blocks: int, values: tuple[Any, ...], named: dict[str, Any]) -> Launch:
+    def __launch__(self, name: str, blocks: int, values: tuple[Any, ...], named: dict[str, Any]) -> Launch:
         build = self.__build()
         if build.is_template(name):
             raise TypeError(f'{name} is a template; name an instance, as in module["{name}<float>"]')
-        entry, staging = build.entry(name), Staging(name)
+        entry, staging = build.entry(name), Staging(name, takes_workspace=True)
         packed = _pack(name, entry, values, named, staging)
         with launching(staging, self.__chip or usual_chip(), self.__timeout) as launch:
             staging.copy_in(launch.device)
-            findings = launch.run(
+            result = launch.run(
                 name, lambda: lib.ascsim_launch_entry(entry.address, blocks, launch.device, bytes(packed))
             )
-        return Launch(name, blocks, [*build.warnings, *findings])
+        return Launch(name, blocks, [*build.warnings, *result.findings], result.suppressed)
 
 
 class Kernel:
     """`kernel[blocks](arguments...)` launches it."""
 
-    def __init__(self, name: str, launch: Any, blocks: int | None = None) -> None:
-        self._name, self._launch, self._blocks = name, launch, blocks
+    def __init__(self, name: str, module: Module, blocks: int | None = None) -> None:
+        self._name, self._module, self._blocks = name, module, blocks
 
     def __getitem__(self, blocks: int) -> "Kernel":
         if isinstance(blocks, bool) or not hasattr(blocks, "__index__"):
             raise TypeError(f"{self._name}: the number of blocks is an integer, not {blocks!r}")
         if not 1 <= blocks <= MOST_BLOCKS:
             raise ValueError(f"{self._name}: the number of blocks is from 1 to {MOST_BLOCKS}, not {blocks}")
-        return Kernel(self._name, self._launch, operator.index(blocks))
+        return Kernel(self._name, self._module, operator.index(blocks))
 
     def __call__(self, /, *values: Any, **named: Any) -> Launch:
         if self._blocks is None:
             raise TypeError(
                 f"{self._name}: give the number of blocks first, as in module.{bare_name(self._name)}[8](...)"
             )
-        launch: Launch = self._launch(self._name, self._blocks, values, named)
-        return launch
+        return self._module.__launch__(self._name, self._blocks, values, named)
 
     def __repr__(self) -> str:
         return f"<kernel {self._name}{'' if self._blocks is None else [self._blocks]}>"

@@ -22,6 +22,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "ascsim_use_chip": (None, c_char_p),
     "ascsim_take_record": (c_char_p,),
     "ascsim_recover": (c_int,),
+    "ascsim_fail_at_exit": (None, c_int),
     "ascsim_set_timing": (None, c_bool, c_bool),
     "ascsim_place": (c_void_p, c_char_p, c_uint32, c_char_p),
     "ascsim_call_from": (None, c_void_p),
@@ -42,6 +43,9 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "ascsim_begin_launch": (None, c_double, c_bool),
     "ascsim_end_launch": (None, c_bool),
     "ascsim_writers": (c_char_p, c_void_p, c_uint64),
+    "ascsim_is_overwritten": (c_bool, c_void_p),
+    "ascsim_is_reread": (c_bool, c_void_p),
+    "ascsim_take_as_scratch": (None, c_void_p),
     "aclGetRecentErrMsg": (c_char_p,),
     "aclrtMalloc": (c_int, c_void_p, c_size_t, c_int),
     "aclrtFree": (c_int, c_void_p),
@@ -52,19 +56,23 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
-def _open(folder: Path) -> Any:
+def _open() -> Any:
     opened = ctypes.CDLL(str(library()))
     for name, (result, *parameters) in _PROTOTYPES.items():
         function = getattr(opened, name)
         function.restype, function.argtypes = result, parameters
-    owner = os.getpid()
-    atexit.register(lambda: shutil.rmtree(folder, ignore_errors=True) if os.getpid() == owner else None)
-    opened.ascsim_embed(os.fsencode(folder))
+    atexit.register(lambda: shutil.rmtree(folder(), ignore_errors=True))
+    opened.ascsim_embed(os.fsencode(folder()))
     return opened
 
 
-FOLDER = Path(tempfile.mkdtemp(prefix="ascsim-"))
-lib = _open(FOLDER)
+def folder() -> Path:
+    """For this process's files. A forked child's lies in the first process's, which outlasts most."""
+    return _FIRST_FOLDER if os.getpid() == _FIRST_PROCESS else _FIRST_FOLDER / str(os.getpid())
+
+
+_FIRST_FOLDER, _FIRST_PROCESS = Path(tempfile.mkdtemp(prefix="ascsim-")), os.getpid()
+lib = _open()
 
 
 def recent_error() -> str:

@@ -7,16 +7,17 @@ from contextlib import ExitStack
 from ctypes import byref, c_bool, c_char_p, c_double, c_int32, c_int64, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from ascsim.build import errors
+from ascsim.build import cache, errors
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
 from ascsim.interop.aclnn import Handles, dtype_of
 from ascsim.interop.building import accept
+from ascsim.interop.errors import changed_since_load
 from ascsim.interop.launching import Launching, launching, outcome
 from ascsim.interop.memory import Staging, is_tensor
 from ascsim.interop.native import Call, call_as, lib, named_call
@@ -25,7 +26,7 @@ from ascsim.operators.definition import Attribute, Definition, Port, snake_case
 from ascsim.operators.folders import project_of
 from ascsim.operators.package import Package, build_package
 from ascsim.run.sources import failed_build, refused
-from ascsim.spec.chips import Chip
+from ascsim.spec.chips import Chip, find_chip
 
 __tracebackhide__ = True
 
@@ -53,6 +54,7 @@ lib.ascsim_execute_operator.argtypes = (Call, c_void_p, c_uint64, c_void_p, c_vo
 class _Loaded:
     package: Package
     table: int
+    fingerprint: str
 
 
 class Project:
@@ -61,7 +63,23 @@ class Project:
     def __init__(self, folders: list[Path], options: dict[str, Any], chip: Chip | None, timeout: float) -> None:
         self.__folders, self.__options, self.__chip, self.__timeout = folders, options, chip, timeout
         self.__loaded: dict[Chip, _Loaded] = {}
+        self.__expected: dict[str, str] = {}  # Of a copy: the original's fingerprints, by chip.
         self.__load()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """As for a Module, a copy loads the same code again at its first use."""
+        built = self.__expected | {chip.name: loaded.fingerprint for chip, loaded in self.__loaded.items()}
+        return self.__folders, self.__options, self.__chip and self.__chip.name, self.__timeout, built
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.__folders, self.__options, chip, self.__timeout, self.__expected = state
+        self.__chip, self.__loaded = chip and find_chip(chip), {}
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
 
     def __load(self) -> _Loaded:
         chip = self.__chip or usual_chip()
@@ -75,23 +93,23 @@ class Project:
             except errors.BuildError as error:
                 result = failed_build(error, Names())
             accept(result)
-            self.__loaded[chip] = _Loaded(
-                package, ctypes.addressof(c_int32.in_dll(ctypes.CDLL(str(path)), "ascsim_package"))
-            )
+            # The library holds the host's code and the kernels' sources.
+            fingerprint = cache.digest(path.read_bytes())
+            if self.__expected.get(chip.name, fingerprint) != fingerprint:
+                raise changed_since_load(self.__folders[0])
+            table = ctypes.addressof(c_int32.in_dll(ctypes.CDLL(str(path)), "ascsim_package"))
+            self.__loaded[chip] = _Loaded(package, table, fingerprint)
         return self.__loaded[chip]
 
     def __getitem__(self, name: str) -> Any:
         known = next((each for each in dir(self) if name in (each, snake_case(each))), None)
         if known is None:
             raise KeyError(f"{self.__folders[0].name} has no operator {name}; it has {', '.join(dir(self))}")
+        return Operator(self, known, _signature(self.__load().package.operators[known]))
 
-        def call(*values: Any, **named: Any) -> Any:
-            loaded = self.__load()
-            return _Invocation(loaded, loaded.package.operators[known], values, named).run(self.__timeout)
-
-        call.__name__ = call.__qualname__ = known
-        call.__doc__ = _signature(self.__load().package.operators[known])
-        return call
+    def __invoke__(self, name: str, values: Sequence[Any], named: dict[str, Any]) -> Any:
+        loaded = self.__load()
+        return _Invocation(loaded, loaded.package.operators[name], values, named).run(self.__timeout)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -106,6 +124,17 @@ class Project:
 
     def __repr__(self) -> str:
         return f"<operators of {self.__folders[0].name}: {', '.join(dir(self))}>"
+
+
+class Operator:
+    def __init__(self, project: Project, name: str, signature: str) -> None:
+        self._project, self.__name__, self.__qualname__, self.__doc__ = project, name, name, signature
+
+    def __call__(self, /, *values: Any, **named: Any) -> Any:
+        return self._project.__invoke__(self.__name__, values, named)
+
+    def __repr__(self) -> str:
+        return f"<operator {self.__doc__}>"
 
 
 def _parameters(definition: Definition) -> list[Port | Attribute]:
@@ -141,7 +170,7 @@ class _Invocation:
         required += [port.name for port in definition.outputs if port.presence == "Dynamic"]
         if missing := [name for name in required if self._given.get(name) is None]:
             raise TypeError(f"{_signature(definition)}: `{missing[0]}` is missing")
-        self._staging = Staging(self._name)
+        self._staging = Staging(self._name, takes_workspace=False)
         self._handles = Handles(self._name, self._staging)
 
     def run(self, timeout: float) -> Any:

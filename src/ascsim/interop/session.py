@@ -3,12 +3,12 @@
 A launch from C++ cannot raise. Its errors wait here until Python next looks at the device's memory, or waits for it.
 """
 
-import atexit
+import contextlib
 import os
 import re
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, lru_cache
 
@@ -20,7 +20,8 @@ from ascsim.diagnose.sources import Names
 from ascsim.diagnose.suppress import suppress
 from ascsim.diagnose.symbols import Place, Symbols
 from ascsim.interop.errors import error_of
-from ascsim.interop.native import FOLDER, lib, recent_error
+from ascsim.interop.lifetime import attend
+from ascsim.interop.native import folder, lib, recent_error
 from ascsim.spec.chips import Chip, default_chip, find_chip
 
 __tracebackhide__ = True
@@ -52,6 +53,7 @@ class _Session:
         self.warned: dict[tuple[str, Location], Finding] = {}
         self.unraised = Result()
         self.timings: list[tuple[Chip, str, Entry]] | None = None  # While a profile is open.
+        self.caches: list[Callable[[], None]] = [_resolve.cache_clear]  # Each forgets places in the code.
         self._printed = 0
         self._timers = 0
         self._modules: list[Entry] = []
@@ -128,10 +130,31 @@ class _Session:
             print_findings(self.unraised.findings[self._printed :])
         self._printed = len(self.unraised.findings)
 
-    def end(self) -> None:
+    def before_fork(self) -> None:
+        """Waits for another thread's launch, which the child could not finish."""
+        self.lock.acquire()
+
+    def after_fork(self, *, in_child: bool) -> None:
+        """The child has a copy of the device, and a record of its own. What was found before is the parent's."""
+        self.lock.release()
+        if in_child:
+            with contextlib.suppress(OSError):
+                folder().mkdir(exist_ok=True)
+            lib.ascsim_embed(os.fsencode(folder()))
+            lib.ascsim_take_record()
+            lib.ascsim_recover()
+            self.unraised, self._printed, self._modules = Result(), 0, []
+            for forget in self.caches:
+                forget()
+
+    def end(self) -> int:
+        """Prints what nothing has raised, and returns the exit status that it calls for."""
         self.poll()
+        left, printed = self.unraised, self._printed
+        self.unraised, self._printed = Result(), 0
         if not _has_reader():
-            print_result(self.unraised, shown=self.unraised.findings[self._printed :])
+            print_result(left, shown=left.findings[printed:])
+        return 0 if error_of(left) is None else left.status.exit_status
 
 
 def _renumbered(lines: list[str]) -> tuple[str, ...]:
@@ -148,8 +171,8 @@ def _renumbered(lines: list[str]) -> tuple[str, ...]:
 def _add_compilers_results(result: Result) -> None:
     """An operator's variant is compiled at its first call, by another process."""
     built = Result()
-    take_over(built, FOLDER, Names())
-    for path in FOLDER.glob("*.result"):
+    take_over(built, folder(), Names())
+    for path in folder().glob("*.result"):
         path.unlink()
     hand_over(built)
     result.findings[:0] = built.findings
@@ -173,4 +196,4 @@ def _resolve(lines: tuple[str, ...], _folder: str) -> Result:
 
 
 session = _Session()
-atexit.register(session.end)
+attend(session)

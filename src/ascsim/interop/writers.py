@@ -37,6 +37,7 @@ class _Copy:
 
 
 _copies: deque[_Copy] = deque(maxlen=64)
+session.caches.append(_copies.clear)
 
 
 def of_device_memory(address: int, size: int) -> Ranges:

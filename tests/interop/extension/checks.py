@@ -39,6 +39,11 @@ class Checks(TestCase):
         with self.assertRaisesRegex(RuntimeError, "error code is 161002"):
             probe.call(custom, "aclnnAddHalf", x.float().npu(), y.float().npu())
 
+    def test_pytorchs_own_guards_choose_the_device_and_the_stream(self):
+        self.assertEqual(probe.guarded(torch.ones(1, device="npu:1")), (1, True))
+        self.assertEqual(torch.npu.current_device(), 0)
+        self.assertTrue(torch.npu.current_stream(1) == torch.npu.default_stream(1))
+
     def test_streams_and_events_are_pythons(self):
         x = torch.ones(4096).npu()
         start, end = torch.npu.Event(True), torch.npu.Event(True)

@@ -59,5 +59,11 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) {
     module.def("add", add, pybind11::call_guard<pybind11::gil_scoped_release>());
     module.def("call", call);
     module.def("stream", [] { return c10_npu::getCurrentNPUStream().id(); });
+    module.def("guarded", [](const at::Tensor& x) {
+        const c10::DeviceGuard device(x.device());
+        const c10_npu::NPUStream side = c10_npu::getNPUStreamFromPool();
+        const c10::StreamGuard stream(side);
+        return std::pair(int{c10_npu::current_device()}, c10_npu::getCurrentNPUStream() == side);
+    });
     module.def("compile", [](const at::Tensor& x) { OpCommand().Name("Abs").Input(x).Output(x).Run(); });
 }

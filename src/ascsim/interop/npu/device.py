@@ -10,7 +10,6 @@ import torch
 
 from ascsim.interop.native import lib
 from ascsim.interop.npu import autocast as amp
-from ascsim.interop.npu.spelling import respell_devices
 from ascsim.interop.npu.streams import (
     Event,
     Stream,
@@ -59,10 +58,7 @@ def current_device() -> int:
 def set_device(device: Any) -> None:
     if isinstance(device, int) and device < 0:
         return
-    index = index_of(device)
-    lib.ascsim_exchange_device(index)
-    if index != 0:
-        respell_devices()
+    lib.ascsim_exchange_device(index_of(device))
 
 
 @contextmanager

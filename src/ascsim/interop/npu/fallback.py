@@ -117,7 +117,8 @@ class _Call:
                 return tensor
         if value.layout != torch.strided or value.is_quantized:
             raise NotImplementedError(f"{self.facts.name}: ascsim's npu device has no sparse or quantised tensors")
-        result = like(torch.empty_like(value, device="meta"), index_of(self.index))
+        # As torch_npu's operators do, whatever the layout of their inputs.
+        result = like(torch.empty(value.shape, dtype=value.dtype, device="meta"), index_of(self.index))
         alias(result).copy_(value)
         self.writes += words_of(result, writes=True)
         return result

@@ -8,6 +8,7 @@ import torch
 from ascsim.interop import writers
 from ascsim.interop.memory import announce, elements_of, words_of
 from ascsim.interop.native import DEVICE_TO_DEVICE, lib
+from ascsim.interop.npu import layouts
 from ascsim.interop.npu.fallback import compute
 from ascsim.interop.npu.streams import call_on, finish_current_stream
 from ascsim.interop.npu.tensors import CPU_KEYS, Tensor, alias, allocate, aten, index_of, like, place, resize
@@ -71,11 +72,6 @@ def _copy_from(source: Tensor, target: Tensor, non_blocking: bool = False) -> Te
     return target
 
 
-def _to_copy(tensor: Tensor, **named: Any) -> Tensor:
-    # Otherwise PyTorch asks for pinned memory, which only a device written in C++ can give.
-    return aten._to_copy.default.redispatch(CPU_KEYS, tensor, **named | {"non_blocking": False})
-
-
 def _scalar(tensor: Tensor) -> Any:
     value = compute(aten._local_scalar_dense.default, torch.Tensor.item, (tensor,), {})
     finish_current_stream(tensor.device.index)
@@ -127,13 +123,17 @@ ON_DEVICE: dict[str, Callable[..., Any]] = {
     "empty.memory_format": _empty,
     "empty_strided": _empty_strided,
     "_copy_from": _copy_from,
-    "_to_copy": _to_copy,
+    "_to_copy": layouts.to_copy,
+    "empty_like": layouts.empty_like,
+    "clone": layouts.clone,
     "_local_scalar_dense": _scalar,
     "resize_": resize,
     "set_": lambda tensor: place(tensor, allocate(0, tensor.device.index).untyped_storage(), 0, [0]),
     "set_.source_Storage": lambda tensor, storage: place(tensor, storage, 0, [storage.nbytes() // tensor.itemsize]),
     "set_.source_Storage_storage_offset": place,
     "set_.source_Tensor": _set_tensor,
+    # Memory is not reused while any stream could need it, so there is nothing to record.
+    "record_stream": lambda tensor, stream: None,
     "is_set_to": _is_set_to,
     "convolution_overrideable": _convolution,
     "convolution_backward_overrideable": _convolution_backward,

@@ -1,14 +1,16 @@
 """Tells PyTorch of the device."""
 
+import operator
 import sys
+from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
 import torch
+from torch.multiprocessing.reductions import reduce_storage
 from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
 
-from ascsim.interop.npu import autocast, device, operators
+from ascsim.interop.npu import autocast, device, guard, layouts, operators
 from ascsim.interop.npu.fallback import fallback
-from ascsim.interop.npu.streams import Stream
 from ascsim.interop.npu.tensors import allocate, index_of, resize_storage
 
 # What a library has registered goes when it does.
@@ -16,12 +18,15 @@ _libraries: list[Any] = []
 
 
 def register() -> None:
-    _setup_privateuseone_for_python_backend("npu", backend_module=device)
+    library = guard.build_guard()
+    _setup_privateuseone_for_python_backend("npu", backend_module=device, device_guard=guard.PythonGuard())
+    guard.register_guard(library)
     sys.modules["torch.npu.amp"] = autocast
     aten, every = torch.library.Library("aten", "IMPL"), torch.library.Library("_", "IMPL")
     _libraries.extend((aten, every))
     for key, kernels in (
         ("PrivateUse1", operators.ON_DEVICE.items()),
+        ("PrivateUse1", list(layouts.structured_operators())),
         ("AutogradPrivateUse1", operators.COMPOSITE.items()),
         ("PrivateUse1", operators.COMPOSITE.items()),
         ("AutocastPrivateUse1", autocast.kernels()),
@@ -35,7 +40,8 @@ def register() -> None:
     every.fallback(fallback, "PrivateUse1")
     every.fallback(torch.library.fallthrough_kernel, "AutocastPrivateUse1")
     _patch_storage()
-    _patch_streams()
+    ForkingPickler.register(torch.UntypedStorage, _send_storage)
+    _patch_accelerator()
 
 
 def _is_npu(where: Any) -> bool:
@@ -59,10 +65,33 @@ def _patch_storage() -> None:
     storage.new = lambda self: storage(device=self.device)
 
 
-def _patch_streams() -> None:
-    torch.accelerator.synchronize = device.synchronize
-    record_stream = torch.Tensor.record_stream
-    # Memory is not reused while any stream could need it, so there is nothing to record.
-    torch.Tensor.record_stream = lambda self, stream: (
-        None if isinstance(stream, Stream) else record_stream(self, stream)
-    )
+def _send_storage(storage: Any) -> Any:
+    """Each process has a device of its own, so multiprocessing sends a copy where it would share the CPU's memory."""
+    if storage.device.type != "npu":
+        return reduce_storage(storage)
+    return operator.methodcaller("to", device=storage.device), (storage.cpu(),)
+
+
+def _patch_accelerator() -> None:
+    """These would ask the allocator. torch.accelerator's functions are made of them."""
+
+    def statistics(index: int) -> dict[str, Any]:
+        held = {"all": {"current": device.memory_allocated(index), "peak": device.max_memory_allocated(index)}}
+        return {"allocated_bytes": held, "reserved_bytes": held}
+
+    def unsupported(name: str) -> Any:
+        def refuse(*_: Any) -> None:
+            raise NotImplementedError(f"ascsim does not implement torch.accelerator.{name}")
+
+        return refuse
+
+    for name, function in {
+        "isAllocatorInitialized": lambda: True,
+        "emptyCache": device.empty_cache,
+        "getDeviceStats": statistics,
+        "resetPeakStats": device.reset_peak_memory_stats,
+        "getMemoryInfo": device.mem_get_info,
+        "resetAccumulatedStats": unsupported("reset_accumulated_memory_stats"),
+        "emptyHostCache": unsupported("empty_host_cache"),
+    }.items():
+        setattr(torch._C, f"_accelerator_{name}", function)

@@ -1,12 +1,10 @@
-"""Gives a device that has no number the current one's. PyTorch's guard for a device in Python would always say 0."""
+"""Lets a script call the device by another name, such as "cuda"."""
 
 import threading
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
-
-from ascsim.interop.native import lib
 
 # The names of the device.
 TYPES = {"npu"}
@@ -15,9 +13,9 @@ _thread = threading.local()
 
 def _respelt(value: Any) -> Any:
     if isinstance(value, (str, torch.device)):
-        name, _, number = str(value).partition(":")
+        name, colon, number = str(value).partition(":")
         if name in TYPES:
-            return f"npu:{number or lib.ascsim_current_device()}"
+            return f"npu{colon}{number}"
     return value
 
 

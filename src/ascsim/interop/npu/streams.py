@@ -16,6 +16,7 @@ from ascsim.interop.session import session
 __tracebackhide__ = True
 
 _EVENT_SYNC, _EVENT_TIME_LINE = 1, 8
+_NPU = int(torch._C._autograd.DeviceType.PrivateUse1)
 
 
 def call_on(index: int, name: str, *arguments: Any) -> None:
@@ -33,15 +34,20 @@ def finish_current_stream(index: int) -> None:
     call_on(index, "aclrtSynchronizeStream", lib.ascsim_current_stream(index))
 
 
-class Stream:
+class Stream(torch.Stream):  # type: ignore[misc]
     """`npu_stream` is its aclrtStream. A priority changes nothing, since tasks run as soon as they can."""
 
-    def __init__(self, device: Any = None, priority: int = 0, *, _handle: int = 0) -> None:
-        self.device_index = index_of(device)
-        self.device = torch.device("npu", self.device_index)
-        self.priority = priority
-        self.npu_stream = _handle or lib.ascsim_pooled_stream(self.device_index)
-        self._entered: list[Any] = []
+    def __new__(cls, device: Any = None, priority: int = 0, **identity: int) -> Self:
+        if not identity:
+            index = index_of(device)
+            identity = {"stream_id": lib.ascsim_pooled_stream(index), "device_index": index, "device_type": _NPU}
+        made: Self = super().__new__(cls, **identity)
+        made.priority = priority
+        return made
+
+    @property
+    def npu_stream(self) -> int:
+        return int(self.stream_id or lib.ascsim_default_stream(self.device_index))
 
     @property
     def _as_parameter_(self) -> c_void_p:
@@ -55,51 +61,39 @@ class Stream:
         call_on(self.device_index, "aclrtStreamQuery", self, byref(status))
         return status.value == 0
 
-    def record_event(self, event: "Event | None" = None) -> "Event":
+    def record_event(self, event: Any = None) -> Any:
         event = event or Event()
         event.record(self)
         return event
-
-    def wait_event(self, event: "Event") -> None:
-        event.wait(self)
-
-    def wait_stream(self, stream: "Stream") -> None:
-        self.wait_event(stream.record_event())
-
-    def __enter__(self) -> Self:
-        self._entered.append(stream(self))
-        self._entered[-1].__enter__()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._entered.pop().__exit__(None, None, None)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Stream) and other.npu_stream == self.npu_stream
-
-    def __hash__(self) -> int:
-        return hash(self.npu_stream)
 
     def __repr__(self) -> str:
         return f"<torch.npu.Stream device={self.device} npu_stream={self.npu_stream:#x}>"
 
 
+def stream_with_id(index: int, stream_id: int) -> Stream:
+    """The default stream's id is 0, as PyTorch expects. Any other's is its handle."""
+    return Stream(stream_id=stream_id, device_index=index, device_type=_NPU)
+
+
 def current_stream(device: Any = None) -> Stream:
-    return Stream(device, _handle=lib.ascsim_current_stream(index_of(device)))
+    index = index_of(device)
+    handle = lib.ascsim_current_stream(index)
+    return stream_with_id(index, 0 if handle == lib.ascsim_default_stream(index) else handle)
 
 
 def default_stream(device: Any = None) -> Stream:
-    return Stream(device, _handle=lib.ascsim_default_stream(index_of(device)))
+    return stream_with_id(index_of(device), 0)
 
 
-def set_stream(stream: Stream | None) -> None:
+def set_stream(stream: Any) -> None:
     if stream is not None:
-        lib.ascsim_exchange_device(stream.device_index)
-        lib.ascsim_set_current_stream(stream.device_index, stream.npu_stream)
+        index = index_of(stream.device)
+        lib.ascsim_exchange_device(index)
+        lib.ascsim_set_current_stream(index, stream.stream_id or None)
 
 
 @contextmanager
-def stream(stream: Stream | None) -> Iterator[None]:
+def stream(stream: Any) -> Iterator[None]:
     previous = [current_stream(stream.device), current_stream()] if stream else []
     set_stream(stream)
     try:
@@ -109,50 +103,59 @@ def stream(stream: Stream | None) -> Iterator[None]:
             set_stream(each)
 
 
-class Event:
+class Event(torch.Event):  # type: ignore[misc]
     """The time between two is the predicted time of the kernels between them. Built-in operators take none."""
 
-    def __init__(self, enable_timing: bool = False, blocking: bool = False, interprocess: bool = False) -> None:
+    def __new__(cls, enable_timing: bool = False, blocking: bool = False, interprocess: bool = False) -> Self:
         if interprocess:
             raise NotImplementedError("ascsim's npu device has no events between processes")
-        self._is_timed = enable_timing
+        made: Self = super().__new__(cls, "npu", enable_timing=enable_timing, blocking=blocking)
+        return made
+
+    def elapsed_time(self, end_event: Any) -> float:
+        """In milliseconds."""
+        # PyTorch's own takes no subclass.
+        if not (self.event_id and end_event.event_id):
+            raise RuntimeError("Both events must be recorded before calculating elapsed time.")
+        return events[self.event_id].milliseconds_until(events[end_event.event_id])
+
+
+class RuntimeEvent:
+    """What stands behind any of PyTorch's events, from when it is first recorded."""
+
+    def __init__(self, *, is_timed: bool) -> None:
         self._handle = c_void_p()
-        self.device: Any = None
-        if enable_timing:
+        self._index = 0
+        self._is_timed = is_timed
+        if is_timed:
             session.count_timers(1)
             weakref.finalize(self, session.count_timers, -1).atexit = False
 
-    def record(self, stream: Stream | None = None) -> None:
-        stream = stream or current_stream()
+    def record(self, stream: Stream) -> None:
         if not self._handle:
-            call_on(
-                stream.device_index, "aclrtCreateEventExWithFlag", byref(self._handle), _EVENT_SYNC | _EVENT_TIME_LINE
-            )
+            self._index = stream.device_index
+            call_on(self._index, "aclrtCreateEventExWithFlag", byref(self._handle), _EVENT_SYNC | _EVENT_TIME_LINE)
             weakref.finalize(self, lib.aclrtDestroyEvent, self._handle).atexit = False
-            self.device = stream.device
-        call_on(stream.device_index, "aclrtRecordEvent", self._handle, stream)
+        call_on(self._index, "aclrtRecordEvent", self._handle, stream)
 
-    def wait(self, stream: Stream | None = None) -> None:
-        stream = stream or current_stream()
-        if self._handle:
-            call_on(stream.device_index, "aclrtStreamWaitEvent", stream, self._handle)
+    def wait(self, stream: Stream) -> None:
+        call_on(stream.device_index, "aclrtStreamWaitEvent", stream, self._handle)
 
     def synchronize(self) -> None:
-        if self._handle:
-            call_on(self.device.index, "aclrtSynchronizeEvent", self._handle)
+        call_on(self._index, "aclrtSynchronizeEvent", self._handle)
 
     def query(self) -> bool:
-        status = ctypes.c_int(1)
-        if self._handle:
-            call_on(self.device.index, "aclrtQueryEventStatus", self._handle, byref(status))
+        status = ctypes.c_int()
+        call_on(self._index, "aclrtQueryEventStatus", self._handle, byref(status))
         return status.value == 1
 
-    def elapsed_time(self, end_event: "Event") -> float:
-        """In milliseconds."""
-        if not (self._is_timed and end_event._is_timed):
+    def milliseconds_until(self, end: "RuntimeEvent") -> float:
+        if not (self._is_timed and end._is_timed):
             raise RuntimeError("Both events must be created with enable_timing=True to calculate elapsed time.")
-        if not (self._handle and end_event._handle):
-            raise RuntimeError("Both events must be recorded before calculating elapsed time.")
         milliseconds = ctypes.c_float()
-        call_on(self.device.index, "aclrtEventElapsedTime", byref(milliseconds), self._handle, end_event._handle)
+        call_on(self._index, "aclrtEventElapsedTime", byref(milliseconds), self._handle, end._handle)
         return milliseconds.value
+
+
+# By the `event_id` of PyTorch's.
+events: dict[int, RuntimeEvent] = {}

@@ -53,6 +53,7 @@ public:
         : device(stream.device_index()), original(getCurrentNPUStream(stream.device_index())) {
         setCurrentNPUStream(stream);
     }
+    explicit NPUStreamGuard(c10::Stream stream) : NPUStreamGuard(NPUStream(stream)) {}
     ~NPUStreamGuard() { setCurrentNPUStream(original); }
 
     NPUStream original_stream() const { return original; }

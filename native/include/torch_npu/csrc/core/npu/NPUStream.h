@@ -2,6 +2,7 @@
 #pragma once
 
 #include <c10/core/DeviceGuard.h>
+#include <c10/core/StreamGuard.h>
 
 #include "torch_npu/csrc/core/npu/NPUFunctions.h"
 
@@ -13,13 +14,21 @@ public:
         TORCH_CHECK(stream != nullptr, "there is no device npu:", static_cast<int>(device));
     }
 
+    explicit NPUStream(c10::Stream stream)
+        : NPUStream(stream.device_index(), stream.id() == 0 ? ascsim_default_stream(stream.device_index())
+                                                            : reinterpret_cast<aclrtStream>(stream.id())) {
+        TORCH_CHECK(stream.device().is_privateuseone(), "expected a stream of an npu device, not ", stream);
+    }
+
     // There is no queue in front of the runtime here, so none to empty first.
     aclrtStream stream(bool /*emptiesQueue*/ = true) const { return handle; }
     operator aclrtStream() const { return handle; }
     c10::DeviceIndex device_index() const { return index; }
     c10::DeviceType device_type() const { return c10::DeviceType::PrivateUse1; }
     c10::Device device() const { return {device_type(), index}; }
-    int64_t id() const { return reinterpret_cast<int64_t>(handle); }
+    int64_t id() const { return handle == ascsim_default_stream(index) ? 0 : reinterpret_cast<int64_t>(handle); }
+    c10::Stream unwrap() const { return c10::Stream(c10::Stream::UNSAFE, device(), id()); }
+    operator c10::Stream() const { return unwrap(); }
     bool operator==(const NPUStream& other) const { return handle == other.handle; }
     bool operator!=(const NPUStream& other) const { return handle != other.handle; }
 
