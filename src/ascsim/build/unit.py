@@ -14,12 +14,12 @@ from typing import Any
 from ascsim.build import cache
 from ascsim.build.compiler import Compiler
 from ascsim.build.errors import BuildError, SourceError
-from ascsim.build.installation import is_users_file, native_dir
+from ascsim.build.installation import is_our_header, is_users_file, native_dir
 from ascsim.build.options import BuildOptions, workspace_parameter
 from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude, take_switches
 from ascsim.build.tokens import Tokens, files_entered
 
-_KERNEL_HEADERS = ("kernel_operator.h", "cpu_debug_launch.h", "ascsim/keywords.h")
+_KERNEL_HEADERS = ("/kernel_operator.h", "/cpu_debug_launch.h", "/ascsim/keywords.h")
 _MAY_BE_ASCEND_C = re.compile(r"__global__|aicore|<< ?<")
 _CUBE_KERNEL = re.compile(r"__mix__|__cube__|KERNEL_TYPE_(MIX_)?AIC|REGIST_MATMUL_OBJ")
 _TILING_API = re.compile(r'^#include ["<]tiling/tiling_api\.h', re.MULTILINE)
@@ -105,12 +105,8 @@ def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Un
 
 def _is_ascend_c(text: str, prelude: Prelude) -> bool:
     """Whether it includes the API, or has a device qualifier or a launch outside its strings."""
-    ours = {
-        os.path.normpath(top / name)
-        for top in (prelude.stand_ins, native_dir() / "include")
-        for name in _KERNEL_HEADERS
-    }
-    if not ours.isdisjoint(files_entered(text)):
+    named = (file for file in files_entered(text) if file.endswith(_KERNEL_HEADERS))
+    if any(Path(file).is_relative_to(os.path.normpath(prelude.stand_ins)) or is_our_header(file) for file in named):
         return True
     if not _MAY_BE_ASCEND_C.search(text):
         return False
