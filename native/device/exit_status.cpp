@@ -6,9 +6,11 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "ascsim/abi.h"
 #include "device/finding.h"
+#include "device/rebind.h"
 #include "device/record.h"
 
 namespace ascsim::device {
@@ -19,7 +21,6 @@ constexpr int errorStatus = 1;
 
 // A child of fork() answers only for what it finds itself.
 pid_t withCompilersError = 0, withBuildError = 0;
-// It stays 0 in a library that was opened with dlopen(), whose quick_exit() is not the one that the program calls.
 int quickStatus = 0;
 
 bool isSuccess(int status) { return (status & 0xff) == 0; }
@@ -56,13 +57,36 @@ __attribute__((destructor(101))) void judgeAtExit() {
         nullptr);
 }
 
+[[noreturn]] void leaveQuickly(int status) {
+    quickStatus = status;
+    reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "quick_exit"))(status);
+    __builtin_unreachable();
+}
+
+bool isInterposed() {
+    Dl_info called, ours;
+    return dladdr(dlsym(RTLD_DEFAULT, "_exit"), &called) != 0 && dladdr(&quickStatus, &ours) != 0 &&
+           called.dli_fbase == ours.dli_fbase;
+}
+
 [[maybe_unused]] const int judgesAtQuickExit = std::at_quick_exit([] {
     if (isSuccess(quickStatus) && printAndJudge()) leave(errorStatus);
 });
 
 }  // namespace
 
-void noteCompilersError() { withCompilersError = getpid(); }
+void watchExits() {
+    static bool isWatching = false;
+    if (isRecording() || isEmbedded() || std::exchange(isWatching, true) || isInterposed()) return;
+    rebind("_exit", reinterpret_cast<void*>(leaveAtOnce));
+    rebind("_Exit", reinterpret_cast<void*>(leaveAtOnce));
+    rebind("quick_exit", reinterpret_cast<void*>(leaveQuickly));
+}
+
+void noteCompilersError() {
+    withCompilersError = getpid();
+    watchExits();
+}
 
 }  // namespace ascsim::device
 
@@ -72,14 +96,11 @@ using namespace ascsim;
 ASCSIM_EXPORT void ascsim_built_with_errors(const char* result) {
     device::withBuildError = getpid();
     device::handOver(result);
+    device::watchExits();
 }
 
 ASCSIM_EXPORT void _exit(int status) { device::leaveAtOnce(status); }
 
 ASCSIM_EXPORT void _Exit(int status) noexcept { device::leaveAtOnce(status); }
 
-ASCSIM_EXPORT void quick_exit(int status) noexcept {
-    device::quickStatus = status;
-    reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "quick_exit"))(status);
-    __builtin_unreachable();
-}
+ASCSIM_EXPORT void quick_exit(int status) noexcept { device::leaveQuickly(status); }

@@ -3,6 +3,8 @@
 
 namespace ascsim::device {
 
+// Call it at an error. If this library was opened with dlopen(), it takes over the exits that skip every handler.
+void watchExits();
 // For an error that is in no record, because a compiler that this process started has printed it.
 void noteCompilersError();
 

@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "device/core.h"
+#include "device/exit_status.h"
 #include "device/finding.h"
 #include "device/reader.h"
 
@@ -269,7 +270,10 @@ bool printsOwnRecord() { return writer.printsItself && writer.process == getpid(
 
 bool printOwnRecord() { return printRecord(writer.directory, true); }
 
-void noteNewFinding() { writer.hasNews = true; }
+void noteNewFinding() {
+    writer.hasNews = true;
+    if (anyErrorFound()) watchExits();
+}
 
 void printNewFindings() {
     if (!printsOwnRecord() || !std::exchange(writer.hasNews, false)) return;

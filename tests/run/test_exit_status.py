@@ -116,11 +116,33 @@ def test_a_suppressed_error_does_not_fail_it(program, tmp_path, steps):
     assert not [*tmp_path.iterdir()]
 
 
-@pytest.mark.parametrize(("ending", "status"), [("", 1), ("raise SystemExit(7)", 7)])
+@pytest.mark.parametrize(
+    ("ending", "status"), [("", 1), ("raise SystemExit(7)", 7), ("os._exit(0)", 1), ("os._exit(7)", 7)]
+)
 def test_a_library_that_is_opened_later(build, ending, status):
-    script = f"import ctypes, sys; library = ctypes.CDLL(sys.argv[1]); library.start(); library.race(); {ending}"
+    script = f"import ctypes, os, sys; library = ctypes.CDLL(sys.argv[1]); library.start(); library.race(); {ending}"
     done = start(sys.executable, "-c", script, build(SOURCE, shared=True).path)
     assert done.returncode == status and "error[pipe-race]" in done.stderr
+
+
+OPENER = """#include <dlfcn.h>
+#include <stdlib.h>
+int main(int count, char** words) {
+    void* library = dlopen(words[1], RTLD_NOW);
+    ((void (*)(void))dlsym(library, "start"))(), ((void (*)(void))dlsym(library, "race"))();
+    dlclose(library);
+    LEAVE;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"), [("return 0", 1), ("_Exit(0)", 1), ("quick_exit(0)", 1), ("quick_exit(7)", 7)]
+)
+def test_a_hardened_program_that_opens_it(build, tmp_path, ending, status):
+    flags = ["-xc", "-", f"-DLEAVE={ending}", "-fno-plt", "-Wl,-z,relro,-z,now", "-ldl", "-o", tmp_path / "opener"]
+    subprocess.run(["cc", *flags], input=OPENER, text=True, check=True)
+    assert start(tmp_path / "opener", build(SOURCE, shared=True).path).returncode == status
 
 
 @pytest.fixture(scope="module")

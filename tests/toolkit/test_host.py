@@ -69,3 +69,16 @@ def test_the_library_exports_no_cpp_name():
     listing = subprocess.check_output(["nm", "-D", "--defined-only", native_dir() / "lib/libascsim.so"], text=True)
     assert " aclInit" in listing
     assert " _Z" not in listing
+
+
+def test_an_error_in_cpu_mode_fails_the_program(toolkit, tmp_path):
+    (tmp_path / "k.cpp").write_text(
+        '#include "kernel_operator.h"\n#include "tikicpulib.h"\nusing namespace AscendC;\n'
+        "__global__ __aicore__ void k(GM_ADDR x) { GlobalTensor<int> all; all.SetGlobalBuffer((int*)x); "
+        "all.SetValue(4096, 1); }\n"
+        "int main() { SetKernelMode(KernelMode::AIV_MODE); auto* x = (uint8_t*)GmAlloc(32); "
+        "ICPU_RUN_KF(k, 1, x); GmFree(x); }\n"
+    )
+    script = 'H=$ASCEND_HOME_PATH; g++ -std=c++17 -I"$H/include" k.cpp -L"$H/lib64" -lcpudebug; ./a.out'
+    done = toolkit.shell(script, tmp_path)
+    assert done.returncode == 1 and "error[out-of-bounds]" in done.stderr

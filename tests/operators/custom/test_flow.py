@@ -74,6 +74,9 @@ def test_a_package_outlives_its_sources(shell, library, rng):
     try:
         x = rng.integers(-500, 500, 32).astype("f2")
         np.testing.assert_array_equal(call(library, "DoubleCustom", x, False, np.zeros_like(x)).output, 2 * x)
+        assert [*shell.home.glob("Op/build_out/*.run")]
+        shell("! cmake --build Op/build_out --target binary package")
+        assert not [*shell.home.glob("Op/build_out/*.run")]
         done = shell("ascsim exec -- Op/build.sh", toolkit=False, check=False)
         assert (done.returncode, [*shell.home.glob("Op/build_out/*.run")]) == (2, [])
         assert "double_custom.cpp:1" in done.stderr
