@@ -116,8 +116,18 @@ def test_the_machines_fault_is_no_jobs_verdict(scene, batch, variable, words):
 
 
 @pytest.mark.parametrize("version", sorted(each.name for each in STORED.iterdir()))
-def test_the_results_of_each_format_still_hold(scene, version):
+def test_the_results_of_each_format_open_whole(scene, version):
     shutil.copytree(STORED / version, scene.folder, dirs_exist_ok=True)
-    done = scene.run("batch", "jobs.toml", "-o", "results.jsonl")
-    assert judged(done) == [] and done.stdout.startswith("3 jobs: 1 right, 2 wrong")
-    assert (scene.folder / "results.jsonl").read_bytes() == (STORED / version / "results.jsonl").read_bytes()
+    output, stored = scene.folder / "results.jsonl", STORED / version / "results.jsonl"
+    write_programs(scene.folder, other="0")
+    assert "holds 3 of other jobs left as they are" in scene.run("batch", "other.c", "-o", output).stderr
+    assert output.read_bytes().startswith(stored.read_bytes())
+
+    # Each is known as its job's, but another ascsim made it, from inputs that it did not list.
+    done = scene.run("batch", "jobs.toml", "-o", output)
+    assert "3 to be judged again, because an earlier ascsim" in done.stderr
+    now = {line["job"]: line for line in lines_in(output)}
+    for line in lines_in(stored):
+        same = line.keys() - {"seconds", "fingerprint"}
+        assert {key: now[line["job"]][key] for key in same} == {key: line[key] for key in same}
+    assert len(now) == len(lines_in(output)) == 4

@@ -1,7 +1,10 @@
 import subprocess
 import sys
 
+import pytest
+
 from ascsim.build.driver import build
+from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.spec.rules import rule_pages
 
@@ -67,3 +70,32 @@ def test_a_programs_own_std_string_is_not_the_librarys(build, compiler):
     uses = 'std::string s(40, 0); s += std::to_string(5) + s; s.replace(1, 2, "abc"); s.insert(0, s.substr(9));'
     faulty = rule_pages()["pipe-race"].program(fixed=False).replace("int main() {", f"int main() {{ {uses}")
     assert build(f"#include <string>\n{faulty}", standard="c++20", compiler=compiler).run().rules == ["pipe-race"]
+
+
+def test_a_program_is_linked_again_when_anything_that_the_linker_finds_changes(tmp_path, monkeypatch):
+    def make(command, value):
+        write(tmp_path, {"value.c": f"int value(void) {{ return {value}; }}"})
+        subprocess.run(
+            f"mkdir -p 'a b' far near; cc -fPIC -c value.c && {command}", shell=True, cwd=tmp_path, check=True
+        )
+
+    sources = write(tmp_path, {"main.c": "int value(void);\nint main() { return value(); }"})
+    options = BuildOptions(libraries=("value",), library_dirs=(str(tmp_path / "near"),))
+    monkeypatch.setenv("LIBRARY_PATH", f"{tmp_path}/a b:{tmp_path}/far")
+    steps = [
+        "ar rcs far/libvalue.a value.o",
+        "ar rcs far/libvalue.a value.o",
+        'cp value.o far/part.o && echo "INPUT($PWD/far/part.o)" > far/libvalue.so',
+        "cp value.o far/part.o",
+        "cp value.o thin.o && ar rcsT 'a b/libvalue.a' thin.o",
+        "cp value.o thin.o",
+        "cc -shared value.o -o near/libvalue.so",
+    ]
+    for value, command in enumerate(steps):
+        make(command, value)
+        assert subprocess.run([build(sources, options).path]).returncode == value, command
+    assert build(sources, options).path == build(sources, options).path
+
+    make("cc -shared -Dvalue=other value.c -o near/libvalue.so", 0)
+    with pytest.raises(BuildError):
+        build(sources, options)

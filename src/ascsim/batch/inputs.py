@@ -64,9 +64,8 @@ def digest_of(path: str) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-def check_readable(paths: Collection[str]) -> None:
-    for path in paths:
-        os.close(os.open(path, os.O_RDONLY))
+def digest_of_sent(sent: Input) -> bytes:
+    return b"" if sent.content is None else hashlib.sha256(sent.content).digest()
 
 
 def pack(paths: Collection[str]) -> tuple[Input, ...]:

@@ -12,14 +12,15 @@ COMMAND_SECONDS = 300  # A command builds as well.
 LEAST_BUILD_BYTES = 4 << 30
 
 Line = dict[str, Any]  # A job's result, as the results file has it.
+UNJUDGED = "unjudged"  # The only key of a line for a job that the machine gave no fair run. It holds the reason.
+SENT = "<sent>"  # The root of a job whose files were sent to a cluster.
 
 
 class BatchError(Exception):
     """The batch cannot start or go on. No job is at fault."""
 
 
-# A stored result is current while its job encodes to the same bytes. So a new field needs a default, which is omitted.
-class Flags(Struct, frozen=True, omit_defaults=True):
+class Flags(Struct, frozen=True):
     """The options of `ascsim run` that decide a verdict. Folders are absolute."""
 
     chip: str | None = None
@@ -33,16 +34,18 @@ class Flags(Struct, frozen=True, omit_defaults=True):
     auto_sync: bool | None = None
     debug: bool = False
     ignore: tuple[str, ...] = ()
+    no_suppression_comments: bool = False
 
     def then(self, later: "Flags") -> "Flags":
         """As if the later ones followed these on a command line."""
         given = {name: getattr(later, name) for name in self.__struct_fields__}
         lists = {name: getattr(self, name) + value for name, value in given.items() if isinstance(value, tuple)}
         chosen = {name: value for name, value in given.items() if value is not None}
-        return replace(self, **(chosen | lists | {"debug": self.debug or later.debug}))
+        switches = {name: getattr(self, name) or given[name] for name in ("debug", "no_suppression_comments")}
+        return replace(self, **(chosen | lists | switches))
 
 
-class Limits(Struct, frozen=True, omit_defaults=True):
+class Limits(Struct, frozen=True):
     """Seconds and bytes."""
 
     timeout: float | None = None
@@ -52,7 +55,7 @@ class Limits(Struct, frozen=True, omit_defaults=True):
     max_disk: int = 4 << 30
 
 
-class Job(Struct, frozen=True, omit_defaults=True):
+class Job(Struct, frozen=True):
     """Either `sources` are built and run, or `command` runs with the toolkit. Paths are absolute."""
 
     source: str  # What the result calls it.
@@ -96,5 +99,6 @@ class Order(Struct, frozen=True):
 
     job: Job
     home: str  # The command's folder, from which results spell files.
+    root: str  # The folder that holds the job's files and the results, which may move together.
     left_out: tuple[str, ...] = ()  # The batch's own outputs, which may lie in a folder that is copied.
     inputs: tuple[Input, ...] | None = None  # None if the worker can read the command's disk.

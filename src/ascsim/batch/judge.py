@@ -15,7 +15,7 @@ from ascsim.build.errors import BuildError, MachineError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
-from ascsim.diagnose.suppress import suppress
+from ascsim.diagnose.suppress import NO_COMMENTS, suppress
 from ascsim.profile.times import launch_times
 from ascsim.run.command import run_command
 from ascsim.run.profiling import Profiling
@@ -27,8 +27,11 @@ from ascsim.toolkit.commands import command_variables
 MOST_LAUNCHES = 1000
 
 
-def judge(order: Order, folder: Path, announce_run: Callable[[], object]) -> Line:
-    """The job's result. Raises MachineError or OSError if the machine is at fault."""
+def judge(order: Order, folder: Path, begin: Callable[[], object], announce_run: Callable[[], object]) -> Line:
+    """The job's result. It calls `begin` before it reads any of the job's inputs.
+
+    Raises MachineError or OSError if the machine is at fault.
+    """
     job, work = order.job, folder / "work"
     # For each place that the job's files are read from, the place that the user knows.
     origins: dict[str, str] = {}
@@ -38,6 +41,8 @@ def judge(order: Order, folder: Path, announce_run: Callable[[], object]) -> Lin
         origins[sent] = ""
     for each in (work, folder / "tmp"):
         each.mkdir()
+    environment = command_variables(job.flags.ignore, job.flags.compiler) if job.command else {}
+    begin()
     copies = [*([(".", job.folder)] if job.folder else []), *job.files]
     known = [*filter(None, [order.job.folder]), *(path for _, path in order.job.files)]
     for (place, path), origin in zip(copies, known, strict=True):
@@ -46,12 +51,13 @@ def judge(order: Order, folder: Path, announce_run: Callable[[], object]) -> Lin
     os.chdir(work)
     tempfile.tempdir = str(folder)
     os.environ |= {"TMPDIR": str(folder / "tmp"), "PWD": str(work)}
+    os.environ |= {NO_COMMENTS: "1"} if job.flags.no_suppression_comments else {}
     try:
-        result = _run(job, announce_run)
-    except MachineError:
-        raise
+        result = _run(job, environment, announce_run)
     except BuildError as error:
         result = failed_build(error, Names(map(Path, job.sources)))
+    if result.machine_fault:
+        raise MachineError(result.machine_fault)
     os.chdir(work if work.is_dir() else folder)
     suppress(result, job.flags.ignore)
     times = launch_times(result)
@@ -67,10 +73,9 @@ def judge(order: Order, folder: Path, announce_run: Callable[[], object]) -> Lin
     return line
 
 
-def _run(job: Job, announce_run: Callable[[], object]) -> Result:
+def _run(job: Job, environment: dict[str, str], announce_run: Callable[[], object]) -> Result:
     sources = [Path(each) for each in job.sources]
     profiling = Profiling(details=False) if job.predicts else None
-    environment = command_variables(job.flags.ignore, job.flags.compiler) if job.command else {}
     options = RunOptions(job.arguments, job.flags.chip, job.timeout, profiling=profiling, environment=environment)
     if job.command:
         announce_run()

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from ascsim.batch.results import Verdict
-from ascsim.batch.summary import Tally, reasons, title
+from ascsim.batch.summary import Tally, reasons, suppressions, title
 from ascsim.diagnose.model import Status
 from ascsim.diagnose.output import replace_file
 from ascsim.diagnose.sources import readable
@@ -29,6 +29,9 @@ class Suite:
     def add(self, verdict: Verdict) -> None:
         names = {"classname": "ascsim", "name": _text(title(verdict)), "file": _text(readable(verdict.source))}
         case = ElementTree.Element("testcase", names, time=f"{verdict.seconds:.3f}")
+        if verdict.suppressed:
+            properties = ElementTree.SubElement(case, "properties")
+            ElementTree.SubElement(properties, "property", name="suppressed", value=str(verdict.suppressed))
         if verdict.status != Status.OK:
             why = [_text(each) for each in reasons(verdict)] or [verdict.status.value]
             details = {"type": verdict.status.value} if verdict.is_wrong else {}
@@ -36,9 +39,10 @@ class Suite:
                 case, "failure" if verdict.is_wrong else "skipped", details, message=why[0]
             )
             outcome.text = "\n".join(why)
-        for tag, output in (("system-out", verdict.stdout), ("system-err", verdict.stderr)):
-            if output and verdict.is_wrong:
-                ElementTree.SubElement(case, tag).text = _text(output)
+        output, errors = (verdict.stdout, verdict.stderr) if verdict.is_wrong else ("", "")
+        for tag, text in (("system-out", output), ("system-err", "\n".join([*suppressions(verdict), errors]))):
+            if text:
+                ElementTree.SubElement(case, tag).text = _text(text)
         self._cases.write(ElementTree.tostring(case, encoding="utf-8") + b"\n")
         self._seconds += verdict.seconds
 

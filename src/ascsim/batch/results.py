@@ -12,6 +12,7 @@ import msgspec
 
 from ascsim.batch.job import BatchError, Line
 from ascsim.diagnose.model import SCHEMA, Status
+from ascsim.reuse.evidence import Evidence
 
 LONGEST_LINE_BYTES = 256 << 20
 _START = b'{"schema"'
@@ -51,6 +52,9 @@ class Verdict(msgspec.Struct):
     time_us: float | None = None
     stdout: str = ""
     stderr: str = ""
+    suppressed: int = 0
+    suppressed_findings: list[_Finding] = []
+    inputs: Evidence | str = "an earlier ascsim has judged it"  # Text says why they are not known.
 
     @property
     def is_wrong(self) -> bool:

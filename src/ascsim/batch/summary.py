@@ -30,11 +30,20 @@ def reasons(verdict: Verdict) -> list[str]:
     return [readable(each) for each in errors or filter(None, [verdict.message])]
 
 
+def suppressions(verdict: Verdict) -> list[str]:
+    return [
+        readable(f"{each.location.file}:{each.location.line}: suppressed {each.rule}: {each.message}")
+        for each in verdict.suppressed_findings
+    ]
+
+
 def one_line(verdict: Verdict) -> str:
     predicted = "" if verdict.time_us is None else f"{verdict.time_us:g} us predicted"
     reason = next(iter(reasons(verdict)), predicted).removeprefix(f"{verdict.source}:").partition("\n")[0]
     reason = f"line {reason}" if reason[:1].isdigit() and reason != predicted else reason.strip()
-    return f"{verdict.status:<14} {title(verdict)}{f': {reason[:LONGEST_REASON]}' if reason else ''}".replace("\n", " ")
+    hidden = f"({plural(verdict.suppressed, 'finding')} suppressed)" if verdict.suppressed else ""
+    details = f"{reason[:LONGEST_REASON]} {hidden}".strip()
+    return f"{verdict.status:<14} {title(verdict)}{f': {details}' if details else ''}".replace("\n", " ")
 
 
 class Tally:
@@ -45,12 +54,16 @@ class Tally:
         self.wrong = 0
         self._rules = Counter[tuple[str, str]]()
         self._lacked = Counter[str]()
+        self._suppressed = Counter[str]()
+        self._suppressing = 0
 
     def add(self, verdict: Verdict) -> None:
         self.statuses[verdict.status] += 1
         self.wrong += verdict.is_wrong
         self._rules.update({(each.severity, each.rule) for each in verdict.findings})
         self._lacked.update(set(verdict.unsupported))
+        self._suppressed.update({each.rule for each in verdict.suppressed_findings})
+        self._suppressing += verdict.suppressed > 0
 
     def text(self, total: int) -> str:
         counts, done = self.statuses, self.statuses.total()
@@ -61,9 +74,11 @@ class Tally:
         sections = {
             "Status": [(each.value, counts[each]) for each in Status if counts[each]],
             "Rule": [(rule if kind == "error" else f"{rule} ({kind})", count) for (kind, rule), count in rules],
+            "Suppressed": sorted(self._suppressed.items(), key=lambda each: (-each[1], each[0])),
             "Unsupported": lacked,
         }
-        lines = [f"{jobs}: {counts[Status.OK]} right, {self.wrong} wrong{unjudged}"]
+        hidden = f"; {self._suppressing} with suppressed findings" if self._suppressing else ""
+        lines = [f"{jobs}: {counts[Status.OK]} right, {self.wrong} wrong{unjudged}{hidden}"]
         for heading, rows in sections.items():
             if rows:
                 lines += ["", *table([[heading, "Jobs"], *([name, f"{count:>4}"] for name, count in rows)])]

@@ -9,35 +9,39 @@ import os
 import pickle
 import resource
 import select
-import shutil
 import signal
+import socket
 import sys
 import tempfile
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from ascsim.batch.attempts import Attempt, settle
 from ascsim.batch.job import BatchError, Line, Order
 from ascsim.batch.judge import judge
 from ascsim.batch.watch import Watch
 from ascsim.build.cache import remove_abandoned
 from ascsim.build.errors import MachineError
 from ascsim.diagnose.model import Result, Status
+from ascsim.diagnose.suppress import NO_COMMENTS
+from ascsim.reuse import evidence, seccomp, strain
+from ascsim.reuse.observer import RUNNING, Observer
 from ascsim.run import owner, processes
 
 TICK_SECONDS = 0.025
 # After a limit, the job's process has this long to read the record, and say what was found until then.
 REPORTING_SECONDS = 30
-LEAST_FREE_BYTES = 1 << 20
 _RESULT = "result.json"
 _LOADED_FOR_JOBS = (
     "ascsim.build.translate",
     "ascsim.build.failures",
     "concurrent.futures.thread",
-    "ctypes",
     "platformdirs",
 )
 
@@ -45,36 +49,42 @@ _LOADED_FOR_JOBS = (
 def serve() -> None:
     with owner.owning():
         processes.adopt_orphans()
+        # Taken once, so that results from code that was loaded before an upgrade do not pass for the new one's.
+        code = evidence.code_digest()
         for module in _LOADED_FOR_JOBS:
             import_module(module)
         # The order says all: the command has put its own variables into it.
-        for name in ("ASCSIM_CHIP", "ASCSIM_IGNORE", "ASCSIM_RECORD_DIR"):
+        for name in ("ASCSIM_CHIP", "ASCSIM_IGNORE", "ASCSIM_RECORD_DIR", NO_COMMENTS):
             os.environ.pop(name, None)
         with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
             while True:
-                pickle.dump(_answer(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+                pickle.dump(_answer(pickle.load(sys.stdin.buffer), code), sys.stdout.buffer)
                 sys.stdout.flush()
 
 
-def _answer(order: Order) -> Line | BatchError:
+def _answer(order: Order, code: str) -> Line | BatchError:
     try:
-        folder = Path(os.path.realpath(tempfile.mkdtemp(prefix="job-")))
-        try:
-            line = _supervise(order, folder)
-            is_full = shutil.disk_usage(folder.parent).free < LEAST_FREE_BYTES
-        finally:
-            processes.end()
-            _collect_children()
-            owner.remove_folder(folder)
-            owner.remove_dead_signposts()
-        # A job that has filled the disk itself has now given the room back.
-        if is_full and line["status"] != Status.OK and shutil.disk_usage(folder.parent).free < LEAST_FREE_BYTES:
-            return BatchError(f"the disk of {folder.parents[1]} is full; TMPDIR moves the jobs' folders")
+        return settle(order, _attempt, code)
     except BatchError as error:
         return error
     except OSError as error:
         return BatchError(f"a job cannot be set up: {error.strerror}; TMPDIR moves the jobs' folders")
-    return line
+
+
+def _attempt(order: Order, is_observed: bool) -> Attempt:
+    folder = Path(os.path.realpath(tempfile.mkdtemp(prefix="job-")))
+    try:
+        attempt = _supervise(order, folder, is_observed)
+        attempt.has_no_room = any(map(strain.is_full, {str(folder), *map(os.path.dirname, attempt.observer.written)}))
+    finally:
+        processes.end()
+        _collect_children()
+        owner.remove_folder(folder)
+        owner.remove_dead_signposts()
+    # A job that has filled the disk itself has now given the room back.
+    if attempt.has_no_room and attempt.line["status"] != Status.OK and strain.is_full(folder.parent):
+        raise BatchError(f"the disk of {folder.parents[1]} is full; TMPDIR moves the jobs' folders")
+    return attempt
 
 
 def _collect_children(wanted: int = 0) -> int | None:
@@ -86,17 +96,22 @@ def _collect_children(wanted: int = 0) -> int | None:
     return code
 
 
-def _supervise(order: Order, folder: Path) -> Line:
+def _supervise(order: Order, folder: Path, is_observed: bool) -> Attempt:
     pipes = [os.pipe() for _ in range(3)]
+    near, far = socket.socketpair()
+    observer = Observer(folder, order.left_out)
     process = os.fork()
     if process == 0:
-        _be_job(order, folder, *(end for _, end in pipes))
+        near.close()
+        _be_job(order, folder, partial(seccomp.submit, far) if is_observed else far.close, *(end for _, end in pipes))
+    far.close()
     for _, end in pipes:
         os.close(end)
     output, errors, news = (end for end, _ in pipes)
     watch = Watch(order.job, process, folder)
     try:
-        code = _wait(process, watch, {output: "stdout", errors: "stderr"}, news)
+        with observer.hearing(near):
+            code = _wait(process, watch, {output: "stdout", errors: "stderr"}, news)
     finally:
         for end in (output, errors, news):
             os.close(end)
@@ -111,12 +126,15 @@ def _supervise(order: Order, folder: Path) -> Line:
             line["status"] == Status.BUILD_ERROR and watch.is_running and not line["compile_errors"]
         ):
             line["status"] = Status.PROGRAM_FAILED.value
-    return {"limit": None, "launch_count": 0} | line | watch.figures()
+    return Attempt({"limit": None, "launch_count": 0} | line | watch.figures(), code, watch, observer)
 
 
 def _read_result(folder: Path, code: int, watch: Watch) -> Line:
     with suppress(OSError, ValueError):
-        return dict(json.loads((folder / _RESULT).read_bytes()))
+        line = dict(json.loads((folder / _RESULT).read_bytes()))
+        # A compiler that was stopped at a limit looks like one that the machine has killed.
+        if not ("error" in line and watch.breach):
+            return line
     ending = f"was ended by signal {-code}" if code < 0 else f"exited with status {code}"
     message = f"the job's process {ending} before it gave a result"
     return (Result(failure=message) if watch.is_running else Result(build_error=message)).to_json()
@@ -163,8 +181,13 @@ def _stop_programs(process: int) -> None:
     processes.send(signal.SIGCONT, [process])
 
 
-def _be_job(order: Order, folder: Path, output: int, errors: int, news: int) -> NoReturn:
+def _be_job(order: Order, folder: Path, begin: Callable[[], None], output: int, errors: int, news: int) -> NoReturn:
     """Never returns into the warden's own code, whatever happens."""
+
+    def announce_run() -> None:
+        os.access(folder / RUNNING, os.F_OK)
+        os.write(news, b".")
+
     try:
         # A program that signals its whole group must not reach the warden.
         os.setsid()
@@ -174,7 +197,7 @@ def _be_job(order: Order, folder: Path, output: int, errors: int, news: int) -> 
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text("1000")
         try:
-            line = judge(order, folder, lambda: os.write(news, b"."))
+            line = judge(order, folder, begin, announce_run)
         except MachineError as error:
             line = {"error": str(error)}
         except OSError as error:

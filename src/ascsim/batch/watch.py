@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ascsim.batch.job import LEAST_BUILD_BYTES, Job, Line
 from ascsim.diagnose.sources import decode
+from ascsim.reuse.strain import Strain
 from ascsim.run import processes
 from ascsim.run.program import GRACE_SECONDS
 
@@ -37,6 +38,7 @@ class Watch:
         self.breach: Breach | None = None
         self.is_running = False  # Else it is still being built.
         self.is_stuck = False  # The job's own process will give no result.
+        self.strain = Strain()
         self._job, self._process, self._folder = job, process, folder
         self._started = time.monotonic()
         self._deadline = self._started + job.limits.build_timeout
@@ -46,6 +48,7 @@ class Watch:
 
     def start_run(self) -> None:
         self.is_running = True
+        self.strain.restart()
         self._deadline = time.monotonic() + self._job.timeout + SPARE_SECONDS
 
     def _pass(self, limit: str, what: str) -> None:
@@ -66,6 +69,7 @@ class Watch:
                 "time", f"did not end within {self._job.timeout if self.is_running else limits.build_timeout:g} s"
             )
         others = [each for each in processes.descendants() if each != self._process]
+        self.strain.look(others if self.is_running else [*others, self._process])
         if len(others) > MOST_PROCESSES:
             self._pass("processes", f"started more than {MOST_PROCESSES} processes")
         allowance = max(limits.max_memory, LEAST_BUILD_BYTES)

@@ -6,10 +6,18 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from ascsim.build import cache
+from ascsim.build import cache, dependencies
 from ascsim.build.compiler import Compiler, find_compiler
 from ascsim.build.errors import BuildError
-from ascsim.build.link import TOOLKIT_LIBRARIES, fast_linker, runtime_flags, search_at_run_time, stamp
+from ascsim.build.link import (
+    TOOLKIT_LIBRARIES,
+    fast_linker,
+    library_rivals,
+    link,
+    runtime_flags,
+    search_at_run_time,
+    stamp,
+)
 from ascsim.build.options import BuildOptions
 from ascsim.build.processors import usable_processors
 from ascsim.build.unit import Unit, compile_source
@@ -80,10 +88,8 @@ def _link(name: str, units: Sequence[Unit], linked: list[Path], compiler: Compil
         arguments += search_at_run_time(folder)
     assembly = stamp(units, options.chip)
 
-    def fill(folder: Path) -> None:
-        compiler.check(options.chip, [*fast_linker(), *arguments, "-xassembler", "-", "-o", folder / name], assembly)
+    def fill(folder: Path) -> list[str]:
+        return link(compiler, options.chip, [*fast_linker(), *arguments, "-xassembler", "-"], folder / name, assembly)
 
-    archives = [path for folder in folders for each in libraries for path in folder.glob(f"lib{each}.a")]
-    contents = [path.read_bytes() for path in (*linked, *archives)]
-    key = cache.digest(name, compiler.identity, arguments, assembly, *contents)
-    return cache.obtain("program", key, fill) / name
+    key = cache.digest(name, compiler.identity, arguments, assembly)
+    return dependencies.obtain("program", key, fill, library_rivals(arguments)) / name

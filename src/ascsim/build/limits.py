@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ascsim.build.errors import BuildError
+from ascsim.build.errors import BuildError, MachineError
 
 
 class Limits(NamedTuple):
@@ -29,6 +29,7 @@ _ULIMITS = {
 }
 _KEPT_COMPLAINT_BYTES = 1 << 20
 _NO_MEMORY = re.compile(rb"(?m)^(?:(?:\S+|LLVM ERROR): out of memory|virtual memory exhausted|.* std::bad_alloc$)")
+_KILLED = re.compile(rb"Killed signal terminated program|unable to execute command: Killed|terminated with signal 9 ")
 _NO_TIME = re.compile(rb"CPU time limit exceeded")
 
 
@@ -59,6 +60,8 @@ def run_within_limits(
             raise BuildError(f"{limits.step} needs more than {limits.gibibytes} GiB of memory; {advice}")
         if done.returncode == -signal.SIGXCPU or _NO_TIME.search(done.stderr):
             raise BuildError(f"{limits.step} takes more than {limits.seconds} s; {advice}")
+        if done.returncode in (-signal.SIGKILL, 128 + signal.SIGKILL) or _KILLED.search(done.stderr):
+            raise MachineError("the compiler was killed, as when the machine runs out of memory")
     return done
 
 

@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from ascsim.build.compiler import Compiler
+from ascsim.build.dependencies import folders_in, read_rules
 from ascsim.build.installation import native_dir
 from ascsim.build.unit import Unit
 from ascsim.spec.chips import Chip
@@ -40,6 +43,35 @@ def runtime_flags() -> list[str | Path]:
 def fast_linker() -> list[str]:
     """These link several times faster than the default."""
     return [f"-fuse-ld={each}" for each in ("lld", "gold") if shutil.which(f"ld.{each}")][:1]
+
+
+def link(compiler: Compiler, chip: Chip, arguments: Sequence[str | Path], output: Path, text: bytes = b"") -> list[str]:
+    """Links, and returns the files that the linker has read. Raises BuildError."""
+    rules = output.with_name("linked.rules")
+    compiler.check(chip, [*arguments, "-Xlinker", f"--dependency-file={rules}", "-o", output], text)
+    return [path for each in dict.fromkeys(read_rules(rules)) for path in (each, *_members_apart(each))]
+
+
+def _members_apart(path: str) -> list[str]:
+    """A thin archive only names its members, and GNU ld does not list them."""
+    with open(path, "rb") as file:
+        if file.read(8) != b"!<thin>\n":
+            return []
+    return os.fsdecode(subprocess.run(["ar", "t", path], capture_output=True).stdout).splitlines()
+
+
+def library_rivals(arguments: Sequence[str | Path]) -> Callable[[str], Iterable[str]]:
+    """Where the linker may find another library in the place of one that it has used."""
+    places = [os.path.abspath(each[2:]) for each in map(str, arguments) if each.startswith("-L")]
+    places += [*folders_in("LIBRARY_PATH"), "/usr/local/lib"]
+
+    def rivals(path: str) -> Iterable[str]:
+        folder, name = os.path.split(path)
+        stem, suffix = os.path.splitext(name)
+        names = [f"{stem}.so", f"{stem}.a"] if suffix in (".so", ".a") else []
+        return (os.path.join(place, each) for place in (*places, folder) for each in names)
+
+    return rivals
 
 
 def stamp(units: Sequence[Unit], chip: Chip | None) -> bytes:

@@ -23,7 +23,7 @@ from ascsim.cli import _respell, options
 from ascsim.diagnose import destination
 from ascsim.diagnose.model import Result, Status
 from ascsim.diagnose.output import deliver
-from ascsim.diagnose.suppress import split_rules
+from ascsim.diagnose.suppress import NO_COMMENTS, split_rules
 from ascsim.diagnose.text import printable
 
 MOST_WORKERS = 512
@@ -71,6 +71,7 @@ def _limit(name: str, what: str) -> Callable[[options.Command], options.Command]
 @_limit("disk", "What a job's folder may hold.")
 @options.building
 @options.ignore
+@options.no_suppression_comments
 @click.pass_obj
 def command(arguments: Sequence[str], /, paths: Sequence[Path], output: Path, **given: Any) -> None:
     """Judge many programs, each in its own process and folder. Started again, it does only what is left or changed.
@@ -86,6 +87,7 @@ def command(arguments: Sequence[str], /, paths: Sequence[Path], output: Path, **
     if given["junit"]:
         destination.claim(given["junit"], destination.JUNIT, [*paths, output])
     limits = Limits(**{name: given[name] for name in Limits.__struct_fields__ if given[name] is not None})
+    given["no_suppression_comments"] = bool(os.environ.get(NO_COMMENTS))
     flags = _flags(given, Path()).then(Flags(ignore=tuple(split_rules(os.environ.get("ASCSIM_IGNORE", "")))))
     common = Job("", arguments=tuple(arguments), flags=flags, limits=limits, predicts=given["predict"])
     plan = Plan(output, given["junit"], given["workers"], given["scheduler"], given["fresh"])
@@ -123,6 +125,7 @@ def _flags(given: dict[str, Any], base: Path) -> Flags:
 @click.command(add_help_option=False)
 @options.building
 @options.ignore
+@click.option("--no-suppression-comments", is_flag=True)  # The shared one would set it for every job.
 def _flags_of_a_job(**_: Any) -> None:
     """Only its parser is used."""
 

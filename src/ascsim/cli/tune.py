@@ -1,6 +1,7 @@
 """`ascsim tune`."""
 
 import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,13 +18,15 @@ from ascsim.diagnose.text import plural, printable
 from ascsim.run.program import RunOptions, forwarding_signals
 from ascsim.run.sources import is_program
 from ascsim.tune import summary
+from ascsim.tune.answers import Answers
 from ascsim.tune.definitions import TuneError
+from ascsim.tune.numbers import Tolerance
 from ascsim.tune.operators import Operators
 from ascsim.tune.parameters import gather
 from ascsim.tune.samplers import Grid, Guided, size_of
-from ascsim.tune.search import Budget, Memory, Search, explore
+from ascsim.tune.search import Budget, Search, explore
 from ascsim.tune.target import Sources
-from ascsim.tune.trial import NO_LAUNCH, Runner, Trial
+from ascsim.tune.trial import NO_LAUNCH, NO_VERDICT, Runner, Trial
 
 LARGEST_GRID = 100
 GUIDED_TRIALS = 60
@@ -32,6 +35,12 @@ _NOTHING_TO_TUNE = """there is nothing to tune. Name a macro or a constant with 
     ascsim tune add.asc --param TILE=1024,2048,4096
 or mark its line in the source:
     constexpr uint32_t TILE = 256;  // tunable"""
+
+
+def _tolerance(text: str) -> float:
+    if not 0 <= float(text) < float("inf"):
+        raise ValueError(f"expected a number that is 0 or more, not {text}")
+    return float(text)
 
 
 @click.command()
@@ -45,10 +54,14 @@ or mark its line in the source:
 @click.option("--check", metavar="COMMAND", help="A shell command that must succeed after each run.")
 @click.option(
     "--compare",
-    type=click.Choice(["work", "results", "nothing"]),
-    default="work",
-    help="What a variant must share with the baseline. The default is work.",
+    type=click.Choice(["numbers", "results", "work", "nothing"]),
+    default="numbers",
+    help="What a variant must share with the baseline. The default is numbers.",
 )
+@click.option(
+    "--rtol", type=_tolerance, metavar="X", help="The relative tolerance of floats. The default goes by type."
+)
+@click.option("--atol", type=_tolerance, default=0.0, metavar="X", help="An absolute tolerance to add to it.")
 @click.option("--kernel", "kernels", multiple=True, metavar="NAME", help="Time only kernels whose names start so.")
 @click.option("--no-cache", is_flag=True, help="Run each trial again.")
 @options.timeout
@@ -62,7 +75,9 @@ def command(arguments: Sequence[str], /, sources: Sequence[Path], **given: Any) 
     if is_program(sources[0]):
         raise click.UsageError(f"{sources[0]} is already built, and tuning needs its source")
     try:
-        status = _tune(sources, arguments, reporting, given)
+        with tempfile.TemporaryDirectory(prefix="ascsim-", ignore_cleanup_errors=True) as folder:
+            answers = Answers(Path(folder), Tolerance(given["rtol"], given["atol"]))
+            status = _tune(sources, arguments, reporting, given, answers)
     except (TuneError, BuildError) as error:
         status = deliver(Result(build_error=str(error)), json_path=reporting.json_path)
     sys.exit(status)
@@ -73,7 +88,11 @@ def _say(text: str) -> None:
 
 
 def _tune(
-    sources: Sequence[Path], arguments: Sequence[str], reporting: options.Reporting, given: dict[str, Any]
+    sources: Sequence[Path],
+    arguments: Sequence[str],
+    reporting: options.Reporting,
+    given: dict[str, Any],
+    answers: Answers,
 ) -> int:
     deadline = given["seconds"] and time.monotonic() + given["seconds"]
     build = options.build_options(given)
@@ -92,6 +111,7 @@ def _tune(
 
     run = RunOptions(arguments=arguments, chip=build.chip.name, timeout=given["timeout"])
     runner = Runner(target, run, given["check"], given["kernels"], reporting.ignored)
+    runner.answers = answers if given["compare"] in ("numbers", "results") else None
     search = Search(parameters, Trial(params={}, status="not-run"), build.chip.name, given["compare"])
     signals = []
 
@@ -108,6 +128,8 @@ def _tune(
         search.baseline, result = runner.baseline()
         if signals:
             return 128 + signals[0]
+        if search.baseline.status == NO_VERDICT:
+            raise TuneError(f"the baseline gets no verdict, because {search.baseline.reason}")
         # A source that needs its parameters from -D cannot build without them.
         is_complete = all(each.is_flag or each.definitions for each in parameters)
         if result.status == Status.UNSUPPORTED or (result.status == Status.BUILD_ERROR and is_complete):
@@ -115,7 +137,11 @@ def _tune(
         if result.status == Status.FINDINGS:
             print_result(result)
         _say(f"baseline: {summary.outcome(search.baseline)}")
-        explore(search, runner, sampler, budget, None if given["no_cache"] else Memory(search, runner, build), progress)
+        if not given["no_cache"]:
+            runner.remember(search.baseline)
+        explore(search, runner, sampler, budget, progress)
+        if runner.memory and runner.memory.doubt:
+            _say(f"note: a trial was not cached, because {runner.memory.doubt}")
         if len(search.outcomes) == size:
             search.ended = "complete"
         elif search.ended == "complete":

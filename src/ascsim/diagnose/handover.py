@@ -76,6 +76,7 @@ def take_over(result: Result, folder: Path, names: Names, relayed: Iterable[byte
     result.launches += built.launches
     result.build_error, result.compile_errors = built.build_error, built.compile_errors
     result.suppressed += built.suppressed
+    result.machine_fault = built.machine_fault
 
 
 def _add(result: Result, document: dict[str, Any], names: Names) -> None:
@@ -94,3 +95,4 @@ def _add(result: Result, document: dict[str, Any], names: Names) -> None:
         known += [each for each in restore(document.get(name, []), name) if each not in known]
     result.launches += document.get("launches", ())
     result.build_error = result.build_error or document.get("build_error")
+    result.machine_fault = result.machine_fault or document.get("machine_fault")

@@ -143,6 +143,7 @@ class Result:
     timings: list[dict[str, Any]] = field(default_factory=list)  # Of a profiled run, for each process.
     suppressed: list[Finding] = field(default_factory=list)
     build_error: str | None = None
+    machine_fault: str | None = None  # A build error that is the machine's, not the source's.
     compile_errors: list[CompileError] = field(default_factory=list)
     failure: str | None = None  # How the program failed, if it did.
     exit_code: int | None = None  # The program's own; minus the signal that ended it.

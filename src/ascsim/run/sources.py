@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES, build
-from ascsim.build.errors import BuildError, Complaint, SourceError, UnsupportedError
+from ascsim.build.errors import BuildError, Complaint, MachineError, SourceError, UnsupportedError
 from ascsim.build.options import BuildOptions
 from ascsim.build.unit import Unit
 from ascsim.diagnose.model import CompileError, Finding, Result, Unsupported
@@ -59,6 +59,8 @@ def failed_build(error: BuildError, names: Names) -> Result:
     if isinstance(error, UnsupportedError):
         location = names.location(error.file, error.line) if error.file else None
         return Result(unsupported=[Unsupported(error.name, location)])
+    if isinstance(error, MachineError):
+        return Result(build_error=str(error), machine_fault=str(error))
     errors = [
         CompileError(
             each.message, names.location(each.file, each.line) if each.file else None, each.word, each.help, each.notes

@@ -1,19 +1,13 @@
 """Runs a search within its budget, and judges each trial against the baseline."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
-import ascsim
-from ascsim.build import cache
-from ascsim.build.link import library
 from ascsim.tune.parameters import Parameter, Value
 from ascsim.tune.samplers import Point, Sampler
 from ascsim.tune.trial import Runner, Trial
@@ -33,7 +27,7 @@ class Search:
     parameters: Sequence[Parameter]
     baseline: Trial
     chip: str
-    compare: str = "work"  # What a variant must share with the baseline: "work", "results" or "nothing".
+    compare: str = "numbers"  # What a variant must share with the baseline. Or "work", "results" or "nothing".
     ended: str = "complete"  # Or "trials", "seconds" or "interrupted".
     outcomes: dict[Point, Trial] = field(default_factory=dict)
 
@@ -49,19 +43,38 @@ class Search:
         return max(done, key=lambda work: work.read + work.written, default=None)
 
     def judged(self, trial: Trial) -> Trial:
+        return self._judge()(trial)
+
+    def _judge(self) -> Callable[[Trial], Trial]:
         full = self.reference
-        if trial.status != "ok" or not (full and trial.work) or self.compare == "nothing":
-            return trial
-        if shortfall := trial.work.shortfall(full):
-            return msgspec.structs.replace(trial, status=LESS_WORK, reason=shortfall, time_us=None)
-        if self.compare == "results" and trial.work.results != full.results:
-            reason = "the host gets back other bytes than from the baseline"
-            return msgspec.structs.replace(trial, status=DIFFERENT_RESULTS, reason=reason, time_us=None)
-        return trial
+
+        def shortfall(trial: Trial) -> str | None:
+            if not (full and trial.work):
+                return None
+            # The same numbers from the same input leave no output out, however few bytes hold them.
+            is_same = trial.answer and self.baseline.answer and not trial.answer.difference
+            return None if is_same and trial.work.read >= full.read else trial.work.shortfall(full)
+
+        others = () if self.baseline.answer else self.outcomes.values()
+        groups = {each.answer.group for each in others if each.answer and not shortfall(each)}
+
+        def judge(trial: Trial) -> Trial:
+            if trial.status != "ok" or not (full and trial.work) or self.compare == "nothing":
+                return trial
+            status, reason = LESS_WORK, shortfall(trial)
+            if not reason:
+                status, reason = DIFFERENT_RESULTS, trial.answer.difference if trial.answer else None
+            if not reason and len(groups) > 1:
+                reason = "the variants disagree, and the baseline has no result to show which is right"
+            if not reason and self.compare == "results" and trial.work.results != full.results:
+                reason = "the host gets back other bytes than from the baseline"
+            return msgspec.structs.replace(trial, status=status, reason=reason, time_us=None) if reason else trial
+
+        return judge
 
     @property
     def trials(self) -> list[Trial]:
-        return [self.judged(trial) for _, trial in sorted(self.outcomes.items())]
+        return [*map(self._judge(), (trial for _, trial in sorted(self.outcomes.items())))]
 
     @property
     def ranked(self) -> list[Trial]:
@@ -100,35 +113,6 @@ class Search:
         }
 
 
-class Memory:
-    """Trials that have been run before. The baseline always runs, so a change to its input files changes the key."""
-
-    def __init__(self, search: Search, runner: Runner, settings: object) -> None:
-        package = Path(ascsim.__file__).parent
-        code = [library(), *package.glob("spec/*.toml"), *package.glob("profile/*.py"), *package.glob("tune/*.py")]
-        self._key = cache.digest(
-            [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(code)],
-            [(file.path, file.text) for file in runner.target.files],
-            [(each.name, each.is_flag, each.definitions and each.definitions[0].start) for each in search.parameters],
-            msgspec.structs.replace(search.baseline, seconds=0),
-            (runner.options.arguments, runner.options.chip, runner.check, runner.kernels, runner.ignored),
-            (settings, os.getcwd(), os.environ.get("ASCSIM_IGNORE")),
-        )
-
-    def recall(self, values: dict[str, Value]) -> Trial | None:
-        with suppress(OSError, msgspec.MsgspecError):
-            entry = cache.cache_dir() / cache.FORMAT / f"trial-{cache.digest(self._key, values)}"
-            return msgspec.structs.replace(msgspec.json.decode((entry / "trial").read_bytes(), type=Trial), cached=True)
-        return None
-
-    def keep(self, trial: Trial) -> None:
-        def fill(folder: Path) -> None:
-            (folder / "trial").write_bytes(msgspec.json.encode(trial))
-
-        if trial.repeatable:
-            cache.obtain("trial", cache.digest(self._key, trial.params), fill)
-
-
 @dataclass(frozen=True)
 class Budget:
     trials: int
@@ -136,14 +120,7 @@ class Budget:
     jobs: int
 
 
-def explore(
-    search: Search,
-    runner: Runner,
-    sampler: Sampler,
-    budget: Budget,
-    memory: Memory | None,
-    tell: Callable[[Trial], None],
-) -> None:
+def explore(search: Search, runner: Runner, sampler: Sampler, budget: Budget, tell: Callable[[Trial], None]) -> None:
     """Fills the search. It ends early when `search.ended` is changed, as by a signal's handler."""
     if runner.options.timeout is None:
         runner.options = replace(runner.options, timeout=round(SHORTEST_TIMEOUT + PATIENCE * search.baseline.seconds))
@@ -161,18 +138,13 @@ def explore(
                 room = budget.trials - len(search.outcomes) - len(running)
                 points = sampler.ask(len(running))[:room] if room else []
                 for point in points:
-                    if known := memory and memory.recall(search.values_at(point)):
-                        note(point, known)
-                    else:
-                        running[pool.submit(runner.trial, search.parameters, search.values_at(point))] = point
+                    running[pool.submit(runner.trial, search.parameters, search.values_at(point))] = point
                 if not (points or running):
                     break
                 for future in wait(running, 0 if points else 0.05, FIRST_COMPLETED).done:
                     # Ctrl-C reaches compilers too, and their trials then seem to have failed.
                     if search.ended == "complete":
                         note(running.pop(future), future.result())
-                        if memory:
-                            memory.keep(future.result())
                 if budget.deadline and time.monotonic() > budget.deadline and search.ended == "complete":
                     search.ended = "seconds"
         finally:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ascsim.diagnose.text import plural, printable
 from ascsim.tune.parameters import Parameter, Value
 from ascsim.tune.samplers import size_of
-from ascsim.tune.search import LESS_WORK, Search
+from ascsim.tune.search import DIFFERENT_RESULTS, LESS_WORK, Search
 from ascsim.tune.trial import Trial
 
 MOST_RANKED = 10
@@ -49,6 +49,7 @@ def _lines(search: Search) -> Iterator[str]:
     yield f"baseline: {outcome(search.baseline)}"
     if not ranked:
         yield "best:     none, since no variant was accepted"
+        yield from (f"\nnote: {note}" for note in _ways_out(search))
         return
     best, gain = ranked[0], search.gain(ranked[0])
     yield f"best:     {outcome(best)} with {spelt(best)}" + (f", {gain:.2f} times as fast" if gain and gain > 1 else "")
@@ -83,17 +84,28 @@ def _changes(parameter: Parameter, value: Value) -> Iterator[str]:
         yield f"  {each.location}: set {parameter.name} to {value}" + (f" (now {each.value})" if each.value else "")
 
 
+def _ways_out(search: Search) -> Iterator[str]:
+    statuses = {trial.status for trial in search.trials}
+    if LESS_WORK in statuses:
+        yield "Variants that skip data were rejected. If they are meant to, pass `--compare nothing`."
+    if DIFFERENT_RESULTS in statuses and search.compare == "numbers":
+        yield (
+            "Variants with other results were rejected. `--rtol` and `--atol` allow more rounding. If the program "
+            "checks its own results, and they may differ, as with random inputs, pass `--compare work`."
+        )
+
+
 def _notes(search: Search, best: Trial) -> Iterator[str]:
     full = search.reference
-    if best.work and full and best.work.results is None:
-        yield "The program copies nothing back from the device, so results were not compared."
-    elif best.work and full and best.work.results != full.results and search.baseline.status == "ok":
+    if search.baseline.status != "ok":
+        yield "The baseline failed, so the variants were compared only with each other."
+    elif best.work and full and best.work.results != full.results:
         yield (
-            "The best variant's results are not the baseline's bit for bit. A new order of sums does that, and so does "
-            "a fault that the program does not check for; `--compare results` rejects such variants."
+            "The best variant's results are within the tolerance of the baseline's, but not the same bit for bit."
+            if best.answer
+            else "The best variant's results are not the baseline's bit for bit, and were not compared as numbers."
         )
-    if any(trial.status == LESS_WORK for trial in search.trials):
-        yield "Variants that skip data were rejected. If they are meant to, pass `--compare nothing`."
+    yield from _ways_out(search)
     for parameter in search.parameters:
         if search.inert(parameter, lambda trial: trial.time_us):
             yield f"{parameter.name} made no difference to the predicted time."

@@ -1,32 +1,37 @@
 """Builds and runs one variant, out of the user's sight."""
 
 import os
-import signal
-import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from ascsim.build.errors import MachineError
 from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result, Status
 from ascsim.diagnose.record import RecordError, read_record
+from ascsim.diagnose.suppress import NO_COMMENTS
 from ascsim.diagnose.suppress import suppress as suppress_findings
 from ascsim.profile.times import launch_times
+from ascsim.reuse import strain
+from ascsim.reuse.observer import Observer
 from ascsim.run.profiling import Profiling
-from ascsim.run.program import GRACE_SECONDS, RunOptions, describe_exit
+from ascsim.run.program import RunOptions, describe_exit
 from ascsim.tune import folders, work
+from ascsim.tune.answers import Answer, Answers
+from ascsim.tune.launcher import Launcher
+from ascsim.tune.memory import Memory
 from ascsim.tune.parameters import Parameter, Value, Values
 from ascsim.tune.target import Built, Target
 from ascsim.tune.work import Work
 
 NO_LAUNCH = "no-launch"
-LONGEST_QUOTE = 160
+NO_VERDICT = "no-verdict"
+_MIRROR = "root"
 
 
 class Trial(Struct, kw_only=True):
@@ -37,10 +42,25 @@ class Trial(Struct, kw_only=True):
     reason: str | None = None
     time_us: float | None = None
     work: Work | None = None
+    answer: Answer | None = None
     program: str = ""  # Equal for variants that built the same program.
     seconds: float = 0  # How long it ran here.
-    repeatable: bool = True  # False after a time-out, or a failure of the machine.
     cached: bool = False
+
+
+@dataclass
+class _Run:
+    """One run of a variant, and of the check."""
+
+    built: Built
+    scratch: Path
+    timeout: float | None
+    observer: Observer | None
+    load: strain.Strain = field(default_factory=strain.Strain)
+
+    @property
+    def record(self) -> Path:
+        return self.scratch / "record"
 
 
 @dataclass
@@ -52,111 +72,147 @@ class Runner:
     check: str | None = None  # A shell command that judges a run.
     kernels: Sequence[str] = ()  # The starts of the names of those that count.
     ignored: Sequence[str] = ()
+    answers: Answers | None = None  # With none, results are not compared as numbers.
+    memory: Memory[Trial] | None = None
     _written: Collection[Path] | None = None  # The files that the program writes, once a run has shown them.
     _learning: threading.Lock = field(default_factory=threading.Lock)
-    _running: set[subprocess.Popen[bytes]] = field(default_factory=set)
-    _stopped: threading.Event = field(default_factory=threading.Event)
+    _launcher: Launcher = field(default_factory=Launcher)
 
     def baseline(self) -> tuple[Trial, Result]:
+        """Raises MachineError, as `trial` does."""
         return self._judge({}, self.target.build((), {}))
 
+    def remember(self, baseline: Trial) -> None:
+        """From now on a variant is run only if something has changed since an earlier search."""
+        answers, options = self.answers, self.options
+        settings = (
+            # Their comments may suppress findings.
+            [(file.path, file.text) for file in self.target.files],
+            (baseline.status, answers and (answers.tolerance, answers.baseline and answers.baseline.digest())),
+            (options.arguments, options.chip, options.timeout, self.check, self.kernels, self.ignored, os.getcwd()),
+            [os.environ.get(name) for name in ("ASCSIM_IGNORE", NO_COMMENTS)],
+        )
+        self.memory = Memory(Trial, settings)
+
     def trial(self, parameters: Sequence[Parameter], values: Values) -> Trial:
-        return self._judge(values, self.target.build(parameters, values))[0]
+        built = self.target.build(parameters, values)
+        if built.command and self.memory and (known := self.memory.recall((values, built.identity))):
+            return structs.replace(known, cached=True)
+        return self._judge(values, built)[0]
 
     def stop(self) -> None:
         """Ends the programs that are running. What their trials then return means nothing."""
-        self._stopped.set()
-        for process in list(self._running):
-            _kill(process)
+        self._launcher.stop()
 
     def _judge(self, values: Values, built: Built) -> tuple[Trial, Result]:
-        started = time.monotonic()
-        trial = Trial(params=dict(values), status="ok", program=built.identity)
-        result = built.result
-        if built.command:
-            with tempfile.TemporaryDirectory(prefix="ascsim-", ignore_cleanup_errors=True) as scratch:
+        if not built.command:
+            return self._trial_of(values, built, built.result), built.result
+        timeout = self.options.timeout
+        for _ in range(strain.MOST_RUNS):
+            with tempfile.TemporaryDirectory(prefix="ascsim-", ignore_cleanup_errors=True) as folder:
+                scratch, started = Path(folder), time.monotonic()
+                run = _Run(
+                    built, scratch, timeout, Observer(scratch, unmirror=_unmirror(scratch)) if self.memory else None
+                )
                 try:
-                    result, trial.work = self._run(built, Path(scratch))
-                except (OSError, RecordError) as error:
+                    result = self._run(run)
+                    trial = self._trial_of(values, built, result)
+                    trial.seconds, trial.work = time.monotonic() - started, work.read_work(run.record)
+                    if self.answers and trial.status == "ok":
+                        trial.answer = self.answers.place(run.record, trial.work.read, is_baseline=not values)
+                except RecordError as error:
                     result = Result(build_error=f"cannot run the program: {error}")
-        trial.seconds = time.monotonic() - started
+                    return self._trial_of(values, built, result), result
+                except OSError as error:
+                    raise MachineError(f"cannot run the program: {error}") from error
+                if result.exit_code is None or any(each.rule == "timeout" for each in result.findings):
+                    longer = timeout and run.load.stretch(self.options.timeout or timeout)
+                    if not (timeout and longer) or self._launcher.stopped.is_set():
+                        return trial, result
+                    fault: str | None = "the machine was too busy to give it its time"
+                    timeout = round(max(longer * (self.options.timeout or timeout), 2 * timeout), 1)
+                elif self._launcher.stopped.is_set() or not (fault := _fault(run, result)):
+                    self._keep(trial, result, run)
+                    return trial, result
+        return Trial(params=dict(values), status=NO_VERDICT, reason=fault), result
+
+    def _keep(self, trial: Trial, result: Result, run: _Run) -> None:
+        if not (self.memory and run.observer) or self._launcher.stopped.is_set():
+            return
+        # With no baseline, results are compared among the variants, so each must give its own again.
+        if trial.answer and self.answers and not self.answers.baseline:
+            return
+        if trial.status != "ok" and (run.observer.has_missed_calls or strain.speaks_of_full_disk(trial.reason or "")):
+            return
+        for finding in (*result.findings, *result.suppressed):
+            run.observer.look(os.path.abspath(finding.location.file))
+        self.memory.keep((trial.params, trial.program), trial, run.observer)
+
+    def _trial_of(self, values: Values, built: Built, result: Result) -> Trial:
+        if result.machine_fault and not self._launcher.stopped.is_set():
+            raise MachineError(result.machine_fault)
+        trial = Trial(params=dict(values), status="ok", program=built.identity)
         if result.status != Status.OK:
             trial.status, trial.reason = result.status.value, _reason(result)
-            timed_out = any(each.rule == "timeout" for each in result.findings) or result.exit_code is None
-            trial.repeatable = bool(result.compile_errors) or not (timed_out or result.exit_code == -signal.SIGKILL)
         elif times := [us for name, us in launch_times(result) if name.startswith(tuple(self.kernels) or "")]:
             trial.time_us = round(sum(times), 3)
         else:
             named = f" whose name starts with {' or '.join(self.kernels)}" if self.kernels else ""
             trial.status, trial.reason = NO_LAUNCH, f"it launches no kernel{named}"
-        return trial, result
+        return trial
 
-    def _run(self, built: Built, scratch: Path) -> tuple[Result, Work]:
+    def _run(self, run: _Run) -> Result:
         here = Path.cwd()
         with self._learning:
             if self._written is None:
                 before = folders.snapshot(here)
-                result, done = self._run_in(here, built, scratch)
+                result = self._run_in(here, run)
                 if result.exit_code == 0:
                     after = folders.snapshot(here)
                     self._written = {path for path in after if before.get(path) != after[path]}
-                return result, done
-        folder = folders.mirror(here, self._written, scratch / "root") if self._written else here
-        return self._run_in(folder, built, scratch)
+                return result
+        return self._run_in(folders.mirror(here, self._written, run.scratch / _MIRROR) if self._written else here, run)
 
-    def _run_in(self, folder: Path, built: Built, scratch: Path) -> tuple[Result, Work]:
-        record = scratch / "record"
-        record.mkdir()
+    def _run_in(self, folder: Path, run: _Run) -> Result:
+        def wait(who: str, command: Sequence[str], variables: dict[str, str]) -> tuple[int | None, str | None]:
+            code, said = self._launcher.run(command, folder, variables, run.timeout, run.load, run.observer)
+            return code, None if code == 0 else self._failure(who, code, said)
+
+        built = run.built
+        run.record.mkdir()
         environment = {**self.options.environment, **built.environment, **work.VARIABLES, "PWD": str(folder)}
-        variables = replace(self.options, environment=environment, profiling=Profiling(details=False)).variables(record)
-        code, said = self._wait([*built.command, *self.options.arguments], folder, variables)
-        result = read_record(record, self.target.names)
-        take_over(result, record, self.target.names)
+        options = replace(
+            self.options, environment=environment, timeout=run.timeout, profiling=Profiling(details=False)
+        )
+        ending = wait("the program", [*built.command, *options.arguments], options.variables(run.record))
+        result = read_record(run.record, self.target.names)
+        take_over(result, run.record, self.target.names)
         result.findings[:0] = built.result.findings
         suppress_findings(result, self.ignored)
-        done = work.read_work(record)
-        result.exit_code = code
-        if code != 0:
-            result.failure = self._failure("the program", code, said)
-        elif self.check and result.status == Status.OK:
-            result.exit_code, said = self._wait(["sh", "-c", self.check], folder, {**os.environ, **environment})
-            result.failure = None if result.exit_code == 0 else self._failure("the check", result.exit_code, said)
-        return result, done
+        result.exit_code, result.failure = ending
+        if self.check and result.status == Status.OK:
+            result.exit_code, result.failure = wait("the check", ["sh", "-c", self.check], os.environ | environment)
+        return result
 
     def _failure(self, who: str, code: int | None, said: str) -> str:
         if code is None:
-            return f"{who} did not end within {self.options.timeout:g} s"
+            return f"{who} did not end within {self.options.timeout or 0:g} s"
         ending = (describe_exit(code) or "").replace("the program", who).partition(";")[0]
         return f"{ending}: {said}" if said else ending
 
-    def _wait(self, command: Sequence[str], folder: Path, variables: Mapping[str, str]) -> tuple[int | None, str]:
-        """The exit code, or None after a time-out, and the last line of output."""
-        with tempfile.TemporaryFile() as output:
-            process = subprocess.Popen(
-                command,
-                cwd=folder,
-                env=variables,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
-            self._running.add(process)
-            code = None
-            with suppress(subprocess.TimeoutExpired):
-                limit = self.options.timeout and self.options.timeout + GRACE_SECONDS
-                code = process.wait(0 if self._stopped.is_set() else limit)
-            _kill(process)
-            process.wait()
-            self._running.discard(process)
-            output.seek(max(0, output.seek(0, os.SEEK_END) - 4096))
-            lines = output.read().decode(errors="replace").strip().splitlines()
-        return code, lines[-1][:LONGEST_QUOTE] if lines else ""
+
+def _unmirror(scratch: Path) -> Callable[[str], str]:
+    root = os.path.realpath(scratch / _MIRROR)
+    return lambda path: path.removeprefix(root) if path.startswith(f"{root}/") else path
 
 
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError):
-        os.killpg(process.pid, signal.SIGKILL)
+def _fault(run: _Run, result: Result) -> str | None:
+    """What the machine has done to a run, other than slow it."""
+    if result.status == Status.OK:
+        return None
+    if any(map(strain.is_full, [run.scratch])):
+        return "a disk is full"
+    return run.load.fault(result.exit_code, has_killed=bool(run.observer and run.observer.has_killed))
 
 
 def _reason(result: Result) -> str:
