@@ -31,7 +31,9 @@ def write_jobs(folder, **jobs):
 
 
 def judged(done):
-    return sorted(line.split()[2].rstrip(":") for line in done.stderr.splitlines() if line.startswith("["))
+    return sorted(
+        line.partition("] ")[2].split()[1].rstrip(":") for line in done.stderr.splitlines() if line.startswith("[")
+    )
 
 
 def codes(folder):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache as remembered
 from pathlib import Path
 
-from ascsim.build import cache
+from ascsim.build import cache, dependencies
 from ascsim.build.compiler import Compiler
 from ascsim.build.errors import BuildError
 from ascsim.build.installation import headers, native_dir
@@ -79,7 +79,7 @@ def obtain_prelude(
             raise BuildError(f"{compiler.path} cannot compile ascsim's headers:\n{os.fsdecode(done.stderr).rstrip()}")
         return done.stdout.decode("latin-1")
 
-    def fill(folder: Path) -> None:
+    def fill(folder: Path) -> list[str]:
         timeless = ["-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates"] if compiler.is_clang else []
         run("-xc++-header", *timeless, "-o", folder / "prelude.pch")
         macros = run("-xc++", "-DASCSIM_REWRITING", "-E", "-dM")
@@ -94,9 +94,10 @@ def obtain_prelude(
         switches = sorted(name for name in tested if name.startswith("ASCENDC_") or name == "NDEBUG")
         echoes = [f'#ifdef {name}\n__ascsim_switch__ "{name}" {name};\n#endif\n' for name in switches]
         (folder / "include/kernel_operator.h").write_text("".join(["#pragma once\n", *echoes]), encoding="ascii")
+        return sorted(path for path in held if os.path.isabs(path) and not path.startswith(str(include)))
 
     key = cache.digest(compiler.identity, flags, version)
-    return Prelude(compiler, cache.obtain("prelude", key, fill))
+    return Prelude(compiler, dependencies.obtain("prelude", key, fill, dependencies.header_rivals()))
 
 
 @remembered

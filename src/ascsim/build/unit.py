@@ -198,10 +198,11 @@ def _compile_host(source: Path, compiler: Compiler, options: BuildOptions, langu
     flags += [flag for flag in options.host_flags if language == "c" or not flag.startswith("-std=")]
     include = native_dir() / "include"
     arguments: list[str | Path] = [*flags, *user_flags(options, include), "-I", include, *options.preprocessor_flags]
-    arguments += [f"-x{language}", source]
+    text = compiler.check(options.chip, [*arguments, f"-x{language}", source, "-E"])
 
     def fill(folder: Path) -> None:
-        compiler.check(options.chip, [*arguments, "-c", "-o", Unit(folder).object])
+        # From the text that is its key, since the source may have been saved again meanwhile.
+        kind = "-xcpp-output" if language == "c" else "-xc++-cpp-output"
+        compiler.check(options.chip, [*flags, kind, "-", "-c", "-o", Unit(folder).object], text)
 
-    text = compiler.check(options.chip, [*arguments, "-E"])
     return Unit(cache.obtain("unit", cache.digest(text, compiler.identity, flags), fill), text.decode("latin-1"))

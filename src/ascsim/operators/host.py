@@ -11,12 +11,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ascsim.build import cache
+from ascsim.build import cache, dependencies
 from ascsim.build.compiler import Compiler, find_compiler
 from ascsim.build.driver import check_source
 from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
-from ascsim.build.link import fast_linker, runtime_flags
+from ascsim.build.link import fast_linker, library_rivals, link, runtime_flags
 from ascsim.build.options import BuildOptions
 from ascsim.build.processors import usable_processors
 from ascsim.build.tokens import Tokens, is_name, quoted
@@ -93,15 +93,17 @@ class HostCompiler:
         files = files_of(source)
         included = f"#include {quoted(source.path.absolute())}\n"
 
-        def fill(folder: Path) -> None:
+        def fill(folder: Path) -> list[str]:
             names = []
             if any(b"GetTilingData" in content for content in files.values()):
                 tokens = Tokens(self._run(source.flags, included, "-E").decode("latin-1"))
                 names = member_names(tokens, _tiling_types(tokens))
-            self._run(source.flags, included + describer(names), "-c", "-o", folder / "unit.o")
+            listing: list[str | Path] = ["-MD", "-MP", "-MF", folder / "unit.d"]
+            self._run(source.flags, included + describer(names), *listing, "-c", "-o", folder / "unit.o")
+            return dependencies.read_rules(folder / "unit.d")
 
         key = cache.digest(self._identity, source, list(files), *files.values())
-        return cache.obtain("host", key, fill) / "unit.o"
+        return dependencies.obtain("host", key, fill, dependencies.header_rivals()) / "unit.o"
 
     def compile_all(self, sources: Sequence[HostSource]) -> list[Path]:
         with ThreadPoolExecutor(usable_processors()) as pool:
@@ -114,10 +116,10 @@ class HostCompiler:
     def describe(self, objects: Sequence[Path], link_flags: Sequence[str]) -> dict[str, Any]:
         """The settings of each definition and the registered tiling classes, as ascsim/host/package.h prints them."""
 
-        def fill(folder: Path) -> None:
+        def fill(folder: Path) -> list[str]:
             program = folder / "describe"
-            start: list[str | Path] = ["-Wl,--defsym=main=ascsim_describe", "-o", program]
-            self.compiler.check(self.chip, [*fast_linker(), *objects, *link_flags, *runtime_flags(), *start])
+            flags = [*link_flags, *runtime_flags(), "-Wl,--defsym=main=ascsim_describe"]
+            linked = link(self.compiler, self.chip, [*fast_linker(), *objects, *flags], program)
             variables = os.environ | {"ASCSIM_CHIP": self.chip.name}
             try:
                 done = subprocess.run(
@@ -131,9 +133,11 @@ class HostCompiler:
                     f"the host code fails while it defines its operators (status {done.returncode}) {said}"
                 )
             program.unlink()
+            return linked
 
-        key = cache.digest(objects, link_flags, self.chip.name, *contents_of(link_flags))
-        return dict(json.loads((cache.obtain("definitions", key, fill) / "definitions.json").read_bytes()))
+        key = cache.digest(objects, link_flags, self.chip.name)
+        entry = dependencies.obtain("definitions", key, fill, library_rivals(link_flags))
+        return dict(json.loads((entry / "definitions.json").read_bytes()))
 
 
 def files_of(source: HostSource) -> dict[str, bytes]:

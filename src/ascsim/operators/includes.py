@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 _DIRECTIVE = re.compile(
-    rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*(?:include|define[ \t]+\w+)[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.M
+    rb"(?:^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*(?:include|define[ \t]+\w+)|__has_include[ \t]*\()"
+    rb'[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)',
+    re.M,
 )
 
 

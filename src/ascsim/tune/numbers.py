@@ -125,9 +125,10 @@ class _Comparison:
         scale = np.sqrt(np.square(old.astype(float)).sum(0))
         if self.tolerance.agree(old.sum(0), new.sum(0), scale, kind).all():
             return True
-        return extremes and any(
-            fold(old, 0).any() and (fold(old, 0) == fold(new, 0)).all() for fold in (np.max, np.min)
-        )
+        # Rows that are all alike have the same extremes, whatever they stand for.
+        if not extremes or any(len(each) > 1 and (each == each[0]).all() for each in (old, new)):
+            return False
+        return any(fold(old, 0).any() and (fold(old, 0) == fold(new, 0)).all() for fold in (np.max, np.min))
 
     def _by_element(self, expected: Output, found: Output) -> str | None:
         """What the expected run left unwritten may hold anything, and so may what lies beyond its end."""
