@@ -99,3 +99,19 @@ def test_a_scheduler_that_is_not_there(scene):
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         done = scene.run("batch", "a.c", "-o", "out.jsonl", "--scheduler", address)
     assert done.returncode == 2 and f"cannot reach a Dask scheduler at {address}" in done.stderr
+
+
+def test_a_result_is_kept_while_the_workers_files_are_unchanged(scene, cluster):
+    data = cluster.scene.folder / "data"
+    data.write_text("0")
+    faulty = scene.run("explain", "pipe-race", "--example", "faulty").stdout
+    (scene.folder / "race.asc").write_text(faulty.replace(";", "; /* ascsim: ignore[pipe-race] */"))
+    (scene.folder / "jobs.json").write_text(json.dumps([{"command": f"exit $(cat {data})"}, {"source": "race.asc"}]))
+    cluster.start_worker()
+    words = ("batch", "jobs.json", "-o", "out.jsonl", "--scheduler", cluster.address, "--no-suppression-comments")
+    assert scene.run(*words).stdout.startswith("2 jobs: 1 right, 1 wrong\n")
+    assert "holds 2 already judged" in scene.run(*words).stderr
+    data.write_text("1")
+    done = scene.run(*words)
+    assert "1 to be judged again, because a file has changed on the workers" in done.stderr
+    assert done.stdout.startswith("2 jobs: 0 right, 2 wrong\n")

@@ -60,7 +60,7 @@ def obtain(
     def fill_and_list(folder: Path) -> None:
         nonlocal is_new
         started = time.clock_gettime_ns(_CLOCK_OF_FILES)
-        entries = os.path.join(cache.cache_dir(), cache.FORMAT, "")
+        entries = f"{cache.entries_dir()}/"
         paths = [path for path in dict.fromkeys(fill(folder)) if not path.startswith(entries)]
         found, is_new = stamps(paths), True
         # A file that changed meanwhile may have been read before or after.

@@ -10,9 +10,17 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ascsim.build import cache
+from ascsim.build import cache, dependencies
 from ascsim.build.errors import BuildError, Complaint, SourceError
-from ascsim.build.link import TOOLKIT_LIBRARIES, fast_linker, runtime_flags, search_at_run_time, stamp
+from ascsim.build.link import (
+    TOOLKIT_LIBRARIES,
+    fast_linker,
+    library_rivals,
+    link,
+    runtime_flags,
+    search_at_run_time,
+    stamp,
+)
 from ascsim.build.options import BuildOptions
 from ascsim.build.processors import usable_processors
 from ascsim.build.tokens import quoted
@@ -65,14 +73,14 @@ class Package:
     def library(self, name: str = "libcust_opapi.so") -> Path:
         """A shared library. Raises BuildError."""
 
-        def fill(folder: Path) -> None:
+        def fill(folder: Path) -> list[str]:
             (folder / "exports").write_text(f"{{ global: {'; '.join(EXPORTED)}; local: *; }};", encoding="ascii")
             flags = ["-shared", "-Xlinker", f"--version-script={folder}/exports", "-Xlinker", f"-soname={name}"]
             # Its tables and functions stay in use after a dlclose.
             flags += ["-Wl,-Bsymbolic,-z,defs,-z,nodelete", *self._link_flags]
-            self._link(folder, name, [*fast_linker(), *self._objects, *flags, *runtime_flags()])
+            return self._link(folder, name, [*fast_linker(), *self._objects, *flags, *runtime_flags()])
 
-        return cache.obtain("package", self._key(name), fill) / name
+        return dependencies.obtain("package", self._key(name), fill, library_rivals(self._link_flags)) / name
 
     def object(self) -> Path:
         """One object to link into a program, which shares no name with it but those of the aclnn functions."""
@@ -96,7 +104,7 @@ class Package:
         """A program that names no chip runs on the package's."""
         return stamp([], None if self.chip == default_chip() else self.chip)
 
-    def _link(self, folder: Path, name: str, arguments: Sequence[str | Path]) -> None:
+    def _link(self, folder: Path, name: str, arguments: Sequence[str | Path]) -> list[str]:
         (folder / "bundle").write_bytes(self._bundle)
         lines = [
             ".section .rodata",
@@ -105,8 +113,9 @@ class Package:
         ]
         lines += [f"ascsim_bundle: .incbin {quoted(folder / 'bundle')}", "ascsim_bundle_end:", ""]
         assembly = "\n".join(lines).encode("latin-1") + self._stamp()
-        self._host.compiler.check(self.chip, [*arguments, "-xassembler", "-", "-o", folder / name], assembly)
+        linked = link(self._host.compiler, self.chip, [*arguments, "-xassembler", "-"], folder / name, assembly)
         (folder / "bundle").unlink()
+        return linked
 
 
 def run_tool(*command: str | Path) -> None:

@@ -1,21 +1,23 @@
 """Compiles a kernel for one row of types and one tiling key."""
 
 import json
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ascsim.build import cache
+from ascsim.build import cache, dependencies
 from ascsim.build.compiler import find_compiler
 from ascsim.build.errors import Complaint, SourceError
 from ascsim.build.functions import DeviceFunction, device_functions
+from ascsim.build.installation import is_users_file
 from ascsim.build.kinds import CUBE_KINDS, serves_matmul
 from ascsim.build.link import fast_linker, runtime_flags, stamp
 from ascsim.build.options import BuildOptions
-from ascsim.build.tokens import Tokens, is_name, quoted
+from ascsim.build.tokens import Tokens, files_entered, is_name, quoted
 from ascsim.build.unit import compile_source, preprocess
 from ascsim.operators.bundle import Bundle, Kernel
 from ascsim.operators.keys import Choice, Keys, UnhandledKeyError, shown
@@ -53,6 +55,7 @@ class Row:
         self._chip = chip
         self._number = kernel.compiled_rows[number]
         self._compiler = find_compiler(kernel.compiler)
+        self._texts: list[str] = []
         files = [each for item in bundle.files.items() for each in item]
         self._identity = cache.digest(
             builder_version(), self._compiler.identity, chip.family, kernel, self._number, files
@@ -61,17 +64,18 @@ class Row:
     def keys(self) -> list[int]:
         """Those that it handles. Raises BuildError."""
 
-        def fill(folder: Path) -> None:
+        def fill(folder: Path) -> list[str]:
             only = self._built.only_keys
             keys = [key for key in dict.fromkeys(self._keys.handled()) if not only or key in only]
             (folder / "keys.json").write_text(json.dumps(keys), encoding="ascii")
+            return self._unbundled()
 
-        return list(json.loads((cache.obtain("keys", self._identity, fill) / "keys.json").read_bytes()))
+        return list(json.loads((self._obtain("keys", self._identity, fill) / "keys.json").read_bytes()))
 
     def variant(self, key: int) -> Variant:
         """Finding one that is cached runs no compiler. Raises BuildError."""
 
-        def fill(folder: Path) -> None:
+        def fill(folder: Path) -> list[str]:
             try:
                 if self._built.only_keys and key not in self._built.only_keys:
                     raise UnhandledKeyError(f"the option --tiling_key builds only {shown(self._built.only_keys)}")
@@ -79,8 +83,18 @@ class Row:
             except UnhandledKeyError as error:
                 facts = {"unhandled": str(error)}
             (folder / "facts.json").write_text(json.dumps(facts), encoding="ascii")
+            return self._unbundled()
 
-        return Variant(cache.obtain("variant", cache.digest(self._identity, key), fill))
+        return Variant(self._obtain("variant", cache.digest(self._identity, key), fill))
+
+    @staticmethod
+    def _obtain(kind: str, key: str, fill: Callable[[Path], list[str]]) -> Path:
+        return dependencies.obtain(kind, key, fill, dependencies.header_rivals())
+
+    def _unbundled(self) -> list[str]:
+        """Headers that only the compiler finds, as through CPATH or a macro."""
+        entered = files_entered("".join(self._texts)) - {*self._bundle.files}
+        return sorted(path for path in entered if os.path.isabs(path) and is_users_file(path))
 
     @cached_property
     def _kernel(self) -> Kernel:
@@ -117,7 +131,8 @@ class Row:
     @cached_property
     def _tokens(self) -> Tokens:
         wrapper = self._wrapper('#define ASCSIM_LISTS_KEYS\n#include "ascsim/operator_kernel.h"\n')
-        return Tokens(preprocess(wrapper, self._compiler, self._options))
+        self._texts.append(preprocess(wrapper, self._compiler, self._options))
+        return Tokens(self._texts[-1])
 
     @cached_property
     def _keys(self) -> Keys:
@@ -146,6 +161,7 @@ class Row:
         after = f'{self._describer()}extern "C" void {_ENTRY}() {{ {kernel.name}{arguments}({zeros}); }}\n'
         options = replace(self._options, default_kind=choice.kind or "Undeclared")
         units = compile_source(self._wrapper(before, after), self._compiler, options)
+        self._texts += [unit.text for unit in units]
         link = [*fast_linker(), "-shared", "-Wl,-Bsymbolic,-z,defs", *(unit.object for unit in units), *runtime_flags()]
         self._compiler.check(self._chip, [*link, "-xassembler", "-", "-o", output], stamp(units, None))
         return {

@@ -56,7 +56,7 @@ class Observer:
         self._scratch = f"{os.path.realpath(scratch)}/"
         self._left_out = {*left_out, *map(str, Path(self._scratch).parents)}
         # A cache's entry follows from files that are looked at to find it, and ascsim itself has one digest.
-        entries = cache.cache_dir() / cache.FORMAT
+        entries = cache.entries_dir()
         derived = [str(entries), str(native_dir()), *ascsim.__path__]
         self._derived = tuple({f"{each}/" for each in (*derived, *map(os.path.realpath, derived))})
         self._left_out |= {str(each) for each in entries.parents}

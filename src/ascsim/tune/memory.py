@@ -23,7 +23,7 @@ class Memory(Generic[Outcome]):
         self._key = cache.digest(settings, self._present.code, self._present.environment)
 
     def _file(self, variant: object) -> Path:
-        return cache.cache_dir() / cache.FORMAT / f"trial-{cache.digest(self._key, variant)}" / "trial"
+        return cache.entries_dir() / f"trial-{cache.digest(self._key, variant)}" / "trial"
 
     def recall(self, variant: object) -> Outcome | None:
         with suppress(OSError, ValueError, msgspec.MsgspecError):
