@@ -218,3 +218,13 @@ def test_a_folder_named_as_the_standard_librarys_is_checked_and_own_names_are_no
         int main() {}""")
     _, result = build_sources([source], BuildOptions())
     assert [(each.rule, each.location.line) for each in result.findings] == [("not-on-device", 9)], result
+
+
+@pytest.mark.parametrize("name", ["torch/include/k.asc", "include/c++/k.asc", "lib/gcc/k.asc", "libtorch_ops.so.asc"])
+def test_a_finding_has_its_line_wherever_the_file_lies(build, tmp_path, name):
+    source = tmp_path / name
+    source.parent.mkdir(parents=True, exist_ok=True)
+    source.write_text("""#include "case.h"
+        __global__ __vector__ void k(GM_ADDR x) { x[1 << 16] = 1; }
+        int main() { Case test; k<<<1, nullptr, test.stream>>>(test.Allocate(64)); aclrtSynchronizeDevice(); }""")
+    assert build(source).run().errors[0].location.line == 2

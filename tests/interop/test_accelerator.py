@@ -155,3 +155,17 @@ def test_where_strides_are_kept():
     ]
     assert [each.stride() for each in kept] == [(1, 3)] * 3
     assert x.npu().clone().tolist() == x.tolist()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: torch.ones(1, device="npu").share_memory_(),
+        lambda: torch.npu.Event(interprocess=True),
+        torch.accelerator.empty_host_cache,
+        torch.accelerator.reset_accumulated_memory_stats,
+    ],
+)
+def test_what_is_lacking_raises(call):
+    with pytest.raises(NotImplementedError, match="ascsim"):
+        call()

@@ -89,7 +89,7 @@ def test_the_workers_of_a_data_loader(script, method):
         if __name__ == "__main__":
             Doubled()[1]
             loader = torch.utils.data.DataLoader(
-                Doubled(), None, num_workers=1, multiprocessing_context={method!r}, timeout=60
+                Doubled(), 1, num_workers=1, multiprocessing_context={method!r}, timeout=60
             )
             print([(each.device.type, each.sum().item()) for each in loader])
         """)

@@ -156,3 +156,10 @@ def test_honours_macros(lint):
     text = "#if LEVEL > 1\n#define UP(t) pipe.InitBuffer(t, 32)\n#else\n#define UP(t)\n#endif\nUP(b);\n"
     lint(text + USE, defines=["LEVEL=2"])
     lint(text + BAD, defines=["LEVEL=1"])
+
+
+def test_a_name_with_const_in_it_is_no_constant(lint):
+    lint(
+        "uint32_t bytes = 1 << 20; choose(bytes); pipe.InitBuffer(b, bytes);",
+        before="__aicore__ void choose(uint32_t& constant_bytes);",
+    )

@@ -42,7 +42,7 @@ def mark_shared(tokens: Tokens) -> None:
         tokens.replace(place, f'{tokens.current(place)} __attribute__((visibility("{_MARK}")))')
 
 
-def make_private(path: Path) -> list[str]:
+def make_private(path: Path, *, has_marks: bool) -> list[str]:
     """Drops the cube side's initialisers and hides its functions. Variables stay one with the vector side's.
 
     The functions that `mark_shared` has marked link with the cube sides of other units, under a suffix. Returns the
@@ -51,7 +51,7 @@ def make_private(path: Path) -> list[str]:
     content = path.read_bytes()
     symbols = [line.split()[:2] for line in _run("nm", "-P", path).splitlines()]
     lists = {name: f"ascsim_enlist_{cache.digest(content, name)}" for name, _ in symbols if _ENLIST.fullmatch(name)}
-    rows = map(str.split, _run("readelf", "--syms", "--wide", path).splitlines())
+    rows = map(str.split, _run("readelf", "--syms", "--wide", path).splitlines() if has_marks else ())
     marked = {row[-1] for row in rows if row[5:6] == [_MARK.upper()]}
     functions = {name: f"{name}.cube" for name, kind in symbols if kind in "TWUw" and name in marked.difference(lists)}
     variables = [name for name, kind in symbols if kind in "BD"]

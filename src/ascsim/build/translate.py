@@ -21,7 +21,7 @@ def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path, 
         mark_shared(tokens)
     refusals = _compile(tokens.text(), Refusals(tokens, functions), prelude, options, output)
     return {
-        "initialisers": make_private(output) if options.cube_side else [],
+        "initialisers": make_private(output, has_marks=options.relocatable) if options.cube_side else [],
         "offers_functions": options.relocatable and offers_functions(tokens, functions),
         "exports": [vars(export) for export in exports],
         "refusals": [vars(refusal) for refusal in refusals],

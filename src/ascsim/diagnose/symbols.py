@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from pathlib import Path
 
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.sources import Names
@@ -14,12 +15,20 @@ from ascsim.diagnose.sources import Names
 Place = Sequence[int]
 UNKNOWN = Location("<unknown>", 0)
 
-_FOREIGN_FILE = re.compile(
-    r"/_native/include/|^/usr/include/|/include/c\+\+/|/lib(?:64)?/(?:gcc|clang)/"
-    r"|/(?:torch|torch_npu|pybind11)/include/"
+# The headers of ascsim, the compilers and PyTorch are known by what their top folder holds.
+_LANDMARKS = (
+    "ascsim/prelude.h",
+    "bits/stl_vector.h",
+    "__config",
+    "stdint-gcc.h",
+    "__stddef_max_align_t.h",
+    "ATen/ATen.h",
 )
+# For a program that was built elsewhere, only the path is left to go by.
+_ABSENT_HEADER = re.compile(r"/_native/include/|/include/c\+\+/|/lib(?:64)?/(?:gcc|clang)/|/torch/include/")
 _FOREIGN_MODULE = re.compile(
-    r"(?:libascsim|libc|libm|libstdc\+\+|libgcc_s|libpthread|ld-linux[\w-]*|libtorch\w*|libc10|libffi[\w-]*)\.so"
+    r"(?:libascsim|libc|libm|libstdc\+\+|libgcc_s|libpthread|ld-linux[\w-]*|libffi[\w-]*)\.so"
+    r"|(?:libc10|libtorch|libtorch_cpu|libtorch_python)\.so"
     r"|(?:lib)?python3[\d.]*(?:\.so|$)|_ctypes\."
 )
 _FRAME = re.compile(r"(.*):(\d+)(?: \(discriminator \d+\))?")
@@ -51,7 +60,13 @@ class Symbols:
 @cache
 def _is_foreign(file: str) -> bool:
     # The toolkit directory reaches our headers through a link.
-    return any(_FOREIGN_FILE.search(path) for path in (file, os.path.realpath(file)))
+    path = Path(os.path.realpath(file))
+    if path.is_relative_to("/usr/include"):
+        return True
+    if not os.path.exists(path):
+        return _ABSENT_HEADER.search(file) is not None
+    # A project may keep pybind11's folder among its own headers, so only that folder itself counts.
+    return any(os.path.isfile(folder / landmark) for folder in path.parents for landmark in (*_LANDMARKS, "pybind11.h"))
 
 
 def find_addr2line() -> str | None:

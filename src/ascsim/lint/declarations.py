@@ -29,6 +29,12 @@ class Declarator:
     value: Node | None = None
 
 
+def is_const(declaration: Node) -> bool:
+    """Whether `const` or `constexpr` stands among its specifiers."""
+    qualifiers = (text_of(child) for child in declaration.children if child.type == "type_qualifier")
+    return any(each in ("const", "constexpr") for each in qualifiers)
+
+
 def read_declarator(node: Node | None, value: Node | None = None) -> Declarator:
     kinds, extents, parameters = set(), [], None
     while node is not None and node.type.endswith(("declarator", "pack_expansion")):

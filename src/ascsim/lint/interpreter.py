@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from ascsim.lint.declarations import CLASSES, Index, declarators_of, read_declarator
+from ascsim.lint.declarations import CLASSES, Index, declarators_of, is_const, read_declarator
 from ascsim.lint.expressions import Expressions
 from ascsim.lint.objects import RESULT, Argument
 from ascsim.lint.source import part, parts, text_of
@@ -88,7 +88,7 @@ class Interpreter(Expressions):
         if specifier is not None and specifier.type in _LOCAL_DECLARATIONS:
             self.index.add(specifier, scope.members, scope.namespace)
         type_ = self.evaluate(specifier, scope)
-        is_constant = any(child.type == "type_qualifier" and "const" in text_of(child) for child in node.children)
+        is_constant = is_const(node)
         for declarator in declarators_of(node):
             cell = scope.names[text_of(declarator.name)] = self.create(type_, declarator, scope)
             if is_constant and not (declarator.is_pointer or declarator.is_reference):

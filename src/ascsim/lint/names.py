@@ -13,6 +13,7 @@ from ascsim.lint.declarations import (
     Declarator,
     Index,
     bare_name,
+    is_const,
     pick,
     read_declarator,
     split_name,
@@ -175,7 +176,7 @@ class Names(ABC):
                 cell = Cell(self.evaluate(part(node, "type"), scope))
             else:
                 cell = self.create(self.evaluate(part(node, "type"), scope), declaration.declarator, scope)
-                cell.born, cell.is_constant = 0, "const" in text_of(node).partition("=")[0]
+                cell.born, cell.is_constant = 0, is_const(node)
             owner.statics[key] = cell
         return owner.statics[key]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from tree_sitter import Node
 
 from ascsim.lint.buffers import KINDS, Buffer, SetUp, Tensor, position_of
-from ascsim.lint.declarations import Declaration, Declarator, bare_name, read_declarator, split_name
+from ascsim.lint.declarations import Declaration, Declarator, bare_name, is_const, read_declarator, split_name
 from ascsim.lint.names import Names, template_parameter_name
 from ascsim.lint.source import part, parts, text_of
 from ascsim.lint.state import Array, Cell, Closure, Instance, Named, Pointer, Scope, Type
@@ -261,7 +261,7 @@ class Objects(Names):
         """What is passed by reference to a function that is not followed may change."""
         for function in functions:
             for parameter, argument in zip(function.parameters, arguments, strict=False):
-                if argument.cell and "&" in text_of(parameter) and "const" not in text_of(parameter):
+                if argument.cell and "&" in text_of(parameter) and not is_const(parameter):
                     self.give_away(Pointer(argument.cell), may_set_up=False)
 
     def run(self, function: Declaration, named: Named, arguments: Sequence[Argument], node: Node) -> object:

@@ -51,7 +51,7 @@ def _is_npu(where: Any) -> bool:
 def _patch_storage() -> None:
     """A device in Python has no allocator, and PyTorch would follow the null pointer."""
     storage = torch.UntypedStorage
-    new, resize = storage.__new__, storage.resize_
+    new, resize, share = storage.__new__, storage.resize_, storage.share_memory_
 
     def new_storage(cls: Any, *values: Any, **named: Any) -> Any:
         if not _is_npu(named.get("device")):
@@ -60,7 +60,12 @@ def _patch_storage() -> None:
             return torch.tensor(values[0], dtype=torch.uint8, device=named["device"]).untyped_storage()
         return allocate(values[0] if values else 0, index_of(named["device"])).untyped_storage()
 
-    storage.__new__ = new_storage
+    def share_memory(self: Any) -> Any:
+        if self.device.type == "npu":
+            raise NotImplementedError("ascsim's npu device has no memory that processes share")
+        return share(self)
+
+    storage.__new__, storage.share_memory_ = new_storage, share_memory
     storage.resize_ = lambda self, size: (resize_storage if self.device.type == "npu" else resize)(self, size)
     storage.new = lambda self: storage(device=self.device)
 

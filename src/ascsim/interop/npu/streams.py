@@ -2,8 +2,6 @@
 
 import ctypes
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
 from ctypes import byref, c_void_p
 from typing import Any, Self
 
@@ -92,15 +90,24 @@ def set_stream(stream: Any) -> None:
         lib.ascsim_set_current_stream(index, stream.stream_id or None)
 
 
-@contextmanager
-def stream(stream: Any) -> Iterator[None]:
-    previous = [current_stream(stream.device), current_stream()] if stream else []
-    set_stream(stream)
-    try:
-        yield
-    finally:
-        for each in previous:
+class StreamContext:
+    """Makes a stream and its device the current ones. None changes nothing."""
+
+    def __init__(self, stream: Any) -> None:
+        self.stream = stream
+        self._previous: list[list[Stream]] = []
+
+    def __enter__(self) -> None:
+        self._previous.append([] if self.stream is None else [current_stream(self.stream.device), current_stream()])
+        set_stream(self.stream)
+
+    def __exit__(self, *_: object) -> None:
+        for each in self._previous.pop():
             set_stream(each)
+
+
+def stream(stream: Any) -> StreamContext:
+    return StreamContext(stream)
 
 
 class Event(torch.Event):  # type: ignore[misc]
