@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "checks/checks.h"
+#include "device/doubt.h"
 #include "device/placement.h"
 
 namespace ascsim::checks {
@@ -22,7 +23,7 @@ __attribute__((cold, noinline)) void reportMisaligned(Call call, const Operand& 
         .stop();
 }
 
-__attribute__((cold, noinline)) void reportOutsideAllocation(Call call, const Operand& operand,
+__attribute__((cold, noinline)) void reportOutsideAllocation(const Instruction& instruction, const Operand& operand,
                                                              const Allocation& allocation) {
     const int64_t begin = allocation.offsetOf(operand.start) + operand.low;
     const int64_t end = allocation.offsetOf(operand.start) + operand.high;
@@ -32,11 +33,13 @@ __attribute__((cold, noinline)) void reportOutsideAllocation(Call call, const Op
     if (isInPadding && !operand.writes() && isRounding) return;
     // An element past the end is an error of the index, though the padding absorbs it.
     const bool isElement = operand.high - operand.low < blockBytes;
-    describe(Finding(call, allocation.overrunOr(isInPadding ? "out-of-bounds/padding" : "out-of-bounds/allocation"),
-                     isInPadding ? Outcome::Harmless : Outcome::WrongData),
-             operand, allocation.start)
-        .warning(isInPadding && !isElement)
-        .report();
+    Finding finding(instruction.call,
+                    allocation.overrunOr(isInPadding ? "out-of-bounds/padding" : "out-of-bounds/allocation"),
+                    isInPadding ? Outcome::Harmless : Outcome::WrongData);
+    describe(std::move(finding), operand, allocation.start).warning(isInPadding && !isElement);
+    const bool isLoad = instruction.kind == Kind::ScalarAccess && !operand.writes();
+    if (isInPadding && isElement && isLoad) doubtLoad(instruction.call, operand).grade(finding);
+    finding.report();
 }
 
 // The cube works on whole fractals, and kernels that place its tensors by hand often declare only the real data.
@@ -121,7 +124,7 @@ class Operands final : public Observer {
                 const auto& allocation = static_cast<const Allocation&>(*operand.region);
                 const int64_t offset = allocation.offsetOf(operand.start);
                 if (offset + operand.low < 0 || offset + operand.high > static_cast<int64_t>(allocation.bytes)) {
-                    reportOutsideAllocation(instruction.call, operand, allocation);
+                    reportOutsideAllocation(instruction, operand, allocation);
                 }
             } else if (const Buffer* buffer = operand.buffer) {
                 if (buffer->state != BufferState::Held || buffer->lease != operand.tensor->lease) {

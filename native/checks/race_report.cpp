@@ -1,4 +1,4 @@
-#include <cstring>
+#include <map>
 
 #include "checks/stamp.h"
 #include "device/placement.h"
@@ -9,6 +9,9 @@ using namespace device;
 
 namespace {
 
+// By the site that reads, and the other.
+auto& held = *new std::map<std::pair<uint32_t, uint32_t>, Finding>;
+
 const char* verbOf(const Stamp& stamp) { return stamp.atomic() ? "updates" : stamp.writes() ? "writes" : "reads"; }
 const char* participleOf(const Stamp& stamp) {
     return stamp.atomic() ? "updated" : stamp.writes() ? "written" : "read";
@@ -18,8 +21,7 @@ Finding& describeRace(Finding&& finding, const Race& race, const std::string& ot
     const Buffer* buffer = race.operand == nullptr ? nullptr : race.operand->buffer;
     const int64_t origin = buffer == nullptr ? 0 : race.region->offsetOf(buffer->start);
     const Memory memory = race.operand == nullptr ? Memory::GM : race.operand->memory;
-    const bool frees = race.operand == nullptr && std::strstr(race.call.api, "Free") != nullptr;
-    finding.fact("verb", frees ? "frees" : verbOf(race.later))
+    finding.fact("verb", race.frees ? "frees" : verbOf(race.later))
         .fact("other_verb", verbOf(race.earlier))
         .fact("other", other)
         .fact("other_api", race.earlier.site().call.api)
@@ -57,6 +59,19 @@ void reportInsideCore(const Race& race) {
         .report();
 }
 
+void reportBetweenCores(const Race& race, const Task& task) {
+    const bool bothWrite = race.earlier.writes() && race.later.writes();
+    const Stamp& reader = race.later.writes() ? race.earlier : race.later;
+    const Stamp& writer = race.later.writes() ? race.later : race.earlier;
+    const bool mayPoll = !bothWrite && reader.site().polls == Polls::Perhaps;
+    const std::pair sites{reader.site().id, writer.site().id};
+    if (mayPoll && held.count(sites) != 0) return;
+    Finding finding(race.call, bothWrite ? "core-race/both-write" : "core-race/read-and-write", Outcome::WrongData);
+    describeRace(std::move(finding), race, task.coreName(race.earlier.actor))
+        .fact("self", task.coreName(race.later.actor));
+    mayPoll ? void(held.emplace(sites, finding.hold())) : finding.report();
+}
+
 std::string nameOfTask(const Task& task) {
     const std::string where = task.timeline == 0 ? "on the host" : "on stream " + std::to_string(task.timeline);
     return (task.kernel != nullptr ? "kernel " + std::string(task.kernel) : task.call.api) + " " + where;
@@ -68,21 +83,21 @@ void report(const Race& race) {
     if (race.earlier.actor == race.later.actor) return reportInsideCore(race);
     const Task& task = currentTask();
     const Task& other = *taskOf(race.earlier.actor);
-    if (&other == &task) {
-        const bool bothWrite = race.earlier.writes() && race.later.writes();
-        describeRace(
-            Finding(race.call, bothWrite ? "core-race/both-write" : "core-race/read-and-write", Outcome::WrongData),
-            race, task.coreName(race.earlier.actor))
-            .fact("self", task.coreName(race.later.actor))
-            .report();
-        return;
-    }
+    if (&other == &task) return reportBetweenCores(race, task);
     const char* name = task.timeline == 0 ? "stream-race/host" : "stream-race/streams";
     Finding finding(race.call, name, Outcome::WrongData);
     describeRace(std::move(finding), race, nameOfTask(other)).fact("self", nameOfTask(task));
     if (other.kernel != nullptr) finding.related("launched", other.call, other.kernel);
     if (task.kernel != nullptr) finding.related("launched", task.call, task.kernel);
     finding.warning(task.mayWait).report();
+}
+
+void reportHeldRaces(bool isWhole) {
+    // In a kernel that was stopped, a poll may not have got its value yet.
+    for (auto& [sites, finding] : held) {
+        if (isWhole && siteWithId(sites.first).polls != Polls::Yes) finding.report();
+    }
+    held.clear();
 }
 
 }  // namespace ascsim::checks

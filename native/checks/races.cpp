@@ -1,7 +1,10 @@
 // Two accesses to the same bytes, one of them a write, must be in happens-before order: between the pipes of a core,
 // between cores, and between streams and the host.
+#include <utility>
+
 #include "checks/checks.h"
-#include "checks/range_map.h"
+#include "checks/history.h"
+#include "checks/readers.h"
 #include "checks/stamp.h"
 
 namespace ascsim::checks {
@@ -10,43 +13,7 @@ using namespace device;
 
 namespace {
 
-// Past this, and a quarter of the memory allocated, the most finely divided pages are forgotten.
-constexpr uint64_t shadowAllowance = uint64_t{48} << 20;
 constexpr size_t runsWorthSorting = 8;
-
-uint64_t globalShadowBytes = 0;
-uint64_t nextThinning = shadowAllowance;
-
-struct History : Shadow {
-    static constexpr ShadowSlot slot = ShadowSlot::Accesses;
-
-    explicit History(bool ofGlobalMemory) : isGlobal(ofGlobalMemory), accesses(ofGlobalMemory ? 14 : 12) {}
-    ~History() override { globalShadowBytes -= isGlobal ? accesses.bytesHeld() : 0; }
-
-    bool isGlobal;
-    RangeMap<Accesses> accesses;
-};
-
-History& historyOf(Region& region, bool isGlobal) {
-    if (region.findShadow<History>() == nullptr) {
-        region.shadows[indexOf(History::slot)] = std::make_unique<History>(isGlobal);
-    }
-    return *region.findShadow<History>();
-}
-
-__attribute__((cold)) void keepWithinAllowance() {
-    const std::vector<Allocation*> live = liveAllocations();
-    nextThinning = shadowAllowance;
-    for (const Allocation* allocation : live) nextThinning += allocation->bytes / 4;
-    if (globalShadowBytes <= nextThinning) return;
-    globalShadowBytes = 0;
-    for (Allocation* allocation : live) {
-        if (History* history = allocation->findShadow<History>()) {
-            history->accesses.thin(8);
-            globalShadowBytes += history->accesses.bytesHeld();
-        }
-    }
-}
 
 // Two writes in no order are harmless if they write the same, which shows only once the second is made.
 struct Overwrite {
@@ -60,6 +27,7 @@ struct Overwrites {
 };
 
 Overwrites& overwrites = *new Overwrites;
+ReaderLists& readerLists = *new ReaderLists;
 
 bool isAutoSynced(Pipe first, Pipe second) {
     const auto isCovered = [](Pipe pipe) { return pipe == Pipe::V || pipe == Pipe::MTE2 || pipe == Pipe::MTE3; };
@@ -118,13 +86,14 @@ public:
           call(of.call),
           isGlobal(to.memory == Memory::GM) {}
 
-    Visitor(Call of, Allocation& allocation, bool writes)
+    Visitor(Call of, Allocation& allocation, bool writes, bool isFree = false)
         : Now{{currentTask().firstActor, 0, Stamp::pack(siteOf(of).id, writes * Stamp::Writes, Pipe::S)},
               noClocks,
               firstUnsettledActor()},
           region(allocation),
           call(of),
-          isGlobal(true) {}
+          isGlobal(true),
+          frees(isFree) {}
 
     void visit(const uint8_t* start, uint64_t bytes) {
         RangeMap<Accesses>& accesses = historyOf(region, isGlobal).accesses;
@@ -135,8 +104,7 @@ public:
             });
         });
         if (isGlobal && accesses.bytesHeld() != held) {
-            globalShadowBytes += accesses.bytesHeld() - held;
-            if (globalShadowBytes > nextThinning) keepWithinAllowance();
+            noteGrowth(call, accesses.bytesHeld() - held);
         }
     }
 
@@ -187,9 +155,9 @@ private:
             }
         } else if (past.actor >= currentTask().firstActor) {
             const Stamp& reader = stamp.writes() ? past : stamp;
-            if (!reader.writes() && reader.site().polls) return false;
+            if (!reader.writes() && reader.site().polls == Polls::Yes) return false;
         }
-        const Race race{call, past, stamp, &region, operand, begin, end};
+        const Race race{call, past, stamp, &region, operand, begin, end, frees};
         // Between two pipes, equal values are an accident of the input.
         const bool isAcrossPipes = past.actor == stamp.actor && past.pipe() != stamp.pipe();
         const bool isOverwrite = past.writes() && !past.atomic() && operand != nullptr && !isAcrossPipes &&
@@ -209,8 +177,13 @@ private:
     void write(Accesses& past, uint64_t begin, uint64_t end) {
         // The flag that orders this after a read orders it after the write that was read, so one finding is enough.
         bool isExplained = false;
-        for (const Stamp& read : past.reads)
+        const auto check = [&](const Stamp& read) {
             isExplained |= conflicts(read, begin, end) && read.actor == past.write.actor;
+        };
+        for (const Stamp& read : past.reads) {
+            if (!read.isList()) check(read);
+            if (read.isList() && !(std::exchange(checkedList, read) == read)) forEachReader(read, check);
+        }
         if (!isExplained) conflicts(past.write, begin, end);
         past = {stamp, {}};
     }
@@ -218,18 +191,63 @@ private:
     // Atomic updates are kept with the reads: neither races with its own kind.
     void read(Accesses& past, uint64_t begin, uint64_t end) {
         conflicts(past.write, begin, end);
-        Stamp kept[Accesses::readsKept] = {stamp};
+        Stamp kept[Accesses::readsKept + 1] = {stamp};
         size_t count = 1;
         for (const Stamp& other : past.reads) {
             if (other.actor == 0 || (!isGlobal && other.actor != stamp.actor)) continue;
-            if (other.atomic() != stamp.atomic()) {
-                conflicts(other, begin, end);
-            } else if (standsFor(other) || follows(other)) {
-                continue;
+            if (other.isList()) {
+                kept[count] = checkList(other, begin, end);
+                count += kept[count].actor != 0;
+            } else if (staysBeside(other, begin, end)) {
+                kept[count++] = other;
             }
-            if (count < Accesses::readsKept) kept[count++] = other;
+        }
+        if (count > Accesses::readsKept) {
+            Stamp &surplus = kept[count - 2], &last = kept[count - 1];
+            const bool isRedundant = represents(kept[1], surplus) || represents(last, surplus) ||
+                                     (!surplus.atomic() && surplus.site().polls == Polls::Yes);
+            surplus = isRedundant ? last : readerLists.join(surplus, last);
         }
         std::copy_n(kept, Accesses::readsKept, past.reads);
+    }
+
+    // Checks this read or update against an earlier one. False if this one stands for it from now on.
+    bool staysBeside(const Stamp& other, uint64_t begin, uint64_t end) {
+        if (other.atomic() == stamp.atomic()) return !standsFor(other) && !follows(other);
+        conflicts(other, begin, end);
+        return true;
+    }
+
+    // The same for a list. Returns what stays of it.
+    Stamp checkList(const Stamp& list, uint64_t begin, uint64_t end) {
+        if (ReaderLists::kindsOf(list) == ReaderLists::kindsOf(stamp)) return list.actor < settled ? Stamp{} : list;
+        if (!stamp.atomic() && stamp.site().polls == Polls::Yes) return list;
+        if (std::exchange(checkedList, list) == list) return restOfList;
+        std::vector<Stamp> staying;
+        size_t count = 0;
+        forEachReader(list, [&](const Stamp& other) {
+            ++count;
+            if (staysBeside(other, begin, end)) staying.push_back(other);
+        });
+        if (staying.size() == count) return restOfList = list;
+        restOfList = {};
+        for (const Stamp& other : staying) {
+            restOfList = restOfList.actor == 0 ? other : readerLists.join(other, restOfList);
+        }
+        return restOfList;
+    }
+
+    template <typename Visit>
+    void forEachReader(const Stamp& list, Visit&& visit) {
+        if (!readerLists.forEach(list, settled, visit)) {
+            Finding(call, "unchecked/readers", Outcome::Harmless).warning().report();
+        }
+    }
+
+    // Nothing in its launch can follow a core that has ended in silence. So whatever races with `other` races with it.
+    static bool represents(const Stamp& silent, const Stamp& other) {
+        return !silent.isList() && hasEndedSilently(silent.actor) && other.actor >= currentTask().firstActor &&
+               silent.atomic() == other.atomic() && silent.site().polls == Polls::No;
     }
 
     Core* core = nullptr;
@@ -238,9 +256,19 @@ private:
     Region& region;
     Call call;
     bool isGlobal;
+    bool frees = false;
+    // The runs of one operand mostly have the same readers.
+    Stamp checkedList{}, restOfList{};
 };
 
 class Races final : public Observer {
+    void launchEnds(bool isWhole) override {
+        reportHeldRaces(isWhole);
+        forgetCoreEnds();
+    }
+
+    void coreEnds(Core& core) override { noteCoreEnd(core); }
+
     void coreBegins(Core&) override {
         settled = firstUnsettledActor();
         overwrites.list.clear();
@@ -284,7 +312,7 @@ class Races final : public Observer {
 
     void freeing(Call call, Allocation& allocation) override {
         if (allocation.findShadow<History>() == nullptr || firstUnsettledActor() == currentTask().firstActor) return;
-        Visitor(call, allocation, true).visit(allocation.start, allocation.paddedBytes);
+        Visitor(call, allocation, true, true).visit(allocation.start, allocation.paddedBytes);
     }
 
     __attribute__((always_inline)) Now nowOf(const Core& core, const Instruction& instruction,

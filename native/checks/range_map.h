@@ -58,10 +58,23 @@ public:
         for (Page& page : pages) page.cells.clear();
     }
 
-    // Blanks the pages that have more than `kept` ranges.
-    void thin(size_t kept) {
+    // Calls simplify(value) for each range, and joins those that have become equal.
+    template <typename Simplify>
+    void compact(Simplify&& simplify) {
         for (Page& page : pages) {
-            if (page.cells.capacity() <= kept) continue;
+            if (page.cells.size() <= fewCells) continue;
+            for (Cell& cell : page.cells) simplify(cell.value);
+            cellsHeld -= page.cells.capacity();
+            page.merge(0, page.cells.size() - 1);
+            if (page.cells.size() <= page.cells.capacity() / 2) page.cells.shrink_to_fit();
+            cellsHeld += page.cells.capacity();
+        }
+    }
+
+    // Blanks the pages whose ranges take more than `factor` times the bytes that they describe.
+    void thin(uint64_t factor) {
+        for (Page& page : pages) {
+            if (page.cells.capacity() * sizeof(Cell) <= factor * pageBytes()) continue;
             cellsHeld -= page.cells.capacity();
             page = {};
         }

@@ -6,7 +6,7 @@
 
 #include "checks/checks.h"
 #include "checks/range_map.h"
-
+#include "device/doubt.h"
 #include "device/placement.h"
 #include "device/sites.h"
 
@@ -256,11 +256,12 @@ struct Load {
     Origin origin;
     uint32_t actor;
     uint64_t bytes;
+    bool isUsed;
     uint64_t bits = 0;
 
     void report() const {
         Finding finding(siteWithId(origin.site).call, "uninitialized-read/reaches-scalar", Outcome::WrongData);
-        relateOrigin(finding.related("used", call), origin).madeBy(actor).report();
+        relateOrigin(finding.related("used", call), origin).madeBy(actor).warning(!isUsed).report();
     }
 
     bool mayBeStoredBy(const Core& core, const Instruction& instruction) const {
@@ -281,10 +282,17 @@ __attribute__((noinline)) std::optional<Load> checkScalarLoad(const Core& core, 
         // Words of packed bits, and structures with holes, are loaded whole and used in part.
         if (!operand.region->written.none(begin, end) && worst.flow != Flow::Reduced) return;
         const uint8_t* origin = operand.buffer != nullptr ? operand.buffer->start : operand.region->start;
+        const bool isInPadding =
+            operand.memory == Memory::GM && begin >= static_cast<const Allocation*>(operand.region)->bytes;
+        // Loops over a length that was rounded up load padding, and then drop it.
+        const bool mayBeDropped = isInPadding || (worst.isPastInput && worst.flow != Flow::Reduced);
+        const bool isUsed = !mayBeDropped || doubtLoad(call, operand).use != Use::Unused;
         if (worst.site == 0) {
+            // The check of bounds has said all there is to say.
+            if (!isUsed) return;
             return describe(Finding(call, "uninitialized-read/scalar", Outcome::WrongData), operand, origin).report();
         }
-        const Load load{call, worst, core.actor, operand.bytes};
+        const Load load{call, worst, core.actor, operand.bytes, isUsed};
         if (!worst.isPastInput || worst.flow > Flow::Copied || load.bytes > sizeof load.bits) return load.report();
         std::memcpy(&held.emplace(load).bits, operand.start, load.bytes);
     });

@@ -18,6 +18,8 @@ enum class BufferEvent : uint8_t { SetUp, Allocated, Enqueued, Dequeued, Freed, 
 
 // A flag that a queue has set for a buffer, and has yet to wait for.
 struct QueueFlag {
+    static constexpr int surplusId = idsPerPair;  // For all that find no id left. It has no bit in a FlagPair.
+
     Clocks ended;
     PipePair pipes;
     int8_t id = -1;  // Below 0 if there is none.
@@ -132,7 +134,8 @@ struct Buffers {
     uint64_t arraysEnd[memoryCount] = {};
     AscendC::TPipe* pipe = nullptr;
     Call pipeBegun{};
-    Call pipeEnded{};  // Set while no TPipe has followed one that was destroyed.
+    Call pipeEnded{};                    // Set while no TPipe has followed one that was destroyed.
+    AscendC::TPipe* idlePipe = nullptr;  // Destroy has been called for it, and its records are still there.
     // Buffers that no InitBuffer made, by call site, offset and length.
     std::map<std::tuple<Site, uint64_t, uint64_t>, uint32_t> placed;
     bool memoryIsReused = false;

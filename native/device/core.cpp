@@ -83,7 +83,9 @@ void Core::restart(const CoreIdentity& identity) {
     shapes.clear();
     systemWorkspace = nullptr;
     cycleReads = 0;
+    lastPointerStore = {};
     flags.forEachPair([](PipePair, FlagPair& pair) { pair = {}; });
+    flags.secondSets.clear();
 }
 
 void refuseOnHost(Call call) {

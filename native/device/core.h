@@ -29,6 +29,13 @@ struct CoreIdentity {
     std::string name() const { return (isCube ? "aic" : "aiv") + std::to_string(blockIndex); }
 };
 
+// A store to global memory that the kernel's own code makes, after its instruction.
+struct PointerStore {
+    Call call;
+    const uint8_t* start;
+    uint64_t bytes;
+};
+
 struct Core : CoreIdentity {
     uint32_t actor = 0;   // Numbers this run of this core among all there have been.
     uint32_t slot = 0;    // Numbers this object, which later cores use again.
@@ -54,6 +61,7 @@ struct Core : CoreIdentity {
     std::vector<AscendC::ShapeInfo> shapes;
     uint8_t* systemWorkspace = nullptr;
     uint64_t cycleReads = 0;
+    PointerStore lastPointerStore{};
     Flags flags;
 
     Region& memory(Memory which) {

@@ -8,9 +8,9 @@
 
 #include "ascsim/sync.h"
 #include "device/bitmap.h"
-#include "device/guard.h"
 #include "device/observer.h"
 #include "device/placement.h"
+#include "device/progress.h"
 #include "device/scheduler.h"
 #include "device/sync.h"
 
@@ -37,6 +37,7 @@ auto& meetings = *new std::map<Channel, Meeting>;
 Signal signalFrom(Core& core, Call call, Pipe pipe, int64_t id) {
     auto knowledge = std::make_shared<Knowledge>();
     publish(core, call, pipe, *knowledge);
+    ++progress.events;
     tell(core, {call, SyncEvent::Action::Signal, {pipe, pipe}, id});
     return knowledge;
 }
@@ -80,7 +81,7 @@ void await(Core& core, Call call, const Channel& channel, int64_t id) {
     waitFor(call, [&] { return !inbox.empty(); }, &isSuspect);
     learn(core, call, *inbox.front());
     inbox.pop_front();
-    ++progress.instructions;
+    ++progress.events;
     tell(core, {call, SyncEvent::Action::Await, {Pipe::S, Pipe::S}, id});
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "device/cross_core.h"
+#include "device/doubt.h"
 #include "device/guard.h"
 #include "device/observer.h"
 #include "device/scheduler.h"
@@ -40,14 +41,15 @@ std::recursive_mutex& lock() {
 }
 
 LaunchResult launch(Call call, const TaskOrder& order, const Kernel& kernel, uint32_t blocks, const void* arguments,
-                    double limitSeconds) {
+                    TimeLimits limits) {
     if (onCore()) Finding(call, "not-on-device/nested-launch", Outcome::Exception).stop();
     const auto start = std::chrono::steady_clock::now();
     const Task& task = beginTask(call, order, kernel.name, shapeOf(call, kernel, blocks));
     forgetSignals();
-    forgetPublished();
+    forgetPolls();
+    forgetDoubts();
     const RunOutcome outcome = [&] {
-        const Guard guard(kernel, limitSeconds);
+        const Guard guard(kernel, limits);
         return runCores(task, kernel, arguments);
     }();
     for (Observer* observer : observers.all) observer->launchEnds(outcome.result.aclError == 0);

@@ -27,9 +27,15 @@ struct LaunchResult {
     std::string rule;  // and the rule that it broke.
 };
 
-// Runs a kernel to its end. A time limit of 0 is the default one.
+// 0 is no limit.
+struct TimeLimits {
+    double deviceSeconds = 0;  // What the program allows the kernel on a device.
+    double hostSeconds = 0;    // What the user allows its simulation.
+};
+
+// Runs a kernel to its end.
 LaunchResult launch(Call call, const TaskOrder& order, const Kernel& kernel, uint32_t blocks, const void* arguments,
-                    double limitSeconds = 0);
+                    TimeLimits limits = {});
 
 // Either side may be host memory. A side in device memory must lie inside a live allocation.
 void transfer(Call call, const TaskOrder& order, void* to, const void* from, size_t bytes);

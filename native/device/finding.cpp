@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 
+#include "device/doubt.h"
 #include "device/observer.h"
 #include "device/scheduler.h"
 
@@ -88,9 +89,20 @@ Finding& Finding::madeBy(uint32_t maker) {
     return *this;
 }
 
+Finding& Finding::hold() {
+    callers = callersOf(call.site);
+    return madeBy(core().actor);
+}
+
+Finding& Finding::goesOn() {
+    mayStop = false;
+    return *this;
+}
+
 void Finding::write() {
-    const bool stops = onCore() && outcome >= Outcome::Exception;
+    const bool stops = onCore() && outcome >= Outcome::Exception && mayStop;
     if (stops) code = stopCode(outcome);
+    if (isTrialCopy) return;
     if (actor == 0 && onCore()) actor = core().actor;
     const Task* task = actor == 0 ? nullptr : taskOf(actor);
     if (task != nullptr && task->kernel == nullptr) task = nullptr;
@@ -134,7 +146,7 @@ void Finding::write() {
                .raw("launch", task == nullptr ? "null" : std::to_string(task->launch))
                .text("api", call.api == nullptr ? "" : call.api)
                .place("at", call.site)
-               .raw("stack", callersOf(call.site))
+               .raw("stack", callers.empty() ? callersOf(call.site) : callers)
                .raw("facts", facts.str())
                .raw("related", jsonList(others)));
     noteNewFinding();
@@ -145,6 +157,7 @@ void Finding::write() {
 }
 
 void Finding::report() {
+    if (!mayStop) return write();
     if (onCore() && outcome >= Outcome::Exception && isError) stop();
     const Outcome claimed = outcome;
     // A suspicion stops nothing.
@@ -196,6 +209,7 @@ void reportRange(Call call, const char* parameter, int64_t value, int64_t minimu
 }
 
 void unsupported(Call call, const std::string& name) {
+    if (isTrialCopy) stopKernel(stopCode(Outcome::Exception), "unsupported");
     lock().lock();
     record(JsonObject()
                .text("type", "unsupported")

@@ -37,6 +37,11 @@ public:
     Finding& aclError(int code);
     // For a fault that comes to light after the core that made it has ended.
     Finding& madeBy(uint32_t actor);
+    // For one that is reported later, if at all: notes the running core and the callers now.
+    Finding& hold();
+    // For a hang that a device may escape: the kernel goes on.
+    Finding& goesOn();
+    bool isWarning() const { return !isError; }
 
     // Findings with one name and the same places are counted, not repeated.
     void report();
@@ -57,9 +62,11 @@ private:
     const char* name;
     Outcome outcome;
     bool isError = true;
+    bool mayStop = true;
     int code = 0;
     uint32_t actor = 0;
     JsonObject facts;
+    std::string callers;
     std::vector<Related> places;
 };
 

@@ -17,6 +17,8 @@ constexpr uint64_t hugePageBytes = uint64_t{2} << 20;
 constexpr uint64_t largestArena = uint64_t{1} << 40;
 constexpr uint64_t smallestArena = uint64_t{64} << 20;
 constexpr size_t freedRemembered = 4096;
+// Megabytes for each of any more small allocations would use up the arena, and a page table each.
+constexpr size_t mostRoomySlots = 16384;
 constexpr int mapping = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 struct Allocations {
@@ -100,10 +102,11 @@ const Allocation* allocate(Call call, uint64_t bytes, uint64_t paddedBytes, bool
     allocation->paddedBytes = paddedBytes;
     if (!allocation->written.reserve(paddedBytes)) return nullptr;
 
-    // Equal offsets in several arrays would otherwise share the sets of the host's caches.
-    const uint64_t stagger = pageAligned ? 0 : all.made++ % 16 * (3 * 4096 + 512);
     const bool large = paddedBytes >= 2 * hugePageBytes;
-    const bool roomy = arena.bytes == largestArena;
+    const bool isCrowded = all.bySlot.size() >= mostRoomySlots && !large;
+    const bool roomy = arena.bytes == largestArena && !isCrowded;
+    // Equal offsets in several arrays would otherwise share the sets of the host's caches.
+    const uint64_t stagger = pageAligned || isCrowded ? 0 : all.made++ % 16 * (3 * 4096 + 512);
     const uint64_t unit = roomy || large ? hugePageBytes : uint64_t{64} << 10;
     const uint64_t body = roundUp(stagger + paddedBytes, unit);
     // Where there is room, an index that is twice too large still lands in the gap.

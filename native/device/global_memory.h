@@ -33,6 +33,7 @@ struct Allocation : Region {
 struct Arena {
     uint8_t* start = nullptr;
     uint64_t bytes = 0;
+    bool isShared = false;  // Some of it has been mapped from a file that other processes may map too.
 };
 
 extern Arena arena;

@@ -1,39 +1,47 @@
 #include "device/guard.h"
 
-#include <link.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <ctime>
+#include <utility>
 
+#include "device/division.h"
+#include "device/endless.h"
+#include "device/progress.h"
 #include "device/record.h"
 #include "device/scheduler.h"
+#include "device/sites.h"
 
 namespace ascsim::device {
 
-Progress progress;
-volatile Overdue overdue = Overdue::No;
+volatile Alarm pendingAlarm = Alarm::None;
 
 namespace {
 
 constexpr double tickSeconds = 0.05;
-constexpr double overdueTickSeconds = 0.001;
-constexpr double deviceLimitSeconds = 1091;
-constexpr double idleSeconds = 10;
-constexpr double noOutputSeconds = 60;
-constexpr double pollingSeconds = 1;
+constexpr double quickTickSeconds = 0.001;
+// A kernel's states are sampled once it has written nothing for this long, in at most this share of its time.
+constexpr double samplingAfterSeconds = 0.1, samplingShare = 0.02;
+constexpr double noteAfterSeconds = 10;
+// With no limit from the user, a loop that cannot be proved endless is given up after this much CPU time.
+constexpr double patienceSeconds = 1091, patienceWithoutOutputSeconds = 300;
 // Ignored by default, and of no use to a numerical program.
 constexpr int tickSignal = SIGURG;
 constexpr int watchedSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, tickSignal, SIGINT};
 constexpr size_t signalStackBytes = 256 << 10;
 
-double wallSeconds() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+double secondsOn(clockid_t clock) {
+    timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec + now.tv_nsec * 1e-9;
 }
+
+double wallSeconds() { return secondsOn(CLOCK_MONOTONIC); }
+double cpuSeconds() { return secondsOn(CLOCK_THREAD_CPUTIME_ID); }
 
 // All the processes of one command share its time limit.
 double startSeconds() {
@@ -45,11 +53,12 @@ const double processStart = startSeconds();
 
 struct Watch {
     struct sigaction previous[std::size(watchedSignals)];
-    uintptr_t kernelAddress, codeStart, codeBytes;
-    double start, deadline;
-    // Seconds of CPU time.
-    double sinceInstruction, sinceWrite, sinceNews;
-    Progress seen;
+    double start, deadline;  // The user's limit is on the wall clock. 0 if there is none.
+    double deviceSeconds;
+    // In CPU time. The first is 0 until the first tick, which most launches never see.
+    double firstTick, lastWrite, nextSample;
+    uint64_t writes;
+    bool hasNoted;
 };
 
 Watch watch;
@@ -82,31 +91,79 @@ private:
 
 thread_local Ticker ticker;
 
-int findKernelCode(dl_phdr_info* module, size_t, void*) {
-    for (int i = 0; i < module->dlpi_phnum; ++i) {
-        const auto& header = module->dlpi_phdr[i];
-        const uintptr_t start = module->dlpi_addr + header.p_vaddr;
-        if (header.p_type != PT_LOAD || watch.kernelAddress - start >= header.p_memsz) continue;
-        watch.codeStart = start;
-        watch.codeBytes = header.p_memsz;
-        return 1;
-    }
-    return 0;
+// The least that the running core would have taken on a device, or what its own clock has told it.
+double deviceSeconds() {
+    return std::max(1e-6 * core().instructions / chip().megahertz,
+                    1e-6 * core().cycleReads / chip().systemCycleMegahertz);
 }
 
-Overdue judge() {
-    const Progress& seen = watch.seen;
-    const bool wrote = progress.globalWrites != seen.globalWrites;
-    const bool onlySpun = progress.spins != seen.spins && !wrote && progress.newReads == seen.newReads &&
-                          progress.vectorInstructions == seen.vectorInstructions;
-    watch.sinceInstruction = progress.instructions != seen.instructions ? 0 : watch.sinceInstruction + tickSeconds;
-    watch.sinceWrite = wrote ? 0 : watch.sinceWrite + tickSeconds;
-    watch.sinceNews = onlySpun ? watch.sinceNews + tickSeconds : 0;
-    watch.seen = progress;
-    if (watch.sinceNews >= pollingSeconds) return Overdue::Polling;
-    if (watch.sinceInstruction >= idleSeconds) return Overdue::Idle;
-    if (watch.sinceWrite >= noOutputSeconds) return Overdue::NoOutput;
-    return wallSeconds() >= watch.deadline ? Overdue::Limit : Overdue::No;
+void noteSilence() {
+    constexpr char note[] =
+        "ascsim: the kernel has written nothing for 10 s; if it may be endless, --timeout shows where it is\n";
+    if (std::exchange(watch.hasNoted, true) || watch.deadline != 0 || !isatty(STDERR_FILENO)) return;
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, note, sizeof note - 1);
+}
+
+Alarm judgeTick() {
+    const double now = cpuSeconds();
+    if (watch.firstTick == 0) watch.firstTick = watch.lastWrite = now;
+    if (std::exchange(watch.writes, progress.globalWrites) != progress.globalWrites) watch.lastWrite = now;
+    const double silence = now - watch.lastWrite;
+    if (watch.deadline != 0 && wallSeconds() >= watch.deadline) return Alarm::Limit;
+    if (watch.deviceSeconds != 0 && deviceSeconds() > watch.deviceSeconds) return Alarm::DeviceLimit;
+    if (watch.deadline == 0 && (silence >= patienceWithoutOutputSeconds || now - watch.firstTick >= patienceSeconds)) {
+        return Alarm::Abandon;
+    }
+    if (silence >= noteAfterSeconds) noteSilence();
+    return silence >= samplingAfterSeconds && now >= watch.nextSample ? Alarm::Sample : Alarm::None;
+}
+
+[[noreturn]] void stopHung(Call call, const char* name, double seconds = 0) {
+    pendingAlarm = Alarm::None;
+    ticker.set(0);
+    Finding finding(call, name, Outcome::Hang);
+    relateOtherCores(finding).fact("seconds", static_cast<int64_t>(seconds + 0.5)).stop();
+}
+
+[[noreturn]] void abandon(Call call) {
+    ticker.set(0);
+    Finding finding(call, "timeout/abandoned", Outcome::Harmless);
+    const auto seconds = static_cast<int64_t>(cpuSeconds() - watch.firstTick);
+    relateOtherCores(finding).fact("seconds", seconds).warning().report();
+    unsupported(call, "a launch this long without --timeout");
+}
+
+// `context` is that of a signal in the kernel's own code, or null in an instruction.
+void sampleState(Call call, const void* context) {
+    const double start = cpuSeconds();
+    const Loop loop = context != nullptr ? sampleAtSignal(context) : sampleAtCall();
+    watch.nextSample = start + (cpuSeconds() - start) / samplingShare;
+    if (loop == Loop::Endless) stopHung(call, "timeout/endless");
+    if (pendingAlarm == Alarm::Sample) pendingAlarm = loop == Loop::Polling ? Alarm::Polling : Alarm::None;
+}
+
+void answer(Call call, const void* context) {
+    switch (pendingAlarm) {
+        case Alarm::None:
+            return;
+        case Alarm::Sample:
+            // A batch stands for accesses that are past, and one call may have several to announce.
+            if (context != nullptr || !core().issuing->isBatch) sampleState(call, context);
+            return;
+        case Alarm::Polling:
+            // The read is the line to show.
+            if (context == nullptr && siteOf(call).polls != Polls::No) stopHung(call, "deadlock/polling");
+            return;
+        case Alarm::Limit:
+            stopHung(call, "timeout/limit", wallSeconds() - watch.start);
+        case Alarm::DeviceLimit:
+            stopHung(call, "timeout/device-limit", watch.deviceSeconds);
+        case Alarm::Abandon:
+            abandon(call);
+        case Alarm::Interrupt:
+            ticker.set(0);
+            stopKernel(stopCode(Outcome::Hang), "timeout");
+    }
 }
 
 void passOn(int signal, siginfo_t* info, void* context) {
@@ -121,7 +178,7 @@ void passOn(int signal, siginfo_t* info, void* context) {
 
 const char* crashName(int signal, const siginfo_t& info) {
     const uintptr_t stackOffset = static_cast<const uint8_t*>(info.si_addr) - core().stackLow;
-    if (signal == SIGFPE) return "kernel-crash/division";
+    if (signal == SIGFPE) return "kernel-crash/arithmetic";
     if (signal == SIGABRT) return "kernel-crash/abort";
     if (signal == SIGILL || signal == SIGTRAP) return "kernel-crash/trap";
     return stackOffset < core().stackBytes ? "kernel-crash/stack" : "kernel-crash/address";
@@ -132,7 +189,7 @@ size_t signalsWatched() { return std::size(watchedSignals) - !isEmbedded(); }
 
 void onSignal(int signal, siginfo_t* info, void* context) {
     if (signal == SIGINT) {
-        if (watch.previous[std::size(watchedSignals) - 1].sa_handler != SIG_IGN) overdue = Overdue::Interrupted;
+        if (watch.previous[std::size(watchedSignals) - 1].sa_handler != SIG_IGN) pendingAlarm = Alarm::Interrupt;
         return passOn(signal, info, context);
     }
     if (!onCore()) return passOn(signal, info, context);
@@ -142,14 +199,14 @@ void onSignal(int signal, siginfo_t* info, void* context) {
     if (signal != tickSignal) {
         // The trap that ASCSIM_BREAK raises is for a debugger.
         if (signal == SIGTRAP && info->si_code == SI_TKILL) return;
+        if (signal == SIGFPE && isKernelCode(counter) && survivesDivision(call, context)) return;
         Finding(call, crashName(signal, *info), Outcome::Exception).stop();
     }
-    if (overdue == Overdue::No) overdue = judge();
-    // A core that polls is stopped at its next read, which is the line to show.
-    if (overdue == Overdue::No || overdue == Overdue::Polling) return;
-    if (counter - watch.codeStart < watch.codeBytes) stopOverdue(call);
-    // A loop that issues no instruction may spend most of its time in our callbacks, where it cannot be stopped.
-    ticker.set(overdueTickSeconds);
+    if (pendingAlarm == Alarm::None || pendingAlarm == Alarm::Sample) pendingAlarm = judgeTick();
+    // A loop that issues no instruction may spend most of its time in our callbacks, where nothing can be done to it.
+    const bool isWatchedClosely = pendingAlarm != Alarm::None || cpuSeconds() - watch.lastWrite >= samplingAfterSeconds;
+    ticker.set(isWatchedClosely ? quickTickSeconds : tickSeconds);
+    if (isKernelCode(counter)) answer(call, context);
 }
 
 }  // namespace
@@ -165,45 +222,37 @@ uintptr_t programCounter(const void* context) {
 #endif
 }
 
-void stopOverdue(Call call) {
-    const Overdue why = overdue;
-    if (why == Overdue::Polling && !siteOf(call).polls) return;
-    overdue = Overdue::No;
-    ticker.set(0);
-    if (why == Overdue::Interrupted) stopKernel(stopCode(Outcome::Hang), "timeout");
-    constexpr const char* names[] = {"", "timeout/limit", "timeout/idle", "timeout/no-output", "deadlock/polling"};
-    const double seconds = why == Overdue::Idle       ? idleSeconds
-                           : why == Overdue::NoOutput ? noOutputSeconds
-                                                      : wallSeconds() - watch.start;
-    Finding finding(call, names[indexOf(why)], Outcome::Hang);
-    relateOtherCores(finding).fact("seconds", static_cast<int64_t>(seconds + 0.5)).stop();
+void answerAlarm(Call call) { answer(call, nullptr); }
+
+void restartWatchdog() {
+    watch.firstTick = watch.nextSample = 0;
+    ticker.set(tickSeconds);
 }
 
-Guard::Guard(const Kernel& kernel, double limitSeconds) {
+Guard::Guard(const Kernel& kernel, TimeLimits limits) {
     static void* const signalStack = std::malloc(signalStackBytes);
     const stack_t stack{signalStack, 0, signalStackBytes};
     sigaltstack(&stack, &previousStack);
 
     watch.start = wallSeconds();
-    watch.deadline = watch.start + (limitSeconds > 0 ? limitSeconds : deviceLimitSeconds);
+    watch.deadline = limits.hostSeconds > 0 ? watch.start + limits.hostSeconds : 0;
     if (const char* limit = std::getenv("ASCSIM_TIMEOUT"); limit != nullptr && std::atof(limit) > 0) {
         const double runDeadline = processStart + std::atof(limit);
-        watch.deadline = limitSeconds > 0 ? std::min(watch.deadline, runDeadline) : runDeadline;
+        watch.deadline = watch.deadline != 0 ? std::min(watch.deadline, runDeadline) : runDeadline;
     }
-    watch.sinceInstruction = watch.sinceWrite = watch.sinceNews = 0;
-    watch.seen = progress;
-    watch.kernelAddress =
-        reinterpret_cast<uintptr_t>(kernel.vectorBody != nullptr ? kernel.vectorBody : kernel.cubeBody);
-    if (kernel.code != nullptr) watch.kernelAddress = reinterpret_cast<uintptr_t>(kernel.code);
-    if (watch.kernelAddress - watch.codeStart >= watch.codeBytes) dl_iterate_phdr(findKernelCode, nullptr);
-    overdue = Overdue::No;
+    watch.deviceSeconds = limits.deviceSeconds;
+    watch.hasNoted = false;
+    const auto body = kernel.vectorBody != nullptr ? kernel.vectorBody : kernel.cubeBody;
+    forgetStates(kernel.code != nullptr ? reinterpret_cast<const void*>(kernel.code)
+                                        : reinterpret_cast<const void*>(body));
+    pendingAlarm = Alarm::None;
 
     struct sigaction action{};
     action.sa_sigaction = onSignal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
     sigaddset(&action.sa_mask, tickSignal);
     for (size_t i = 0; i < signalsWatched(); ++i) sigaction(watchedSignals[i], &action, &watch.previous[i]);
-    ticker.set(tickSeconds);
+    restartWatchdog();
 }
 
 Guard::~Guard() {

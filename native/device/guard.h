@@ -1,36 +1,28 @@
-// Turns a crash or an endless loop in a kernel into a finding.
+// Turns a crash or an endless loop in a kernel into a finding, and holds a kernel to its time limits.
 #pragma once
 
 #include <csignal>
 
-#include "device/types.h"
+#include "device/device.h"
 
 namespace ascsim::device {
 
-// Counters that the watchdog compares from one tick to the next.
-struct Progress {
-    uint64_t instructions = 0;
-    uint64_t vectorInstructions = 0;
-    uint64_t globalWrites = 0;
-    uint64_t newReads = 0;
-    uint64_t spins = 0;
-};
+enum class Alarm : uint8_t { None, Sample, Polling, Limit, DeviceLimit, Abandon, Interrupt };
 
-extern Progress progress;
-
-enum class Overdue : uint8_t { No, Limit, Idle, NoOutput, Polling, Interrupted };
-
-// Set by the watchdog, which cannot stop a kernel that is inside this library. The next instruction does.
-extern volatile Overdue overdue;
-void stopOverdue(Call call);
+// Set by the watchdog, which can do nothing to a kernel that is inside this library. The next instruction answers it.
+extern volatile Alarm pendingAlarm;
+void answerAlarm(Call call);
 
 // Where a signal came, from its handler's third argument.
 uintptr_t programCounter(const void* context);
 
+// A child of fork() has no timer until it calls this.
+void restartWatchdog();
+
 // Watches the calling thread while it lives. Other signals, and other threads', go where they went before.
 class Guard {
 public:
-    Guard(const Kernel& kernel, double limitSeconds);
+    Guard(const Kernel& kernel, TimeLimits limits);
     Guard(const Guard&) = delete;
     ~Guard();
 

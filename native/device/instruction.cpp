@@ -134,12 +134,12 @@ bool Instruction::announce() {
         if (kind == Kind::ScalarAccess) refuseOnCube(call);
         return false;
     }
-    if (overdue != Overdue::No) stopOverdue(call);
     SiteInfo& info = siteOf(call);
     site = info.id;
     if (!info.typesChecked && kind != Kind::ScalarAccess) checkTypes(info, call, type, sourceType);
 
     issuer.issuing = this;
+    if (pendingAlarm != Alarm::None) answerAlarm(call);
     for (uint8_t i = 0; i < operandCount; ++i) measure(operands[i]);
     for (uint8_t i = 0; i < operandCount; ++i) {
         Operand& operand = operands[i];
@@ -162,9 +162,7 @@ void Instruction::finish() {
     for (Observer* observer : observers.after) observer->after(issuer, *this);
     issuer.order.count(pipe);
     issuer.issuing = nullptr;
-    ++progress.instructions;
-    progress.vectorInstructions += pipe == Pipe::V;
-    if (issuer.polling.publishes) issuer.polling.publish(issuer, *this);
+    if (issuer.polling.hasSequel) issuer.polling.after(issuer, *this);
 }
 
 const uint8_t* peek(Call call, const char* name, const Tensor& tensor, uint64_t bytes) {

@@ -5,6 +5,7 @@
 
 #include "device/core.h"
 #include "device/global_memory.h"
+#include "device/progress.h"
 
 namespace ascsim::device {
 
@@ -83,6 +84,7 @@ __attribute__((always_inline)) inline void tell(Core& core, const SyncEvent& eve
 }
 
 inline void tell(Core& core, Call call, Chore chore) {
+    ++progress.events;
     for (Observer* observer : observers.syncs) observer->chore(core, call, chore);
 }
 

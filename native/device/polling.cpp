@@ -1,9 +1,11 @@
 #include "device/polling.h"
 
+#include <algorithm>
 #include <unordered_map>
+#include <utility>
 
-#include "device/guard.h"
 #include "device/observer.h"
+#include "device/progress.h"
 #include "device/scheduler.h"
 
 namespace ascsim::device {
@@ -11,12 +13,15 @@ namespace ascsim::device {
 namespace {
 
 constexpr int64_t largestFlag = 4096;  // A row of 64 bytes for each core.
-constexpr uint32_t repeatsThatPoll = 512;
+// A counted loop that happens to end right after giving way passes for a poll, so this is far from any round number.
+constexpr uint32_t repeatsPerTurn = 601;
+constexpr uint32_t mostPassesOfPoll = 2;  // The pass that is under way when the value comes, and one more.
 constexpr uint32_t readsPerTurn = 1 << 16;
 constexpr int64_t largestWriteThatWaits = 64;
 constexpr size_t unpolledBlocksPublished = 4096;
 
 bool anySitePolls = false;
+auto& suspectedSites = *new std::vector<SiteInfo*>;
 // What the writers of each 32-byte block knew.
 auto& published = *new std::unordered_map<uintptr_t, Knowledge>;
 
@@ -28,28 +33,36 @@ void forEachBlock(const Operand& operand, Visit&& visit) {
     }
 }
 
+bool mayHoldFlag(const Operand& operand) {
+    return operand.memory == Memory::GM && operand.high - operand.low <= largestFlag;
+}
+
+void learnFromWriters(Core& core, Call call, const Operand& operand) {
+    forEachBlock(operand, [&](uintptr_t block) {
+        const auto found = published.find(block);
+        if (found != published.end()) learn(core, call, found->second);
+    });
+}
+
 }  // namespace
 
 void Polling::before(Core& core, const Instruction& instruction, const Operand& operand, SiteInfo& site) {
-    const int64_t bytes = operand.high - operand.low;
     if (!operand.writes()) {
+        ++reads;
         if (++readsSinceYield == readsPerTurn) yields = true;
         if (yields) giveWay(core, instruction);
-        if (bytes <= largestFlag) return read(core, operand, site);
-        repeats = 0;
-        ++progress.newReads;
-        return;
+        return mayHoldFlag(operand) ? read(core, operand, site) : endRepeats();
     }
-    repeats = 0;
-    ++progress.globalWrites;
+    endRepeats();
     // If this is a flag, its reader must get to spin first: one read that succeeds looks just like a race.
-    if (smallWrites < writesThatWait && bytes <= largestWriteThatWaits && !instruction.isBatch) {
+    if (smallWrites < writesThatWait && operand.high - operand.low <= largestWriteThatWaits && !instruction.isBatch) {
         ++smallWrites;
         yield();
     }
-    if (anySitePolls && bytes <= largestFlag &&
+    ++progress.globalWrites;
+    if (anySitePolls && mayHoldFlag(operand) &&
         (operand.region->polled || published.size() < unpolledBlocksPublished)) {
-        publishes = true;
+        hasSequel = publishes = true;
     }
 }
 
@@ -62,28 +75,67 @@ void Polling::read(Core& core, const Operand& operand, SiteInfo& site) {
     if (ways[0] != tag && ways[1] != tag) {
         ways[1] = ways[0];
         ways[0] = tag;
-        repeats = 0;
-        ++progress.newReads;
-    } else if (++repeats >= repeatsThatPoll) {
-        site.polls = anySitePolls = true;
-        yields = spins = true;
+        endRepeats();
+    } else {
+        repeat(site, tag);
     }
-    if (!site.polls) return;
+    if (site.polls == Polls::No) return;
     operand.region->polled = true;
-    forEachBlock(operand, [&](uintptr_t block) {
-        const auto found = published.find(block);
-        if (found != published.end()) learn(core, site.call, found->second);
-    });
+    readsHostMemory |= static_cast<const Allocation*>(operand.region)->hostVisible;
+    // If another core's loop has put the site under suspicion, the race check must still see this read as it is.
+    if (site.polls == Polls::Perhaps && !hasSpun) {
+        hasSequel = learnsLate = true;
+    } else {
+        learnFromWriters(core, site.call, operand);
+    }
 }
 
-void Polling::rereads() { repeats += repeats == 0 ? 0 : repeatsThatPoll / 8; }
+void Polling::repeat(SiteInfo& site, uint32_t tag) {
+    // From half-way on, so that every site of the loop is known before the others run.
+    if (++repeats >= repeatsPerTurn / 2 &&
+        std::find(repeatingSites.begin(), repeatingSites.end(), &site) == repeatingSites.end()) {
+        repeatingSites.push_back(&site);
+        if (site.polls == Polls::No) suspectedSites.emplace_back(&site)->polls = Polls::Perhaps;
+        anySitePolls = true;
+    }
+    if (resumedSite == nullptr) resumedSite = site.call.site, resumedTag = tag;
+    passes += tag == resumedTag;
+    if (++repeatsSinceYield >= repeatsPerTurn || (hasSpun && site.polls == Polls::Yes)) yields = hasSpun = true;
+}
 
-void Polling::publish(Core& core, const Instruction& instruction) {
-    publishes = false;
+void Polling::rereads() {
+    if (repeats == 0) return;
+    repeats += repeatsPerTurn / 8;
+    repeatsSinceYield += repeatsPerTurn / 8;
+}
+
+void Polling::countPasses(Site site, uint64_t loads, uint64_t elements) {
+    // A loop over the flags of all cores may read its expected value once for each.
+    constexpr uint64_t mostCores = 128;
+    if (site == resumedSite && loads > mostPassesOfPoll * elements + mostCores) passes = mostPassesOfPoll + 1;
+}
+
+void Polling::judgeRepeats() {
+    if (hasNews && passes <= mostPassesOfPoll) {
+        for (SiteInfo* site : repeatingSites) site->polls = Polls::Yes;
+    }
+    repeatingSites.clear();
+    repeats = repeatsSinceYield = 0;
+    hasNews = hasSpun = false;
+}
+
+void Polling::after(Core& core, const Instruction& instruction) {
+    hasSequel = false;
+    if (std::exchange(learnsLate, false)) {
+        for (const Operand& operand : instruction) {
+            if (mayHoldFlag(operand) && !operand.writes()) learnFromWriters(core, instruction.call, operand);
+        }
+    }
+    if (!std::exchange(publishes, false)) return;
     Knowledge ended;
-    device::publish(core, instruction.call, instruction.pipe, ended);
+    publish(core, instruction.call, instruction.pipe, ended);
     for (const Operand& operand : instruction) {
-        if (operand.memory != Memory::GM || !operand.writes() || operand.high - operand.low > largestFlag) continue;
+        if (!mayHoldFlag(operand) || !operand.writes()) continue;
         forEachBlock(operand, [&](uintptr_t block) { published[block].join(ended); });
     }
 }
@@ -91,14 +143,22 @@ void Polling::publish(Core& core, const Instruction& instruction) {
 void Polling::giveWay(Core& core, const Instruction& instruction) {
     // The windows belong to this core until they are all closed.
     if (instruction.isBatch || core.holdsTurn) return;
-    const bool wasSpinning = spins;
-    yields = spins = false;
-    readsSinceYield = 0;
-    wasSpinning ? spin(instruction.call) : yield();
+    yields = false;
+    readsSinceYield = repeatsSinceYield = 0;
+    const uint64_t writes = progress.globalWrites;
+    hasSpun ? spin(instruction.call) : yield();
+    if (progress.globalWrites == writes || !hasSpun) return;
+    hasNews = true;
+    resumedSite = nullptr;
+    passes = 0;
 }
 
-void forgetPublished() {
+void forgetPolls() {
     if (!published.empty()) published.clear();
+    for (SiteInfo* site : suspectedSites) {
+        if (site->polls == Polls::Perhaps) site->polls = Polls::No;
+    }
+    suspectedSites.clear();
 }
 
 }  // namespace ascsim::device

@@ -1,7 +1,9 @@
-// Cores that wait for each other by reading global memory in a loop. A site that reads the same bytes again and again,
-// while its core does nothing new, polls: its core gives way to the others, and a read there orders the core after
-// whoever wrote those bytes.
+// Cores that wait for each other by reading global memory in a loop. A core that reads the same bytes again and again,
+// and does nothing new, gives way to the others. Its loop is a poll if it ends as soon as one of them has written; a
+// loop that merely has many passes goes on. A poll orders its core after whoever wrote the bytes.
 #pragma once
+
+#include <vector>
 
 #include "device/instruction.h"
 #include "device/sites.h"
@@ -12,34 +14,58 @@ class Polling {
 public:
     // For each operand in global memory, before the observers hear of it. May give way to other cores.
     void before(Core& core, const Instruction& instruction, const Operand& operand, SiteInfo& site);
-    // After the instruction, if `publishes` is set.
-    void publish(Core& core, const Instruction& instruction);
+    // After the instruction, if `hasSequel` is set.
+    void after(Core& core, const Instruction& instruction);
 
     // A scalar load has read bytes of its window again, many times over.
     void rereads();
+    // A window of scalar loads is about to be announced.
+    void countPasses(Site site, uint64_t loads, uint64_t elements);
+    // The core has done something new, or has ended.
+    void endRepeats() {
+        if (repeats != 0) judgeRepeats();
+    }
 
-    bool wantsToYield(bool beforeWrite) const { return yields || (beforeWrite && smallWrites < writesThatWait); }
+    // Whether the windows must be closed before a scalar access.
+    bool needsTurn(bool beforeWrite) const {
+        return yields || hasNews || (beforeWrite && smallWrites < writesThatWait);
+    }
 
     // Whether the last read was of bytes that the core has read before, with nothing new in between.
     bool isRepeating() const { return repeats != 0; }
+    bool isSpinning() const { return hasSpun; }
 
-    bool publishes = false;
+    bool hasSequel = false;
+    bool readsHostMemory = false;
+    uint64_t reads = 0;
 
 private:
     static constexpr size_t readsRemembered = 256;
     static constexpr uint32_t writesThatWait = 8;
 
     void read(Core& core, const Operand& operand, SiteInfo& site);
+    void repeat(SiteInfo& site, uint32_t tag);
+    void judgeRepeats();
     void giveWay(Core& core, const Instruction& instruction);
 
     uint32_t recentReads[readsRemembered] = {};  // Hashes of a site and an address.
-    uint32_t repeats = 0;
+    uint64_t repeats = 0;
+    uint32_t repeatsSinceYield = 0;
     uint32_t readsSinceYield = 0;
     uint32_t smallWrites = 0;
-    bool spins = false;
+    std::vector<SiteInfo*> repeatingSites;
+    // The first read since the core gave way, and how often it has been made since.
+    Site resumedSite = nullptr;
+    uint32_t resumedTag = 0;
+    uint32_t passes = 0;
+    bool hasNews = false;  // Other cores wrote to global memory while it last gave way.
+    bool hasSpun = false;
     bool yields = false;
+    bool publishes = false;
+    bool learnsLate = false;
 };
 
-void forgetPublished();
+// At the start of a launch.
+void forgetPolls();
 
 }  // namespace ascsim::device

@@ -214,7 +214,7 @@ void Buffers::restart() {
     root = {};
     std::fill_n(used, memoryCount, 0);
     std::fill_n(arraysEnd, memoryCount, 0);
-    pipe = nullptr;
+    pipe = idlePipe = nullptr;
     pipeEnded = {};
     placed.clear();
     memoryIsReused = false;
@@ -282,12 +282,14 @@ void ascsim_end_pipe(Call call, AscendC::TPipe* pipe, PipeEnd how) {
         resetPipe(current, call);
         return resetRegisters(current);
     }
+    if (how == PipeEnd::Destructor && current.buffers.idlePipe == pipe) current.buffers.idlePipe = nullptr;
     // A TPipe that was destroyed by hand, or a copy of one.
     if (current.buffers.pipe != pipe) return;
     resetPipe(current, call);
     current.buffers.pipe = nullptr;
     current.buffers.pipeEnded = call;
-    if (how == PipeEnd::Destroy) pipeBarrier(call, Pipe::All);
+    current.buffers.idlePipe = how == PipeEnd::Destructor ? nullptr : pipe;
+    if (how != PipeEnd::DestroyWithoutBarrier) pipeBarrier(call, Pipe::All);
 }
 
 AscendC::TPipe* ascsim_current_pipe(Call call) { return core(call).buffers.pipe; }

@@ -30,6 +30,7 @@ __attribute__((cold, noinline)) void checkPipeLives(Core& core, Call call, const
     if (core.buffers.pipeEnded.site == nullptr) return;
     relateQueue(Finding(call, "use-after-free/pipe", Outcome::WrongData), queue)
         .related("pipe", core.buffers.pipeBegun)
+        .warning(core.buffers.idlePipe != nullptr)
         .report();
 }
 
@@ -60,7 +61,8 @@ __attribute__((cold, noinline)) void reportSharedId(Core& core, Call call, PipeP
 __attribute__((always_inline)) inline void setFlag(Core& core, Call call, QueueFlag& flag, PipePair pipes) {
     if (pipes.from == Pipe::S) return;
     FlagPair& pair = core.flags.pair(pipes);
-    const int id = pair.taken == UINT8_MAX ? freeEventId(core, call, pipes) : __builtin_ctz(~pair.taken);
+    if (pair.isFull()) runOutOfIds(core, call, pipes);
+    const int id = pair.isFull() ? QueueFlag::surplusId : __builtin_ctz(~pair.taken);
     if ((pair.setByUser >> id & 1) != 0) reportSharedId(core, call, pipes, id);
     pair.taken |= 1 << id;
     pair.setByQueue |= 1 << id;
@@ -247,7 +249,8 @@ void ascsim_buffer_tensor(Call call, const QueueHandle* handle, Tensor* tensor, 
         unset.declared = handle->declared;
         return pointAt(*tensor, unset);
     }
-    if (queue->retired) checkPipeLives(current, call, *queue);
+    // A TBuf is only an address, which Destroy leaves alone.
+    if (queue->retired && current.buffers.idlePipe == nullptr) checkPipeLives(current, call, *queue);
     Buffer& buffer = current.buffers.buffers[queue->buffers.front()];
     pointAt(*tensor, buffer);
     if (bytes < 0) return;

@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "device/core.h"
+#include "device/doubt.h"
 #include "device/exit_status.h"
 #include "device/finding.h"
 #include "device/reader.h"
@@ -194,6 +195,7 @@ std::string jsonList(const std::vector<std::string>& items) {
 }
 
 std::string jsonPlace(Site site) {
+    if (isTrialCopy) return {};
     open();
     if (const auto named = namedPlaces.find(site); named != namedPlaces.end()) {
         const NamedPlace& place = *named->second;
@@ -216,6 +218,7 @@ JsonObject& JsonObject::raw(const char* key, const std::string& json) {
 bool isRecording() { return !printsOwnRecord() && !readersDirectory().empty(); }
 
 void record(const JsonObject& line) {
+    if (isTrialCopy) return;
     if (writer.isMuted) return;
     open();
     append(line);

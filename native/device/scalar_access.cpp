@@ -57,6 +57,7 @@ void announce(Window& window) {
     });
     window.site = nullptr;
     if (bytes == 0) return;
+    if (!window.stores) core().polling.countPasses(batch.call.site, window.accesses, bytes / window.width);
     batch.isBatch = true;
     batch.mayChange = window.changed;
     batch.caching = tensor.memory == Memory::GM ? Caching::Cached : Caching::None;
@@ -107,6 +108,8 @@ void access(Call call, const Tensor& tensor, uint64_t width, bool stores, void* 
     single.work = 1;
     single.callerAccesses = value == nullptr;
     single.issue([&] {
+        if (value == nullptr && stores && tensor.memory == Memory::GM)
+            core().lastPointerStore = {call, element.start, width};
         if (value != nullptr)
             stores ? std::memcpy(element.start, value, width) : std::memcpy(value, element.start, width);
     });
@@ -210,6 +213,12 @@ void closeWindows(Core& core) {
     core.lastCall = lastCall;
 }
 
+void forEachOpenWindow(FunctionRef<void(const Window&)> visit) {
+    for (const Window* window : openWindows) {
+        if (window->site != nullptr) visit(*window);
+    }
+}
+
 void dropWindows() {
     endStrides();
     for (Window* window : openWindows) *window = {};
@@ -230,7 +239,7 @@ void accessSlowly(Call call, const Tensor& tensor, uint64_t width, bool stores, 
     const bool rereadsOften = window.site == call.site && window.rereadsLeft == 0;
     if (rereadsOften && tensor.memory == Memory::GM) current.polling.rereads();
     // Otherwise the other windows stay open. No order can change between scalar accesses, except by one of them.
-    if (window.site != nullptr || current.polling.wantsToYield(stores && tensor.memory == Memory::GM)) enter(call);
+    if (window.site != nullptr || current.polling.needsTurn(stores && tensor.memory == Memory::GM)) enter(call);
     const bool othersOpen = std::exchange(current.hasOpenWindows, false);
     current.holdsTurn = othersOpen;
     access(call, tensor, width, stores, value, Caching::Cached, opens);

@@ -104,6 +104,8 @@ void accessSlowly(Call call, const Tensor& tensor, uint64_t width, bool stores, 
 void accessThroughPointer(Core& core, Site site, const void* address, Memory memory, uint64_t width, bool stores,
                           bool isWord);
 
+void forEachOpenWindow(FunctionRef<void(const Window&)> visit);
+
 // For a kernel that a fault has stopped.
 void dropWindows();
 

@@ -14,7 +14,6 @@
 
 #include "ascsim/system.h"
 #include "device/block_locals.h"
-#include "device/guard.h"
 #include "device/observer.h"
 #include "device/scalar_access.h"
 
@@ -26,7 +25,6 @@ namespace ascsim::device {
 namespace {
 
 constexpr uint64_t stackBytes = uint64_t{8} << 20;
-constexpr uint64_t stackGuardBytes = uint64_t{1} << 20;
 constexpr int vectorException = 507035, vectorTimeout = 507034, coreException = 507015, coreTimeout = 507014;
 
 struct Fiber {
@@ -104,9 +102,9 @@ void runBody() {
     for (Observer* observer : observers.all) observer->coreBegins(current);
     (current.isCube ? scheduler.kernel->cubeBody : scheduler.kernel->vectorBody)(scheduler.arguments);
     if (current.hasOpenWindows) closeWindows(current);
+    current.polling.endRepeats();
     for (Observer* observer : observers.all) observer->coreEnds(current);
     addTo(scheduler.ended, current.lastCall, current.index);
-    ++progress.newReads;
     fiber.ended = true;
 }
 
@@ -125,13 +123,16 @@ Fiber& startNextCore() {
     return fiber;
 }
 
+bool mayStartCore(size_t resident) {
+    return scheduler.started < scheduler.task->shape.cores() && resident < residentCores();
+}
+
+bool mayRun(const Fiber* fiber) { return fiber->isReady == nullptr || (*fiber->isReady)(); }
+
 // If no core can run, the lowest suspect, or else the lowest, is woken to say so.
 Fiber& chooseNext() {
-    if (scheduler.started < scheduler.task->shape.cores() && scheduler.waiting.size() < residentCores()) {
-        return startNextCore();
-    }
-    auto next = std::find_if(scheduler.waiting.begin(), scheduler.waiting.end(),
-                             [](Fiber* fiber) { return fiber->isReady == nullptr || (*fiber->isReady)(); });
+    if (mayStartCore(scheduler.waiting.size())) return startNextCore();
+    auto next = std::find_if(scheduler.waiting.begin(), scheduler.waiting.end(), mayRun);
     if (next == scheduler.waiting.end()) {
         const auto rank = [](const Fiber* fiber) {
             return std::pair(fiber->isSuspect == nullptr || !(*fiber->isSuspect)(), fiber->core.index);
@@ -199,7 +200,6 @@ void yield() {
 }
 
 void spin(Call call) {
-    ++progress.spins;
     scheduler.running->waitsAt = call;
     yield();
     scheduler.running->waitsAt = {};
@@ -218,6 +218,12 @@ void waitFor(Call call, FunctionRef<bool()> isReady, const FunctionRef<bool()>* 
     const bool lacksCores = scheduler.started < scheduler.task->shape.cores();
     Finding finding(call, lacksCores ? "deadlock/too-many-blocks" : "deadlock/cores", Outcome::Hang);
     relateOtherCores(finding).fact("needed", scheduler.task->shape.cores()).fact("resident", residentCores()).stop();
+}
+
+bool anotherCoreMayGoOn(FunctionRef<bool(const Core&)> isStuck) {
+    return mayStartCore(scheduler.waiting.size() + 1) ||
+           std::any_of(scheduler.waiting.begin(), scheduler.waiting.end(),
+                       [&](const Fiber* fiber) { return mayRun(fiber) && !isStuck(fiber->core); });
 }
 
 int stopCode(Outcome outcome) {

@@ -7,6 +7,9 @@
 
 namespace ascsim::device {
 
+// Unmapped, at each end of a core's stack.
+constexpr uint64_t stackGuardBytes = uint64_t{1} << 20;
+
 struct RunOutcome {
     LaunchResult result;
     uint64_t instructions;
@@ -22,6 +25,9 @@ void yield();
 void spin(Call call);
 // If no core can go on, the deadlock is put to one that `isSuspect` names.
 void waitFor(Call call, FunctionRef<bool()> isReady, const FunctionRef<bool()>* isSuspect = nullptr);
+
+// Whether any core but the running one could run, and is not stuck.
+bool anotherCoreMayGoOn(FunctionRef<bool(const Core&)> isStuck);
 
 // The code that the host gets for a fault of the running kernel.
 int stopCode(Outcome outcome);

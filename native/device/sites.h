@@ -7,11 +7,17 @@ namespace ascsim::device {
 
 constexpr unsigned siteBits = 24;
 
+enum class Polls : uint8_t {
+    No,
+    Perhaps,  // A core of this launch has read the same global memory here many times over.
+    Yes,      // And one has stopped doing so as soon as another core wrote.
+};
+
 struct SiteInfo {
     Call call;
     uint32_t id;
     bool typesChecked = false;
-    bool polls = false;  // It has been seen to spin on global memory.
+    Polls polls = Polls::No;
 };
 
 struct SiteCache {

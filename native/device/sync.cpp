@@ -23,11 +23,46 @@ bool existsOn(const Core& core, PipePair pipes) {
     return chip().unifiedCore || (exists(pipes.from) && exists(pipes.to));
 }
 
-bool isUsable(const Core& core, Call call, PipePair pipes, int64_t id) {
+int lastId(const FlagPair& pair) { return (pair.hasRunOut ? idsPerPair : eventsPerPair) - 1; }
+
+bool isUsable(Core& core, Call call, PipePair pipes, int64_t id) {
     if (pipes.from == Pipe::All || pipes.to == Pipe::All) {
         Finding(call, "invalid-argument/flag-pipe", Outcome::Exception).stop();
     }
-    return existsOn(core, pipes) && requireRange(call, "eventID", id, 0, eventsPerPair - 1, Outcome::Exception);
+    return existsOn(core, pipes) &&
+           requireRange(call, "eventID", id, 0, lastId(core.flags.pair(pipes)), Outcome::Exception);
+}
+
+// The reference calls this undefined, and shipped kernels do it. Both one wait and two are taken to match it.
+__attribute__((cold, noinline)) void setAgain(Core& core, Call call, PipePair pipes, int64_t id) {
+    const UserFlag& first = core.flags.userFlag(pipes, id);
+    Finding(call, "flag-misuse/set-twice", Outcome::Hang)
+        .warning()
+        .goesOn()
+        .fact("event", eventName(pipes))
+        .fact("id", id)
+        .related("first", first.setBy)
+        .report();
+    core.flags.pair(pipes).setTwice |= 1 << id;
+    UserFlag& second = core.flags.secondSets[&first];
+    second.setBy = call;
+    core.order.release(pipes.from, second.ended);
+}
+
+// With a barrier on all pipes before the wait, the reference says that it hangs.
+__attribute__((cold, noinline)) void reportBarrierAfterSecondSet(Core& core, Call call) {
+    core.flags.forEachPair([&](PipePair pipes, const FlagPair& pair) {
+        if (pair.setTwice == 0) return;
+        const int id = __builtin_ctz(pair.setTwice);
+        const UserFlag& first = core.flags.userFlag(pipes, id);
+        Finding(core.flags.secondSets.at(&first).setBy, "flag-misuse/set-twice-then-barrier", Outcome::Hang)
+            .goesOn()
+            .fact("event", eventName(pipes))
+            .fact("id", id)
+            .related("first", first.setBy)
+            .related("barrier", call)
+            .report();
+    });
 }
 
 }  // namespace
@@ -45,26 +80,26 @@ void orderPipes(Call call, Pipe from, Pipe to) {
     tell(current, {call, Action::Wait, {from, to}, -1});
 }
 
-int freeEventId(Core& core, Call call, PipePair pipes) {
-    const FlagPair& pair = core.flags.pair(pipes);
-    if (pair.taken == UINT8_MAX) {
-        // A queue that is set up on each pass of a loop strands a flag each time, and that is the cause.
-        for (uint32_t id = core.buffers.queues.size(); id != 0; --id) {
-            const Queue& queue = core.buffers.queues[id];
-            if (queue.retired || queue.repeatedSetUps == 0) continue;
-            Finding(queue.setUp, "out-of-memory/flags-in-loop", Outcome::Hang)
-                .fact("event", eventName(pipes))
-                .fact("calls", queue.repeatedSetUps + 1)
-                .related("waits", call)
-                .stop();
-        }
-        Finding(call, "flag-misuse/no-id-left", Outcome::Hang)
+void runOutOfIds(Core& core, Call call, PipePair pipes) {
+    FlagPair& pair = core.flags.pair(pipes);
+    pair.hasRunOut = true;
+    // A queue that is set up on each pass of a loop strands a flag each time, and that is the cause.
+    for (uint32_t id = core.buffers.queues.size(); id != 0; --id) {
+        const Queue& queue = core.buffers.queues[id];
+        if (queue.retired || queue.repeatedSetUps == 0) continue;
+        Finding(queue.setUp, "out-of-memory/flags-in-loop", Outcome::Hang)
             .fact("event", eventName(pipes))
-            .fact("queued", __builtin_popcount(pair.setByQueue))
-            .fact("allocated", __builtin_popcount(pair.taken & ~pair.setByQueue))
+            .fact("calls", queue.repeatedSetUps + 1)
+            .related("waits", call)
             .stop();
     }
-    return __builtin_ctz(~pair.taken);
+    Finding finding(call, "flag-misuse/no-id-left", Outcome::Hang);
+    finding.fact("event", eventName(pipes))
+        .fact("queued", __builtin_popcount(pair.setByQueue))
+        .fact("allocated", __builtin_popcount(pair.taken & ~pair.setByQueue));
+    // So many come only from AllocEventID in a loop that releases none.
+    if (pair.taken == UINT16_MAX) finding.stop();
+    finding.warning().goesOn().report();
 }
 
 }  // namespace ascsim::device
@@ -77,13 +112,7 @@ void ascsim_set_flag(Call call, PipePair pipes, int64_t id) {
     if (!isUsable(current, call, pipes, id)) return;
     FlagPair& pair = current.flags.pair(pipes);
     UserFlag& flag = current.flags.userFlag(pipes, id);
-    if ((pair.setByUser >> id & 1) != 0) {
-        Finding(call, "flag-misuse/set-twice", Outcome::Hang)
-            .fact("event", eventName(pipes))
-            .fact("id", id)
-            .related("first", flag.setBy)
-            .stop();
-    }
+    if ((pair.setByUser >> id & 1) != 0) return setAgain(current, call, pipes, id);
     if ((pair.setByQueue >> id & 1) != 0) {
         Finding(call, "flag-misuse/id-of-queue", Outcome::WrongData)
             .warning()
@@ -92,6 +121,7 @@ void ascsim_set_flag(Call call, PipePair pipes, int64_t id) {
             .report();
     }
     pair.setByUser |= 1 << id;
+    pair.mayStaySet &= ~(1 << id);
     flag.setBy = call;
     current.order.release(pipes.from, flag.ended);
     tell(current, {call, Action::Set, pipes, id});
@@ -101,7 +131,7 @@ void ascsim_wait_flag(Call call, PipePair pipes, int64_t id) {
     Core& current = enter(call);
     if (!isUsable(current, call, pipes, id)) return;
     FlagPair& pair = current.flags.pair(pipes);
-    if ((pair.setByUser >> id & 1) == 0) {
+    if (((pair.setByUser | pair.mayStaySet) >> id & 1) == 0) {
         Finding finding(call, "deadlock/flag", Outcome::Hang);
         finding.fact("event", eventName(pipes)).fact("id", id);
         // A flag that is set and not this one is the likeliest slip.
@@ -115,13 +145,21 @@ void ascsim_wait_flag(Call call, PipePair pipes, int64_t id) {
         });
         finding.stop();
     }
+    UserFlag& flag = current.flags.userFlag(pipes, id);
+    current.order.acquire(pipes.to, flag.ended);
     pair.setByUser &= ~(1 << id);
-    current.order.acquire(pipes.to, current.flags.userFlag(pipes, id).ended);
+    pair.mayStaySet &= ~(1 << id);
+    if ((pair.setTwice >> id & 1) != 0) {
+        flag = current.flags.secondSets.extract(&flag).mapped();
+        pair.setTwice &= ~(1 << id);
+        pair.mayStaySet |= 1 << id;
+    }
     tell(current, {call, Action::Wait, pipes, id});
 }
 
 void ascsim_pipe_barrier(Call call, Pipe pipe) {
     if (pipe == Pipe::S) Finding(call, "invalid-argument/scalar-barrier", Outcome::Exception).stop();
+    if (pipe == Pipe::All && !core(call).flags.secondSets.empty()) reportBarrierAfterSecondSet(enter(call), call);
     pipeBarrier(call, pipe);
 }
 
@@ -139,14 +177,16 @@ void ascsim_clean_cache(Call call, const void* address, bool entire) {
 
 AscendC::TEventID ascsim_free_event(Call call, AscendC::HardEvent event, bool take) {
     Core& current = core(call);
-    const int id = freeEventId(current, call, pipesOfEvent(event));
-    if (take) current.flags.pair(pipesOfEvent(event)).taken |= 1 << id;
+    FlagPair& pair = current.flags.pair(pipesOfEvent(event));
+    if (pair.isFull()) runOutOfIds(current, call, pipesOfEvent(event));
+    const int id = __builtin_ctz(~pair.taken);
+    if (take) pair.taken |= 1 << id;
     return static_cast<AscendC::TEventID>(id);
 }
 
 void ascsim_release_event(Call call, AscendC::HardEvent event, int32_t id) {
     FlagPair& pair = core(call).flags.pair(pipesOfEvent(event));
-    if (!requireRange(call, "id", id, 0, eventsPerPair - 1)) return;
+    if (!requireRange(call, "id", id, 0, lastId(pair))) return;
     if (((pair.taken & ~pair.setByQueue) >> id & 1) == 0) {
         Finding(call, "flag-misuse/release", Outcome::WrongData)
             .warning()

@@ -10,7 +10,7 @@ void pipeBarrier(Call call, Pipe pipe);
 // All earlier work of one pipe ends before any later work of the other starts.
 void orderPipes(Call call, Pipe from, Pipe to);
 
-// The lowest event id that nothing holds. Stops the kernel if there is none.
-int freeEventId(Core& core, Call call, PipePair pipes);
+// Reports that a call needs an event id, and all are held.
+void runOutOfIds(Core& core, Call call, PipePair pipes);
 
 }  // namespace ascsim::device

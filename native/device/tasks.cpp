@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <set>
 
 namespace ascsim::device {
 
 namespace {
 
-constexpr size_t tasksRemembered = 65536;
+constexpr size_t tasksRemembered = 1 << 18;
 // A finding may come to light after the task that caused it has ended, and names its kernel.
 constexpr size_t endedTasksRemembered = 2048;
 
@@ -18,6 +19,7 @@ struct History {
     std::vector<std::deque<std::pair<uint64_t, uint32_t>>> timelines;
     std::set<std::string, std::less<>> kernelNames;  // A kernel's library may be unloaded.
     std::vector<uint64_t> known;
+    std::map<uint32_t, uint64_t> dropped;  // By timeline, the last task that was forgotten for lack of room.
     uint32_t nextActor = 1;
     uint32_t firstUnsettled = 1;
     uint64_t launches = 0;
@@ -47,8 +49,15 @@ CoreIdentity LaunchShape::identity(uint32_t index) const {
 }
 
 const Task& beginTask(Call call, const TaskOrder& order, const char* kernel, const LaunchShape& shape) {
-    if (history.tasks.size() == tasksRemembered) forgetOldest();
+    if (history.tasks.size() == tasksRemembered) {
+        history.dropped[history.tasks.front().timeline] = history.tasks.front().number;
+        forgetOldest();
+    }
     history.known = order.known;
+    if (std::any_of(history.dropped.begin(), history.dropped.end(),
+                    [](const auto& last) { return last.second > knownOf(last.first); })) {
+        Finding(call, "unchecked/tasks", Outcome::Harmless).warning().fact("limit", tasksRemembered).report();
+    }
     history.firstUnsettled = history.nextActor;
     for (size_t timeline = 0; timeline < history.timelines.size(); ++timeline) {
         const auto& tasks = history.timelines[timeline];

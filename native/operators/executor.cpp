@@ -161,7 +161,7 @@ void submit(Call call, const Executor& executor, void* workspace, aclrtStream st
 }
 
 aclnnStatus execute(Call call, void* workspace, uint64_t workspaceSize, aclOpExecutor* handle, aclrtStream stream) {
-    return runtime::hostCall(call, [&](Call) {
+    return runtime::launchingCall(call, [&](Call) {
         const auto executor = executorOf(call, handle, ACLNN_ERR_PARAM_NULLPTR);
         // The executor decides what runs, on a device too.
         if (executor->name != call.api) {

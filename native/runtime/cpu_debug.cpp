@@ -51,7 +51,7 @@ void ascsim_run_now(Call runCall, const Kernel* given, uint32_t blocks, const vo
         Kernel kernel = *given;
         const bool isVectorBodyAlone = kernel.cubeBody == nullptr && !kernelMode.has_value();
         if (kernel.kind == KernelKind::Undeclared && !isVectorBodyAlone) kernel.kind = kindOfMode();
-        const auto result = device::launch(call, nextHostTask(), kernel, blocks, arguments, 0);
+        const auto result = device::launch(call, nextHostTask(), kernel, blocks, arguments);
         if (result.aclError != ACL_SUCCESS) device::printNewFindings();
     });
 }

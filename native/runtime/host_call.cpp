@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <utility>
 
 #include "runtime/stream.h"
@@ -26,6 +27,16 @@ thread_local uint32_t depth = 0;
 bool failed = false;
 bool lastCallFailed = false;
 int exitStatus = 0;
+
+auto& unnoticedLaunches = *new std::map<Site, uint64_t>;
+
+// The program asks for the last error, and so hears of the launches that were refused.
+void notice() {
+    const std::lock_guard guard(device::lock());
+    for (const auto& [site, count] : std::exchange(unnoticedLaunches, {})) {
+        device::record(device::JsonObject().text("type", "noticed").place("at", site).number("count", count));
+    }
+}
 
 void noteFailure() {
     if (!failed) on_exit([](int status, void*) { exitStatus = status; }, nullptr);
@@ -68,6 +79,21 @@ aclError hostCall(Call call, device::FunctionRef<void(Call)> body) {
     }
 }
 
+aclError launchingCall(Call call, device::FunctionRef<void(Call)> body) {
+    return hostCall(call, [&](Call made) {
+        try {
+            body(made);
+        } catch (const Failure& failure) {
+            if (failure.isOnlyWarned) {
+                ++unnoticedLaunches[made.site];
+                device::Finding finding(made, "invalid-argument/refused-launch", device::Outcome::WrongData);
+                finding.fact("code", failure.code).report();
+            }
+            throw;
+        }
+    });
+}
+
 bool isInHostCall() { return depth != 0; }
 
 void callFrom(const Call* place) { nextPlace = place; }
@@ -79,7 +105,7 @@ void refuse(Call call, aclError code, const std::string& reason) {
 
 void refuse(device::Finding& finding, aclError code, const std::string& reason) {
     finding.fact("code", code).aclError(code).report();
-    throw Failure{code, "EE1001: " + reason + "."};
+    throw Failure{code, "EE1001: " + reason + ".", finding.isWarning()};
 }
 
 void outputText(Call call, char* buffer, size_t capacity, const std::string& text) {
@@ -111,12 +137,14 @@ using namespace ascsim::runtime;
 
 const char* aclGetRecentErrMsg() {
     if (recentMessage[0] == '\0') return nullptr;
+    notice();
     std::memcpy(returnedMessage, recentMessage, messageCapacity);
     recentMessage[0] = '\0';
     return returnedMessage;
 }
 
 aclError aclrtPeekAtLastError(aclrtLastErrLevel level) {
+    if (lastError != ACL_SUCCESS) notice();
     return level == ACL_RT_THREAD_LEVEL ? lastError : ACL_ERROR_INVALID_PARAM;
 }
 

@@ -10,6 +10,8 @@
 
 // Runs the rest of an exported function's work as that ACL call: `return ACL_CALL([&](Call call) { ... });`
 #define ACL_CALL(...) ::ascsim::runtime::hostCall(ASCSIM_CALL(__func__), __VA_ARGS__)
+// The same for a call that starts a kernel or an operator.
+#define ACL_LAUNCH(...) ::ascsim::runtime::launchingCall(ASCSIM_CALL(__func__), __VA_ARGS__)
 // The same for a function that returns what its body does, and 0 or null if it fails.
 #define ACL_VALUE(Result, ...) ::ascsim::runtime::hostValue<Result>(ASCSIM_CALL(__func__), __VA_ARGS__)
 
@@ -19,9 +21,12 @@ namespace ascsim::runtime {
 struct Failure {
     aclError code;
     std::string message;
+    bool isOnlyWarned = false;
 };
 
 aclError hostCall(Call call, device::FunctionRef<void(Call)> body);
+// If it is refused, nothing is checked, so that is an error unless the program looks at the code.
+aclError launchingCall(Call call, device::FunctionRef<void(Call)> body);
 
 bool isInHostCall();
 // This thread's next call is made from that place, and under its name if it has one.

@@ -161,6 +161,10 @@ void accessHostMemory(Call call, const device::TaskOrder& order, const void* add
     unguarded(span, access);
     if (order.timeline == 0) return;
     if (inFlight.size() == maxCopiesInFlight) {
+        Finding(inFlight.front().call, "unchecked/copies", Outcome::Harmless)
+            .warning()
+            .fact("limit", maxCopiesInFlight)
+            .report();
         forget([oldest = inFlight.front().bytes](const Copy& copy) { return copy.bytes.begin == oldest.begin; });
     }
     Copy copy{call, order.timeline, order.known[order.timeline], span, writes, guardablePages(span), 0};

@@ -204,7 +204,7 @@ aclError aclrtKernelArgsFinalize(aclrtArgsHandle argsHandle) {
 
 aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle funcHandle, uint32_t numBlocks, aclrtStream stream,
                                      aclrtLaunchKernelCfg* cfg, aclrtArgsHandle argsHandle, void* reserve) {
-    return ACL_CALL([&](Call call) {
+    return ACL_LAUNCH([&](Call call) {
         if (reserve != nullptr) refuse(call, ACL_ERROR_INVALID_PARAM, "reserve must be null");
         const auto function = functionOf(call, funcHandle);
         launchFunction(call, funcHandle, numBlocks, stream, cfg,
@@ -214,14 +214,14 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle funcHandle, uint32_t numBlo
 
 aclError aclrtLaunchKernel(aclrtFuncHandle funcHandle, uint32_t numBlocks, const void* argsData, size_t argsSize,
                            aclrtStream stream) {
-    return ACL_CALL([&](Call call) {
+    return ACL_LAUNCH([&](Call call) {
         launchFunction(call, funcHandle, numBlocks, stream, nullptr, fromDevice(call, argsData, argsSize));
     });
 }
 
 aclError aclrtLaunchKernelV2(aclrtFuncHandle funcHandle, uint32_t numBlocks, const void* argsData, size_t argsSize,
                              aclrtLaunchKernelCfg* cfg, aclrtStream stream) {
-    return ACL_CALL([&](Call call) {
+    return ACL_LAUNCH([&](Call call) {
         launchFunction(call, funcHandle, numBlocks, stream, cfg, fromDevice(call, argsData, argsSize));
     });
 }
@@ -229,7 +229,7 @@ aclError aclrtLaunchKernelV2(aclrtFuncHandle funcHandle, uint32_t numBlocks, con
 aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle funcHandle, uint32_t numBlocks, aclrtStream stream,
                                        aclrtLaunchKernelCfg* cfg, void* hostArgs, size_t argsSize,
                                        aclrtPlaceHolderInfo* placeHolderArray, size_t placeHolderNum) {
-    return ACL_CALL([&](Call call) {
+    return ACL_LAUNCH([&](Call call) {
         launchFunction(call, funcHandle, numBlocks, stream, cfg,
                        fromHost(call, hostArgs, argsSize, placeHolderArray, placeHolderNum));
     });
@@ -237,7 +237,7 @@ aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle funcHandle, uint32_t numB
 
 aclError aclrtLaunchKernelWithArgsArray(void* func, uint32_t numBlocks, aclrtStream stream, aclrtLaunchKernelCfg* cfg,
                                         void** args) {
-    return ACL_CALL([&](Call call) {
+    return ACL_LAUNCH([&](Call call) {
         const device::KernelDescription& described = functionOf(call, func)->description;
         Arguments arguments{std::vector<uint8_t>(described.bytes)};
         for (size_t i = 0; i < described.sizes.size(); ++i) {

@@ -11,7 +11,7 @@ using namespace ascsim::runtime;
 namespace {
 
 constexpr uint32_t maxBlocks = 65535;
-// The simulator is slower than a device, so a shorter limit would stop kernels that are on time there.
+// The time that a kernel would take on a device is known only roughly while it runs.
 constexpr double shortestLimitSeconds = 1;
 
 constexpr uint32_t defaultLimitMilliseconds = 1091000;
@@ -36,14 +36,16 @@ const char* describe(aclError code) {
     }
 }
 
-Failure run(Call call, const device::TaskOrder& order, const Kernel& kernel, uint32_t blocks, const void* arguments,
-            double limitSeconds) {
+double atLeastShortest(double seconds) { return seconds == 0 ? 0 : std::max(seconds, shortestLimitSeconds); }
+
+Failure run(Call call, const device::TaskOrder& order, const LaunchRequest& request, const void* arguments) {
+    const Kernel& kernel = request.kernel;
     if (logs(LogModule::Runtime, LogLevel::Info)) {
         log(LogModule::Runtime, LogLevel::Info,
-            format("kernel %s starts with %u blocks on stream %u", kernel.name, blocks, order.timeline));
+            format("kernel %s starts with %u blocks on stream %u", kernel.name, request.blocks, order.timeline));
     }
-    const device::LaunchResult result = device::launch(
-        call, order, kernel, blocks, arguments, limitSeconds == 0 ? 0 : std::max(limitSeconds, shortestLimitSeconds));
+    const device::TimeLimits limits{atLeastShortest(*request.limitSeconds), atLeastShortest(request.hostSeconds)};
+    const device::LaunchResult result = device::launch(call, order, kernel, request.blocks, arguments, limits);
     if (result.aclError == ACL_SUCCESS) return {};
     const std::string message =
         format("EZ9999: %s, error code %d: kernel %s stopped on core %s (%s). Run `ascsim explain %s` for more.",
@@ -68,7 +70,7 @@ void runOnStream(Call call, Stream& on, const LaunchRequest& request) {
         device::transfer(call, on.order, copy->start, data.data(), data.size());
         std::memcpy(bytes + offset, &copy->start, sizeof copy->start);
     }
-    const Failure failure = run(call, on.order, request.kernel, request.blocks, bytes, *request.limitSeconds);
+    const Failure failure = run(call, on.order, request, bytes);
     for (const device::Allocation* copy : copies) giveBack(call, on.order, *copy);
     if (failure.code == ACL_SUCCESS) return;
     on.fail(failure);
@@ -101,11 +103,10 @@ void runtime::launch(Call call, aclrtStream handle, LaunchRequest request) {
                format("kernel %s does not run: it asks for %u blocks, and the range is 1 to %u", request.kernel.name,
                       request.blocks, maxBlocks));
     }
-    if (!request.limitSeconds) request.limitSeconds = ownLimitSeconds != 0 ? ownLimitSeconds : limitMicroseconds / 1e6;
+    if (!request.limitSeconds) request.limitSeconds = limitMicroseconds / 1e6;
+    request.hostSeconds = ownLimitSeconds;
     if (handle == nullptr && findCurrentContext() == nullptr && usesGmAlloc()) {
-        return deliver(run(call, nextHostTask(), request.kernel, request.blocks, request.arguments.bytes.data(),
-                           *request.limitSeconds),
-                       noTimeLimit, 0);
+        return deliver(run(call, nextHostTask(), request, request.arguments.bytes.data()), noTimeLimit, 0);
     }
     const auto stream = streamOf(call, handle);
     checkDevices(call, stream->context->device, request);
@@ -120,7 +121,7 @@ void runtime::launchNow(Call call, Stream& stream, LaunchRequest request) {
 int ascsim_launch(Call launchCall, const Kernel* kernel, uint32_t blocks, void* stream, const void* arguments,
                   size_t argumentBytes) {
     const auto* bytes = static_cast<const uint8_t*>(arguments);
-    return hostCall(launchCall, [&](Call call) {
+    return launchingCall(launchCall, [&](Call call) {
         launch(call, stream, {*kernel, blocks, {std::vector<uint8_t>(bytes, bytes + argumentBytes)}});
     });
 }

@@ -23,10 +23,11 @@ struct LaunchRequest {
     uint32_t blocks;
     Arguments arguments;
     aclrtFuncHandle function = nullptr;
-    std::optional<double> limitSeconds = {};
+    std::optional<double> limitSeconds = {};  // On a device.
+    double hostSeconds = 0;
 };
 
-// If it is not 0, it takes the place of the limit that the program has set.
+// How long the simulation of a launch may take, if it is not 0.
 inline double ownLimitSeconds = 0;
 
 void launch(Call call, aclrtStream stream, LaunchRequest request);

@@ -92,6 +92,7 @@ void SharedFile::allow(Call call, const int32_t* processes, size_t count) {
 }
 
 void SharedFile::mapAt(Call call, void* address) const {
+    device::arena.isShared = true;
     if (mmap(address, header->bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, headerBytes) == MAP_FAILED) {
         refuseForLackOf(call);
     }

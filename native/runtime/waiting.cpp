@@ -1,12 +1,13 @@
 #include "runtime/waiting.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <condition_variable>
+#include <map>
 #include <thread>
+#include <utility>
 
 #include "runtime/stream.h"
+#include "runtime/threads.h"
 
 namespace ascsim::runtime {
 namespace {
@@ -14,26 +15,40 @@ namespace {
 using namespace std::chrono_literals;
 using Time = std::chrono::steady_clock;
 
-// For a thread that has been woken to get going.
-constexpr auto grace = 250ms;
-// A thread that is outside ACL might yet give the signal. It may also be a library's idle worker.
-constexpr auto patience = 30s;
+// How often a thread that waits looks for a proof that it will do so for ever.
+constexpr auto proofPeriod = 100ms;
 // A time limit that nothing can meet is not waited out past this.
 constexpr auto longestFutileWait = 3s;
 
 auto& changed = *new std::condition_variable_any;
 uint64_t changes = 0;
 uint32_t waiters = 0;
-uint32_t waitersWithoutLimit = 0;
 uint32_t callbacksRunning = 0;
 bool watchingOutside = false;
 
 struct Counted {
-    explicit Counted(uint32_t& counter, bool counts = true) : count(counter), step(counts) { count += step; }
-    ~Counted() { count -= step; }
+    explicit Counted(uint32_t& counter) : count(counter) { ++count; }
+    ~Counted() { --count; }
 
     uint32_t& count;
-    uint32_t step;
+};
+
+// A thread that waits in this file with no limit. Only a change made by another can end its wait.
+class OpenWait {
+public:
+    explicit OpenWait(bool hasNoLimit) {
+        if (hasNoLimit) looks[threadId()] = 0;
+    }
+    ~OpenWait() { looks.erase(threadId()); }
+
+    // It has found that it must wait on.
+    void look() const {
+        if (const auto own = looks.find(threadId()); own != looks.end()) own->second = ++lookCount;
+    }
+
+    // By thread, the number of its last look.
+    static inline auto& looks = *new std::map<uint32_t, uint64_t>;
+    static inline uint64_t lookCount = 0;
 };
 
 void sleepUntilChange(std::chrono::milliseconds atMost) {
@@ -47,11 +62,32 @@ bool anyWaitEndsByItself() {
     });
 }
 
-bool everyThreadWaits() {
-    struct stat threads;
-    // The folder has a link for each thread, besides its own two.
-    return stat("/proc/self/task", &threads) == 0 && threads.st_nlink == waitersWithoutLimit + 2;
-}
+// Proves that no thread can go on: between two inspections nothing has changed, each thread that waits here has found
+// that it must wait on, and each of the others has slept with no time limit. A slow thread is never taken for stuck.
+class Standstill {
+public:
+    bool isProved() {
+        if (Time::now() < nextInspection) return false;
+        nextInspection = Time::now() + proofPeriod;
+        std::optional<std::string> now;
+        if (callbacksRunning == 0 && !anyWaitEndsByItself()) {
+            now =
+                describeSleepers([](uint32_t thread) { return thread == threadId() || OpenWait::looks.count(thread); });
+        }
+        if (!now || now != sleepers || changes != changesSeen) {
+            sleepers = now, changesSeen = changes, looksSeen = OpenWait::lookCount;
+            changed.notify_all();
+            return false;
+        }
+        return std::all_of(OpenWait::looks.begin(), OpenWait::looks.end(),
+                           [&](const auto& look) { return look.second > looksSeen; });
+    }
+
+private:
+    Time::time_point nextInspection = Time::now() + proofPeriod;
+    std::optional<std::string> sleepers;
+    uint64_t changesSeen = 0, looksSeen = 0;
+};
 
 [[noreturn]] void reportDeadlock(Call call, aclError code) {
     device::Finding finding(call, "deadlock/stream", device::Outcome::Hang);
@@ -77,25 +113,23 @@ void waitUntil(Call call, device::FunctionRef<bool()> done, int32_t milliseconds
     if (done()) return;
     const auto limit = std::chrono::milliseconds(milliseconds);
     const bool limited = milliseconds != noTimeLimit;
-    const Counted waiting(waitersWithoutLimit, !limited || limit > longestFutileWait);
+    const OpenWait waiting(!limited);
     const Time::time_point start = Time::now();
-    Time::time_point lastChange = start, lastActive = start;
-    for (uint64_t seen = changes; !done(); sleepUntilChange(2ms)) {
-        const Time::time_point now = Time::now();
-        if (changes != seen || callbacksRunning != 0 || anyWaitEndsByItself()) lastChange = lastActive = now;
-        if (!everyThreadWaits()) lastActive = now;
-        seen = changes;
-        if (limited && (now - start >= limit || now - lastActive > longestFutileWait)) {
+    for (Standstill standstill; !done(); sleepUntilChange(2ms)) {
+        waiting.look();
+        const auto waited = Time::now() - start;
+        if (limited && (waited >= limit || (waited > longestFutileWait && standstill.isProved()))) {
             throw Failure{timeoutCode, format("EE1002: the wait timed out after %d ms.", milliseconds)};
         }
-        if (!limited && (now - lastActive > grace || now - lastChange > patience)) reportDeadlock(call, timeoutCode);
+        if (!limited && standstill.isProved()) reportDeadlock(call, timeoutCode);
     }
 }
 
 bool waitForWork(device::FunctionRef<bool()> done, int32_t milliseconds) {
-    const Counted waiting(waitersWithoutLimit, milliseconds < 0);
+    const OpenWait waiting(milliseconds < 0);
     const Time::time_point deadline = Time::now() + std::chrono::milliseconds(milliseconds);
     while (!done()) {
+        waiting.look();
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Time::now());
         if (milliseconds >= 0 && left <= 0ms) return false;
         sleepUntilChange(milliseconds < 0 ? 1000ms : left);

@@ -12,11 +12,11 @@ using Role = Meaning::Role;
 
 namespace {
 
-// Each pair of pipes has a slot for each event id, and one for an order that is made on the spot.
+// Each pair of pipes has a slot for each event id, and one for an order that is made on the spot or has no real id.
 constexpr uint32_t slotsPerPair = eventsPerPair + 1, firstHandoverSlot = pipeCount * pipeCount * slotsPerPair;
 
 uint32_t slotOf(PipePair pipes, int64_t id) {
-    return (indexOf(pipes.from) * pipeCount + indexOf(pipes.to)) * slotsPerPair + (id < 0 ? eventsPerPair : id);
+    return (indexOf(pipes.from) * pipeCount + indexOf(pipes.to)) * slotsPerPair + std::min<uint64_t>(id, eventsPerPair);
 }
 
 template <typename T>

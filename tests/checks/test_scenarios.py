@@ -67,3 +67,17 @@ def test_findings_are_merged_over_cores_and_name_the_lowest(build):
 def test_every_run_gives_the_same_findings(build):
     probe = build(FOLDER / "order.asc")
     assert len({probe.run("sum_read_while_others_add").text for _ in range(3)}) == 1
+
+
+def test_trying_a_doubtful_value_prints_nothing_twice(build, compiler):
+    ran = build(FOLDER / "doubts.asc", compiler=compiler).run("remainders_by_zero_are_never_used", memory=True)
+    assert ran.stdout == "core 0 is here\ncore 1 is here\nsync: 0\ny[0]: 6\n" and not ran.stderr, ran
+    assert (ran.status, len(ran.launches)) == ("ok", 1)
+
+
+@pytest.mark.parametrize(
+    "scenario", [each for each in SCENARIOS if each.source.stem == "doubts"], ids=lambda each: each.name
+)
+def test_an_optimiser_changes_no_verdict_on_a_doubtful_value(build, compiler, scenario):
+    ran = build(scenario.source, compiler=compiler, optimisation="2").run(scenario.name)
+    assert {each.rule for each in ran.errors} == {rule for kind, rule, _ in scenario.findings if kind == "error"}, ran

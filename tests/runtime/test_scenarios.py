@@ -12,6 +12,7 @@ KERNEL_FAULTS = {
     "stopOnFailure": "kernel-crash",
     "hangIsATimeout": "deadlock",
     "kernelOverItsLimit": "timeout",
+    "kernelOutlastsTheProgramsLimit": "timeout",
 }
 APART = {
     "importer",

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "device/global_memory.h"
+#include "device/progress.h"
 #include "device/scheduler.h"
 #include "device/sync.h"
 #include "timing/profiler.h"
@@ -40,8 +41,10 @@ int64_t ascsim_variable(Call call, Variable which) {
         case Variable::CoreId:
             return current.index % residentCores();
         case Variable::SystemCycle:
+            ++progress.events;
+            ++current.cycleReads;
             if (timing::isProfiling()) return timing::systemCycle(enter(call), call);
-            return static_cast<int64_t>(current.instructions + ++current.cycleReads);
+            return static_cast<int64_t>(current.instructions + current.cycleReads);
         case Variable::ArchVersion:
             return archVersion();
         case Variable::UbBytes:

@@ -111,7 +111,7 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
     const int64_t matrices = isRowMajor ? p.ndNum : 1, m = p.mSize,
                   n = isRowMajor ? p.nSize : roundUp(p.nSize, p.isChannelSplit ? side / 2 : side);
     if (!hasCube(call) || m == 0 || n == 0 || matrices == 0) return;
-    requireIn(call, "src", *src, {Memory::L0C});
+    const Tensor source = placedIn(call, "src", *src, Memory::L0C);
     requireIn(call, "dst", *dst, {Memory::GM, Memory::L1});
     requireMode(call, type, sourceType, p.quantPre);
     if (dst->memory == Memory::L1 && widthInBits(type) == 32)
@@ -120,8 +120,12 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
     requireRange(call, "mSize", m, 0, isRowMajor ? 8192 : UINT16_MAX, Outcome::Exception);
     requireRange(call, "dstStride", p.dstStride, 1, UINT32_MAX, Outcome::Exception);
     if (matrices > 1) requireRange(call, "srcNdStride", p.srcNdStride, 1, 512, Outcome::Exception);
-    if (takesVector(p.quantPre) && scales == nullptr)
-        Finding(call, "invalid-argument/no-scales", Outcome::Exception).stop();
+    if (takesVector(p.quantPre) && scales == nullptr) {
+        scales = &core().cube.registers.quantVector;
+        const Region& table = core().memory(Memory::Fixpipe);
+        if (table.written.none(0, table.paddedBytes))
+            Finding(call, "invalid-argument/no-scales", Outcome::Exception).stop();
+    }
     if (takesVector(p.quantPre)) requireIn(call, "cbufWorkspace", *scales, {Memory::L1, Memory::Fixpipe});
 
     const auto sumOffset = [&](int64_t matrix, int64_t row, int64_t column) {
@@ -144,7 +148,7 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
 
     const bool fits = matrices * m * n * 4 <= static_cast<int64_t>(chip().memoryBytes[indexOf(Memory::L0C)]);
     for (int64_t i = 0; fits && p.unitFlag != 0 && i < matrices * divideUp(n, side); ++i) {
-        passUnitFlags(call, Pipe::Fix, p.unitFlag, *src, sumOffset(i % matrices, 0, i / matrices * side),
+        passUnitFlags(call, Pipe::Fix, p.unitFlag, source, sumOffset(i % matrices, 0, i / matrices * side),
                       divideUp(m, side));
     }
     if (p.unitFlag != 0) imply(core(), call, {Pipe::M, Pipe::Fix}, Implied::ByUnitFlag);
@@ -155,7 +159,7 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
     Instruction fixpipe(call, Kind::Fixpipe, Pipe::Fix, type, sourceType);
     fixpipe.work = matrices * m * divideUp(n, side);
     Operand& to = fixpipe.use("dst", *dst, mover.access()).aligned(isRowMajor ? 1 : blockBytes);
-    Operand& from = fixpipe.read("src", *src, fits ? 0 : matrices * m * n * 4).aligned(sumRowBytes);
+    Operand& from = fixpipe.read("src", source, fits ? 0 : matrices * m * n * 4).aligned(sumRowBytes);
     const Operand* table = takesVector(p.quantPre)
                                ? &fixpipe.read("cbufWorkspace", *scales, p.nSize * 8).holds(Content::Separate)
                                : nullptr;
@@ -212,6 +216,5 @@ void ascsim_copy_result(Call call, Type type, const Tensor* dst, Type sourceType
     const AscendC::FixpipeParamsV220 full(p.nSize, p.mSize, p.srcStride, p.dstStride, p.reluPre != 0, p.quantPre,
                                           registers.quantScalar, registers.ndNum, registers.srcNdStride,
                                           registers.dstNdStride, p.unitFlag, p.channelSplit);
-    ascsim_fixpipe(call, type, dst, sourceType, src, &registers.quantVector, &full,
-                   p.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ);
+    ascsim_fixpipe(call, type, dst, sourceType, src, nullptr, &full, p.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ);
 }

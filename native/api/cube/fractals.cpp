@@ -58,6 +58,17 @@ void requireIn(Call call, const char* operand, const Tensor& tensor, std::initia
     finding.fact("operand", operand).fact("memory", tensor.memory).fact("allowed", allowed).stop();
 }
 
+Tensor placedIn(Call call, const char* operand, const Tensor& tensor, Memory memory) {
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(tensor.address);
+    if (tensor.memory != Memory::UB || tensor.raw || tensor.buffer != 0 || tensor.position != 0 || offset >> 32 != 0) {
+        requireIn(call, operand, tensor, {memory});
+        return tensor;
+    }
+    Finding finding(call, "uninitialized-buffer/default-address", Outcome::Harmless);
+    finding.warning().fact("operand", operand).fact("memory", memory).report();
+    return rawTensor(core().memory(memory).start + offset, memory);
+}
+
 void refuseTypes(Call call, Type type, Type sourceType, const char* allowed) {
     const std::string given = (sourceType == Type::None ? "" : nameOf(sourceType) + std::string(" to ")) + nameOf(type);
     Finding(call, "not-on-device/cube-types", Outcome::Exception).fact("given", given).fact("allowed", allowed).stop();

@@ -28,6 +28,10 @@ bool hasCube(Call call);
 // Stops the kernel unless the tensor is in one of the memories. A tensor with no memory is left to the instruction.
 void requireIn(Call call, const char* operand, const Tensor& tensor, std::initializer_list<Memory> memories);
 
+// The same for an operand that can be in one memory alone. The instruction has only an offset for it, and that of a
+// tensor that was never given memory is 0.
+Tensor placedIn(Call call, const char* operand, const Tensor& tensor, Memory memory);
+
 // Stops the kernel, and says what the call takes.
 [[noreturn]] void refuseTypes(Call call, Type type, Type sourceType, const char* allowed);
 

@@ -242,7 +242,7 @@ void ascsim_multiply(Call call, Type type, const Tensor* dst, Type sourceType, c
     const AscendC::MmadParams& p = *params;
     if (!hasCube(call) || p.m == 0 || p.n == 0 || p.k == 0) return;
     requireTypes(call, type, sourceType);
-    requireIn(call, "dst", *dst, {Memory::L0C});
+    const Tensor result = placedIn(call, "dst", *dst, Memory::L0C);
     requireIn(call, "fm", *left, {Memory::L0A});
     requireIn(call, "filter", *right, {Memory::L0B});
     if (bias != nullptr) requireIn(call, "bias", *bias, {Memory::Bias, Memory::L0C});
@@ -260,14 +260,14 @@ void ascsim_multiply(Call call, Type type, const Tensor* dst, Type sourceType, c
     const bool isLarge = p.m / side * (p.n / side) >= largeProduct;
     if (isLarge || state.wasLastProductLarge) core().order.link(Pipe::M, Pipe::M);
     state.wasLastProductLarge = isLarge;
-    passUnitFlags(call, Pipe::M, p.unitFlag, *dst, 0, fractals);
+    passUnitFlags(call, Pipe::M, p.unitFlag, result, 0, fractals);
     if (p.unitFlag != 0) imply(core(), call, {Pipe::Fix, Pipe::M}, Implied::ByUnitFlag);
 
     const Tensor table = bias != nullptr ? *bias : rawTensor(nullptr, Memory::Bias);
     Instruction multiply(call, Kind::Multiply, Pipe::M, type, sourceType);
     multiply.work = fractals * product.rightBands;
     const Access access = startsAtZero || startsAtBias ? Access::Write : Access::Update;
-    Operand& sums = multiply.use("dst", *dst, access, fractals * sumFractalBytes).aligned(sumFractalBytes);
+    Operand& sums = multiply.use("dst", result, access, fractals * sumFractalBytes).aligned(sumFractalBytes);
     Operand& fm = multiply.read("fm", *left, product.leftBands * (product.isVector ? rowBytes : fractalBytes))
                       .aligned(fractalBytes);
     fm.strided(product.rowBlocks, product.leftStride * fractalBytes);

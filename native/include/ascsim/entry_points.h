@@ -70,7 +70,9 @@ struct LooseKernel {
     template <typename T>
     using Taken = std::conditional_t<std::is_class_v<T>, LooseStruct<T>, PassedAs<T>>;
 
-    ASCSIM_UNCHECKED uint32_t operator()(Taken<Parameters>... arguments) const {
+    // A real call, so that what its caller does with the code can be seen.
+    ASCSIM_UNCHECKED __attribute__((noinline)) uint32_t operator()(Taken<Parameters>... arguments) const {
+        (*ascsim_pending_launch())->call = {__builtin_return_address(0), "ACLRT_LAUNCH_KERNEL"};
         kernel(Received<Parameters>::from(static_cast<PassedAs<Parameters>>(arguments))...);
         return static_cast<uint32_t>((*ascsim_pending_launch())->result);
     }

@@ -11,7 +11,7 @@ struct DataCopyParams;
 
 namespace ascsim {
 
-enum class PipeEnd : uint8_t { Reset, Destroy, DestroyWithoutBarrier };
+enum class PipeEnd : uint8_t { Reset, Destroy, DestroyWithoutBarrier, Destructor };
 
 // The numbers of a pool that a user's own pool class keeps through EXTERN_IMPL_BUFPOOL.
 struct PoolCursor {
@@ -96,7 +96,7 @@ public:
 class TPipe : public ascsim::MemorySource<TPipe> {
 public:
     ASCSIM_API TPipe() { ascsim_begin_pipe(ASCSIM_CALL("TPipe"), this); }
-    ASCSIM_API ~TPipe() { ascsim_end_pipe(ASCSIM_CALL("~TPipe"), this, ascsim::PipeEnd::Destroy); }
+    ASCSIM_API ~TPipe() { ascsim_end_pipe(ASCSIM_CALL("~TPipe"), this, ascsim::PipeEnd::Destructor); }
 
     ASCSIM_API void Init() { ascsim_begin_pipe(ASCSIM_CALL("Init"), this); }
     ASCSIM_API void Reset() { ascsim_end_pipe(ASCSIM_CALL("Reset"), this, ascsim::PipeEnd::Reset); }

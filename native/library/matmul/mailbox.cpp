@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "device/guard.h"
 #include "device/observer.h"
+#include "device/progress.h"
 #include "device/scheduler.h"
 #include "device/sync.h"
 #include "library/matmul/engine.h"
@@ -80,7 +80,7 @@ void answer(Call call, const std::vector<Client*>& askers, const Work& work) {
         client->requests.pop_front();
         client->replies[++client->answered] = done;
     }
-    ++progress.instructions;
+    ++progress.events;
 }
 
 std::vector<Client*> askersOfShared(Group& all) {

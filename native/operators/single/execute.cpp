@@ -219,7 +219,7 @@ using namespace ascsim::operators;
 aclError aclopExecute(const char* opType, int numInputs, const aclTensorDesc* const inputDesc[],
                       const aclDataBuffer* const inputs[], int numOutputs, const aclTensorDesc* const outputDesc[],
                       aclDataBuffer* const outputs[], const aclopAttr* attr, aclrtStream stream) {
-    return ACL_CALL([&](Call call) {
+    return ACL_LAUNCH([&](Call call) {
         executeSingle(call, SIGNATURE, packageOfModel(call, SIGNATURE), inputs, outputs, stream, false);
     });
 }
@@ -227,7 +227,7 @@ aclError aclopExecute(const char* opType, int numInputs, const aclTensorDesc* co
 aclError aclopExecuteV2(const char* opType, int numInputs, aclTensorDesc* inputDesc[], aclDataBuffer* inputs[],
                         int numOutputs, aclTensorDesc* outputDesc[], aclDataBuffer* outputs[], aclopAttr* attr,
                         aclrtStream stream) {
-    return ACL_CALL([&](Call call) {
+    return ACL_LAUNCH([&](Call call) {
         executeSingle(call, SIGNATURE, packageOfModel(call, SIGNATURE), inputs, outputs, stream, true);
     });
 }
@@ -237,14 +237,14 @@ aclError aclopCompileAndExecute(const char* opType, int numInputs, const aclTens
                                 const aclTensorDesc* const outputDesc[], aclDataBuffer* const outputs[],
                                 const aclopAttr* attr, aclopEngineType, aclopCompileType, const char*,
                                 aclrtStream stream) {
-    return ACL_CALL([&](Call call) { executeSingle(call, SIGNATURE, "", inputs, outputs, stream, false); });
+    return ACL_LAUNCH([&](Call call) { executeSingle(call, SIGNATURE, "", inputs, outputs, stream, false); });
 }
 
 aclError aclopCompileAndExecuteV2(const char* opType, int numInputs, aclTensorDesc* inputDesc[],
                                   aclDataBuffer* inputs[], int numOutputs, aclTensorDesc* outputDesc[],
                                   aclDataBuffer* outputs[], aclopAttr* attr, aclopEngineType, aclopCompileType,
                                   const char*, aclrtStream stream) {
-    return ACL_CALL([&](Call call) { executeSingle(call, SIGNATURE, "", inputs, outputs, stream, true); });
+    return ACL_LAUNCH([&](Call call) { executeSingle(call, SIGNATURE, "", inputs, outputs, stream, true); });
 }
 
 aclError aclopCompile(const char* opType, int numInputs, const aclTensorDesc* const inputDesc[], int numOutputs,
@@ -276,7 +276,7 @@ void aclopDestroyHandle(aclopHandle* handle) {
 
 aclError aclopExecWithHandle(aclopHandle* handle, int numInputs, const aclDataBuffer* const inputs[], int numOutputs,
                              aclDataBuffer* const outputs[], aclrtStream stream) {
-    return ACL_CALL([&](Call call) {
+    return ACL_LAUNCH([&](Call call) {
         const auto held = runtime::objectOf<OperatorHandle>(call, handle);
         const size_t inputCount = held->signature.inputs.size(), outputCount = held->signature.outputs.size();
         if (static_cast<size_t>(numInputs) != inputCount || static_cast<size_t>(numOutputs) != outputCount) {

@@ -113,6 +113,10 @@ class _Memory(TypedDict):
     buffers: list[_Buffer]
 
 
+class _Noticed(_Located):
+    count: _Count
+
+
 class _Launch(TypedDict):
     launch: NotRequired[int]
 
@@ -130,6 +134,7 @@ _SHAPES: dict[str, Any] = {
     "module": _Module,
     "finding": _Finding,
     "count": _Recount,
+    "noticed": _Noticed,
     "unsupported": _Unsupported,
     "trace": _Trace,
     "memory": _Memory,

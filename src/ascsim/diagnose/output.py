@@ -23,7 +23,7 @@ def print_findings(findings: Sequence[Finding]) -> None:
     """Prints findings with no summary, while the program still runs."""
     from ascsim.diagnose.text import TextRenderer
 
-    sys.stderr.write("".join(f"{TextRenderer(colour=_wants_colour()).finding(each)}\n\n" for each in findings))
+    sys.stderr.write("".join(f"{block}\n\n" for block in TextRenderer(colour=_wants_colour()).findings(findings)))
 
 
 def print_result(result: Result, *, shown: Sequence[Finding] | None = None) -> None:

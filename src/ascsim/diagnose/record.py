@@ -21,6 +21,7 @@ VERSION = 1
 # Of one process. A host loop that never ends would otherwise fill the memory with them.
 MOST_LAUNCHES = 250_000
 _OF_EACH_LAUNCH = ('{"type":"launch"', '{"type":"tiling"')
+_REFUSED_LAUNCH = "invalid-argument/refused-launch"
 Entry = dict[str, Any]
 
 
@@ -113,6 +114,9 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
         findings[entry["id"]].core = entry.get("core")
     for entry in entries["trace"]:
         findings[entry["finding"]].trace = tuple(_step(each, symbols) for each in entry["instructions"])
+    for entry in entries["finding"]:
+        if entry["name"] == _REFUSED_LAUNCH and _is_noticed(entry, findings[entry["id"]], entries["noticed"], modules):
+            del findings[entry["id"]]
     # A program that ascsim itself stopped had no chance to free its memory.
     was_stopped = bool(entries["unsupported"])
     result.findings += [
@@ -130,6 +134,15 @@ def _read_process(entries: dict[str, list[Entry]], names: Names, result: Result)
     if entries["timing"]:
         launches = [_timing(entry, symbols, known_names) for entry in entries["timing"]]
         result.timings.append({"chip": entries["begin"][0]["chip"], "launches": launches})
+
+
+def _is_noticed(refusal: Entry, finding: Finding, noticed: list[Entry], modules: dict[int, str]) -> bool:
+    """Whether the program has asked for the last error after each such refusal, or takes the code that it gets."""
+    if sum(each["count"] for each in noticed if each["at"] == refusal["at"]) >= finding.count:
+        return True
+    from ascsim.diagnose.returned import is_discarded
+
+    return refusal["api"] != "<<<>>>" and not is_discarded([refusal["at"], *refusal.get("stack", ())], modules)
 
 
 def _timing(entry: Entry, symbols: Symbols, known_names: dict[tuple[int, ...], str]) -> Entry:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from ascsim.diagnose.sources import source_line
 WIDTH = 100
 LONGEST_QUOTE = 200
 MOST_CALLERS = 6
+MOST_FINDINGS = 50
 _COLOURS = {"error": "1;31", "warning": "1;33", "frame": "1;34", "strong": "1"}
 _ON_DEVICE = {
     "exception": "the kernel stops with an exception",
@@ -72,7 +74,7 @@ class TextRenderer:
 
     def result(self, result: Result, shown: Sequence[Finding] | None = None) -> str:
         """All that there is to say about a result: nothing, for a clean one."""
-        blocks = [self.finding(finding) for finding in (result.findings if shown is None else shown)]
+        blocks = self.findings(result.findings if shown is None else shown)
         blocks += [self._unsupported(each) for each in dict.fromkeys(result.unsupported)]
         blocks += [self._compile_error(each) for each in result.compile_errors]
         # A program that fails after a finding or an "unsupported" fails because of it.
@@ -82,6 +84,16 @@ class TextRenderer:
         if summary := self._summary(result):
             blocks.append(summary)
         return "\n\n".join(blocks) + "\n" if blocks else ""
+
+    def findings(self, findings: Sequence[Finding]) -> list[str]:
+        """A block for each, in order. Of a flood it keeps each rule's first, then errors, and counts the rest."""
+        firsts = {(each.rule, each.severity): place for place, each in reversed(list(enumerate(findings)))}.values()
+        ranked = sorted(range(len(findings)), key=lambda at: (at not in firsts, findings[at].severity != "error"))
+        blocks = [self.finding(findings[at]) for at in sorted(ranked[:MOST_FINDINGS])]
+        if left_out := Counter(findings[at].rule for at in ranked[MOST_FINDINGS:]):
+            counts = ", ".join(f"{count} {rule}" for rule, count in left_out.most_common())
+            blocks.append(f"Not shown: {counts}. `--json FILE` has every finding.")
+        return blocks
 
     def _summary(self, result: Result) -> str:
         errors = [finding for finding in result.findings if finding.severity == "error"]
@@ -127,7 +139,11 @@ class TextRenderer:
         where += [f"{finding.count} times in all"] if finding.count > 1 else []
         notes += [("seen", ", ".join(where))] if where else []
         effect = _ON_DEVICE.get(finding.on_device or "")
-        if finding.rule == "not-on-device" and finding.on_device == "harmless":
+        if finding.on_device == "hang" and finding.severity == "warning":
+            effect = "the kernel may hang"
+        elif finding.rule == "unchecked" or (finding.rule == "timeout" and finding.severity == "warning"):
+            effect = None
+        elif finding.rule == "not-on-device" and finding.on_device == "harmless":
             effect = f"the compiler {'refuses' if finding.severity == 'error' else 'probably refuses'} this"
         elif finding.acl_error and finding.on_device in ("exception", "hang") and finding.kernel:
             effect = f"{effect}, and the next synchronisation returns {finding.acl_error}"

@@ -1,0 +1,15 @@
+// Counts what can make one pass of a core's loop differ from the last, other than the core's own state.
+#pragma once
+
+#include <cstdint>
+
+namespace ascsim::device {
+
+struct Progress {
+    uint64_t globalWrites = 0;
+    uint64_t events = 0;  // Signals between cores, readings of the clock, and steps of a library's own loop.
+};
+
+inline Progress progress;
+
+}  // namespace ascsim::device
