@@ -228,3 +228,51 @@ def test_a_finding_has_its_line_wherever_the_file_lies(build, tmp_path, name):
         __global__ __vector__ void k(GM_ADDR x) { x[1 << 16] = 1; }
         int main() { Case test; k<<<1, nullptr, test.stream>>>(test.Allocate(64)); aclrtSynchronizeDevice(); }""")
     assert build(source).run().errors[0].location.line == 2
+
+
+FORMS = """
+#include "kernel_operator.h"
+template <typename T> struct Box {
+    __aicore__ Box() = default;
+    explicit __aicore__ Box(T given) : value(given) {}
+    __aicore__ Box(const Box&) = delete;
+    __aicore__ ~Box() {}
+    __aicore__ operator T() const { return value; }
+    __aicore__ T& operator[](int) { return value; }
+    __aicore__ T operator*() const { return value; }
+    friend __aicore__ bool operator==(const Box& a, const Box& b) { return a.value == b.value; }
+    template <typename U> friend __aicore__ U peek(const Box<U>&);
+    template <typename U> __aicore__ static auto twice(U u) -> U;
+    T value;
+};
+template <typename T> __aicore__ Box(T) -> Box<T>;
+template <typename U> __aicore__ U peek(const Box<U>& box) { return box.value; }
+template <typename T> template <typename U> __aicore__ auto Box<T>::twice(U u) -> U { return 2 * u; }
+template __aicore__ int peek<int>(const Box<int>&);
+extern template __aicore__ long peek<long>(const Box<long>&);
+namespace { __aicore__ int one() { return 1; } }
+static __inline__ __attribute__((always_inline)) [host, aicore] int two() { return 2; }
+int* __aicore__ same(int* p) { return p; }
+Box<int> __aicore__ make() { return Box<int>(1); }
+__aicore__ [[nodiscard]] inline int three() { return 3; }
+__attribute__((visibility("default"))) __aicore__ int four();
+__aicore__ int four() { return 4; }
+#pragma GCC visibility push(hidden)
+__aicore__ int five() { return 5; }
+#pragma GCC visibility pop
+constexpr int six() { return 6; }
+__aicore__ constexpr int seven = six() + 1;
+__global__ __cube__ void k(__gm__ int* out) {
+    Box box(1);
+    int (*pointer)() = five;
+    auto late = [&]() __aicore__ { return box[0]; };
+    *same(out) = peek(box) + Box<int>::twice(*box) + one() + two() + three() + four() + pointer() + seven + late();
+}
+"""
+
+
+def test_device_functions_of_every_form_build_for_the_cube_side(tmp_path, compiler):
+    (tmp_path / "k.asc").write_text(FORMS)
+    (tmp_path / "empty.cpp").touch()
+    path, result = build_sources(sorted(tmp_path.iterdir()), BuildOptions(compiler=compiler, shared=True))
+    assert path, result

@@ -37,7 +37,8 @@ def device_declarations(tokens: Tokens) -> Iterator[tuple[int, range]]:
         end = next((each for each in ends if tokens[each - 1] not in ANNOTATIONS), index)
         head = range(statement_start(tokens, index), end)
         is_lambda = tokens[index - 1] == ")" and tokens[tokens.partner(index - 1) - 1] not in ANNOTATIONS
-        is_named = end - 1 > tokens.partner(index) and tokens[end + 1] not in ("*", "&") and not is_lambda
+        is_guide = tokens[tokens.partner(end) + 1] == "->" and not tokens.find("auto", within=head)
+        is_named = end - 1 > tokens.partner(index) and tokens[end + 1] not in ("*", "&") and not (is_lambda or is_guide)
         if tokens[end] == "(" and is_named and not tokens.find("__global__", "typedef", "using", within=head):
             yield index, head
 
