@@ -14,6 +14,7 @@ from pathlib import Path
 from ascsim.build.errors import Complaint, SourceError
 
 _MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
+_OWN_MARKER = re.compile(r'\n# \d+ "((?:[^"\\\n]|\\.)*+)"(?: [12])?(?=\n)')
 # Angle brackets stay single, because only their context tells a shift from a template or a launch.
 _TOKEN = re.compile(
     r"""^[ \t]*\#[^\n]*
@@ -53,6 +54,11 @@ def unquoted(literal: str) -> str:
 def files_entered(text: str) -> set[str]:
     """The files that preprocessing read."""
     return {unquoted(literal) for literal in {marker[2] for marker in _MARKER.finditer(text)}}
+
+
+def own_files_entered(text: str) -> set[str]:
+    """Those of them that the compiler does not take as the system's."""
+    return {unquoted(literal) for literal in set(_OWN_MARKER.findall(text))}
 
 
 def is_name(token: str) -> bool:

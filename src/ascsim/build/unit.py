@@ -14,10 +14,10 @@ from typing import Any
 from ascsim.build import cache
 from ascsim.build.compiler import Compiler
 from ascsim.build.errors import BuildError, SourceError
-from ascsim.build.installation import is_our_header, is_users_file, native_dir
+from ascsim.build.installation import is_our_header, native_dir
 from ascsim.build.options import BuildOptions, workspace_parameter
 from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude, take_switches
-from ascsim.build.tokens import Tokens, files_entered
+from ascsim.build.tokens import Tokens, files_entered, own_files_entered
 
 _KERNEL_HEADERS = ("/kernel_operator.h", "/cpu_debug_launch.h", "/ascsim/keywords.h")
 _MAY_BE_ASCEND_C = re.compile(r"__global__|aicore|<< ?<")
@@ -124,8 +124,8 @@ def _cube_text(source: Path, text: str, compiler: Compiler, options: BuildOption
     if options.cube_side or chip.unified_core or options.default_kind != "Undeclared" or "__global__" not in text:
         return ""
     macros = re.compile("|".join(chip.cube_macros.keys() ^ chip.vector_macros.keys()))
-    files = (Path(file) for file in files_entered(text) if is_users_file(file))
-    if not any(map(macros.search, options.defines)) and not any(_mentions(file, macros) for file in files):
+    files = (file for file in own_files_entered(text) if _mentions(Path(file), macros))
+    if not any(map(macros.search, options.defines)) and all(map(is_our_header, files)):
         return ""
     # The vector side's prelude serves, so that a kernel with no cube code does not wait for another.
     prelude = obtain_prelude(compiler, options, standard_headers=options.standard_headers)
