@@ -225,7 +225,7 @@ private:
                    .number("returned", int{use.isReturned}));
         if (use.held.empty() || allocation.isInternal || allocation.overrun != nullptr) return;
         // What kernels wrote and then read is a workspace, unless the program has no other output.
-        const bool isScratch = !use.isGiven && !use.read.empty();
+        const bool isScratch = !use.isGiven && !use.read.empty() && countBits(use.unseen) < countBits(use.written);
         if (!use.mapped.empty() && !use.isReturned) {
             save(use, isScratch ? "scratch" : "mapped", use.mapped.data(), 0, allocation.bytes, false);
         } else if (!isScratch && countBits(use.unseen) != 0) {

@@ -107,11 +107,13 @@ def test_a_variable_counts_but_not_the_terminal_and_neither_is_stored(scene, bat
 
 
 def test_another_compiler_behind_the_same_name(scene, batch):
-    write(scene.folder, {"a.c": "int main() { return STATUS; }\n"})
+    write(scene.folder, {"a.c": "int main() { return (char)-1 > 0; }\n"})
     write_jobs(scene.folder, a={"source": "a.c"})
-    for status in (0, 3):
-        write(scene.root, {"cxx": f'#!/bin/sh\nexec c++ -DSTATUS={status} "$@"\n'})
-        (scene.root / "cxx").chmod(0o755)
+    write(scene.root, {"cxx": f'#!/bin/sh\nexec c++ $(cat {scene.root}/flags) "$@"\n'})
+    (scene.root / "cxx").chmod(0o755)
+    # Only the flag's effect on the object differs, not the preprocessed text.
+    for status, flag in ((0, "-fsigned-char"), (1, "-funsigned-char")):
+        write(scene.root, {"flags": flag})
         batch(env={"ASCSIM_CXX": str(scene.root / "cxx")})
         assert codes(scene.folder) == {"a": status}
 
@@ -235,3 +237,13 @@ def test_an_interrupted_batch_leaves_no_earlier_report(scene, batch, number):
     process.send_signal(number)
     process.communicate()
     assert not (scene.folder / "junit.xml").exists() and codes(scene.folder) == {}
+
+
+def test_installing_an_operator_counts(scene, batch):
+    operator = Path(__file__).parents[2] / "examples/operator"
+    write_jobs(scene.folder, caller={"source": str(operator / "main.cpp")})
+    variables = {"XDG_DATA_HOME": str(scene.root / "data")}
+    assert batch(env=variables).returncode == 1
+    assert scene.run("build", operator, env=variables).returncode == 0
+    assert batch(env=variables).returncode == 0
+    assert judged(batch(env=variables)) == []

@@ -99,3 +99,11 @@ def test_a_program_is_linked_again_when_anything_that_the_linker_finds_changes(t
     make("cc -shared -Dvalue=other value.c -o near/libvalue.so", 0)
     with pytest.raises(BuildError):
         build(sources, options)
+
+
+def test_the_precompiled_header_follows_a_header_that_hides_the_systems(tmp_path, monkeypatch):
+    sources = write(tmp_path, {"main.asc": "#include <cstddef>\nint main() { return STATUS; }"})
+    monkeypatch.setenv("CPATH", str(tmp_path / "own"))
+    for status in (3, 4):
+        write(tmp_path / "own", {"cstddef": f"#include_next <cstddef>\n#define STATUS {status}\n"})
+        assert subprocess.run([build(sources, BuildOptions()).path]).returncode == status

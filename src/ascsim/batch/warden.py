@@ -28,6 +28,7 @@ from ascsim.batch.judge import judge
 from ascsim.batch.watch import Watch
 from ascsim.build.cache import remove_abandoned
 from ascsim.build.errors import MachineError
+from ascsim.build.installation import headers
 from ascsim.diagnose.model import Result, Status
 from ascsim.diagnose.suppress import NO_COMMENTS
 from ascsim.reuse import evidence, seccomp, strain
@@ -53,6 +54,8 @@ def serve() -> None:
         code = evidence.code_digest()
         for module in _LOADED_FOR_JOBS:
             import_module(module)
+        with suppress(MachineError):
+            headers()  # Read once here, and not by each job while it is observed.
         # The order says all: the command has put its own variables into it.
         for name in ("ASCSIM_CHIP", "ASCSIM_IGNORE", "ASCSIM_RECORD_DIR", NO_COMMENTS):
             os.environ.pop(name, None)

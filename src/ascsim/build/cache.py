@@ -199,10 +199,10 @@ def _fingerprints(entry: Path) -> dict[str, str]:
 
 
 def _fingerprint(path: str) -> str:
-    status = os.stat(path)
-    if status.st_size > HASHED_BYTES:
-        return f"{status.st_mode} {status.st_size} {status.st_mtime_ns}"
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
+        if status.st_size > HASHED_BYTES:
+            return f"{status.st_mode} {status.st_size} {status.st_mtime_ns}"
         return f"{status.st_mode} {digest(file.read())}"
 
 

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -141,11 +142,19 @@ def _probe(path: str) -> Compiler:
         (folder / "version.json").write_text(json.dumps(found), encoding="ascii")
 
     status = os.stat(path)
-    identity = cache.digest(path, os.path.realpath(path), status.st_size, status.st_mtime_ns)
+    identity = cache.digest(path, os.path.realpath(path), status.st_size, status.st_mtime_ns, _behind(path))
     family, version = json.loads((cache.obtain("compiler", identity, fill) / "version.json").read_bytes())
     if int(version.partition(".")[0]) < OLDEST[family]:
         raise _UnusableError(f"the compiler {path} is version {version}")
     return Compiler(path, family, version, identity)
+
+
+def _behind(path: str) -> bytes:
+    """A wrapper stays the same while the compiler that it runs changes, so it is asked each time."""
+    with suppress(OSError), open(path, "rb") as file:
+        if file.read(2) == b"#!" or Path(path).resolve().name in ("ccache", "sccache", "distcc"):
+            return _run(path, ["-xc++", "-E", "-dM", "-"], b"").stdout
+    return b""
 
 
 def _environment() -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Hears what a job's processes look for, and stamps each file just before they get it."""
 
+import ctypes
+import errno
 import fcntl
 import os
 import select
@@ -36,6 +38,8 @@ _PATHS: dict[str, tuple[_Where, _Where]] = {
     "mkdirat": (None, (0, 1)),
     "symlinkat": ((None, 0), (1, 2)),
 }
+_read_memory = ctypes.CDLL(None, use_errno=True).process_vm_readv
+_read_memory.argtypes = [ctypes.c_int, ctypes.c_char_p, ctypes.c_long, ctypes.c_char_p, ctypes.c_long, ctypes.c_long]
 _OPEN_FLAGS = {"open": 1, "openat": 2}
 _SIGNALS = {"kill": 1, "tkill": 1, "tgkill": 2, "pidfd_send_signal": 1}
 
@@ -79,6 +83,8 @@ class Observer:
     def look(self, path: str, *, by_program: bool = False) -> None:
         """Counts a path as an input."""
         if path not in self.seen:
+            if path.startswith(self._derived) and "/.." not in path:
+                return  # Most calls end here.
             path = self._outside(path)
             if not path or self._is_own(path):
                 return
@@ -116,7 +122,7 @@ class Observer:
             self.written.add(path.rstrip("/"))
 
     def _serve(self, channel: socket.socket, stop: int) -> None:
-        listeners = socket.recv_fds(channel, 1, 1)[1] if _comes_first(channel.fileno(), stop) else []
+        listeners = socket.recv_fds(channel, 1, 1)[1] if next(_readable(channel.fileno(), stop), False) else []
         if not listeners:
             self.doubt = "Linux does not tell which files it opens (that takes seccomp, and version 5.5)"
             self.has_killed = True  # For all that is known.
@@ -125,7 +131,7 @@ class Observer:
             with suppress(OSError):
                 fcntl.ioctl(listener, _SET_FLAGS, _WAKE_ON_THIS_PROCESSOR)
             count, least, most = 0, 1 << 64, 0
-            while _comes_first(listener.fileno(), stop):
+            for _ in _readable(listener.fileno(), stop):
                 # Either call fails if the caller has been killed.
                 with suppress(OSError):
                     fcntl.ioctl(listener, _RECEIVE, notice := bytearray(_NOTICE.size))
@@ -180,12 +186,13 @@ class Observer:
             self._make(made)
 
 
-def _comes_first(wanted: int, stop: int) -> bool:
+def _readable(wanted: int, stop: int) -> Iterator[bool]:
+    """Each time that it is, until `stop` is too or the other end has gone."""
     waiting = select.poll()
     for each in (wanted, stop):
         waiting.register(each, select.POLLIN)
-    events = dict(waiting.poll())
-    return bool(events.get(wanted, 0) & select.POLLIN) and stop not in events
+    while len(events := waiting.poll()) == 1 and events[0][0] == wanted and events[0][1] & select.POLLIN:
+        yield True
 
 
 def _signed(argument: int) -> int:
@@ -193,11 +200,14 @@ def _signed(argument: int) -> int:
 
 
 def _memory(process: int, address: int, count: int) -> bytes:
-    file = os.open(f"/proc/{process}/mem", os.O_RDONLY)
-    try:
-        return os.pread(file, count, address)
-    finally:
-        os.close(file)
+    """Fewer bytes, where its memory ends."""
+    buffer = (ctypes.c_char * count)()
+    here, there = struct.pack("PN", ctypes.addressof(buffer), count), struct.pack("PN", address, count)
+    if (got := _read_memory(process, here, 1, there, 1, 0)) < 0:
+        number = ctypes.get_errno()
+        # Only a bad address or an ended process means that the call reads nothing either.
+        raise OSError(number if number in (errno.EFAULT, errno.ESRCH) else errno.EPERM, "")
+    return buffer.raw[:got]
 
 
 def _text(process: int, address: int) -> str:
