@@ -118,7 +118,6 @@ def test_the_simulator_writes_timelines(msprof, build):
 
 def test_what_is_lacked_or_wrong_is_named(toolkit):
     assert toolkit.shell("msprof --version; msprof op -v; msopprof --version").stdout.count("simulated by ascsim") == 3
-    assert toolkit.exec("msprof", "--application=./demo").result["unsupported"] == ["msprof without `op`"]
     for words, status, message in (
         ("--config=a.json", 3, "msprof op --config"),
         ("--aic-metrics=Memry true", 1, "unknown metric"),

@@ -41,6 +41,12 @@ def test_the_result_has_the_tiling(shell, printed, arguments):
     assert (launch["kernel"], launch["blocks"], launch["tiling"]) == ("axpy_custom", 40, TILING)
 
 
+def test_msprof_names_the_operator_by_its_type(shell, printed):
+    script = "source opp/vendors/customize/bin/set_env.bash; msprof --output=timed ./demo >&2"
+    done = shell(f"{script}; cut -d, -f5-8 timed/PROF_*/*/op_summary_*.csv")
+    assert done.stdout.splitlines()[1:] == ["AxpyCustom,AxpyCustom,dynamic,AI_VECTOR_CORE"]
+
+
 def test_each_report_has_the_tiling(shell, printed):
     shell("ascsim prof operator operator/main.cpp -o profile")
     reports = {

@@ -1,1 +1,1 @@
-"""`msprof op` and `msopprof`: the vendor profiler's command line and files, with predicted figures."""
+"""`msprof`, `msprof op` and `msopprof`: the vendor profiler's command line and files, with predicted figures."""

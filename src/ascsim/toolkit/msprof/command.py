@@ -1,38 +1,29 @@
-"""Runs the program, and lays out its OPPROF folder."""
+"""Chooses the profiler. For `msprof op`, it runs the program and lays out its OPPROF folder."""
 
-import os
-import random
 import re
 import shlex
-import shutil
-import string
-import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.diagnose.handover import hand_over
 from ascsim.diagnose.output import deliver
-from ascsim.diagnose.suppress import suppress as suppress_findings
-from ascsim.diagnose.text import plural, printable
-from ascsim.profile import store
+from ascsim.diagnose.suppress import suppress
+from ascsim.diagnose.text import plural
 from ascsim.profile.assemble import profile_of
 from ascsim.profile.model import Launch, Profile
 from ascsim.run.command import run_command
 from ascsim.run.profiling import DEFAULT_SPANS, Profiling
 from ascsim.run.program import RunOptions
-from ascsim.toolkit.msprof import flags, metrics, timelines
+from ascsim.toolkit.msprof import flags, folders, metrics, plain, plain_flags, timelines
 from ascsim.toolkit.tools import TOOLKIT_VERSION
 
 SIMULATOR_SPANS = 100_000
 LONGEST_FOLDER_NAME = 100
 MOST_SHOWN = 10
-_NOTE = "No device measured these figures for {chip}. {trust}"
 
 
 def main(name: str, arguments: Sequence[str]) -> int:
@@ -44,28 +35,18 @@ def main(name: str, arguments: Sequence[str]) -> int:
         print(f"{name} {TOOLKIT_VERSION} (simulated by ascsim)")
         return 0
     if first in ("-h", "--help"):
-        print(flags.USAGE, end="")
+        print(flags.USAGE if is_op else plain_flags.USAGE, end="")
         return 0
-    if not is_op:
-        print("msprof: note: `msprof op PROGRAM` and `ascsim prof` predict kernels' times", file=sys.stderr)
-        raise UnsupportedError("msprof without `op`")
-    return _profile(flags.parse(words))
-
-
-def _say(text: str, level: str = "INFO") -> None:
-    print(printable(f"[{level}] {text}"), flush=True)
+    return _profile(flags.parse(words)) if is_op else plain.run(plain_flags.parse(words))
 
 
 def _profile(request: flags.Request) -> int:
-    # A long run must not end in a folder that cannot be made.
-    request.output.mkdir(parents=True, exist_ok=True)
-    if not os.access(request.output, os.W_OK):
-        raise BuildError(f"cannot write to {request.output}")
+    folders.prepare(request.output)
     spans = SIMULATOR_SPANS if request.is_simulator else DEFAULT_SPANS
     profiling = Profiling(cores=timelines.cores_with_ids(request.cores), spans=spans)
     chip = request.chip.name if request.chip else None
     result = run_command(request.command, RunOptions(chip=chip, timeout=request.timeout, profiling=profiling))
-    suppress_findings(result)
+    suppress(result)
     profile = profile_of(result, shlex.join(request.command)) if result.timings else None
     kernels = [launch.kernel for launch in profile.launches] if profile else []
     selected = request.selected(kernels)
@@ -87,25 +68,15 @@ def _only(profile: Profile, selected: list[int]) -> Profile:
 
 def _publish(request: flags.Request, profile: Profile, launched: int) -> None:
     stamp = time.strftime("%Y%m%d%H%M%S")
-    folder = request.output.absolute() / f"OPPROF_{stamp}_{''.join(random.choices(string.ascii_uppercase, k=16))}"
-    note = _NOTE.format(chip=profile.chip, trust=profile.machine.note)
-    scratch = folder.with_name(f".{folder.name}")
-    try:
+    folder = folders.new_name(request.output, f"OPPROF_{stamp}")
+    with folders.publishing(folder, profile) as scratch:
         _lay_out(scratch, request, profile, stamp)
-        (scratch / "README.txt").write_text(f"{note}\n", encoding="utf-8")
-        store.save(profile, scratch)
-        scratch.rename(folder)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-    with suppress(BrokenPipeError):
-        for launch in profile.launches[:MOST_SHOWN]:
-            figures = (f"\t{name}: {metrics.spelt(cell)}" for name, cell in metrics.basic(profile, launch).items())
-            _say("\n".join(["Operator Basic Information:\n", *figures, ""]))
-        _say(f"This is {len(profile.order)} of {launched} {'launch' if launched == 1 else 'launches'}. {note}")
-        for warning in _warnings(request, profile):
-            _say(warning, "WARN")
-        _say(f"For the pipeline, the source lines and advice: ascsim report --input {shlex.quote(str(folder))}")
-        _say(f"Profiling results saved in {folder}")
+    for launch in profile.launches[:MOST_SHOWN]:
+        figures = (f"\t{name}: {metrics.spelt(cell)}" for name, cell in metrics.basic(profile, launch).items())
+        folders.say("\n".join(["Operator Basic Information:\n", *figures, ""]))
+    launches = f"{launched} {'launch' if launched == 1 else 'launches'}"
+    folders.say(f"This is {len(profile.order)} of {launches}. {folders.note_of(profile)}")
+    folders.conclude(folder, _warnings(request, profile))
 
 
 def _warnings(request: flags.Request, profile: Profile) -> list[str]:

@@ -1,8 +1,7 @@
-"""The command line."""
+"""The command line of `msprof op`."""
 
 import fnmatch
 import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.spec.chips import Chip, UnknownChipError, find_chip
 from ascsim.toolkit.msprof.metrics import METRICS
+from ascsim.toolkit.wrapping import check_choice, check_number, command_of, split_options
 
 USAGE = """\
 usage: msprof op [simulator] [OPTION...] PROGRAM [ARGUMENT...]
@@ -66,23 +66,14 @@ class Request:
 
 def parse(arguments: Sequence[str]) -> Request:
     """From what follows `op`. Raises BuildError."""
-    words = list(arguments)
-    is_simulator = words[:1] == ["simulator"]
-    del words[: int(is_simulator)]
-    given: dict[str, str] = {}
-    while words and words[0].startswith("-"):
-        flag, equals, value = words.pop(0).partition("=")
-        if flag == "--":
-            break
-        name = flag.removeprefix("--")
-        if name in _LACKED:
-            raise UnsupportedError(f"msprof op {flag}")
-        if name not in (*_WITHOUT_EFFECT, *_NUMBERS, *_TEXTS):
-            raise BuildError(f"unknown option {flag}; --help lists the options")
-        given[name] = value if equals or not words else words.pop(0)
-        _check(name, given[name])
+    is_simulator = list(arguments[:1]) == ["simulator"]
+    known = (*_WITHOUT_EFFECT, *_NUMBERS, *_TEXTS)
+    options, words = split_options("msprof op", arguments[int(is_simulator) :], known, _LACKED)
+    for name, value in options:
+        _check(name, value)
+    given = dict(options)
     request = Request(
-        command=_command(given.get("application"), words),
+        command=command_of("msprof op", given.get("application"), words),
         output=Path(os.path.expanduser(given.get("output", "."))),
         is_simulator=is_simulator,
         kernels=given.get("kernel-name", "").split("|"),
@@ -98,31 +89,13 @@ def parse(arguments: Sequence[str]) -> Request:
 
 
 def _check(name: str, value: str) -> None:
-    if not value:
-        raise BuildError(f"--{name} needs a value")
-    if name in _WITHOUT_EFFECT and value not in _WITHOUT_EFFECT[name]:
-        raise BuildError(f"--{name} is {' or '.join(_WITHOUT_EFFECT[name])}, not {value!r}")
+    if name in _WITHOUT_EFFECT:
+        check_choice(name, value, _WITHOUT_EFFECT[name])
     if (name, value) in (("mstx", "on"), ("replay-mode", "range")):
         raise UnsupportedError(f"msprof op --{name}={value}")
     if name in _NUMBERS or name == "core-id":
-        lowest, highest = _NUMBERS.get(name, (0, 49))
         for each in value.split("|") if name == "core-id" else [value]:
-            if not (each.isdecimal() and len(each) < 9 and lowest <= int(each) <= highest):
-                raise BuildError(f"--{name} is a whole number from {lowest} to {highest}, not {each!r}")
-
-
-def _command(application: str | None, rest: list[str]) -> list[str]:
-    try:
-        command = [*shlex.split(application or ""), *rest] if not os.path.isfile(application or "") else None
-    except ValueError as error:
-        raise BuildError(f"cannot read --application: {error}") from None
-    command = [application or "", *rest] if command is None else command
-    if not command:
-        raise BuildError("no program was given, as in `msprof op ./demo`")
-    # A bare name is first looked for in the current folder.
-    if os.sep not in command[0] and os.path.isfile(command[0]) and os.access(command[0], os.X_OK):
-        command[0] = f"./{command[0]}"
-    return command
+            check_number(name, each, *_NUMBERS.get(name, (0, 49)))
 
 
 def _chip(name: str | None) -> Chip | None:

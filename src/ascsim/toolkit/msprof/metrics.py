@@ -11,9 +11,9 @@ from ascsim.profile.model import PIPES_OF, Core, Launch, Profile
 Cell = str | int | float | None
 Row = dict[str, Cell]
 
-_FORMATS = tomllib.loads(Path(__file__).with_name("formats.toml").read_text(encoding="utf-8"))
+FORMATS = tomllib.loads(Path(__file__).with_name("formats.toml").read_text(encoding="utf-8"))
 BASIC = "OpBasicInfo"
-METRICS = tuple(name for name in _FORMATS["columns"] if name != BASIC)
+METRICS = tuple(name for name in FORMATS["columns"] if name != BASIC)
 _ROUTES = ("GM_to_L1", "L1_to_GM", "L0C_to_L1", "L0C_to_GM", "GM_to_UB", "UB_to_GM")
 _VECTOR_TYPES = {"fp32": ("float",), "fp16": ("half",), "int32": ("int32", "uint32"), "int16": ("int16", "uint16")}
 
@@ -35,12 +35,12 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
 
 def tables(profile: Profile, launch: Launch, metrics: Sequence[str]) -> dict[str, bytes]:
     """Each file's content, by its metric. As in the vendor's files, each line ends with a comma."""
-    peaks: dict[str, float] = next((each["gbps"] for each in _FORMATS["peaks"] if profile.chip in each["chips"]), {})
+    peaks: dict[str, float] = next((each["gbps"] for each in FORMATS["peaks"] if profile.chip in each["chips"]), {})
     cores = sorted(launch.cores, key=lambda core: (core.block, core.kind, core.sub_block))
     rows = [_row(core, profile.machine.megahertz, peaks) for core in cores]
 
     def table(name: str, rows: list[Row]) -> bytes:
-        columns = _FORMATS["columns"][name]
+        columns = FORMATS["columns"][name]
         return as_csv([[*columns, ""], *([*map(row.get, columns), ""] for row in rows)])
 
     return {BASIC: table(BASIC, [basic(profile, launch)])} | {name: table(name, rows) for name in metrics}
@@ -75,12 +75,16 @@ def _moved(core: Core, start: str = "", end: str = "") -> int:
     return sum(count for (source, target), count in routes if start in ("", source) and end in ("", target))
 
 
-def _row(core: Core, megahertz: int, peaks: Mapping[str, float]) -> Row:
+def figures_of(core: Core, megahertz: int) -> Row:
+    """The columns that both kinds of core may have, without the prefix of the kind."""
     own = {"time(us)": float(core.time_us), "total_cycles": round(core.time_us * megahertz)}
+    return own | _pipes(core) | _bandwidths(core) | _cache(core) | _arithmetic(core)
+
+
+def _row(core: Core, megahertz: int, peaks: Mapping[str, float]) -> Row:
     prefix = "aic" if core.kind == "cube" else "aiv"
-    figures = own | _pipes(core) | _bandwidths(core) | _cache(core) | _arithmetic(core)
     row: Row = {"block_id": core.block, "sub_block_id": f"{core.kind}{core.sub_block}"}
-    row |= {f"{prefix}_{name}": value for name, value in figures.items()}
+    row |= {f"{prefix}_{name}": value for name, value in figures_of(core, megahertz).items()}
     row["read_main_memory_datas(KB)"] = _moved(core, start="gm") / 1024
     row["write_main_memory_datas(KB)"] = _moved(core, end="gm") / 1024
     for route in _ROUTES:
