@@ -1,66 +1,14 @@
 // An operator's definition. Each call leaves a setting as JSON, and the build makes sense of them all.
 #pragma once
 
-#include <cstdio>
 #include <deque>
 #include <functional>
 
+#include "ascsim/host/settings.h"
 #include "graph/operator.h"
 #include "register/op_impl_registry.h"
 
 namespace ascsim {
-
-inline std::string asJson(const char* text) {
-    std::string quoted = "\"";
-    for (; text != nullptr && *text != '\0'; ++text) {
-        char letter[8] = {*text};
-        if (*text < ' ' || *text > '~' || *text == '"' || *text == '\\')
-            std::snprintf(letter, sizeof letter, "\\u%04x", static_cast<unsigned char>(*text));
-        quoted += letter;
-    }
-    return quoted + "\"";
-}
-
-inline std::string asJson(float value) {
-    char text[32];
-    std::snprintf(text, sizeof text, "\"%a\"", static_cast<double>(value));
-    return text;
-}
-
-template <typename T, typename = typename std::enable_if<std::is_integral<T>::value || std::is_enum<T>::value>::type>
-std::string asJson(T value) {
-    return std::to_string(static_cast<int64_t>(value));
-}
-
-template <typename T>
-auto asJson(const T& object) -> decltype(object.ascsimJson()) {
-    return object.ascsimJson();
-}
-
-template <typename List, typename Item = typename List::value_type>
-std::string asJson(const List& items) {
-    std::string text;
-    for (const Item& item : items) text += (text.empty() ? "" : ",") + asJson(item);
-    return "[" + text + "]";
-}
-
-class Settings {
-public:
-    std::string ascsimJson() const {
-        std::string text;
-        for (const auto& each : values)
-            text += (text.empty() ? "" : ",") + asJson(each.first.c_str()) + ":" + each.second;
-        return "{" + text + "}";
-    }
-
-    template <typename T>
-    void ascsimSet(const char* name, const T& value) {
-        values[name] = asJson(value);
-    }
-
-private:
-    std::map<std::string, std::string> values;
-};
 
 // Naming a parameter again gives the same one.
 template <typename T>
@@ -298,18 +246,57 @@ struct Definitions {
     std::vector<Config> configs;
 };
 
-__attribute__((visibility("hidden"))) inline Definitions& definitions() {
+ASCSIM_PER_LIBRARY inline Definitions& definitions() {
     static auto& all = *new Definitions;
     return all;
 }
 
+ASCSIM_PER_LIBRARY inline const HostFunctions* definedFunctions(const char* name) {
+    static const bool areMerged = [] {
+        for (const Definitions::Added& each : definitions().added) {
+            ops::OpDef definition = each.make(each.name);
+            HostFunctions& functions = hostFunctions()[each.name];
+            if (definition.AICore().GetTiling() != nullptr) functions.tiling = definition.AICore().GetTiling();
+            if (definition.GetInferShape() != nullptr) functions.inferShape = definition.GetInferShape();
+            if (definition.GetInferDataType() != nullptr) functions.inferType = definition.GetInferDataType();
+        }
+        return true;
+    }();
+    return areMerged ? registeredFunctions(name) : nullptr;
+}
+
+ASCSIM_PER_LIBRARY inline std::string describeDefinitions() {
+    std::vector<Settings> operators;
+    for (const Definitions::Added& each : definitions().added) {
+        ops::OpDef definition = each.make(each.name);
+        for (const Definitions::Config& config : definitions().configs) {
+            if (config.name == each.name) definition.AICore().AddConfig(config.soc, config.make());
+        }
+        definition.ascsimSet("file", each.file);
+        definition.ascsimSet("line", each.line);
+        definition.ascsimSet("inputs", definition.ascsimParts.inputs);
+        definition.ascsimSet("outputs", definition.ascsimParts.outputs);
+        definition.ascsimSet("attributes", definition.ascsimParts.attributes);
+        definition.ascsimSet("core", definition.AICore());
+        definition.ascsimSet("configs", definition.AICore().ascsimConfigs);
+        definition.ascsimSet("tiles", definedFunctions(each.name)->tiling != nullptr);
+        operators.push_back(definition);
+    }
+    return asJson(operators);
+}
+
+ASCSIM_PER_LIBRARY inline bool addDefinition(const Definitions::Added& added) {
+    definitions().added.push_back(added);
+    hostLibrary().definedFunctions = definedFunctions;
+    hostLibrary().definitions = describeDefinitions;
+    return true;
+}
+
 }  // namespace ascsim
 
-#define OP_ADD(type, ...)                                                                                           \
-    static const bool ascsimAdded##type VAR_UNUSED =                                                                \
-        (::ascsim::definitions().added.push_back(                                                                   \
-             {#type, __FILE__, __LINE__, [](const char* ascsimName) -> ::ops::OpDef { return type(ascsimName); }}), \
-         true)
+#define OP_ADD(type, ...)                                                     \
+    static const bool ascsimAdded##type VAR_UNUSED = ::ascsim::addDefinition( \
+        {#type, __FILE__, __LINE__, [](const char* ascsimName) -> ::ops::OpDef { return type(ascsimName); }})
 
 #define REGISTER_OP_AICORE_CONFIG(type, soc, ...)                                     \
     static const bool ASCSIM_NUMBERED(ascsimConfigOf##type, __COUNTER__) VAR_UNUSED = \

@@ -7,14 +7,22 @@
 #include <unordered_set>
 
 #include "ascsim/host/abi.h"
+#include "ascsim/host/library.h"
 #include "graph/ascend_string.h"
 
 namespace ascsim {
 
-// Each library has its own.
-__attribute__((visibility("hidden"))) inline std::map<std::string, HostFunctions>& hostFunctions() {
+ASCSIM_PER_LIBRARY inline const HostFunctions* registeredFunctions(const char* name);
+
+ASCSIM_PER_LIBRARY inline std::map<std::string, HostFunctions>& hostFunctions() {
     static auto& all = *new std::map<std::string, HostFunctions>;
+    hostLibrary().registeredFunctions = registeredFunctions;
     return all;
+}
+
+inline const HostFunctions* registeredFunctions(const char* name) {
+    const auto found = hostFunctions().find(name);
+    return found == hostFunctions().end() ? nullptr : &found->second;
 }
 
 }  // namespace ascsim
@@ -39,7 +47,7 @@ public:
     using TilingParseFunc = UINT32 (*)(TilingParseContext*);
     using KernelFunc = UINT32 (*)(KernelContext*);
 
-    explicit OpImplRegisterV2(const ge::char_t* type) : functions(&ascsim::hostFunctions()[type]) {}
+    ASCSIM_PER_LIBRARY explicit OpImplRegisterV2(const ge::char_t* type) : functions(&ascsim::hostFunctions()[type]) {}
 
     OpImplRegisterV2& InferShape(InferShapeKernelFunc function) { return functions->inferShape = function, *this; }
     OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc function) { return functions->inferType = function, *this; }

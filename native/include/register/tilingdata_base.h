@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "ascsim/host/library.h"
+#include "ascsim/host/settings.h"
 #include "ascsim/tiling_fields.h"
 #include "graph/ascend_string.h"
 
@@ -155,8 +157,7 @@ private:
 
 using TilingDataConstructor = std::shared_ptr<TilingDef> (*)();
 
-// Each library has its own.
-class __attribute__((visibility("hidden"))) CTilingDataClassFactory {
+class ASCSIM_PER_LIBRARY CTilingDataClassFactory {
 public:
     static CTilingDataClassFactory& GetInstance() {
         static CTilingDataClassFactory instance;
@@ -164,12 +165,37 @@ public:
     }
 
     bool RegisterTilingData(const char* opType, TilingDataConstructor constructor) {
+        ascsim::hostLibrary().tilings = describeAll;
         return registered.emplace(opType, constructor).second;
     }
 
     std::shared_ptr<TilingDef> CreateTilingDataInstance(const char* opType) const {
         const auto found = registered.find(opType);
         return found == registered.end() ? nullptr : found->second();
+    }
+
+private:
+    static ascsim::Settings describe(const TilingDef& tiling) {
+        std::vector<ascsim::Settings> fields;
+        for (const ascsim::DefinedField& each : tiling.ascsimFields()) {
+            ascsim::Settings field;
+            field.ascsimSet("name", each.field.name);
+            field.ascsimSet("kind", std::string(1, each.field.kind).c_str());
+            field.ascsimSet("width", each.field.width);
+            field.ascsimSet("count", each.field.count);
+            if (each.field.kind == 's') field.ascsimSet("struct", describe(TilingDef::nested(each)));
+            fields.push_back(field);
+        }
+        ascsim::Settings described;
+        described.ascsimSet("name", tiling.ascsimName());
+        described.ascsimSet("fields", fields);
+        return described;
+    }
+
+    static std::string describeAll() {
+        ascsim::Settings all;
+        for (const auto& each : GetInstance().registered) all.ascsimSet(each.first.c_str(), describe(*each.second()));
+        return all.ascsimJson();
     }
 
     std::map<std::string, TilingDataConstructor> registered;

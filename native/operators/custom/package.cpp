@@ -10,12 +10,12 @@
 #include <fstream>
 #include <map>
 #include <set>
-#include <sstream>
 
 #include "aclnn/opdev/op_errno.h"
 #include "device/chip.h"
 #include "device/exit_status.h"
 #include "device/reader.h"
+#include "operators/custom/vendors.h"
 
 namespace ascsim::operators {
 
@@ -29,6 +29,11 @@ namespace fs = std::filesystem;
 std::vector<const PackageTable*>& loadedPackages() {
     static auto& packages = *new std::vector<const PackageTable*>;
     return packages;
+}
+
+std::vector<FunctionFinder>& loadedHostLibraries() {
+    static auto& libraries = *new std::vector<FunctionFinder>;
+    return libraries;
 }
 
 // What is returned only tells libraries apart, or finds their symbols. It is null for the program itself.
@@ -60,27 +65,14 @@ std::vector<const PackageTable*> load(const fs::path& path) {
     return packages;
 }
 
-std::vector<std::string> split(const std::string& text, char separator) {
-    std::vector<std::string> parts;
-    std::istringstream stream(text);
-    for (std::string part; std::getline(stream, part, separator);) {
-        if (!part.empty()) parts.push_back(part);
+// Each port's type and format in the row, with a ? after an optional port.
+std::string signatureOf(const Custom& custom, size_t row) {
+    std::string text;
+    for (const PortTable* port = custom.table->ports; port != custom.table->ports + custom.portCount(); ++port) {
+        text +=
+            format("%d:%d%s ", port->types[row], port->formats[row], port->presence == PortTable::Optional ? "?" : "");
     }
-    return parts;
-}
-
-std::string variable(const char* name) { return std::getenv(name) == nullptr ? "" : std::getenv(name); }
-
-// In order of priority.
-std::vector<fs::path> vendorsIn(const fs::path& folder) {
-    std::ifstream settings(folder / "config.ini");
-    std::vector<fs::path> vendors;
-    for (std::string line; std::getline(settings, line);) {
-        line.erase(std::remove_if(line.begin(), line.end(), ::isspace), line.end());
-        if (line.rfind("load_priority=", 0) != 0) continue;
-        for (const std::string& name : split(line.substr(line.find('=') + 1), ',')) vendors.push_back(folder / name);
-    }
-    return vendors;
+    return text;
 }
 
 // The compiler's answer is lines of a word and its value.
@@ -89,9 +81,14 @@ std::map<std::string, std::string> compile(Call call, const Custom& custom, size
     std::string folder = std::string(temporary != nullptr && *temporary == '/' ? temporary : "/tmp") + "/ascsim-XXXXXX";
     if (mkdtemp(folder.data()) == nullptr) refuse(call, ACLNN_ERR_INNER, format("%s cannot be made", folder.c_str()));
     const PackageTable& package = *custom.package;
-    std::ofstream(folder + "/bundle", std::ios::binary).write(package.bundle, package.bundleEnd - package.bundle);
-    device::runTool("operators", {"variant", folder, custom.name(), device::chip().name, std::to_string(row),
-                                  std::to_string(key), device::resultsDirectory()});
+    if (custom.vendor == nullptr) {
+        std::ofstream(folder + "/bundle", std::ios::binary).write(package.bundle, package.bundleEnd - package.bundle);
+        device::runTool("operators", {"variant", folder, custom.name(), device::chip().name, std::to_string(row),
+                                      std::to_string(key), device::resultsDirectory()});
+    } else {
+        device::runTool("operators", {"binary", folder, custom.name(), device::chip().name, custom.vendor,
+                                      signatureOf(custom, row), std::to_string(key), device::resultsDirectory()});
+    }
     std::map<std::string, std::string> answer;
     std::ifstream lines(folder + "/answer");
     for (std::string word, value; lines >> word && std::getline(lines, value);) answer[word] = value.erase(0, 1);
@@ -109,6 +106,7 @@ Variant makeVariant(Call call, const Custom& custom, size_t row, uint64_t key) {
             "ascsim: warning: %s is out of date: %s has changed since it was built; build and install it again\n",
             custom.name(), answer["changed"].c_str());
     }
+    if (answer.count("absent") != 0) refuse(call, ACLNN_ERR_INNER_FIND_KERNEL_ERROR, answer["absent"]);
     if (answer.count("unsupported") != 0) device::unsupported(call, answer["unsupported"]);
     if (answer.count("refused") != 0 || answer.count("failed") != 0) device::noteCompilersError();
     Variant variant;
@@ -143,7 +141,11 @@ Custom customIn(Call call, const PackageTable& package, const char* name) {
     for (size_t i = 0; i < package.operatorCount; ++i) {
         const OperatorTable& table = package.operators[i];
         if (std::strcmp(table.name, name) != 0) continue;
-        if (std::strcmp(table.family, device::chip().family) == 0) return {&package, &table, package.functionsOf(name)};
+        if (std::strcmp(table.family, device::chip().family) == 0) {
+            if (package.functionsOf != nullptr) return {&package, &table, package.functionsOf(name)};
+            const InstalledOperator& installed = installedOperator(call, name, &package);
+            return {&package, &table, &installed.functions, installed.vendor.c_str()};
+        }
         families += (families.empty() ? "" : ", ") + std::string(table.family);
     }
     refuse(call, ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
@@ -158,15 +160,11 @@ std::optional<Custom> findCustom(Call call, const char* name, const std::string&
         const bool isOwn = std::find(installed.begin(), installed.end(), package) == installed.end();
         if (isOwn && defines(*package, name)) return customIn(call, *package, name);
     }
-    const std::string chosen = variable("ASCEND_CUSTOM_OPP_PATH"), usual = variable("ASCEND_OPP_PATH");
-    searched = "the program's libraries, ASCEND_CUSTOM_OPP_PATH (" + (chosen.empty() ? "not set" : chosen) + "), " +
-               (usual.empty() ? "ASCEND_OPP_PATH (not set)" : usual + "/vendors");
+    searched = "the program's libraries, " + placesSearched();
     std::vector<fs::path> libraries;
-    for (const fs::path folder : split(chosen, ':')) {
-        libraries.insert(libraries.end(), {folder / "libcust_opapi.so", folder / "op_api/lib/libcust_opapi.so"});
+    for (const fs::path& vendor : vendorFolders()) {
+        libraries.insert(libraries.end(), {vendor / "libcust_opapi.so", vendor / "op_api/lib/libcust_opapi.so"});
     }
-    for (const fs::path& vendor : vendorsIn(usual + "/vendors"))
-        libraries.push_back(vendor / "op_api/lib/libcust_opapi.so");
     if (!fallback.empty()) {
         libraries.push_back(fallback);
         searched += ", " + fallback;
@@ -195,13 +193,23 @@ using namespace ascsim;
 
 void ascsim_register_package(const PackageTable* package) { operators::loadedPackages().push_back(package); }
 
-ASCSIM_EXPORT bool ascsim_load_package(const char* path) { return path != nullptr && !operators::load(path).empty(); }
+ASCSIM_EXPORT bool ascsim_load_package(const char* path) {
+    if (path == nullptr) return false;
+    if (!operators::load(path).empty()) return true;
+    const operators::FunctionFinder find = operators::loadHostLibrary(path);
+    if (find != nullptr) operators::loadedHostLibraries().push_back(find);
+    return find != nullptr;
+}
 
 const HostFunctions* ascsim_operator_functions(const char* name) {
+    if (name == nullptr) return nullptr;
     for (const PackageTable* package : operators::loadedPackages()) {
-        const bool isUsable =
-            name != nullptr && package->version == packageVersion && !operators::isWithdrawn(*package, name);
+        const bool isUsable = package->version == packageVersion && package->functionsOf != nullptr &&
+                              !operators::isWithdrawn(*package, name);
         if (const HostFunctions* functions = isUsable ? package->functionsOf(name) : nullptr) return functions;
+    }
+    for (const operators::FunctionFinder find : operators::loadedHostLibraries()) {
+        if (const HostFunctions* functions = find(name)) return functions;
     }
     return nullptr;
 }

@@ -14,6 +14,7 @@ struct Custom {
     const PackageTable* package;
     const OperatorTable* table;
     const HostFunctions* functions;
+    const char* vendor = nullptr;  // The folder with its kernels, unless the package holds them.
 
     const char* name() const { return table->name; }
     size_t portCount() const { return table->inputCount + table->outputCount; }

@@ -1,7 +1,9 @@
 """`ascsim exec`."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,6 +13,7 @@ from ascsim.cli import options
 from ascsim.diagnose.model import Result
 from ascsim.run.command import run_command
 from ascsim.toolkit.commands import command_variables
+from ascsim.toolkit.scripts import INSTALLER_VARIABLE, advice_on_toolkits, installer_named_in
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -29,4 +32,10 @@ def command(after_dashes: Sequence[str], /, words: Sequence[str], **given: Any) 
         environment = command_variables(reporting.ignored, given["compiler"])
     except BuildError as error:
         reporting.finish(Result(build_error=str(error)))
-    reporting.finish(run_command(words, replace(options.run_options(given), environment=environment)))
+    scripts = [*map(Path, words)]
+    if INSTALLER_VARIABLE not in os.environ and (installer := installer_named_in(scripts)):
+        environment[INSTALLER_VARIABLE] = installer
+    result = run_command(words, replace(options.run_options(given), environment=environment))
+    if result.failure and result.exit_code and (advice := advice_on_toolkits(scripts)):
+        result.failure += f"; {advice}"
+    reporting.finish(result)

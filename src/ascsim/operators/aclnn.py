@@ -9,6 +9,7 @@ from typing import Any
 
 from ascsim.operators.definition import Attribute, Definition, Port, snake_case
 from ascsim.operators.members import KEYWORDS
+from ascsim.spec.chips import Chip, default_chip
 
 _HANDLES = {
     "Tensor": "aclTensor",
@@ -55,7 +56,7 @@ class Function:
     takes_tensors: bool  # In the place of arrays of values.
 
 
-def functions_of(definition: Definition) -> list[Function]:
+def functions_of(definition: Definition, prefix: str = "aclnn") -> list[Function]:
     """The plain one comes first. There are none if aclnn has no type for a required attribute."""
     if any(each.is_required and each.kind not in _ATTRIBUTE_TYPES for each in definition.attributes):
         return []
@@ -64,7 +65,7 @@ def functions_of(definition: Definition) -> list[Function]:
     has_arrays = any(port.form in _ARRAYS for port in definition.inputs)
     functions = []
     for version in range(newest + 1):
-        name = f"aclnn{definition.name}{f'V{version}' if version else ''}"
+        name = f"{prefix}{definition.name}{f'V{version}' if version else ''}"
         for takes_tensors in (False, True) if has_arrays else (False,):
             parameters = tuple(_parameters(definition, version, takes_tensors))
             first_phase = f"{name}{'Tensor' if takes_tensors else ''}GetWorkspaceSize"
@@ -120,15 +121,15 @@ def _declarations(function: Function) -> tuple[str, str]:
     )
 
 
-def headers_of(definition: Definition) -> dict[str, str]:
+def headers_of(definition: Definition, prefix: str = "aclnn") -> dict[str, str]:
     """The text of each, by its name."""
     headers = {}
-    functions = functions_of(definition)
+    functions = functions_of(definition, prefix)
     for name in dict.fromkeys(function.second_phase for function in functions):
         own = [function for function in functions if function.second_phase == name]
         named = {each.first_phase: _declarations(each)[0] for each in own} | {name: _declarations(own[0])[1]}
         declared = "".join(f'ASCSIM_ACL {text} __asm__("{each}{_OWN}");\n\n' for each, text in named.items())
-        headers[f"aclnn_{snake_case(name.removeprefix('aclnn'))}.h"] = (
+        headers[f"{prefix}_{snake_case(name.removeprefix(prefix))}.h"] = (
             f"/* Generated from the definition of {definition.name}. */\n#pragma once\n\n"
             '#include "aclnn/acl_meta.h"\n\n'
             f'#ifdef __cplusplus\nextern "C" {{\n#endif\n\n{declared}#ifdef __cplusplus\n}}\n#endif\n'
@@ -141,7 +142,7 @@ def _literal(value: Any) -> str:
         return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(value)) + '"'
     if isinstance(value, float):
         return (
-            value.hex() if math.isfinite(value) else f"{'-' * (value < 0)}{'NAN' if math.isnan(value) else 'INFINITY'}"
+            repr(value) if math.isfinite(value) else f"{'-' * (value < 0)}{'NAN' if math.isnan(value) else 'INFINITY'}"
         )
     return "INT64_MIN" if value == -(2**63) else f"{int(value)}{'u' * (value >= 2**63)}"
 
@@ -187,9 +188,9 @@ class _Tables:
         return f"{{{', '.join(fields)}}}"
 
 
-def _bodies(definition: Definition) -> Iterator[str]:
+def _bodies(definition: Definition, prefix: str = "aclnn") -> Iterator[str]:
     slots = len(definition.ports) + len(definition.attributes)
-    for function in functions_of(definition):
+    for function in functions_of(definition, prefix):
         # One more, because an array cannot be empty.
         arguments = ["{nullptr, 0, 0, false}"] * (slots + 1)
         for each in function.parameters:
@@ -225,3 +226,21 @@ def package_source(definitions: Sequence[Definition], exported: Iterable[Definit
     lines += ["static const bool isRegistered = (ascsim_register_package(&ascsim_package), true);", "}"]
     lines += ["using ascsim::ascsim_package;"]
     return "\n".join([*lines, *(body for definition in exported for body in _bodies(definition)), ""])
+
+
+def detached_sources(
+    definitions: Sequence[Definition], exported: Definition, prefix: str, chip: Chip
+) -> dict[str, str]:
+    """The C++11 for each of one operator's headers, by its name. The rest is found where it is installed."""
+    tables = _Tables()
+    operators = tables.array("OperatorTable", [*map(tables.operator, definitions)])
+    lines = [f"/* Generated from the definition of {exported.name}. */", "#include <cmath>"]
+    lines += ['#include "aclnn/acl_meta.h"', '#include "ascsim/host/abi.h"', "namespace {", "using namespace ascsim;"]
+    fields = f"packageVersion, {operators}, {len(definitions)}, nullptr, nullptr, nullptr"
+    lines += [*tables.lines, f"const PackageTable ascsim_package = {{{fields}}};"]
+    lines += ["const bool isRegistered VAR_UNUSED = (ascsim_register_package(&ascsim_package), true);", "}"]
+    if chip != default_chip():
+        lines.append(f"ASCSIM_EXPORT __attribute__((weak)) const char ascsim_built_for[] = {_literal(chip.name)};")
+    # The first file has the functions of every version.
+    texts = ["\n".join([*lines, *_bodies(exported, prefix), ""])]
+    return {f"{name[:-2]}.cpp": texts.pop() if texts else "" for name in headers_of(exported, prefix)}

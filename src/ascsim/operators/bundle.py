@@ -2,6 +2,7 @@
 
 import json
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -40,11 +41,12 @@ class Kernel:
     compiler: str | None
     only_keys: list[int]  # With none, all.
     borrowed: dict[str, str] = field(default_factory=dict)  # Other operators' headers, by how they are included.
+    has_type_macros: bool = False  # Among its `defines`, for its one row.
 
     def macros(self, row: int) -> dict[str, str]:
         """What a row of types and formats defines."""
         macros = {}
-        for name, types, layouts in self.columns:
+        for name, types, layouts in () if self.has_type_macros else self.columns:
             kind, layout = element_types().get(types[row]), layouts[row]
             macros[f"DTYPE_{name.upper()}"] = kind.kernel if kind else "unknown"
             macros[f"ORIG_DTYPE_{name.upper()}"] = f"DT_{kind.name}" if kind else str(types[row])
@@ -58,28 +60,41 @@ class Bundle:
 
     kernels: list[Kernel]
     files: dict[str, str]
+    originals: dict[str, str] = field(default_factory=dict)  # Of the files that a project's build had copied.
 
     def dump(self) -> bytes:
-        return json.dumps({"kernels": [*map(asdict, self.kernels)], "files": self.files}).encode()
+        return json.dumps(
+            {"kernels": [*map(asdict, self.kernels)], "files": self.files, "originals": self.originals}
+        ).encode()
 
     @classmethod
     def load(cls, data: bytes) -> "Bundle":
         document = json.loads(data)
-        return cls([Kernel(**each) for each in document["kernels"]], document["files"])
+        return cls([Kernel(**each) for each in document["kernels"]], document["files"], document.get("originals", {}))
+
+    def intact_originals(self) -> dict[str, str]:
+        """Findings name these in the place of their copies."""
+        return {path: own for path, own in self.originals.items() if holds(own, self.files[path].encode("latin-1"))}
 
     def with_sources(self, kernel: Kernel) -> Kernel:
         """The kernel in its own files while they are as they were, so that findings name them; else in copies."""
-        if all(_holds(path, text) for path, text in self.files.items()):
+        contents = {path: text.encode("latin-1") for path, text in self.files.items()}
+        if not self.originals and all(holds(*each) for each in contents.items()):
             return _with_borrowed(kernel, "")
+        named = self.intact_originals()
+        for path, original in named.items():
+            contents[path] = f"#line 1 {quoted(Path(original))}\n".encode("latin-1") + contents[path].removeprefix(
+                BOM_UTF8
+            )
 
         def fill(folder: Path) -> None:
             for path in (each for other in self.kernels for each in other.include_dirs):
                 Path(f"{folder}{path}").mkdir(parents=True, exist_ok=True)
-            for path, text in self.files.items():
+            for path, content in contents.items():
                 Path(f"{folder}{path}").parent.mkdir(parents=True, exist_ok=True)
-                Path(f"{folder}{path}").write_bytes(text.encode("latin-1"))
+                Path(f"{folder}{path}").write_bytes(content)
 
-        root = cache.obtain("sources", cache.digest(self.dump()), fill)
+        root = cache.obtain("sources", cache.digest(self.dump(), named), fill)
         copied = replace(
             kernel,
             file=f"{root}{kernel.file}",
@@ -106,9 +121,9 @@ def _with_borrowed(kernel: Kernel, root: str) -> Kernel:
     return replace(kernel, include_dirs=[*kernel.include_dirs, str(folder)])
 
 
-def _holds(path: str, text: str) -> bool:
+def holds(path: str, content: bytes) -> bool:
     try:
-        return os.path.isfile(path) and Path(path).read_bytes() == text.encode("latin-1")
+        return os.path.isfile(path) and Path(path).read_bytes() == content
     except OSError:
         return False
 

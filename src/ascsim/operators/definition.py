@@ -98,13 +98,21 @@ def unit_of(chip: Chip) -> str:
 
 def definitions_of(settings: Settings) -> list[Definition]:
     """One for each family of chips that the operator is configured for. Raises BuildError."""
+    if not settings["configs"] and (settings.get("AICPU") or settings.get("HostCPU")):
+        raise UnsupportedError("operators for the AI CPU", *place_of(settings))
+    known = {unit: config for unit, config in settings["configs"].items() if chip_of(unit)}
+    return [*{each.family: each for each in definitions_by_unit({**settings, "configs": known}).values()}.values()]
+
+
+def definitions_by_unit(settings: Settings) -> dict[str, Definition]:
+    """A compute unit that ascsim lacks is its own family. Raises BuildError."""
     reader = _Reader(settings)
     if settings.get("MC2"):
         raise UnsupportedError("operators that communicate (MC2)", *reader.place)
-    if not settings["configs"] and (settings.get("AICPU") or settings.get("HostCPU")):
-        raise UnsupportedError("operators for the AI CPU", *reader.place)
-    configs = {chip.family: config for unit, config in settings["configs"].items() if (chip := chip_of(unit))}
-    return [reader.definition(family, config) for family, config in configs.items()]
+    return {
+        unit: reader.definition(chip.family if (chip := chip_of(unit)) else unit, config)
+        for unit, config in settings["configs"].items()
+    }
 
 
 def place_of(settings: Settings) -> tuple[str, int]:

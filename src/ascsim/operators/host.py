@@ -29,11 +29,10 @@ DESCRIBE_SECONDS = 60
 _PRELUDE = "ascsim/host/prelude.h"
 _LIBRARY_SWITCH = re.compile(r"-D(NDEBUG|_GLIBCXX_\w+)(=.*)?")
 _SUPPORT = """\
-#include "ascsim/host/package.h"
-extern "C" const ascsim::HostFunctions* ascsim_functions_of(const char* name) { return ascsim::functionsOf(name); }
+extern "C" const ascsim::HostFunctions* ascsim_functions_of(const char* name) { return ascsim_host_functions(name); }
 extern "C" int ascsim_describe(int, char** arguments) {
     std::FILE* file = std::fopen(arguments[1], "w");
-    return file == nullptr || std::fputs(ascsim::describeDefinitions().c_str(), file) < 0 || std::fclose(file) != 0;
+    return file == nullptr || std::fputs(ascsim_host_description(), file) < 0 || std::fclose(file) != 0;
 }
 """
 
@@ -114,7 +113,7 @@ class HostCompiler:
         return self.compile_text(_SUPPORT)
 
     def describe(self, objects: Sequence[Path], link_flags: Sequence[str]) -> dict[str, Any]:
-        """The settings of each definition and the registered tiling classes, as ascsim/host/package.h prints them."""
+        """The settings of each definition and the registered tiling classes, as ascsim/host/library.h gives them."""
 
         def fill(folder: Path) -> list[str]:
             program = folder / "describe"

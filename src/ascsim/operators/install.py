@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING
 
 from ascsim.build.errors import BuildError, MachineError
 from ascsim.diagnose.output import replace_file
-from ascsim.operators.installed import HEADERS, LIBRARY, MANIFEST, PRIORITIES, priorities
+from ascsim.operators.installed import HEADERS, LIBRARY, MANIFEST, PRIORITIES, TILING, priorities
 from ascsim.operators.parts import Manifest, link_parts
 
 if TYPE_CHECKING:
     from ascsim.operators.package import Package
 
 _HERE, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE.
-_TILING_LIBRARY = "op_impl/ai_core/tbe/op_tiling/liboptiling.so"
+_TILING_LIBRARY = f"{TILING}/liboptiling.so"
 _UNINSTALLER = "scripts/uninstall.sh"
 _SCRATCH = ".ascsim-installing-"
 

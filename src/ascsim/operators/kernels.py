@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -24,6 +25,31 @@ _IDLE_FLAGS = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class Interface:
+    """What a kernel is told of its operator. The fields are those of a Kernel."""
+
+    operator: str
+    family: str
+    name: str
+    columns: list[tuple[str, list[int], list[int]]]
+    input_count: int
+    compiled_rows: list[int]
+    has_computed_shapes: bool
+
+
+def _interface(definition: Definition) -> Interface:
+    return Interface(
+        operator=definition.name,
+        family=definition.family,
+        name=definition.kernel_name,
+        columns=[(port.name, list(port.types), list(port.formats)) for port in definition.ports],
+        input_count=len(definition.inputs),
+        compiled_rows=list(definition.compiled_rows),
+        has_computed_shapes=any(port.has_computed_shape for port in definition.outputs),
+    )
+
+
 def bundle_of(
     project: Project, definitions: Sequence[Definition], tilings: Mapping[str, Any], options: BuildOptions, family: str
 ) -> Bundle:
@@ -41,7 +67,8 @@ def bundle_of(
             advice = "a kernel's file is named after its operator: AddCustom has add_custom.cpp"
             raise SourceError(Complaint(problem, *definition.place, "OP_ADD", advice))
         if file is not None:
-            kernel = _kernel(definition, file, [flag for each in settings for flag in each.flags], tilings, options)
+            flags = [flag for each in settings for flag in each.flags]
+            kernel = kernel_of(_interface(definition), file, flags, tilings, options)
             files |= reachable([kernel.file, *kernel.forced_includes], kernel.include_dirs, partial(_borrow, kernel))
             kernels.append(kernel)
     return Bundle(kernels, {path: content.decode("latin-1") for path, content in files.items()})
@@ -69,9 +96,15 @@ def _candidates(definition: Definition, settings: Sequence[KernelSetting]) -> li
     ]
 
 
-def _kernel(
-    definition: Definition, file: Path, flags: Sequence[str], tilings: Mapping[str, Any], options: BuildOptions
+def kernel_of(
+    interface: Interface,
+    file: Path,
+    flags: Sequence[str],
+    tilings: Mapping[str, Any],
+    options: BuildOptions | None = None,
 ) -> Kernel:
+    """`flags` are the project's, and `options` those of ascsim's own command. Raises BuildError."""
+    options = options or BuildOptions()
     keys = [
         key for flag in flags if flag.startswith("--tiling_key=") for key in re.split("[,;]", flag.partition("=")[2])
     ]
@@ -82,18 +115,18 @@ def _kernel(
     ).options
     forced = given.preprocessor_flags
     key_of = {
-        name: found[1] or "" for name in tilings if (found := re.fullmatch(rf"{definition.name}(?:_(\d+))?", name))
+        name: found[1] or "" for name in tilings if (found := re.fullmatch(rf"{interface.operator}(?:_(\d+))?", name))
     }
-    shapes = ["the outputs' shapes"] if any(port.has_computed_shape for port in definition.outputs) else []
+    shapes = ["the outputs' shapes"] if interface.has_computed_shapes else []
     return Kernel(
-        operator=definition.name,
-        family=definition.family,
+        operator=interface.operator,
+        family=interface.family,
         file=os.path.abspath(file),
-        name=definition.kernel_name,
-        parameters=[*(port.name for port in definition.ports), *shapes, "workspace", "tiling"],
-        input_count=len(definition.inputs),
-        columns=[(port.name, list(port.types), list(port.formats)) for port in definition.ports],
-        compiled_rows=list(definition.compiled_rows),
+        name=interface.name,
+        parameters=[*(name for name, _, _ in interface.columns), *shapes, "workspace", "tiling"],
+        input_count=interface.input_count,
+        columns=interface.columns,
+        compiled_rows=interface.compiled_rows,
         structs=kernel_structs({name: tilings[name] for name in key_of}, set(library_fields())),
         struct_names={key: tilings[name]["name"] for name, key in key_of.items()},
         defines=[*given.defines, *options.defines],

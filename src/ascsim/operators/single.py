@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build.errors import UnsupportedError
+from ascsim.operators.definition import chip_of
 from ascsim.operators.documents import ATTRIBUTE_KINDS, Field, read_document
 from ascsim.operators.installed import LIBRARY, MANIFEST, installed_packages, places_searched
+from ascsim.operators.ops_info import installed_operators
 from ascsim.spec.chips import Chip
 from ascsim.spec.custom import element_types
 from ascsim.spec.operators import all_recipes
@@ -54,6 +56,9 @@ def _installed(chip: Chip) -> dict[str, tuple[Path, Mapping[str, Any]]]:
     for package in installed_packages():
         with suppress(OSError, ValueError, LookupError):
             found += [(package, each) for each in json.loads((package / MANIFEST).read_bytes())["operators"]]
+        with suppress(OSError, ValueError, LookupError, AttributeError):
+            for unit, each in installed_operators(package):
+                found.append((package, each | {"family": own.family if (own := chip_of(unit)) else unit}))
     found.sort(key=lambda each: each[1]["family"] != chip.family)
     return {
         each["name"]: (package, each | {"fits": each["family"] == chip.family}) for package, each in reversed(found)

@@ -58,7 +58,13 @@ class Row:
         self._texts: list[str] = []
         files = [each for item in bundle.files.items() for each in item]
         self._identity = cache.digest(
-            builder_version(), self._compiler.identity, chip.family, kernel, self._number, files
+            builder_version(),
+            self._compiler.identity,
+            chip.family,
+            kernel,
+            self._number,
+            files,
+            bundle.intact_originals(),
         )
 
     def keys(self) -> list[int]:

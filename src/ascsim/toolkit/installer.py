@@ -2,12 +2,9 @@
 
 import io
 import os
-import platform
-import re
 import shlex
 import zipfile
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from ascsim.build.errors import BuildError
@@ -27,13 +24,6 @@ done
 echo "$0: ascsim's toolkit is gone; run this under 'ascsim exec'" >&2
 exit 1
 """
-
-
-def installer_name() -> str:
-    system = "linux"
-    with suppress(OSError):
-        system = re.sub(r"\W", "_", platform.freedesktop_os_release()["ID"])
-    return f"custom_opp_{system}_{platform.machine()}.run"
 
 
 def installer_of(files: Mapping[str, bytes], vendor: str, toolkit: Path) -> bytes:

@@ -8,6 +8,7 @@ import os
 import platform
 import shlex
 import shutil
+import stat
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -24,6 +25,22 @@ from ascsim.toolkit.tools import ABSENT_TOOLS, OPERATOR_TOOLS, PROFILERS, TOOLKI
 
 _PACKAGE = Path(__file__).parent
 _KERNEL_CMAKE = "tikcpp/ascendc_kernel_cmake"
+_CMAKE = """#!/bin/sh
+# Starts the machine's own cmake. A project that it configures is first led to ascsim's toolkit.
+toolkit={root}
+case "$1" in
+"" | -E* | -P* | --build | --install | --open | --workflow | --find-package | --version | --help* | --list-presets*) ;;
+*) set -- --no-warn-unused-cli "-DCMAKE_PROJECT_INCLUDE_BEFORE=$toolkit/share/redirect.cmake" "$@" ;;
+esac
+IFS=:
+set -f
+for folder in $PATH; do
+    [ -f "$folder/cmake" ] && [ -x "$folder/cmake" ] && [ ! -e "$folder/../share/redirect.cmake" ] || continue
+    exec "$folder/cmake" "$@"
+done
+echo "cmake: command not found" >&2
+exit 127
+"""
 
 
 @dataclass(frozen=True)
@@ -95,11 +112,11 @@ def _programs(root: Path) -> dict[str, _Entry]:
     start += "import ascsim\nascsim._hold_signals()\n"
     start += "from ascsim.toolkit.tools import main\nsys.exit(main(sys.argv[1], sys.argv[2:]))\n"
     command = shlex.join([sys.executable, "-P", str(root / "libexec/start.py")])
-    names = ("bisheng", "ccec", "npu-smi", *PROFILERS, *OPERATOR_TOOLS, *ABSENT_TOOLS)
+    names = ("bisheng", "ccec", "npu-smi", "asc_opc", *PROFILERS, *OPERATOR_TOOLS, *ABSENT_TOOLS)
     paths = ["libexec/ascendc", "libexec/operators", "python/site-packages/bin/msopgen", "tools/opbuild/op_build"]
     paths += [f"bin/{name}" for name in names]
     scripts: dict[str, _Entry] = {path: f'#!/bin/sh\nexec {command} {Path(path).name} "$@"\n' for path in paths}
-    return {"libexec/start.py": start} | scripts
+    return {"libexec/start.py": start, "bin/cmake": _CMAKE.format(root=shlex.quote(str(root)))} | scripts
 
 
 def _libraries(root: Path) -> dict[str, _Entry]:
@@ -135,6 +152,7 @@ def _cmake(root: Path) -> dict[str, _Entry]:
     asc = [f"compiler/{_KERNEL_CMAKE}/{name}.cmake" for name in ("ASCConfig", "ASC_CMake/FindASC")]
     return {
         "share/ascsim": _Link(_PACKAGE / "cmake"),
+        "share/redirect.cmake": entry_point("redirect"),
         **dict.fromkeys(["lib64/cmake/ASC/ASCConfig.cmake", *asc], entry_point("asc")),
         f"compiler/{_KERNEL_CMAKE}/ascendc.cmake": entry_point("ascendc"),
         "tools/tikicpulib/lib/cmake/tikicpulib-config.cmake": entry_point("tikicpulib") + chips,
@@ -160,6 +178,8 @@ def _place(path: Path, entry: _Entry) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if entry is None:
         path.mkdir(exist_ok=True)
+        # Projects' installers leave their vendors' folder read-only.
+        path.chmod(path.stat().st_mode | stat.S_IWUSR)
         return
     scratch = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
@@ -178,7 +198,7 @@ def _place(path: Path, entry: _Entry) -> None:
 def _is_in_place(path: Path, entry: _Entry) -> bool:
     with suppress(OSError):
         if entry is None:
-            return path.is_dir()
+            return path.is_dir() and bool(path.stat().st_mode & stat.S_IWUSR)
         if isinstance(entry, _Link):
             return path.readlink() == entry.target
         return path.read_bytes() == os.fsencode(entry) and (os.access(path, os.X_OK) or not entry.startswith("#!"))

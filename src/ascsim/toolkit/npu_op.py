@@ -18,7 +18,8 @@ from ascsim.operators.package import Package, build_package, run_tool
 from ascsim.operators.project import HostSource, KernelSetting, Project
 from ascsim.spec.chips import UnknownChipError, default_chip, find_chip
 from ascsim.toolkit import messages
-from ascsim.toolkit.installer import installer_name, installer_of
+from ascsim.toolkit.installer import installer_of
+from ascsim.toolkit.scripts import expected_installer, usual_installer
 
 # What the vendor's template links into every host library.
 _OURS = (*TOOLKIT_LIBRARIES, "ascsim", "intf_pub", "intf_pub_cxx17", "opsbase", "ops_base")
@@ -76,7 +77,11 @@ def _withdraw(calls: _Calls, vendor: str) -> None:
         uninstall(Path(destination, "packages/vendors", vendor))
     else:
         for folder in (destination, *others):
-            Path(folder, installer_name()).unlink(missing_ok=True)
+            Path(folder, _installer_file(calls)).unlink(missing_ok=True)
+
+
+def _installer_file(calls: _Calls) -> str:
+    return expected_installer(Path(*calls.words("source", "*"))) or usual_installer()
 
 
 def _library_file(calls: _Calls, vendor: str, kind: str) -> str:
@@ -112,7 +117,7 @@ def _make(calls: _Calls, vendor: str, toolkit: Path) -> int:
         install(files, vendor, Path(destination, "packages"), keeps_others=False)
     else:
         for folder in (destination, *others):
-            _write(Path(folder), {installer_name(): installer_of(files, vendor, toolkit)})
+            _write(Path(folder), {_installer_file(calls): installer_of(files, vendor, toolkit)})
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,13 +14,19 @@ def main(arguments: Sequence[str]) -> int:
     match arguments:
         case ["variant", folder, operator, chip, row, key, record]:
             os.environ["ASCSIM_RECORD_DIR"] = record
-            answer = "".join(f"{line}\n" for line in _answer(Path(folder), operator, chip, int(row), int(key)))
-            Path(folder, "answer").write_bytes(os.fsencode(answer))
-            return 0
+            return _write(folder, _answer(Path(folder, "bundle").read_bytes(), operator, chip, int(row), int(key)))
+        case ["binary", folder, operator, chip, vendor, signature, key, record]:
+            os.environ["ASCSIM_RECORD_DIR"] = record
+            return _write(folder, _answer_from_binary(Path(vendor), operator, chip, signature, int(key)))
         case ["package", settings, vendor, toolkit]:
             from ascsim.toolkit.npu_op import make_package
 
             return make_package(Path(settings), vendor, Path(toolkit))
+        case ["installer-name", project]:
+            from ascsim.toolkit.scripts import expected_installer
+
+            print(expected_installer(Path(project)) or "", end="")
+            return 0
         case ["install", installer, *options]:
             from ascsim.toolkit.installer import run_installer
 
@@ -27,7 +34,27 @@ def main(arguments: Sequence[str]) -> int:
     raise BuildError("this was built by another version of ascsim; build it again")
 
 
-def _answer(folder: Path, operator: str, chip_name: str, row: int, key: int) -> Iterator[str]:
+def _write(folder: str, lines: Iterator[str]) -> int:
+    Path(folder, "answer").write_bytes(os.fsencode("".join(f"{line}\n" for line in lines)))
+    return 0
+
+
+def _answer_from_binary(vendor: Path, operator: str, chip_name: str, signature: str, key: int) -> Iterator[str]:
+    """The signature has TYPE:FORMAT for each port, with a ? after an optional one."""
+    from ascsim.operators.binaries import find_bundle
+    from ascsim.spec.chips import find_chip
+
+    ports = re.findall(r"(\d+):(\d+)(\?)?", signature)
+    row, optional = [(int(kind), int(layout)) for kind, layout, _ in ports], [bool(mark) for *_, mark in ports]
+    try:
+        dumped = find_bundle(vendor, operator, find_chip(chip_name), row, optional)
+    except BuildError as error:
+        yield f"absent {' '.join(str(error).splitlines())}"
+        return
+    yield from _answer(dumped, operator, chip_name, 0, key)
+
+
+def _answer(dumped: bytes, operator: str, chip_name: str, row: int, key: int) -> Iterator[str]:
     """The lines that native/operators/custom/package.cpp reads."""
     from ascsim.diagnose.text import printable
     from ascsim.operators.bundle import Bundle
@@ -36,7 +63,6 @@ def _answer(folder: Path, operator: str, chip_name: str, row: int, key: int) -> 
     from ascsim.spec.chips import find_chip
 
     try:
-        dumped = (folder / "bundle").read_bytes()
         bundle, chip = Bundle.load(dumped), find_chip(chip_name)
     except (ValueError, TypeError, LookupError):
         yield "failed its package is damaged, or is from another version of ascsim; build it again"

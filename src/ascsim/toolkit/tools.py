@@ -8,11 +8,11 @@ from ascsim import _hold_signals
 # The release whose documented behaviour ascsim follows, for scripts that choose by version.
 TOOLKIT_VERSION = "9.2.0"
 PROFILERS = ("msprof", "msopprof")
-OPERATOR_TOOLS = ("msopgen", "atc")
-ABSENT_TOOLS = ("msopst", "opc", "op_build", "mssanitizer", "msdebug", "msobjdump")
+OPERATOR_TOOLS = ("msopgen", "atc", "op_build", "opc")
+ABSENT_TOOLS = ("msopst", "mssanitizer", "msdebug", "msobjdump")
 _OF_SEVERAL_NAMES = dict.fromkeys(PROFILERS, "msprof.command") | dict.fromkeys(("bisheng", "ccec"), "bisheng")
 _MODULES = {name: name.replace("-", "_") for name in ("npu-smi", "ascendc", "operators", *OPERATOR_TOOLS)}
-_MODULES |= _OF_SEVERAL_NAMES
+_MODULES |= _OF_SEVERAL_NAMES | {"asc_opc": "opc"}
 
 
 def main(name: str, arguments: Sequence[str]) -> int:
@@ -27,8 +27,6 @@ def main(name: str, arguments: Sequence[str]) -> int:
         with owner.owning() if name in PROFILERS else owner.heeding_signals():
             if module:
                 return int(module.main(name, arguments) if name in _OF_SEVERAL_NAMES else module.main(arguments))
-        if name in ("op_build", "opc"):
-            raise UnsupportedError(f"{name}, which older operator projects call; use `ascsim build OPERATOR_DIR`")
         raise UnsupportedError(name)
     except BuildError as error:
         failure = error

@@ -68,6 +68,7 @@ struct PackageTable {
     uint32_t version;
     const OperatorTable* operators;
     size_t operatorCount;
+    // These are null in what op_build generates, whose host functions and kernels are installed as files of their own.
     const HostFunctions* (*functionsOf)(const char* name);
     // The kernels' sources and options, for the compiler.
     const char* bundle;
@@ -76,10 +77,14 @@ struct PackageTable {
 
 // An argument of the first phase. One that the called version of the API lacks is not given.
 struct OperatorArgument {
-    const void* handle = nullptr;
-    int64_t integer = 0;
-    double real = 0;
-    bool isGiven = true;
+    // Projects compile generated code as C++11, where a struct with default values is no aggregate.
+    OperatorArgument(const void* object = nullptr, int64_t whole = 0, double number = 0, bool given = true)
+        : handle(object), integer(whole), real(number), isGiven(given) {}
+
+    const void* handle;
+    int64_t integer;
+    double real;
+    bool isGiven;
 };
 
 struct InferredTensor {

@@ -1,0 +1,64 @@
+// Named values as JSON, in which host code describes its operators and tiling classes to the build.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <map>
+#include <string>
+#include <type_traits>
+
+namespace ascsim {
+
+inline std::string asJson(const char* text) {
+    std::string quoted = "\"";
+    for (; text != nullptr && *text != '\0'; ++text) {
+        char letter[8] = {*text};
+        if (*text < ' ' || *text > '~' || *text == '"' || *text == '\\')
+            std::snprintf(letter, sizeof letter, "\\u%04x", static_cast<unsigned char>(*text));
+        quoted += letter;
+    }
+    return quoted + "\"";
+}
+
+inline std::string asJson(float value) {
+    char text[32];
+    std::snprintf(text, sizeof text, "\"%a\"", static_cast<double>(value));
+    return text;
+}
+
+template <typename T, typename = typename std::enable_if<std::is_integral<T>::value || std::is_enum<T>::value>::type>
+std::string asJson(T value) {
+    return std::to_string(static_cast<int64_t>(value));
+}
+
+template <typename T>
+auto asJson(const T& object) -> decltype(object.ascsimJson()) {
+    return object.ascsimJson();
+}
+
+template <typename List, typename Item = typename List::value_type>
+std::string asJson(const List& items) {
+    std::string text;
+    for (const Item& item : items) text += (text.empty() ? "" : ",") + asJson(item);
+    return "[" + text + "]";
+}
+
+class Settings {
+public:
+    std::string ascsimJson() const {
+        std::string text;
+        for (const auto& each : values)
+            text += (text.empty() ? "" : ",") + asJson(each.first.c_str()) + ":" + each.second;
+        return "{" + text + "}";
+    }
+
+    template <typename T>
+    void ascsimSet(const char* name, const T& value) {
+        values[name] = asJson(value);
+    }
+
+private:
+    std::map<std::string, std::string> values;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,8 @@
+// The ways in which the graph engine may carry out an operator.
+#pragma once
+
+namespace domi {
+
+enum class ImplyType : unsigned int { BUILDIN = 0, TVM, CUSTOM, AI_CPU, CCE, GELOCAL, HCCL, INVALID = 0xFFFFFFFF };
+
+}  // namespace domi

@@ -1,0 +1,95 @@
+"""The table of a chip's operators, which op_build writes as an .ini file and a project's scripts turn into JSON."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ascsim.operators.definition import Attribute, Definition, Port, Settings
+from ascsim.spec.custom import element_types, find_type, formats
+
+_TYPE_SPELLINGS = {"FLOAT": "float32", "BF16": "bfloat16"}
+_KINDS = {"Bool": "bool", "Float": "float", "Int": "int", "String": "str"}
+_KINDS |= {kind: f"l{kind[1:]}" for kind in ("ListBool", "ListFloat", "ListInt", "ListListInt")}
+# What AddConfig gives when the definition sets none.
+_FLAGS = {
+    "dynamicCompileStatic.flag": "true",
+    "dynamicFormat.flag": "true",
+    "dynamicRankSupport.flag": "true",
+    "dynamicShapeSupport.flag": "true",
+    "needCheckSupport.flag": "false",
+    "precision_reduce.flag": "true",
+}
+
+
+def section_of(definition: Definition, config: Settings) -> str:
+    """`config` has what ExtendCfgInfo was given for the chip."""
+    entries: dict[str, str] = {}
+    for side, ports in (("input", definition.inputs), ("output", definition.outputs)):
+        for index, port in enumerate(ports):
+            entries |= {f"{side}{index}.{key}": value for key, value in _port(port)}
+    if definition.attributes:
+        entries["attr.list"] = ",".join(each.name for each in definition.attributes)
+    for attribute in definition.attributes:
+        entries |= {f"attr_{attribute.name}.{key}": value for key, value in _attribute(attribute)}
+    entries |= _FLAGS | {"opFile.value": definition.file_name, "opInterface.value": definition.kernel_name}
+    entries |= {key: value for key, value in config.items() if isinstance(value, str)}
+    return f"[{definition.name}]\n" + "".join(
+        f"{key}={' '.join(value.splitlines())}\n" for key, value in entries.items()
+    )
+
+
+def _port(port: Port) -> Iterator[tuple[str, str]]:
+    types = (element_types()[each].name for each in port.types)
+    layouts = ",".join(formats()[each] for each in port.formats)
+    yield "name", port.name
+    yield "dtype", ",".join(_TYPE_SPELLINGS.get(name, name.lower()) for name in types)
+    yield from (("format", layouts), ("unknownshape_format", layouts), ("shape", "all"))
+    yield "paramType", port.presence.lower()
+    if port.form in ("Integers", "Floats", "Bools"):
+        yield "valueDepend", "required"
+    if port.has_computed_shape:
+        yield "outputShapeDependOnCompute", "true"
+
+
+def _attribute(attribute: Attribute) -> Iterator[tuple[str, str]]:
+    yield from (("type", _KINDS[attribute.kind]), ("value", "all"))
+    yield "paramType", "required" if attribute.is_required else "optional"
+    if not attribute.is_required:
+        yield "defaultValue", _default(attribute)
+
+
+def _default(attribute: Attribute) -> str:
+    """The scripts paste it into Python."""
+    if attribute.kind == "Bool":
+        return "true" if attribute.default else "false"
+    if attribute.kind == "String":
+        return str(attribute.default)
+    return repr(attribute.default).replace(" ", "").replace("inf", "1e999").replace("nan", "1e999*0")
+
+
+def installed_operators(vendor: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each operator's compute unit, and what atc checks of it, spelt as in a Definition. Raises OSError, ValueError."""
+    for path in sorted(vendor.glob("op_impl/ai_core/tbe/config/*/aic-*.json")):
+        for name, entry in json.loads(path.read_bytes()).items():
+            inputs, outputs = _ports(entry, "input"), _ports(entry, "output")
+            names = filter(None, entry.get("attr", {}).get("list", "").split(","))
+            attributes = [_read_attribute(each, entry[f"attr_{each}"]) for each in names]
+            rows = [*range(len(outputs[0]["types"]))]
+            yield (
+                path.parent.name,
+                {"name": name, "inputs": inputs, "outputs": outputs, "attributes": attributes, "compiled_rows": rows},
+            )
+
+
+def _ports(entry: Mapping[str, Any], side: str) -> list[dict[str, Any]]:
+    ports = []
+    while port := entry.get(f"{side}{len(ports)}"):
+        types = [found.number if (found := find_type(each)) else -1 for each in port["dtype"].split(",")]
+        ports.append({"name": port["name"], "presence": port["paramType"].capitalize(), "types": types})
+    return ports
+
+
+def _read_attribute(name: str, entry: Mapping[str, str]) -> dict[str, Any]:
+    kind = next((kind for kind, spelling in _KINDS.items() if spelling == entry["type"]), entry["type"])
+    return {"name": name, "kind": kind, "is_required": entry.get("paramType") == "required"}

@@ -1,0 +1,61 @@
+# Runs before each project(). Projects name the toolkit of their author's machine, in a preset or in their own files:
+# each such setting is led to ascsim's, and no file of theirs changes.
+include_guard(GLOBAL)
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.16...3.25)
+set_property(GLOBAL PROPERTY ASCSIM_TOOLKIT "${ASCSIM_TOOLKIT}")
+
+# The value with our toolkit in the place of any other.
+function(_ascsim_redirected result name value)
+  get_property(toolkit GLOBAL PROPERTY ASCSIM_TOOLKIT)
+  set(release "(latest|[0-9][^/;]*)")
+  if(value MATCHES "^/[^;]*/(ascend-toolkit/${release}|Ascend/latest|Ascend/cann(-[0-9][^/;]*)?)(/[^;]*)?$")
+    set(value "${toolkit}${CMAKE_MATCH_4}")
+  elseif(name STREQUAL "ASCEND_CANN_PACKAGE_PATH" AND value MATCHES "^[/~]" AND NOT EXISTS "${value}/share/redirect.cmake")
+    set(value "${toolkit}")
+  endif()
+  set(${result} "${value}" PARENT_SCOPE)
+endfunction()
+
+function(_ascsim_redirect_cache)
+  get_cmake_property(names CACHE_VARIABLES)
+  foreach(name IN LISTS names)
+    get_property(value CACHE "${name}" PROPERTY VALUE)
+    _ascsim_redirected(ours "${name}" "${value}")
+    if(NOT ours STREQUAL value AND NOT name MATCHES "^CMAKE_")
+      message(STATUS "ascsim: ${name} is the simulated toolkit, in the place of ${value}")
+      set_property(CACHE "${name}" PROPERTY VALUE "${ours}")
+    endif()
+  endforeach()
+endfunction()
+
+function(_ascsim_redirect_variable name access value)
+  if(access MATCHES "MODIFIED")
+    _ascsim_redirected(ours "${name}" "${value}")
+    if(NOT ours STREQUAL value)
+      set(${name} "${ours}" PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
+# An installer is named after the machine that builds it, and a script may expect its author's.
+function(_ascsim_name_installer name access value)
+  if(access MATCHES "MODIFIED" AND value MATCHES "^custom_opp_.*[.]run$")
+    get_property(toolkit GLOBAL PROPERTY ASCSIM_TOOLKIT)
+    execute_process(COMMAND "${toolkit}/libexec/operators" installer-name "${CMAKE_SOURCE_DIR}" OUTPUT_VARIABLE expected)
+    if(expected)
+      set(${name} "${expected}" PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
+_ascsim_redirect_cache()
+# A default that the project caches later then has no effect.
+set(ASCEND_CANN_PACKAGE_PATH "${ASCSIM_TOOLKIT}" CACHE PATH "The toolkit")
+foreach(_ascsim_name ASCEND_CANN_PACKAGE_PATH ASCEND_HOME_PATH ASCEND_HOME ASCEND_PATH ASCEND_DIR INC_PATH LIB_PATH)
+  variable_watch(${_ascsim_name} _ascsim_redirect_variable)
+endforeach()
+# op_build chooses from these the chip of a program that names none.
+set(ENV{ASCSIM_COMPUTE_UNIT} "${ASCEND_COMPUTE_UNIT}")
+variable_watch(CPACK_PACKAGE_FILE_NAME _ascsim_name_installer)
+cmake_policy(POP)
