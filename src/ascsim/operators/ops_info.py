@@ -83,7 +83,7 @@ def installed_operators(vendor: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _ports(entry: Mapping[str, Any], side: str) -> list[dict[str, Any]]:
-    ports = []
+    ports: list[dict[str, Any]] = []
     while port := entry.get(f"{side}{len(ports)}"):
         types = [found.number if (found := find_type(each)) else -1 for each in port["dtype"].split(",")]
         ports.append({"name": port["name"], "presence": port["paramType"].capitalize(), "types": types})
