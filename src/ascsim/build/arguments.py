@@ -44,9 +44,10 @@ _HARMLESS = re.compile(
           | message-length=.*|semantic-interposition|(asynchronous-)?unwind-tables|(debug|file|macro)-prefix-map=.*
           | jump-tables|honor-(nans|infinities)|strict-overflow|stack-size-section|standalone-debug|ident)
       | -fexceptions|-frtti|--gcc-toolchain=.*|-stdlib=libstdc\+\+
-      | -forward-options-to-host-compiler|--sanitizer|--cce-(enable-)?sanitizer|--cce-res-usage|--cce-fatobj-link
+      | -forward-options-to-host-compiler|--?sanitizer|--cce-(enable-)?sanitizer|--cce-res-usage|--cce-fatobj-link
       | --cce-(aicore-)?(enable-)?print|--cce-disable-(asc|vf-stack)-reserved-ubuf|--cce-simd-vf-fusion(=.*)?
       | --cce-disable-kernel-global-attr-check|--cce-aicore-(input-parameter-size=.*|jump-expand.*)
+      | --cce-ignore-always-inline(=.*)?
       | --cce-long-call(=.*)?|--cce-mask-opt|--cce-aicore-block-local-init|--cce-soc-core-type=(AICore|VecCore)""",
     re.VERBOSE,
 )

@@ -21,7 +21,7 @@ from ascsim.build.installation import native_dir, toolkit_places
 from ascsim.build.link import TOOLKIT_LIBRARIES, library
 from ascsim.spec.chips import Chip, all_chips
 from ascsim.toolkit import environment, python_modules
-from ascsim.toolkit.tools import ABSENT_TOOLS, OPERATOR_TOOLS, PROFILERS, TOOLKIT_VERSION
+from ascsim.toolkit.tools import ABSENT_TOOLS, OPERATOR_TOOLS, RUNNERS, TOOLKIT_VERSION
 
 _PACKAGE = Path(__file__).parent
 _KERNEL_CMAKE = "tikcpp/ascendc_kernel_cmake"
@@ -112,9 +112,10 @@ def _programs(root: Path) -> dict[str, _Entry]:
     start += "import ascsim\nascsim._hold_signals()\n"
     start += "from ascsim.toolkit.tools import main\nsys.exit(main(sys.argv[1], sys.argv[2:]))\n"
     command = shlex.join([sys.executable, "-P", str(root / "libexec/start.py")])
-    names = ("bisheng", "ccec", "npu-smi", "asc_opc", *PROFILERS, *OPERATOR_TOOLS, *ABSENT_TOOLS)
+    names = ("bisheng", "ccec", "npu-smi", "asc_opc", *RUNNERS, *OPERATOR_TOOLS, *ABSENT_TOOLS)
     paths = ["libexec/ascendc", "libexec/operators", "python/site-packages/bin/msopgen", "tools/opbuild/op_build"]
     paths += [f"bin/{name}" for name in names]
+    paths += ["tools/profiler/bin/msprof", "tools/mssanitizer/bin/mssanitizer"]
     scripts: dict[str, _Entry] = {path: f'#!/bin/sh\nexec {command} {Path(path).name} "$@"\n' for path in paths}
     return {"libexec/start.py": start, "bin/cmake": _CMAKE.format(root=shlex.quote(str(root)))} | scripts
 

@@ -8,11 +8,12 @@ from ascsim import _hold_signals
 # The release whose documented behaviour ascsim follows, for scripts that choose by version.
 TOOLKIT_VERSION = "9.2.0"
 PROFILERS = ("msprof", "msopprof")
+RUNNERS = (*PROFILERS, "mssanitizer")
 OPERATOR_TOOLS = ("msopgen", "atc", "op_build", "opc")
-ABSENT_TOOLS = ("msopst", "mssanitizer", "msdebug", "msobjdump")
+ABSENT_TOOLS = ("msopst", "msdebug", "msobjdump")
 _OF_SEVERAL_NAMES = dict.fromkeys(PROFILERS, "msprof.command") | dict.fromkeys(("bisheng", "ccec"), "bisheng")
 _MODULES = {name: name.replace("-", "_") for name in ("npu-smi", "ascendc", "operators", *OPERATOR_TOOLS)}
-_MODULES |= _OF_SEVERAL_NAMES | {"asc_opc": "opc"}
+_MODULES |= _OF_SEVERAL_NAMES | {"asc_opc": "opc", "mssanitizer": "mssanitizer"}
 
 
 def main(name: str, arguments: Sequence[str]) -> int:
@@ -23,8 +24,8 @@ def main(name: str, arguments: Sequence[str]) -> int:
 
     module = importlib.import_module(f"ascsim.toolkit.{_MODULES[name]}") if name in _MODULES else None
     try:
-        # A profiler starts the user's program, which must not outlive it.
-        with owner.owning() if name in PROFILERS else owner.heeding_signals():
+        # A runner starts the user's program, which must not outlive it.
+        with owner.owning() if name in RUNNERS else owner.heeding_signals():
             if module:
                 return int(module.main(name, arguments) if name in _OF_SEVERAL_NAMES else module.main(arguments))
         raise UnsupportedError(name)
