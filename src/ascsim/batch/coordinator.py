@@ -16,6 +16,7 @@ from ascsim.batch.pool import run_here
 from ascsim.batch.results import Results, Verdict, verdict_of
 from ascsim.batch.summary import Tally
 from ascsim.build.processors import usable_processors
+from ascsim.diagnose import baseline
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.text import plural
 from ascsim.reuse.evidence import Evidence, Present
@@ -33,6 +34,7 @@ class Plan:
     workers: int | None = None
     scheduler: str | None = None
     redoes: bool = False
+    updated_baseline: Path | None = None
 
 
 class Batch:
@@ -42,6 +44,7 @@ class Batch:
         """Reads all the jobs first, so that a mistake in a manifest costs nothing. Raises BatchError."""
         self.tally = Tally()
         self._plan, self._say = plan, say
+        self._found: set[baseline.Entry] = set()
         self._suite = Suite() if plan.junit else None
         self._own = tuple(os.path.abspath(each) for each in (plan.output, plan.junit) if each)
         self._stack = ExitStack()
@@ -79,6 +82,8 @@ class Batch:
                     finish(given, line)
         if self._unlisted > MOST_REASONS:
             self._say(f"note: {self._unlisted} jobs in all will be judged again next time")
+        if self._plan.updated_baseline:
+            self._say(baseline.update(self._plan.updated_baseline, sorted(self._found)))
         if self._unjudged:
             raise BatchError(f"the machine could not give {plural(self._unjudged, 'job')} a fair run")
         if self._suite and self._plan.junit:
@@ -102,6 +107,7 @@ class Batch:
 
     def _count(self, verdict: Verdict) -> Verdict:
         self.tally.add(verdict)
+        self._found.update(verdict.baseline_entries)
         if self._suite:
             self._suite.add(verdict)
         return verdict

@@ -54,7 +54,7 @@ def paths_of(job: Job, left_out: Collection[str]) -> list[str]:
         for name in flags.libraries
         for suffix in (".a", ".so")
     )
-    return sorted({*built, *copied, *headers, *filter(os.path.isfile, libraries)})
+    return sorted({*built, *copied, *headers, *filter(os.path.isfile, libraries), *filter(None, [job.baseline])})
 
 
 def digest_of(path: str) -> bytes:

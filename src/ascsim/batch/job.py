@@ -69,6 +69,8 @@ class Job(Struct, frozen=True):
     flags: Flags = Flags()
     limits: Limits = Limits()
     predicts: bool = False
+    baseline: str | None = None
+    updates_baseline: bool = False  # Then every finding is known, and the result has an entry for each.
 
     @property
     def timeout(self) -> float:
@@ -81,6 +83,7 @@ class Job(Struct, frozen=True):
             self,
             sources=tuple(map(move, self.sources)),
             folder=self.folder and move(self.folder),
+            baseline=self.baseline and move(self.baseline),
             files=tuple((place, move(path)) for place, path in self.files),
             flags=replace(self.flags, **folders),
         )

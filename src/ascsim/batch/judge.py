@@ -7,15 +7,17 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from msgspec import to_builtins
 from msgspec.structs import asdict
 
 from ascsim.batch import inputs
 from ascsim.batch.job import Job, Line, Order
 from ascsim.build.errors import BuildError, MachineError
 from ascsim.build.options import BuildOptions
+from ascsim.diagnose.baseline import entry_of
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
-from ascsim.diagnose.suppress import NO_COMMENTS, suppress
+from ascsim.diagnose.suppress import BASELINE, NO_COMMENTS, UPDATING, suppress
 from ascsim.profile.times import launch_times
 from ascsim.run.command import run_command
 from ascsim.run.profiling import Profiling
@@ -52,6 +54,7 @@ def judge(order: Order, folder: Path, begin: Callable[[], object], announce_run:
     tempfile.tempdir = str(folder)
     os.environ |= {"TMPDIR": str(folder / "tmp"), "PWD": str(work)}
     os.environ |= {NO_COMMENTS: "1"} if job.flags.no_suppression_comments else {}
+    os.environ |= {UPDATING: "1"} if job.updates_baseline else {BASELINE: job.baseline} if job.baseline else {}
     try:
         result = _run(job, environment, announce_run)
     except BuildError as error:
@@ -63,7 +66,11 @@ def judge(order: Order, folder: Path, begin: Callable[[], object], announce_run:
     times = launch_times(result)
     launch_count = len(result.launches)
     del result.launches[MOST_LAUNCHES:]
-    line: Line = _Spelling(order, origins).of(result.to_json()) | {"launch_count": launch_count}
+    spelling = _Spelling(order, origins)
+    line: Line = spelling.of(result.to_json()) | {"launch_count": launch_count}
+    if job.updates_baseline:
+        entries = [to_builtins(entry_of(each)) for each in result.known]
+        line["baseline_entries"] = [each | spelling.of({"file": each["file"]}) for each in entries]
     if line["message"]:
         line["message"] = line["message"].removesuffix("; --gdb shows where")
     if (result.exit_code is None and result.failure) or any(each.rule == "timeout" for each in result.findings):

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, Self
 import msgspec
 
 from ascsim.batch.job import BatchError, Line
+from ascsim.diagnose.baseline import Entry
 from ascsim.diagnose.model import SCHEMA, Status
 from ascsim.reuse.evidence import Evidence
 
@@ -54,6 +55,8 @@ class Verdict(msgspec.Struct):
     stderr: str = ""
     suppressed: int = 0
     suppressed_findings: list[_Finding] = []
+    known_findings: list[_Finding] = []
+    baseline_entries: list[Entry] = []
     inputs: Evidence | str = "an earlier ascsim has judged it"  # Text says why they are not known.
 
     @property

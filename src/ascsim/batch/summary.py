@@ -32,8 +32,9 @@ def reasons(verdict: Verdict) -> list[str]:
 
 def suppressions(verdict: Verdict) -> list[str]:
     return [
-        readable(f"{each.location.file}:{each.location.line}: suppressed {each.rule}: {each.message}")
-        for each in verdict.suppressed_findings
+        readable(f"{each.location.file}:{each.location.line}: {how} {each.rule}: {each.message}")
+        for how, findings in (("suppressed", verdict.suppressed_findings), ("known", verdict.known_findings))
+        for each in findings
     ]
 
 
@@ -42,7 +43,8 @@ def one_line(verdict: Verdict) -> str:
     reason = next(iter(reasons(verdict)), predicted).removeprefix(f"{verdict.source}:").partition("\n")[0]
     reason = f"line {reason}" if reason[:1].isdigit() and reason != predicted else reason.strip()
     hidden = f"({plural(verdict.suppressed, 'finding')} suppressed)" if verdict.suppressed else ""
-    details = f"{reason[:LONGEST_REASON]} {hidden}".strip()
+    known = f"({plural(len(verdict.known_findings), 'finding')} known)" if verdict.known_findings else ""
+    details = " ".join(filter(None, [reason[:LONGEST_REASON].strip(), hidden, known]))
     return f"{verdict.status:<14} {title(verdict)}{f': {details}' if details else ''}".replace("\n", " ")
 
 
@@ -56,6 +58,8 @@ class Tally:
         self._lacked = Counter[str]()
         self._suppressed = Counter[str]()
         self._suppressing = 0
+        self._known = Counter[str]()
+        self._knowing = 0
 
     def add(self, verdict: Verdict) -> None:
         self.statuses[verdict.status] += 1
@@ -64,6 +68,8 @@ class Tally:
         self._lacked.update(set(verdict.unsupported))
         self._suppressed.update({each.rule for each in verdict.suppressed_findings})
         self._suppressing += verdict.suppressed > 0
+        self._known.update({each.rule for each in verdict.known_findings})
+        self._knowing += bool(verdict.known_findings)
 
     def text(self, total: int) -> str:
         counts, done = self.statuses, self.statuses.total()
@@ -75,9 +81,11 @@ class Tally:
             "Status": [(each.value, counts[each]) for each in Status if counts[each]],
             "Rule": [(rule if kind == "error" else f"{rule} ({kind})", count) for (kind, rule), count in rules],
             "Suppressed": sorted(self._suppressed.items(), key=lambda each: (-each[1], each[0])),
+            "Known": sorted(self._known.items(), key=lambda each: (-each[1], each[0])),
             "Unsupported": lacked,
         }
         hidden = f"; {self._suppressing} with suppressed findings" if self._suppressing else ""
+        hidden += f"; {self._knowing} with findings known from the baseline" if self._knowing else ""
         lines = [f"{jobs}: {counts[Status.OK]} right, {self.wrong} wrong{unjudged}{hidden}"]
         for heading, rows in sections.items():
             if rows:

@@ -30,7 +30,7 @@ from ascsim.build.cache import remove_abandoned
 from ascsim.build.errors import MachineError
 from ascsim.build.installation import headers
 from ascsim.diagnose.model import Result, Status
-from ascsim.diagnose.suppress import NO_COMMENTS
+from ascsim.diagnose.suppress import BASELINE, NO_COMMENTS, UPDATING
 from ascsim.reuse import evidence, seccomp, strain
 from ascsim.reuse.observer import RUNNING, Observer
 from ascsim.run import owner, processes
@@ -57,7 +57,7 @@ def serve() -> None:
         with suppress(MachineError):
             headers()  # Read once here, and not by each job while it is observed.
         # The order says all: the command has put its own variables into it.
-        for name in ("ASCSIM_CHIP", "ASCSIM_IGNORE", "ASCSIM_RECORD_DIR", NO_COMMENTS):
+        for name in ("ASCSIM_CHIP", "ASCSIM_IGNORE", "ASCSIM_RECORD_DIR", NO_COMMENTS, BASELINE, UPDATING):
             os.environ.pop(name, None)
         with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
             while True:

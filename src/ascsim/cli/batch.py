@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from ascsim.batch.coordinator import Batch, Plan
 from ascsim.batch.job import COMMAND_SECONDS, PROGRAM_SECONDS, BatchError, Flags, Job, Limits
@@ -72,6 +73,7 @@ def _limit(name: str, what: str) -> Callable[[options.Command], options.Command]
 @options.building
 @options.ignore
 @options.no_suppression_comments
+@options.baseline
 @click.pass_obj
 def command(arguments: Sequence[str], /, paths: Sequence[Path], output: Path, **given: Any) -> None:
     """Judge many programs, each in its own process and folder. Started again, it does only what is left or changed.
@@ -86,11 +88,14 @@ def command(arguments: Sequence[str], /, paths: Sequence[Path], output: Path, **
     destination.check_apart(output, paths)
     if given["junit"]:
         destination.claim(given["junit"], destination.JUNIT, [*paths, output])
+    baseline = options.baseline_of(given, [*paths, output, *filter(None, [given["junit"]])])
+    updated, heeded = (baseline, None) if given["update_baseline"] else (None, baseline and os.path.abspath(baseline))
     limits = Limits(**{name: given[name] for name in Limits.__struct_fields__ if given[name] is not None})
     given["no_suppression_comments"] = bool(os.environ.get(NO_COMMENTS))
     flags = _flags(given, Path()).then(Flags(ignore=tuple(split_rules(os.environ.get("ASCSIM_IGNORE", "")))))
     common = Job("", arguments=tuple(arguments), flags=flags, limits=limits, predicts=given["predict"])
-    plan = Plan(output, given["junit"], given["workers"], given["scheduler"], given["fresh"])
+    common = replace(common, baseline=heeded, updates_baseline=bool(updated))
+    plan = Plan(output, given["junit"], given["workers"], given["scheduler"], given["fresh"], updated)
     progress = _Progress()
     try:
         _run(Batch(jobs_in(paths, common, _read_flags), plan, progress.say), progress, output)

@@ -14,7 +14,7 @@ from ascsim.build.options import BuildOptions
 from ascsim.diagnose.handover import hand_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
-from ascsim.diagnose.suppress import NO_COMMENTS, split_rules, suppress
+from ascsim.diagnose.suppress import BASELINE, NO_COMMENTS, UPDATING, split_rules, suppress
 from ascsim.run.program import RunOptions
 from ascsim.spec.chips import find_chip
 
@@ -126,11 +126,23 @@ no_suppression_comments = click.option(
     callback=_disregard_comments,
     help=f"Report what `ascsim: ignore` comments would suppress. Also {NO_COMMENTS}=1.",
 )
+baseline = _together(
+    click.option(
+        "--baseline",
+        "baseline_path",
+        type=Path,
+        envvar=BASELINE,
+        metavar="FILE",
+        help=f"Fail only on findings that this file does not hold. Also {BASELINE}.",
+    ),
+    click.option("--update-baseline", is_flag=True, help="Add this run's findings to that file, or make it."),
+)
 reporting = _together(
     json_output,
     click.option("--sarif", "sarif_path", type=Path, metavar="FILE", help="Write the findings as SARIF."),
     ignore,
     no_suppression_comments,
+    baseline,
 )
 
 
@@ -152,6 +164,18 @@ def run_options(given: Mapping[str, Any], arguments: Sequence[str] = ()) -> RunO
     )
 
 
+def baseline_of(given: Mapping[str, Any], others: Sequence[Path]) -> Path | None:
+    """From the options of `baseline`. `others` are the command's inputs and outputs. Raises OutputError."""
+    path: Path | None = given.get("baseline_path")
+    if path is None and given.get("update_baseline"):
+        raise click.UsageError("--update-baseline needs --baseline FILE")
+    if path is not None:
+        from ascsim.diagnose.baseline import check
+
+        check(path, others, updates=given["update_baseline"])
+    return path
+
+
 @dataclass(frozen=True)
 class Reporting:
     """Where a command's result goes."""
@@ -159,6 +183,7 @@ class Reporting:
     json_path: Path | None
     sarif_path: Path | None
     ignored: Sequence[str]
+    updated_baseline: Path | None = None
 
     @classmethod
     def of(cls, given: Mapping[str, Any], inputs: Sequence[Path] = ()) -> "Reporting":
@@ -171,10 +196,19 @@ class Reporting:
                 destination.claim(json_path, destination.RESULT, [*inputs, *filter(None, [sarif_path])])
             if sarif_path:
                 destination.claim(sarif_path, destination.SARIF, inputs)
-        return cls(json_path, sarif_path, [rule for rules in given.get("ignore", ()) for rule in rules])
+        if path := baseline_of(given, [*inputs, *filter(None, [json_path, sarif_path])]):
+            # What the command starts must not look for a file that is yet to be made.
+            updates = given["update_baseline"]
+            os.environ |= {BASELINE: "", UPDATING: "1"} if updates else {BASELINE: os.path.abspath(path)}
+        ignored = [rule for rules in given.get("ignore", ()) for rule in rules]
+        return cls(json_path, sarif_path, ignored, path if given.get("update_baseline") else None)
 
     def finish(self, result: Result) -> NoReturn:
         """Suppresses, prints and writes the findings, and exits with the result's status."""
         suppress(result, self.ignored)
+        if self.updated_baseline:
+            from ascsim.diagnose.baseline import entry_of, update
+
+            click.echo(f"ascsim: {update(self.updated_baseline, [*map(entry_of, result.known)])}", err=True)
         hand_over(result)
         sys.exit(deliver(result, json_path=self.json_path, sarif_path=self.sarif_path))

@@ -52,6 +52,7 @@ REPORT = Kind(
         ]
     ),
 )
+BASELINE = Kind("a baseline", r'\{\s*"schema": ?\d+,\s*"baseline": ?\[')
 MODEL = Kind("a model", r"ascsim single-operator model \d")
 AUDIT = Kind("an audit", _json(r'"repository": .*,\s+"path": .*,\s+"operator":'))
 AUDIT_REPORT = Kind("an audit's report", r"# (?:Documentation audit of .*|.* 文档审计报告\r?)\n(?s:.*)\n\| --- \|")

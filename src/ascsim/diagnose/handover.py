@@ -19,6 +19,7 @@ RESULT_SUFFIX = ".result"
 _KINDS: dict[str, type] = {
     "findings": Finding,
     "suppressed": Finding,
+    "known": Finding,
     "related": Related,
     "trace": Step,
     "operands": Operand,
@@ -76,6 +77,7 @@ def take_over(result: Result, folder: Path, names: Names, relayed: Iterable[byte
     result.launches += built.launches
     result.build_error, result.compile_errors = built.build_error, built.compile_errors
     result.suppressed += built.suppressed
+    result.known += built.known
     result.machine_fault = built.machine_fault
 
 
@@ -90,7 +92,7 @@ def _add(result: Result, document: dict[str, Any], names: Names) -> None:
             return names.location(file, value["line"]) if value["line"] else Location(**value)
         return _KINDS[name](**{key: restore(each, key) for key, each in value.items()})
 
-    for name in ("findings", "suppressed", "compile_errors", "unsupported"):
+    for name in ("findings", "suppressed", "known", "compile_errors", "unsupported"):
         known = getattr(result, name)
         known += [each for each in restore(document.get(name, []), name) if each not in known]
     result.launches += document.get("launches", ())

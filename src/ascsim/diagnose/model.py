@@ -142,6 +142,8 @@ class Result:
     memory: list[dict[str, Any]] = field(default_factory=list)
     timings: list[dict[str, Any]] = field(default_factory=list)  # Of a profiled run, for each process.
     suppressed: list[Finding] = field(default_factory=list)
+    known: list[Finding] = field(default_factory=list)  # Those that the baseline holds.
+    has_baseline: bool = False
     build_error: str | None = None
     machine_fault: str | None = None  # A build error that is the machine's, not the source's.
     compile_errors: list[CompileError] = field(default_factory=list)
@@ -169,6 +171,8 @@ class Result:
             "compile_errors": [error.to_json() for error in self.compile_errors],
             "suppressed": len(self.suppressed),
             "suppressed_findings": [finding.to_json() for finding in self.suppressed],
+            "known": len(self.known),
+            "known_findings": [finding.to_json() for finding in self.known],
             "launches": self.launches,
             **({"memory": self.memory} if self.memory else {}),
         }

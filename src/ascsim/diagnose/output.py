@@ -28,7 +28,7 @@ def print_findings(findings: Sequence[Finding]) -> None:
 
 def print_result(result: Result, *, shown: Sequence[Finding] | None = None) -> None:
     """Prints what there is to say, in colour on a terminal. Findings that are not `shown` are only counted."""
-    if result.status == Status.OK and not (result.findings or result.suppressed or result.memory):
+    if result.status == Status.OK and not (result.findings or result.suppressed or result.known or result.memory):
         return
     from ascsim.diagnose.memory import render_map
     from ascsim.diagnose.text import TextRenderer

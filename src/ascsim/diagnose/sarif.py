@@ -18,7 +18,10 @@ def version() -> str:
 
 
 def to_sarif(result: Result) -> dict[str, Any]:
-    rules = list(dict.fromkeys(finding.rule for finding in result.findings))
+    new = {"baselineState": "new"} if result.has_baseline else {}
+    findings = [(each, new) for each in result.findings]
+    findings += [(each, {"baselineState": "unchanged"}) for each in result.known]
+    rules = list(dict.fromkeys(finding.rule for finding, _ in findings))
     problems = [f"ascsim does not implement {each.name}" for each in result.unsupported]
     problems += filter(None, [result.build_error, result.failure if result.status == "program-failed" else None])
     descriptors = [{"id": rule, "help": {"text": f"Run `ascsim explain {rule}`."}} for rule in rules]
@@ -31,7 +34,7 @@ def to_sarif(result: Result) -> dict[str, Any]:
         "tool": {"driver": {"name": "ascsim", "version": version(), "rules": descriptors}},
         "originalUriBaseIds": {"SRCROOT": {"uri": Path.cwd().as_uri().removesuffix("/") + "/"}},
         "invocations": [invocation],
-        "results": [_result(finding, rules.index(finding.rule)) for finding in result.findings],
+        "results": [_result(finding, rules.index(finding.rule)) | state for finding, state in findings],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 

@@ -1,14 +1,17 @@
-"""Suppression of a rule on a line, or for a run."""
+"""Sets findings aside: by a comment on their line, by their rule, or by a baseline."""
 
 import os
 import re
 from collections.abc import Collection
+from pathlib import Path
 
 from ascsim.diagnose.model import Finding, Location, Result
 from ascsim.diagnose.sources import source_line
 
-# A variable, so that it reaches the compilers and programs that a command starts.
+# Variables, so that they reach the compilers and programs that a command starts.
 NO_COMMENTS = "ASCSIM_NO_SUPPRESSION_COMMENTS"
+BASELINE = "ASCSIM_BASELINE"
+UPDATING = "ASCSIM_UPDATING_BASELINE"  # Every finding is about to be known.
 _COMMENT = re.compile(r"(?://|/\*).*?\bascsim:\s*ignore\[([^\]]*)\]")
 
 
@@ -17,14 +20,33 @@ def split_rules(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-def suppress(result: Result, rules: Collection[str] = ()) -> None:
-    """Sets aside the findings of these rules and of ASCSIM_IGNORE's, and those that a comment suppresses."""
+def suppress(result: Result, rules: Collection[str] = (), *, heeds_baseline: bool = True) -> None:
+    """Sets aside the findings of these rules and of ASCSIM_IGNORE's, those with a comment, and known ones."""
     ignored = {*rules, *split_rules(os.environ.get("ASCSIM_IGNORE", ""))}
     heeds_comments = not os.environ.get(NO_COMMENTS)
     findings, result.findings = result.findings, []
     for finding in findings:
         is_suppressed = finding.rule in ignored or (heeds_comments and _is_suppressed_in_source(finding))
         (result.suppressed if is_suppressed else result.findings).append(finding)
+    if heeds_baseline and (os.environ.get(BASELINE) or os.environ.get(UPDATING)):
+        _set_known_aside(result)
+
+
+def _set_known_aside(result: Result) -> None:
+    from ascsim.diagnose.baseline import BaselineError, load
+
+    result.has_baseline = True
+    try:
+        baseline = None if os.environ.get(UPDATING) or not result.findings else load(Path(os.environ[BASELINE]))
+    except BaselineError as error:
+        result.build_error = result.build_error or str(error)
+        return
+    findings, result.findings = result.findings, []
+    for finding in findings:
+        if baseline and not baseline.holds(finding):
+            result.findings.append(finding)
+        elif finding not in result.known:
+            result.known.append(finding)
 
 
 def _is_suppressed_in_source(finding: Finding) -> bool:

@@ -100,6 +100,7 @@ class TextRenderer:
         counts = ((len(errors), "error"), (len(result.findings) - len(errors), "warning"))
         parts = [plural(count, noun) for count, noun in counts if count]
         parts += [f"{len(result.suppressed)} suppressed"] if result.suppressed else []
+        parts += [f"{len(result.known)} known from the baseline"] if result.known else []
         hint = f"; `ascsim explain {(errors or result.findings)[0].rule}` says more" if result.findings else ""
         return f"ascsim: {', '.join(parts)}{hint}" if parts else ""
 

@@ -52,7 +52,8 @@ def outcome(name: str, code: int) -> Result:
     result = session.take() or Result()
     if (error := error_of(result, code)) is not None:
         raise error
-    if code != 0 and (stops := [each for each in result.suppressed if each.severity == "error" and each.acl_error]):
+    hidden = (*result.suppressed, *result.known)
+    if code != 0 and (stops := [each for each in hidden if each.severity == "error" and each.acl_error]):
         stopped = KernelError(stops, code)
         stopped.add_note("This finding is suppressed, but it stops the kernel, as it does on a device.")
         raise stopped

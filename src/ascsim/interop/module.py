@@ -148,7 +148,7 @@ class Module:
             result = launch.run(
                 name, lambda: lib.ascsim_launch_entry(entry.address, blocks, launch.device, bytes(packed))
             )
-        return Launch(name, blocks, [*build.warnings, *result.findings], result.suppressed)
+        return Launch(name, blocks, [*build.warnings, *result.findings], [*result.suppressed, *result.known])
 
 
 class Kernel:

@@ -144,7 +144,7 @@ def _report(request: _Request, result: Result) -> Iterator[str]:
         yield f"====== ERROR: {reason}"
     if others := len(result.findings) - len(listed):
         yield f"[mssanitizer] These options leave out {plural(others, 'finding')}, which standard error shows."
-    if hidden := len(result.suppressed):
+    if hidden := len(result.suppressed) + len(result.known):
         yield f"[mssanitizer] ascsim has set aside {plural(hidden, 'finding')}."
     # Scripts take "No error detected" for a pass, so only a run that passes says it.
     if listed or result.status == Status.OK:

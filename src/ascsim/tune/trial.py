@@ -188,7 +188,8 @@ class Runner:
         result = read_record(run.record, self.target.names)
         take_over(result, run.record, self.target.names)
         result.findings[:0] = built.result.findings
-        suppress_findings(result, self.ignored)
+        # A variant must not win by a fault that the baseline excuses.
+        suppress_findings(result, self.ignored, heeds_baseline=False)
         result.exit_code, result.failure = ending
         if self.check and result.status == Status.OK:
             result.exit_code, result.failure = wait("the check", ["sh", "-c", self.check], os.environ | environment)
