@@ -23,7 +23,7 @@ TOOLKIT_LIBRARIES = (
     *("ascendalog", "alog", "slog", "unified_dlog", "error_manager", "mmpa", "c_sec", "ascendc_acl_stub"),
     *("runtime_camodel", "npu_drv", "npu_drv_camodel", "pem_davinci", "cpudebug", "cpudebug_stubreg"),
     *("cpudebug_cceprint", "cpudebug_npuchk", "cpudebug_acl_stub", "tikcpp_debug", "tikicpulib_stubreg"),
-    *("tikicpulib_cceprint", "tikicpulib_npuchk"),
+    *("tikicpulib_cceprint", "tikicpulib_npuchk", "ops_base", "opsbase"),
 )
 
 

@@ -76,6 +76,7 @@ def obtain_toolkit() -> Path:
 def _entries(root: Path) -> dict[str, _Entry]:
     entries = _programs(root) | _libraries(root) | _cmake(root) | _python(root) | _versions()
     entries |= {"include": _Link(native_dir() / "include"), "opp/vendors": None}
+    entries |= {f"pkg_inc/{name}": _Link(root / "include" / name) for name in ("base", "op_common")}
     entries |= dict.fromkeys(("set_env.sh", "../set_env.sh", "bin/setenv.bash"), environment.shell_code(root))
     for target, paths in _aliases().items():
         entries |= dict.fromkeys(paths, _Link(root / target))
@@ -93,7 +94,12 @@ def _aliases() -> dict[str, list[str]]:
     simulators = under((f"tools/simulator/{chip.name}" for chip in all_chips()), "lib")
     compilers = under((*machines, "compiler", "tools"), "ccec_compiler/bin", "bisheng_compiler/bin")
     return {
-        "include": [*under((*packages, "asc", "tools/tikicpulib/lib"), "include"), "compiler/tikcpp/tikcfw"],
+        "include": [
+            *under((*packages, "asc", "tools/tikicpulib/lib"), "include"),
+            "compiler/tikcpp/tikcfw",
+            "pkg_inc/runtime",
+        ],
+        "pkg_inc": under(machines, "pkg_inc"),
         "lib64": [*under(packages, "lib64"), *under((".", *machines), "devlib"), *simulators],
         "bin": [*under(machines, "bin"), *compilers],
         "compiler/tikcpp": under((".", "tools", *machines), "tikcpp"),
@@ -124,7 +130,8 @@ def _libraries(root: Path) -> dict[str, _Entry]:
     # All are one file, which the loader therefore loads once.
     entries: dict[str, _Entry] = {f"lib64/lib{name}.so": _Link(library()) for name in ("ascsim", *TOOLKIT_LIBRARIES)}
     entries |= {
-        f"lib64/lib{name}.a": f'INPUT("{root}/lib64/libascsim.so")\n' for name in ("ascendc_runtime", "tiling_api")
+        f"lib64/lib{name}.a": f'INPUT("{root}/lib64/libascsim.so")\n'
+        for name in ("ascendc_runtime", "tiling_api", "rt2_registry")
     }
     return entries | {"lib64/ascsim-python": _Link(Path(sys.executable))}
 

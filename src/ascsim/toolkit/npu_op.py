@@ -22,7 +22,7 @@ from ascsim.toolkit.installer import installer_of
 from ascsim.toolkit.scripts import expected_installer, usual_installer
 
 # What the vendor's template links into every host library.
-_OURS = (*TOOLKIT_LIBRARIES, "ascsim", "intf_pub", "intf_pub_cxx17", "opsbase", "ops_base")
+_OURS = (*TOOLKIT_LIBRARIES, "ascsim", "intf_pub", "intf_pub_cxx17")
 _CONFIG = """# Written by ascsim.
 if(NOT TARGET {vendor}::{vendor})
   get_filename_component(_prefix "${{CMAKE_CURRENT_LIST_DIR}}/../../.." ABSOLUTE)

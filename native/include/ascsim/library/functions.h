@@ -39,8 +39,21 @@ constexpr Tiling softmaxTiling(uint32_t rows, uint32_t columns, uint32_t statist
     split = split >= rows ? rows : split > 8 ? split / 8 * 8 : split;
     if (split == 0) split = 1;
     const uint32_t tail = rows % split;
-    return {rows,  columns, rows * columns, rows,         width, rows * width,   split,       columns, split * columns,
-            split, width,   split * width,  rows / split, tail,  tail * columns, tail * width};
+    // Field by field, because host code is also compiled as C++11.
+    Tiling tiling;
+    tiling.srcM = tiling.outMaxM = rows;
+    tiling.srcK = tiling.splitK = columns;
+    tiling.outMaxK = tiling.reduceK = width;
+    tiling.splitM = tiling.reduceM = split;
+    tiling.srcSize = rows * columns;
+    tiling.outMaxSize = rows * width;
+    tiling.splitSize = split * columns;
+    tiling.reduceSize = split * width;
+    tiling.rangeM = rows / split;
+    tiling.tailM = tail;
+    tiling.tailSplitSize = tail * columns;
+    tiling.tailReduceSize = tail * width;
+    return tiling;
 }
 
 }  // namespace ascsim
