@@ -1,8 +1,12 @@
 #include "runtime/launch.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstring>
+#include <set>
 
+#include "device/chip.h"
 #include "runtime/memory.h"
 
 using namespace ascsim;
@@ -95,6 +99,29 @@ void checkDevices(Call call, int32_t deviceId, const LaunchRequest& request) {
     }
 }
 
+// A library that is loaded late cannot choose the chip, and a pass on another architecture would prove nothing.
+void checkArchitecture(Call call, const Kernel& kernel) {
+    const spec::Chip& chip = device::chip();
+    const auto* body =
+        reinterpret_cast<const void*>(kernel.vectorBody != nullptr ? kernel.vectorBody : kernel.cubeBody);
+    static auto& fitting = *new std::set<std::pair<const void*, const spec::Chip*>>;
+    if (fitting.count({body, &chip}) != 0) return;
+    const char* named = std::getenv("ASCSIM_CHIP");
+    Dl_info info;
+    const bool mayDiffer = (named == nullptr || *named == '\0') && dladdr(body, &info) != 0;
+    if (void* library = mayDiffer ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr) {
+        const auto* name = static_cast<const char*>(dlsym(library, "ascsim_built_for"));
+        const spec::Chip* own = name == nullptr ? nullptr : spec::findChip(name);
+        dlclose(library);
+        if (own != nullptr && own->npuArch != chip.npuArch) {
+            refuse(call, ACL_ERROR_RT_PARAM_INVALID,
+                   format("kernel %s does not run: it is built for %s, and this is %s; set ASCSIM_CHIP=%s", kernel.name,
+                          own->name, chip.name, own->name));
+        }
+    }
+    fitting.insert({body, &chip});
+}
+
 }  // namespace
 
 void runtime::launch(Call call, aclrtStream handle, LaunchRequest request) {
@@ -103,6 +130,7 @@ void runtime::launch(Call call, aclrtStream handle, LaunchRequest request) {
                format("kernel %s does not run: it asks for %u blocks, and the range is 1 to %u", request.kernel.name,
                       request.blocks, maxBlocks));
     }
+    checkArchitecture(call, request.kernel);
     if (!request.limitSeconds) request.limitSeconds = limitMicroseconds / 1e6;
     request.hostSeconds = ownLimitSeconds;
     if (handle == nullptr && findCurrentContext() == nullptr && usesGmAlloc()) {

@@ -54,11 +54,16 @@ def test_every_header_is_quiet_under_plain_gcc(tmp_path, abi, mode):
     include = native_dir() / "include"
     names = sorted(str(path.relative_to(include)) for path in include.rglob("*.h") if path.parent.name != "ascsim")
     names = [name for name in names if not name.startswith("torch_npu")]
-    for_host = [name for name in names if name.startswith(("acl", "tiling", "securec")) and "opdev" not in name]
+    for_host = [
+        name
+        for name in names
+        if name.startswith(("acl", "tiling", "securec", "register", "graph")) and "opdev" not in name
+    ]
     names = [*for_host, "ascsim/launch_arguments.h"] if mode == "host" else names
     assert "acl/acl.h" in names
     source = tmp_path / "all.cpp"
-    source.write_text("".join(f'#include "{name}"\n' for name in names))
+    fills = "void fill(optiling::SoftMaxTiling& tiling) { AscendC::SoftMaxTilingFunc(ge::Shape(), 2, 0, tiling); }\n"
+    source.write_text("".join(f'#include "{name}"\n' for name in names) + fills)
     flags = ["-std=c++11"] if mode == "host" else ["-std=c++17", "-DASCENDC_CPU_DEBUG", "-D__NPU_ARCH__=2201"]
     flags += ["-Wall", "-Wextra", "-Werror", f"-D_GLIBCXX_USE_CXX11_ABI={abi}", f"-I{include}", "-fsyntax-only"]
     done = subprocess.run(["g++", *flags, source], capture_output=True, text=True)
@@ -82,3 +87,16 @@ def test_an_error_in_cpu_mode_fails_the_program(toolkit, tmp_path):
     script = 'H=$ASCEND_HOME_PATH; g++ -std=c++17 -I"$H/include" k.cpp -L"$H/lib64" -lcpudebug; ./a.out'
     done = toolkit.shell(script, tmp_path)
     assert done.returncode == 1 and "error[out-of-bounds]" in done.stderr
+
+
+def test_a_library_for_another_architecture_does_not_pass_on_this_one(toolkit, tmp_path):
+    (tmp_path / "k.asc").write_text(
+        '#include "acl/acl.h"\n#include "kernel_operator.h"\n__global__ __aicore__ void Idle() {}\n'
+        'extern "C" void start() { aclInit(nullptr); aclrtSetDevice(0); Idle<<<1, nullptr, nullptr>>>(); }\n'
+    )
+    assert toolkit.shell("bisheng --npu-arch=dav-3002 -shared k.asc -o k.so", tmp_path).returncode == 0
+    script = "import ctypes; ctypes.CDLL('libascendcl.so').aclrtGetSocName(); ctypes.CDLL('./k.so').start()"
+    done = toolkit.exec("python3", "-c", script, cwd=tmp_path)
+    assert done.result["status"] == "findings"
+    assert "it is built for Ascend310B1, and this is Ascend910B3; set ASCSIM_CHIP=Ascend310B1" in done.stderr
+    assert toolkit.exec("python3", "-c", script, options=["--chip=310B"], cwd=tmp_path).result["status"] == "ok"

@@ -1,0 +1,8 @@
+#include "register/register.h"
+
+namespace domi {
+REGISTER_CUSTOM_OP("AxpyCustom")
+    .FrameworkType(TENSORFLOW)
+    .OriginOpType("Axpy")
+    .ParseParamsByOperatorFn(AutoMappingByOpFn);
+}
