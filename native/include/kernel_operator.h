@@ -15,6 +15,7 @@
 #include "ascsim/data_types.h"
 #include "ascsim/debug.h"
 #include "ascsim/entry_points.h"
+#include "ascsim/internals.h"
 #include "ascsim/keywords.h"
 #include "ascsim/launch.h"
 #include "ascsim/layout.h"

@@ -6,7 +6,14 @@
 
 namespace AscendC {
 
+// tiling_api.h has these too.
+#ifndef ASCSIM_BLOCK_SIZES
+#define ASCSIM_BLOCK_SIZES
 constexpr uint16_t ONE_BLK_SIZE = 32;
+constexpr int32_t BLOCK_CUBE = 16;
+constexpr int32_t CUBE_MAX_SIZE = 256;
+#endif
+
 constexpr uint16_t ONE_BLOCK_SIZE = 32;
 constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
 constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
@@ -19,8 +26,6 @@ constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
 constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1;
 constexpr uint8_t DEFAULT_DATA_COPY_STRIDE = 0;
 constexpr int32_t DEFAULT_C0_SIZE = 32;
-constexpr int32_t BLOCK_CUBE = 16;
-constexpr int32_t CUBE_MAX_SIZE = 256;
 constexpr uint8_t PAD_SIZE = 4;
 constexpr uint32_t CACHE_LINE_SIZE = 64;
 constexpr uint64_t FULL_MASK = ~uint64_t{0};
@@ -39,11 +44,31 @@ constexpr uint32_t ONE_BLK_FLOAT_NUM = 8;
 constexpr uint8_t ONE_REPEAT_HALF_SIZE = 128;
 constexpr uint8_t ONE_REPEAT_FLOAT_SIZE = 64;
 
+constexpr uint32_t F32_INF = 0x7f800000;
+constexpr uint32_t F32_NEG_INF = 0xff800000;
+constexpr uint32_t F32_NAN = 0x7fc00000;
+
+constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1;
+constexpr uint32_t DROPOUT_MODE_BYTE_ALIGN = 2;
+constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3;
+constexpr uint32_t DROPOUT_MODE_BIT_MISALIGN = 4;
+
+// The flags between cores that the library keeps for SyncAll.
+constexpr uint16_t SYNC_AIC_FLAG = 11;
+constexpr uint16_t SYNC_AIV_FLAG = 12;
+constexpr uint16_t SYNC_AIC_AIV_FLAG = 13;
+constexpr uint16_t SYNC_AIV_ONLY_ALL = 14;
+
 constexpr uint32_t TOTAL_UB_SIZE = ascsim::ubBytes;
 // The library keeps the top of UB for itself.
 constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
+#if !defined(__NPU_ARCH__) || __NPU_ARCH__ == 2201
+constexpr uint32_t TOTAL_L1_SIZE = ascsim::l1Bytes - 128;
+#else
+constexpr uint32_t TOTAL_L1_SIZE = ascsim::l1Bytes;
+#endif
 constexpr uint32_t TOTAL_L0A_SIZE = ascsim::l0aBytes;
 constexpr uint32_t TOTAL_L0B_SIZE = ascsim::l0bBytes;
 constexpr uint32_t TOTAL_L0C_SIZE = ascsim::l0cBytes;

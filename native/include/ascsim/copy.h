@@ -255,21 +255,3 @@ ASCSIM_RAW_COPY(copy_ubuf_to_gm_align_b8, GM, UB, UInt8)
 ASCSIM_RAW_COPY(copy_ubuf_to_gm_align_b16, GM, UB, UInt16)
 ASCSIM_RAW_COPY(copy_ubuf_to_gm_align_b32, GM, UB, UInt32)
 #undef ASCSIM_RAW_COPY
-
-namespace AscendC {
-
-// These are not documented, but production kernels call them.
-#define ASCSIM_POINTER_COPY(name, To, From)                                                                  \
-    template <typename T>                                                                                    \
-    ASCSIM_API void name(T* dst, const T* src, const DataCopyParams& params) {                               \
-        const ascsim::Tensor to = ascsim::rawTensor(dst, ascsim::Memory::To);                                \
-        const ascsim::Tensor from = ascsim::rawTensor(src, ascsim::Memory::From);                            \
-        const ascsim::Bursts bursts{params.blockCount, params.blockLen, params.srcStride, params.dstStride}; \
-        ascsim_copy_blocks(ASCSIM_CALL(#name), ascsim::movedAs<T>, &to, &from, &bursts);                     \
-    }
-ASCSIM_POINTER_COPY(DataCopyGM2UBImpl, UB, GM)
-ASCSIM_POINTER_COPY(DataCopyUB2GMImpl, GM, UB)
-ASCSIM_POINTER_COPY(DataCopyUB2UBImpl, UB, UB)
-#undef ASCSIM_POINTER_COPY
-
-}  // namespace AscendC

@@ -13,6 +13,19 @@ enum QuantMode_t : unsigned {
     F322BF16 = 16,
     VQF322B8_PRE = 23,
     QF322B8_PRE = 24,
+    // Fixpipe takes these on later chips. Kernels that serve several chips name them on all.
+    VQF322HIF8_PRE = 2,
+    QF322HIF8_PRE = 3,
+    VQF322FP8_PRE = 12,
+    QF322FP8_PRE = 13,
+    VQF322F32_PRE = 14,
+    QF322F32_PRE = 15,
+    VQF322F16_PRE = 31,
+    QF322F16_PRE = 32,
+    VQF322BF16_PRE = 33,
+    QF322BF16_PRE = 34,
+    VQS322BF16_PRE = 35,
+    QS322BF16_PRE = 36,
 };
 
 namespace AscendC {

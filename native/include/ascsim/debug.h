@@ -203,7 +203,12 @@ __attribute__((noreturn)) ASCSIM_API void Trap() { ascsim_trap(ASCSIM_CALL("Trap
     } while (false)
 #define ASCENDC_DEBUG_ASSERT ASCENDC_ASSERT
 #ifndef ASSERT
+// For a device its argument is not even compiled, and shipped kernels name things there that do not exist.
+#ifdef ASCENDC_CPU_DEBUG
 #define ASSERT(...) ASCENDC_ASSERT((__VA_ARGS__), )
+#else
+#define ASSERT(...)
+#endif
 #endif
 
 #define KERNEL_LOG(level, format, ...) ::PRINTF("[" #level "] " format "\n", ##__VA_ARGS__)

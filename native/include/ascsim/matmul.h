@@ -19,10 +19,11 @@ constexpr int32_t QUEUE_DEPTH = 1;
 
 namespace Impl::Detail {
 
-#define ASCSIM_POLICY(name, part)                                                      \
-    template <const auto&, typename, typename, typename, typename, typename, typename> \
-    struct name {                                                                      \
-        static constexpr ascsim::Triangle triangle = ascsim::Triangle::part;           \
+#define ASCSIM_POLICY(name, part)                                            \
+    template <const auto&, typename...>                                      \
+    struct name {                                                            \
+        using BuiltIn = name;                                                \
+        static constexpr ascsim::Triangle triangle = ascsim::Triangle::part; \
     };
 
 ASCSIM_POLICY(MatmulPolicy, Whole)
@@ -40,6 +41,16 @@ ASCSIM_POLICY(TrianLowerMatmulPolicy, Lower)
               template <const auto&, typename...> class Policy = AscendC::Impl::Detail::MatmulPolicy>
 
 namespace ascsim {
+
+// A policy of the kernel's own replaces parts of the vendor's implementation, which ours does not have.
+ASCSIM_API Triangle refuseOwnPolicy() {
+    ascsim_unsupported(ASCSIM_CALL("Matmul"), "a MatmulPolicy of the kernel's own");
+}
+
+template <typename Policy>
+ASCSIM_INLINE constexpr Triangle triangleOf() {
+    return std::is_same_v<Policy, typename Policy::BuiltIn> ? Policy::triangle : refuseOwnPolicy();
+}
 
 ASCSIM_MATMUL_TEMPLATE(MatmulMode mode, )
 class Matmul {
@@ -220,7 +231,7 @@ public:
                       operand<Bias>,
                       Callbacks::callbacks,
                       mode == MatmulMode::Served && fixed.cfg.enableMixDualMaster ? MatmulMode::DualMaster : mode,
-                      Policy<config, void, A, B, C, Bias, Callbacks>::triangle,
+                      triangleOf<Policy<config, void, A, B, C, Bias>>(),
                       B::isSparse,
                       A::ibShare && B::ibShare,
                       fixed.cfg.isPartialOutput,
@@ -304,5 +315,11 @@ struct AnyCount {
 namespace AscendC {
 
 constexpr uint32_t CeilDiv(ascsim::AnyCount a, ascsim::AnyCount b) { return Ceil(a.value, b.value); }
+
+// The empty pack lets a kernel's own template of this name win.
+template <typename T, typename... None>
+constexpr T CeilAlign(T num1, T num2, None...) {
+    return (num1 + num2 - 1) / num2 * num2;
+}
 
 }  // namespace AscendC

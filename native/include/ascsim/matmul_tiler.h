@@ -18,6 +18,11 @@ END_TILING_DATA_DEF;
 
 namespace matmul_tiling {
 
+// The vendor's is a double too, and tiling functions size their workspaces by it.
+#if !defined(__CCE__) && !defined(ASCSIM_BUILT_FOR)
+using half = double;
+#endif
+
 constexpr int32_t UINT8_BYTES = 1, INT8_BYTES = 1, FP16_BYTES = 2, FP32_BYTES = 4;
 constexpr int32_t C0_SIZE = 16, C0_BYTE_SIZE = 32, BITS_PER_BYTE = 8;
 

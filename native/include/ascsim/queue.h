@@ -60,6 +60,12 @@ struct TQueConfig {
 
 namespace ascsim {
 
+struct DequeuedHandle {
+    ASCSIM_API operator AscendC::TBufHandle() const {
+        ascsim_unsupported(ASCSIM_CALL("DeQue"), "the TBufHandle that DeQue() returns");
+    }
+};
+
 // What queues and plain buffers have in common.
 class BufferOwner {
 public:
@@ -132,6 +138,12 @@ public:
         LocalTensor<T> tensor;
         ascsim_dequeue(ASCSIM_CALL("DeQue"), &handle, &tensor.view);
         return tensor;
+    }
+    // Kernels call this for its order alone, and keep the tensor that they enqueued.
+    ASCSIM_API ::ascsim::DequeuedHandle DeQue() {
+        LocalTensor<uint8_t> tensor;
+        ascsim_dequeue(ASCSIM_CALL("DeQue"), &handle, &tensor.view);
+        return {};
     }
     template <TPosition, TPosition, typename T>
     ASCSIM_API LocalTensor<T> DeQue() {

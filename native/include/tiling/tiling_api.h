@@ -9,3 +9,13 @@
 #include "register/tilingdata_base.h"
 #include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
+
+// Kernels have these too, with other types.
+#ifndef ASCSIM_BLOCK_SIZES
+#define ASCSIM_BLOCK_SIZES
+namespace AscendC {
+constexpr uint32_t BLOCK_CUBE = 16;
+constexpr uint32_t ONE_BLK_SIZE = 32;
+constexpr int32_t CUBE_MAX_SIZE = 256;
+}  // namespace AscendC
+#endif

@@ -400,16 +400,33 @@ bool ascsim_operator_logs(int level) {
     return level >= DLOG_ERROR || runtime::logs(runtime::LogModule::Application, levelOf(level));
 }
 
-void ascsim_operator_log(int level, const char* name, const char* pattern, ...) {
+static void record(Call call, int level, const char* name, const char* pattern, va_list arguments) {
     char text[1024];
-    va_list arguments;
-    va_start(arguments, pattern);
     std::vsnprintf(text, sizeof text, pattern, arguments);
-    va_end(arguments);
-    if (level >= DLOG_ERROR && running != nullptr && running->complaint.empty()) {
+    if (level == DLOG_ERROR && running != nullptr && running->complaint.empty()) {
         running->complaint = text;
-        running->complainedAt = ASCSIM_CALL("");
+        running->complainedAt = call;
     }
     const std::lock_guard guard(device::lock());
-    runtime::log(runtime::LogModule::Application, levelOf(level), format("[%s] %s", name, text));
+    runtime::log(runtime::LogModule::Application, levelOf(level > DLOG_ERROR ? DLOG_INFO : level),
+                 *name == 0 ? text : format("[%s] %s", name, text));
 }
+
+#define RECORD(level, name, pattern)                          \
+    va_list arguments;                                        \
+    va_start(arguments, pattern);                             \
+    record(ASCSIM_CALL(""), level, name, pattern, arguments); \
+    va_end(arguments)
+
+void ascsim_operator_log(int level, const char* name, const char* pattern, ...) { RECORD(level, name, pattern); }
+
+void DlogRecord(int32_t, int32_t level, const char* pattern, ...) { RECORD(level, "", pattern); }
+
+int32_t AlogRecord(uint32_t, uint32_t, int32_t level, const char* pattern, ...) {
+    RECORD(level, "", pattern);
+    return 0;
+}
+
+int32_t CheckLogLevel(int32_t, int32_t level) { return ascsim_operator_logs(level); }
+int32_t AlogCheckDebugLevel(uint32_t, int32_t level) { return ascsim_operator_logs(level); }
+void DlogFlush() { std::fflush(nullptr); }

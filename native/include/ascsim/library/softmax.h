@@ -106,6 +106,13 @@ ASCSIM_HELPER constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShap
                                                 !isFlashOutputBrc);
 }
 
+ASCSIM_HELPER constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t,
+                                                                   uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
+                                                                   bool = false, bool = false, bool = false,
+                                                                   bool isFlashOutputBrc = false) {
+    return ascsim::softmaxTiling<SoftMaxTiling>(srcM, srcK, dataTypeSize2, localWorkSpaceSize, !isFlashOutputBrc);
+}
+
 }  // namespace AscendC
 
 #undef ASCSIM_SHAPED

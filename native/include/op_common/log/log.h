@@ -8,17 +8,14 @@
 #include <sstream>
 
 #include "ascsim/host/contexts.h"
+#include "base/err_msg.h"
 #include "graph/utils/type_utils.h"
 
-#define DLOG_DEBUG 0
-#define DLOG_INFO 1
-#define DLOG_WARN 2
-#define DLOG_ERROR 3
+constexpr int32_t OP_MODULE_ID = OP;
 
-ASCSIM_EXPORT bool ascsim_operator_logs(int level);
-ASCSIM_EXPORT void ascsim_operator_log(int level, const char* name, const char* format, ...);
-
-inline int32_t CheckLogLevel(int32_t, int32_t level) { return ascsim_operator_logs(level); }
+#ifndef OP_SUBMOD_NAME
+#define OP_SUBMOD_NAME "OPS_BASE"
+#endif
 
 namespace Ops {
 namespace Base {
@@ -61,19 +58,6 @@ std::string joinedDetails(const Details&... details) {
     return text.str();
 }
 
-struct OperatorLog {
-    int level;
-    std::string name;
-
-    // Some calls give only their message, in the place of the name.
-    ASCSIM_INLINE void operator()() const { ascsim_operator_log(level, "", "%s", name.c_str()); }
-
-    template <typename... Arguments>
-    ASCSIM_INLINE void operator()(const char* format, Arguments... arguments) const {
-        ascsim_operator_log(level, name.c_str(), format, arguments...);
-    }
-};
-
 }  // namespace ascsim
 
 #define ASCSIM_LOG(level, name, ...)                                                                                \
@@ -94,7 +78,9 @@ struct OperatorLog {
 #define ASC_CPU_LOG_INFO(...) ASCSIM_LOG(DLOG_INFO, "", __VA_ARGS__)
 #define ASC_CPU_LOG_WARNING(...) ASCSIM_LOG(DLOG_WARN, "", __VA_ARGS__)
 #define ASC_CPU_LOG_ERROR(...) ASCSIM_LOG(DLOG_ERROR, "", __VA_ARGS__)
-#define REPORT_INNER_ERR_MSG(code, ...) ASCSIM_LOG(DLOG_ERROR, code, __VA_ARGS__)
+#define OP_LOGE_LIBOPAPI_REPORT(name, ...) ASCSIM_LOG(DLOG_ERROR, name, __VA_ARGS__)
+#define OpLogSub(module, level, name, ...) ASCSIM_LOG(level, name, __VA_ARGS__)
+#define OpLogErrSub(module, level, name, ...) ASCSIM_LOG(level, name, __VA_ARGS__)
 
 #define OP_CHECK_IF(condition, log, leave) \
     do {                                   \
