@@ -1,7 +1,9 @@
 """A project with findings adopts ascsim: only new ones fail it."""
 
 import json
+import os
 import random
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -132,6 +134,9 @@ def test_it_reaches_all_that_a_command_starts(cli, tmp_path):
     for options in (UPDATE, HEED):
         done = cli("exec", *options, *script, result=True)
         assert (done.returncode, done.result["known"]) == (0, 1) and "went on" in done.stdout
+    variables = os.environ | {"ASCSIM_BASELINE": str(tmp_path / "ci/known.json")}
+    direct = subprocess.run([tmp_path / "demo"], env=variables, capture_output=True, text=True)
+    assert direct.returncode == 0 and "1 known from the baseline" in direct.stderr
     write(tmp_path / "story.asc", ["// Moved down.", STORY])
     assert cli("run", "story.asc", "-DRACE", env={"ASCSIM_BASELINE": "ci/known.json"}).returncode == 0
     assert cli("run", "story.asc", "-DFORGET", *HEED).returncode == 1

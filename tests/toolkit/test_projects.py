@@ -119,8 +119,8 @@ def test_a_fatbin_is_installed_with_an_entry_for_each_kernel(toolkit, launch):
 
 
 def test_a_tool_that_is_lacked_is_unsupported_by_name(toolkit):
-    done = toolkit.exec("msopst", "run")
-    assert (done.returncode, done.result["unsupported"]) == (3, ["msopst"])
+    done = toolkit.exec("msdebug", "demo")
+    assert (done.returncode, done.result["unsupported"]) == (3, ["msdebug"])
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def _programs(root: Path) -> dict[str, _Entry]:
     names = ("bisheng", "ccec", "npu-smi", "asc_opc", *RUNNERS, *OPERATOR_TOOLS, *ABSENT_TOOLS)
     paths = ["libexec/ascendc", "libexec/operators", "python/site-packages/bin/msopgen", "tools/opbuild/op_build"]
     paths += [f"bin/{name}" for name in names]
-    paths += ["tools/profiler/bin/msprof", "tools/mssanitizer/bin/mssanitizer"]
+    paths += ["tools/profiler/bin/msprof", "tools/mssanitizer/bin/mssanitizer", "python/site-packages/bin/msopst"]
     scripts: dict[str, _Entry] = {path: f'#!/bin/sh\nexec {command} {Path(path).name} "$@"\n' for path in paths}
     return {"libexec/start.py": start, "bin/cmake": _CMAKE.format(root=shlex.quote(str(root)))} | scripts
 

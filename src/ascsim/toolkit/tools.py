@@ -8,12 +8,12 @@ from ascsim import _hold_signals
 # The release whose documented behaviour ascsim follows, for scripts that choose by version.
 TOOLKIT_VERSION = "9.2.0"
 PROFILERS = ("msprof", "msopprof")
-RUNNERS = (*PROFILERS, "mssanitizer")
+RUNNERS = (*PROFILERS, "mssanitizer", "msopst")
 OPERATOR_TOOLS = ("msopgen", "atc", "op_build", "opc")
-ABSENT_TOOLS = ("msopst", "msdebug", "msobjdump")
+ABSENT_TOOLS = ("msdebug", "msobjdump")
 _OF_SEVERAL_NAMES = dict.fromkeys(PROFILERS, "msprof.command") | dict.fromkeys(("bisheng", "ccec"), "bisheng")
 _MODULES = {name: name.replace("-", "_") for name in ("npu-smi", "ascendc", "operators", *OPERATOR_TOOLS)}
-_MODULES |= _OF_SEVERAL_NAMES | {"asc_opc": "opc", "mssanitizer": "mssanitizer"}
+_MODULES |= _OF_SEVERAL_NAMES | {"asc_opc": "opc", "mssanitizer": "mssanitizer", "msopst": "msopst.command"}
 
 
 def main(name: str, arguments: Sequence[str]) -> int:

@@ -1,0 +1,1 @@
+"""`msopst`: writes an operator's test cases as JSON, and runs them with every check on."""
