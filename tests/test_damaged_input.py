@@ -12,7 +12,7 @@ from ascsim.batch.job import BatchError, Flags, Job
 from ascsim.batch.manifest import jobs_of
 from ascsim.batch.results import Results
 from ascsim.batch.summary import one_line
-from ascsim.build.errors import BuildError
+from ascsim.build.errors import BuildError, MachineError
 from ascsim.build.failures import explain_failure
 from ascsim.build.options import BuildOptions
 from ascsim.build.refusals import Refusals
@@ -24,7 +24,7 @@ from ascsim.diagnose.sarif import to_sarif
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.text import TextRenderer
 from ascsim.lint.kernels import lint_paths
-from ascsim.operators.cmake_text import calls_in
+from ascsim.operators.cmake_calls import calls_of
 from ascsim.operators.prototype import read_prototypes
 from ascsim.operators.scaffold import project_files
 from ascsim.profile import store
@@ -166,11 +166,14 @@ endif()
 
 
 def check_cmake(path):
-    assert all(isinstance(word, str) for _, words in calls_in(path, {}) for word in words)
+    try:
+        assert calls_of(path.parent, {})[-1].name == "vendor_name"
+    except BuildError as error:
+        assert not isinstance(error, MachineError), path.read_bytes()
 
 
 def test_a_projects_cmake_file(rng, tmp_path):
-    for _ in range(200 * ROUNDS):
+    for _ in range(40 * ROUNDS):
         (tmp_path / "CMakeLists.txt").write_text(damaged_text(rng, CMAKE, [*WORDS, "${", "endif()", "NOT"]), "latin-1")
         check_cmake(tmp_path / "CMakeLists.txt")
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import BuildError, Complaint, SourceError
-from ascsim.operators.cmake_text import calls_in, sections
+from ascsim.build.errors import BuildError, Complaint, SourceError, UnsupportedError
+from ascsim.operators.cmake_calls import UNKNOWN, calls_of, sections
 from ascsim.operators.definition import unit_of
 from ascsim.operators.libraries import library_folders, library_settings, sibling
 from ascsim.operators.project import HostSource, KernelSetting, Project
@@ -44,22 +44,23 @@ def _check(folder: Path) -> None:
 
 def _add(project: Project, folder: Path, chip: Chip) -> None:
     variables = _presets(folder) | {"ASCEND_COMPUTE_UNIT": unit_of(chip), "CMAKE_BUILD_TYPE": "Release"}
-    variables |= dict.fromkeys(("CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR"), str(folder))
     shared = [f"-I{each}" for each in library_folders(folder)]
     host_flags = [f"-I{folder / part}" for part in ("op_host", "op_kernel")]
     settings = [KernelSetting(folder=folder / "op_kernel", flags=tuple(shared)), *library_settings(folder)]
     own = [*_GENERATIONS.get(chip.npu_arch, (str(chip.npu_arch)[:2],))]
     dependencies: list[str] = []
-    for part in ("", "op_host", "op_kernel"):
-        for name, arguments in calls_in(folder / part / "CMakeLists.txt", variables):
-            settings += kernel_settings(name, arguments, folder / "op_kernel")
-            host_flags += _host_flags(name, arguments, folder / part) if part != "op_kernel" else ()
-            given = sections(arguments, *_LIBRARY_KEYWORDS)
-            dependencies += given["DEPENDENCIES"]
-            places = dict(zip(given["COMPUTE_UNIT"], given["TILING_DIR"], strict=False))
-            own += _GENERATION.findall(f"{places.get(unit_of(chip))}/")
-    project.kernel_settings += [replace(each, scope=folder) for each in settings]
     project.vendor = variables.get("vendor_name") or project.vendor
+    for where, name, arguments in calls_of(folder, variables):
+        settings += kernel_settings(name, arguments, folder / "op_kernel")
+        host_flags += () if where.is_relative_to(folder / "op_kernel") else _host_flags(name, arguments, where)
+        project.vendor = arguments[0] if name == "vendor_name" and arguments else project.vendor
+        given = sections(arguments, *_LIBRARY_KEYWORDS)
+        dependencies += given["DEPENDENCIES"]
+        places = dict(zip(given["COMPUTE_UNIT"], given["TILING_DIR"], strict=False))
+        own += _GENERATION.findall(f"{places.get(unit_of(chip))}/")
+    if any(UNKNOWN in flag for flag in (*host_flags, *(flag for each in settings for flag in each.flags))):
+        raise UnsupportedError("an option that comes from execute_process; `ascsim exec` builds such a project")
+    project.kernel_settings += [replace(each, scope=folder) for each in settings]
     sources = [*_sources(folder / "op_host")]
     for path in sources:
         generations = _GENERATION.findall(str(path.relative_to(folder)))
@@ -88,7 +89,7 @@ def _sources(top: Path) -> Iterator[Path]:
 
 
 def _presets(folder: Path) -> dict[str, str]:
-    """Only the vendor's name is taken: the rest describes its author's machine. Raises BuildError."""
+    """The variables that the project's own build would start with. Raises BuildError."""
     path = folder / "CMakePresets.json"
     if not path.exists():
         return {}
@@ -102,22 +103,23 @@ def _presets(folder: Path) -> dict[str, str]:
         presets = document.get("configurePresets", [])
         # A project's build.sh asks for the preset "default".
         chosen = [each for each in presets if each.get("name") == "default"] or presets
-        vendor = _inherited("vendor_name", chosen[0], {each.get("name"): each for each in presets}) if chosen else None
-        vendor = vendor["value"] if isinstance(vendor, dict) else vendor
+        given = _inherited(chosen[0], {each.get("name"): each for each in presets}) if chosen else {}
+        values = {name: each["value"] if isinstance(each, dict) else each for name, each in given.items()}
     except (AttributeError, LookupError, TypeError, RecursionError) as error:
         raise BuildError(f"{path} does not have configurePresets and their cacheVariables as CMake wants") from error
-    if not isinstance(vendor, str | None):
-        raise BuildError(f"{path}: vendor_name must be a string")
-    return {"vendor_name": vendor} if vendor else {}
+    if wrong := next((name for name, each in values.items() if not isinstance(each, str | bool | None)), None):
+        raise BuildError(f"{path}: {wrong} must be a string")
+    texts = {name: str(each).replace("${sourceDir}", str(folder)) for name, each in values.items() if each is not None}
+    return {name: text for name, text in texts.items() if name.isidentifier() and text.isprintable()}
 
 
-def _inherited(variable: str, preset: Mapping[str, Any], presets: Mapping[str, Any]) -> Any:
-    if variable in dict(**preset.get("cacheVariables", {})):
-        return preset["cacheVariables"][variable]
+def _inherited(preset: Mapping[str, Any], presets: Mapping[str, Any]) -> dict[str, Any]:
+    """Its own variables win, and then those of its first parent."""
     parents = preset.get("inherits", [])
-    names = [parents] if isinstance(parents, str) else parents
-    found = (_inherited(variable, presets[name], presets) for name in names if name in presets)
-    return next((each for each in found if each is not None), None)
+    variables: dict[str, Any] = {}
+    for name in reversed([parents] if isinstance(parents, str) else parents):
+        variables |= _inherited(presets[name], presets) if name in presets else {}
+    return variables | dict(**preset.get("cacheVariables", {}))
 
 
 def _host_flags(name: str, arguments: Sequence[str], folder: Path) -> list[str]:

@@ -8,19 +8,23 @@ from pathlib import Path
 from ascsim.operators.project import KernelSetting
 
 DEEPEST_OPERATOR = 4
-_SHARED_HEADERS = "common/inc"
+_SHARED_HEADERS = ("common/inc", "common/include")
 _KERNEL_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
 _SIBLING_HEADER = re.compile(r"(?:\.\./){1,4}(\w+)/((?:\w+/)*[\w.]+)")
 
 
+def _shared_in(root: Path) -> list[Path]:
+    return [root / name for name in _SHARED_HEADERS if (root / name).is_dir()]
+
+
 def _root(folder: Path) -> Path | None:
-    return next((each for each in folder.parents[:DEEPEST_OPERATOR] if (each / _SHARED_HEADERS).is_dir()), None)
+    return next((each for each in folder.parents[:DEEPEST_OPERATOR] if _shared_in(each)), None)
 
 
 def library_folders(folder: Path) -> list[Path]:
     """Where the headers that its operators share are."""
     root = _root(folder)
-    return [root / _SHARED_HEADERS, root / _SHARED_HEADERS / "op_host", root] if root else []
+    return [*(each for shared in _shared_in(root) for each in (shared, shared / "op_host")), root] if root else []
 
 
 def sibling(folder: Path, name: str) -> Path | None:
