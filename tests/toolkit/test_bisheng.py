@@ -110,12 +110,19 @@ def test_a_wrong_command_is_refused(toolkit, sources, arguments, message):
         "-x aicpu",
         "--cce-auto-sync-log=log",
         "-mllvm -cce-aicore-dcci-insert-for-scalar=true",
+        "-mllvm -cce-aicore-dcci-before-kernel-end=false",
+        "-mllvm -cce-prec-div=true",
         "-Xaicore-start -DSIDE=1 -Xaicore-end",
     ],
 )
 def test_a_flag_that_cannot_be_honoured_is_unsupported(flags):
     with pytest.raises(UnsupportedError):
         parse([*flags.split(), "k.asc"])
+
+
+@pytest.mark.parametrize("hint", ["-cce-aicore-hoist-movemask=false", "-cce-aicore-dcci-before-kernel-end=true"])
+def test_a_hint_for_the_back_end_changes_nothing(hint):
+    assert parse(["-mllvm", hint, "k.asc"]) == parse(["k.asc"])
 
 
 @pytest.mark.parametrize(

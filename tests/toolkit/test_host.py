@@ -35,13 +35,6 @@ def test_exec_collects_from_every_process_whatever_its_environment(toolkit, host
     assert (done.returncode, done.result["findings"][0]["count"], done.stderr.count("error[")) == (1, 3, 1)
 
 
-@pytest.mark.parametrize("compiler", ["g++", "bisheng -xasc"])
-def test_a_real_header_that_is_lacked_is_unsupported(toolkit, compiler):
-    (toolkit.home / "lacked.cpp").write_text('#include "mstx/ms_tools_ext.h"\n')
-    done = toolkit.exec(*compiler.split(), "-c", "lacked.cpp")
-    assert (done.returncode, done.result["unsupported"]) == (3, ["mstx/ms_tools_ext.h"])
-
-
 def test_exec_ignores_rules_and_writes_sarif(toolkit, host):
     done = toolkit.exec("./demo", "fault", options=["--ignore", "out-of-bounds", "--sarif", "out.sarif"], cwd=host)
     assert (done.returncode, done.result["suppressed"]) == (0, 1)

@@ -51,10 +51,11 @@ _HARMLESS = re.compile(
       | --cce-long-call(=.*)?|--cce-mask-opt|--cce-aicore-block-local-init|--cce-soc-core-type=(AICore|VecCore)""",
     re.VERBOSE,
 )
+# The back end's options tune the device's code, but for those that touch caches, ordering or arithmetic.
 _HARMLESS_FOR_BACK_END = re.compile(
-    r"""--?cce-(aicore-)?((function-)?stack-size|record-overflow|addr-transform|jump-expand|fp-ceiling|mask-opt
-      | long-call|dcci-insert-for-scalar(?==false)|dcci-before-kernel-end(?==true)|long-scbz|vf-[\w-]+)(=.*)?
-      | -api-deps-filter""",
+    r"""--?cce-(aicore-)?(dcci-insert-for-scalar=false|dcci-before-kernel-end=true|vf-[\w-]+(=.*)?
+          | (?![^=]*(dcci|cache|sync|bar|prec|ftz|denorm|sat|fast-math|simt))[\w-]+(=.*)?)
+      | -api-deps-filter|-trunc-to-buildin-type-only""",
     re.VERBOSE,
 )
 _PASSED_ON = re.compile(

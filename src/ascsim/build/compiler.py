@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ascsim.build import cache
 from ascsim.build.errors import MachineError
+from ascsim.build.host_compilers import unwatched
 from ascsim.build.limits import run_within_limits
 from ascsim.build.options import BuildOptions
 from ascsim.spec.chips import Chip
@@ -161,8 +162,4 @@ def _environment() -> dict[str, str]:
     variables = os.environ | {"LC_ALL": "C"}
     # A compiler that is killed leaves its temporary files, so they go with the command's own.
     variables |= {"TMPDIR": tempfile.tempdir} if tempfile.tempdir else {}
-    # `ascsim exec` adds stand-ins for other compilers. Here a missing header is named with the line that wants it.
-    if record := variables.get("ASCSIM_RECORD_DIR"):
-        folders = variables.get("CPLUS_INCLUDE_PATH", "").split(os.pathsep)
-        variables["CPLUS_INCLUDE_PATH"] = os.pathsep.join(each for each in folders if not each.startswith(record))
-    return variables
+    return unwatched(variables)

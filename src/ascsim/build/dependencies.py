@@ -42,8 +42,7 @@ def folders_in(*variables: str) -> list[str]:
 
 def header_rivals(folders: Sequence[str] = ()) -> Callable[[str], Iterable[str]]:
     """Where another header of the same name may be found first."""
-    record = os.environ.get("ASCSIM_RECORD_DIR") or "\0"
-    places = [*folders, *(each for each in folders_in("CPATH", "CPLUS_INCLUDE_PATH") if not each.startswith(record))]
+    places = [*folders, *folders_in("CPATH", "CPLUS_INCLUDE_PATH")]
     return lambda path: (os.path.join(place, *path.split("/")[-depth:]) for place in places for depth in (1, 2))
 
 

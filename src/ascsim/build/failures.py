@@ -1,5 +1,6 @@
 """Reads a compiler's complaints, and tells a mistake from real API that ascsim lacks."""
 
+import glob
 import os
 import re
 import tomllib
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import ascsim.spec
 from ascsim.build.errors import BuildError, Complaint, SourceError, UnsupportedError
-from ascsim.build.installation import header_words, is_users_file
+from ascsim.build.installation import header_words, is_users_file, native_dir
 from ascsim.spec import api
 from ascsim.spec.chips import Chip
 
@@ -37,7 +38,7 @@ _UNKNOWN_NAME = (
 def explain_failure(output: bytes, chip: Chip) -> BuildError:
     """The error to raise for a failed compile or link."""
     text = os.fsdecode(output)
-    complaints = _link_complaints(text) or _compile_complaints(text)
+    complaints = _link_complaints(text) or compile_complaints(text)
     if not complaints:
         return BuildError("\n".join(["the compiler failed", *text.splitlines()[:10]]))
     advised = [_with_real_form(complaint) for complaint in complaints]
@@ -57,6 +58,14 @@ def explain_failure(output: bytes, chip: Chip) -> BuildError:
     return SourceError(*shown.values())
 
 
+def lacked_on_host(complaint: Complaint) -> str | None:
+    """The real name or header that a project's own compiler wanted. It may not have been told where ours are."""
+    lacked = _lacked_api(complaint)
+    if lacked is None or any((native_dir() / "include").rglob(glob.escape(lacked[0]))):
+        return None
+    return lacked[0]
+
+
 def _link_complaints(text: str) -> list[Complaint]:
     complaints = []
     for line in text.splitlines():
@@ -70,7 +79,8 @@ def _link_complaints(text: str) -> list[Complaint]:
     return complaints
 
 
-def _compile_complaints(text: str) -> list[Complaint]:
+def compile_complaints(text: str) -> list[Complaint]:
+    """The errors in the output of g++ or Clang."""
     complaints: list[Complaint] = []
     instantiated_at = None  # g++ names the user's line before an error in a template, and Clang after it.
     for found in filter(None, map(_DIAGNOSTIC.fullmatch, text.splitlines())):

@@ -33,6 +33,13 @@ def member_names(tokens: Tokens, roots: Iterable[str]) -> list[str]:
     return list(names)[:MOST_NAMES]
 
 
+def global_structs(tokens: Tokens) -> set[str]:
+    """The names of the structs and aliases that the unit defines outside all namespaces and functions."""
+    outermost = set(tokens.outermost(0))
+    spans = _type_spans(tokens)
+    return {name for name, found in spans.items() if any(span.start in outermost for span, _ in found)}
+
+
 def describer(names: Iterable[str], unused: Collection[str] = ()) -> str:
     """The C++ that ends a unit."""
     tried = "".join(f"    ASCSIM_MEMBER({name}, {int(name not in unused)});\n" for name in dict.fromkeys(names))

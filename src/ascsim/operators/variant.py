@@ -22,12 +22,13 @@ from ascsim.build.unit import compile_source, preprocess
 from ascsim.operators.bundle import Bundle, Kernel
 from ascsim.operators.keys import Choice, Keys, UnhandledKeyError, shown
 from ascsim.operators.library_tilings import library_fields
-from ascsim.operators.members import describer, member_names
+from ascsim.operators.members import describer, global_structs, member_names
 from ascsim.operators.version import builder_version, toolkit_folders
 from ascsim.spec.chips import Chip
 
 _READERS = ("GET_TILING_DATA_WITH_STRUCT", "GET_TILING_DATA_PTR_WITH_STRUCT", "GET_TILING_DATA_MEMBER")
 _REGISTERED = ("__ascsim_struct__", "__ascsim_key_struct__", "ASCENDC_TPL_TILING_STRUCT_SEL")
+_HOST_STRUCT = re.compile(r"^struct (\w+) \{\n.*?^\};\n", re.MULTILINE | re.DOTALL)  # As bundle.py writes them.
 _ENTRY = "ascsim_operator_entry"
 
 
@@ -145,11 +146,17 @@ class Row:
         row = [(types[self._number], layouts[self._number]) for _, types, layouts in self._kernel.columns]
         return Keys(self._tokens, row, self._kernel.input_count, self._kernel.name)
 
+    @cached_property
+    def _host_structs(self) -> str:
+        """Those that the host declares by macros, but for any that the kernel defines itself."""
+        own = global_structs(self._tokens)
+        return _HOST_STRUCT.sub(lambda found: "" if found[1] in own else found[0], self._kernel.structs)
+
     def _compile(self, key: int, choice: Choice, output: Path) -> dict[str, Any]:
         kernel, tokens = self._kernel, self._tokens
         functions = device_functions(tokens)
         entry = self._entry(functions)
-        before = f'#define TILING_KEY_VAR {key}UL\n#include "ascsim/operator_kernel.h"\n{kernel.structs}'
+        before = f'#define TILING_KEY_VAR {key}UL\n#include "ascsim/operator_kernel.h"\n{self._host_structs}'
         struct = choice.struct or kernel.struct_names.get("") or kernel.struct_names.get(str(key))
         if struct:
             before += f"#define ASCSIM_TILING_STRUCT {struct}\n"
@@ -213,7 +220,7 @@ class Row:
         return entry
 
     def _describer(self) -> str:
-        tokens, structs = self._tokens, self._kernel.structs
+        tokens, structs = self._tokens, self._host_structs
         named = [tokens[index] for index in self._named_in(*_READERS, *_REGISTERED)]
         names = [*member_names(tokens, named), *re.findall(r"(\w+)(?:\[\d+\])?(?: = \{\})?;", structs)]
         names = [name for name in names if not name.startswith("ascsimAfter")]

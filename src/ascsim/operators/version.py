@@ -9,7 +9,7 @@ from ascsim.build.installation import headers, native_dir
 
 def toolkit_folders() -> list[str]:
     """The toolkit's folders that are on an operator's include path."""
-    names = ("", "tiling", "op_common", "op_common/op_host", "exe_graph", "exe_graph/runtime")
+    names = ("", "tiling", "op_common", "op_common/op_host", "exe_graph", "exe_graph/runtime", "adv_api", "utils")
     return [str(native_dir() / "include" / name) for name in names]
 
 

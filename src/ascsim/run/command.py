@@ -8,12 +8,12 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from ascsim.build import host_compilers
 from ascsim.diagnose.handover import take_over
-from ascsim.diagnose.model import Result
+from ascsim.diagnose.model import Result, Unsupported
 from ascsim.diagnose.record import DamagedRecordError, RecordError, read_record
 from ascsim.diagnose.sources import Names
 from ascsim.run import owner, processes
-from ascsim.run.lacked_headers import LackedHeaders
 from ascsim.run.program import GRACE_SECONDS, RunOptions, supervising
 from ascsim.run.relay import Relay
 
@@ -24,12 +24,13 @@ def run_command(words: Sequence[str], options: RunOptions, noun: str = "command"
         record = Path(folder)
         # A script may delete or rebuild a program after running it.
         (record / "modules").mkdir()
-        lacked = LackedHeaders(record / "include")
         try:
             with owner.signpost(record), Relay(record) as relay:
-                code = _wait(words, lacked.added_to(options.variables(record)), options.timeout)
+                code = _wait(words, host_compilers.watched(options.variables(record), record), options.timeout)
             result = read_record(record, Names(), relay.records)
-            result.unsupported += lacked.wanted() if code != 0 else ()
+            for lacked in host_compilers.lacked_api(record) if code != 0 else ():
+                location = Names().location(lacked.file, lacked.line) if lacked.file else None
+                result.unsupported.append(Unsupported(lacked.name, location))
         except OSError as error:
             return Result(build_error=f"cannot run {words[0] or repr('')}: {error.strerror}")
         except DamagedRecordError as error:

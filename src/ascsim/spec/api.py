@@ -9,6 +9,12 @@ from typing import Any
 
 from ascsim.spec.chips import Chip, all_families
 
+# These hold more headers than the tables list: of operator libraries, of graph passes, and the vendor's internals.
+_UNLISTED_FOLDERS = (
+    *("aclnnop/", "aclnn_kernels/", "level0/", "atvoss/", "op_common/atvoss/", "ge/fusion/", "graph_optimizer/"),
+    *("impl/dav_", "impl/basic_api/", "impl/adv_api/"),
+)
+
 
 @dataclass(frozen=True)
 class Api:
@@ -58,11 +64,14 @@ def forwarded_headers() -> list[str]:
 def library_headers() -> dict[str, str]:
     """The real headers of the high-level families, each with the header of ours that holds its contents."""
     families = _table()["library_folders"]
-    return {
+    holders = {
         path: _holder_of(path)
         for path in all_headers()
         if path.startswith(("lib/", "adv_api/")) and path.split("/")[1] in families
     }
+    # Host code also finds each family's tiling functions under tiling/.
+    for_host = (path for path, holder in holders.items() if holder == "tiling/tiling_api.h" and path.count("/") > 1)
+    return holders | {f"tiling/{path.partition('/')[2]}": "tiling/tiling_api.h" for path in for_host}
 
 
 def _holder_of(path: str) -> str:
@@ -106,7 +115,6 @@ def find_header(spelling: str) -> Api | None:
     headers = all_headers()
     if spelling in headers:
         return headers[spelling]
-    # There are more libraries of operators than the tables list, and they share the templates in atvoss/.
-    if spelling.startswith(("aclnnop/", "atvoss/")):
+    if spelling.startswith(_UNLISTED_FOLDERS):
         return Api(spelling, "acl", frozenset(all_families()))
     return next((header for path, header in headers.items() if path.endswith(f"/{spelling}")), None)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ascsim.build.errors import BuildError
+from ascsim.build.host_compilers import PROBE
 from ascsim.build.unit import Unit
 from ascsim.diagnose.handover import hand_over
 from ascsim.diagnose.model import Location, Result, Status
@@ -14,9 +15,6 @@ from ascsim.diagnose.sources import Names, source_line
 from ascsim.diagnose.suppress import suppress
 from ascsim.diagnose.text import LONGEST_QUOTE, printable
 from ascsim.run.sources import failed_build, refusals_of, refused
-
-# CMake and Autoconf ask whether things compile, and take no for an answer.
-_PROBE = re.compile(r"/CMakeFiles/(?:CMakeTmp|CMakeScratch|[\d.]+/CompilerId)|\bconftest\.c")
 
 
 class _AbsoluteNames(Names):
@@ -50,7 +48,7 @@ def _report(program: str, result: Result) -> int:
             _say(program, None, "note", note)
     if result.build_error and not result.compile_errors:
         _say(program, None, "error", result.build_error)
-    if result != Result() and not _PROBE.search(" ".join([os.getcwd(), *sys.argv])):
+    if result != Result() and not PROBE.search(" ".join([os.getcwd(), *sys.argv])):
         hand_over(result)
     return {Status.OK: 0, Status.UNSUPPORTED: Status.UNSUPPORTED.exit_status}.get(result.status, 1)
 

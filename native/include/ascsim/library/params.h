@@ -1,7 +1,8 @@
 // The parameters and configurations of the high-level API, for kernels and host code alike.
 #pragma once
 
-#include "ascsim/enums.h"
+#include "ascsim/abi.h"
+#include "ascsim/data_format.h"
 #include "ascsim/library/tilings.h"
 
 namespace AscendC {
