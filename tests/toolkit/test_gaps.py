@@ -28,7 +28,10 @@ def test_a_real_header_or_name_that_is_lacked_is_unsupported(toolkit, compiler, 
 
 
 @pytest.mark.parametrize("compiler", OWN)
-@pytest.mark.parametrize("source", ['#include "acl/acl.h"\n', '#include "mine.h"\n', "int f() { return typo; }\n"])
+@pytest.mark.parametrize(
+    "source",
+    ['#include "acl/acl.h"', '#include "config.h"', '#include "utils.h"', "int i = typo;", "float f = sinf(1);"],
+)
 def test_the_users_own_error_only_fails_the_command(toolkit, compiler, source):
     done = compile_with(toolkit, compiler, source, flags="")
     assert (done.result["unsupported"], done.result["exit_code"], done.stderr.count("gap.cpp:1:")) == ([], 1, 1)

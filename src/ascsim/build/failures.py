@@ -61,9 +61,13 @@ def explain_failure(output: bytes, chip: Chip) -> BuildError:
 def lacked_on_host(complaint: Complaint) -> str | None:
     """The real name or header that a project's own compiler wanted. It may not have been told where ours are."""
     lacked = _lacked_api(complaint)
-    if lacked is None or any((native_dir() / "include").rglob(glob.escape(lacked[0]))):
+    # Some names of these layers are also the C library's.
+    if lacked is None or lacked[1].layer in ("simt", "utility"):
         return None
-    return lacked[0]
+    # A project may lack its own utils.h.
+    if "/" not in lacked[0] and lacked[0] != lacked[1].name:
+        return None
+    return None if any((native_dir() / "include").rglob(glob.escape(lacked[0]))) else lacked[0]
 
 
 def _link_complaints(text: str) -> list[Complaint]:

@@ -117,4 +117,6 @@ def find_header(spelling: str) -> Api | None:
         return headers[spelling]
     if spelling.startswith(_UNLISTED_FOLDERS):
         return Api(spelling, "acl", frozenset(all_families()))
-    return next((header for path, header in headers.items() if path.endswith(f"/{spelling}")), None)
+    found = (header for path, header in headers.items() if path.endswith(f"/{spelling}"))
+    # The framework has files with everyday names, such as config.h.
+    return next((header for header in found if "/" in spelling or header.layer != "framework"), None)
