@@ -16,6 +16,10 @@ extern "C" int32_t CheckLogLevel(int32_t moduleId, int32_t logLevel);
 static_assert(OP == 63 && static_cast<int>(NpuArch::DAV_5102) == 5102, "");
 static_assert(AscendC::BLOCK_CUBE == 16 && AscendC::ONE_BLK_SIZE == 32 && sizeof(matmul_tiling::half) == 8, "");
 
+// No standard header of these is included here.
+map<string, vector<std::unique_lock<std::mutex>>> locks;
+std::atomic<int> users;
+
 using namespace AscendC;
 using namespace matmul_tiling;
 static_assert(TPosition::GM == matmul_tiling::TPosition::GM, "the kernels' TPosition would make this ambiguous");

@@ -50,9 +50,12 @@ ASCSIM_API void LoadData(const LocalTensor<T>&, const Source&, const LoadData2DP
     ascsim_unsupported(ASCSIM_CALL("LoadData"), "LoadData with LoadData2DParamsV2");
 }
 
-template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG>
+// Every call copies its configuration at compile time, because Clang 16 crashes on any other use of one that is a
+// static local of a template.
+template <typename T, const IsResetLoad3dConfig& given = IS_RESER_LOAD3D_DEFAULT_CONFIG>
 ASCSIM_API void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                          const LoadData3DParamsV2<PrimT<T>>& params) {
+    constexpr auto config = given;
     ascsim::loadWindows(ASCSIM_CALL("LoadData"), dst.view, src.view, params, config);
 }
 
@@ -167,14 +170,16 @@ ASCSIM_API void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& 
 }
 
 #define ASCSIM_FIXPIPE(To)                                                                                           \
-    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                   \
+    template <typename T, typename U, const FixpipeConfig& given = CFG_ROW_MAJOR>                                    \
     ASCSIM_API void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params) {          \
+        constexpr auto config = given;                                                                               \
         ascsim_fixpipe(ASCSIM_CALL("Fixpipe"), ascsim::elementType<T>, &dst.view, ascsim::elementType<U>, &src.view, \
                        nullptr, &params, config.format);                                                             \
     }                                                                                                                \
-    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t>            \
+    template <typename T, typename U, const FixpipeConfig& given = CFG_ROW_MAJOR, typename S = uint64_t>             \
     ASCSIM_API void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace,        \
                             const FixpipeParamsV220& params) {                                                       \
+        constexpr auto config = given;                                                                               \
         ascsim_fixpipe(ASCSIM_CALL("Fixpipe"), ascsim::elementType<T>, &dst.view, ascsim::elementType<U>, &src.view, \
                        &cbufWorkspace.view, &params, config.format);                                                 \
     }                                                                                                                \

@@ -99,6 +99,17 @@ struct AscendCUtils {
     static ASCSIM_API void SetMask(int64_t len) {
         if constexpr (isSetMask) ascsim_set_mask_lanes(ASCSIM_CALL("SetVectorMask"), len);
     }
+    template <typename T>
+    static ASCSIM_API void SetMaskCount() {
+        ascsim_set_counter_mode(ASCSIM_CALL("SetMaskCount"), true);
+    }
+    template <typename T>
+    static ASCSIM_API void SetMaskNorm() {
+        ascsim_set_counter_mode(ASCSIM_CALL("SetMaskNorm"), false);
+    }
+    static constexpr int32_t GetBitSize(int32_t byteSize) { return byteSize * 8; }
+    static constexpr int32_t GetC0Size() { return 32; }
+    static constexpr int32_t GetC0Count(int32_t dtypeSize) { return GetC0Size() / dtypeSize; }
     static ASCSIM_API void ResetMask() { ascsim_set_mask(ASCSIM_CALL("ResetMask"), UINT64_MAX, UINT64_MAX); }
     static ASCSIM_API int64_t GetRsvdCnt() {
         return ascsim_vector_result(ASCSIM_CALL("GetRsvdCnt"), ascsim::VectorResult::Gathered);

@@ -7,6 +7,11 @@
 
 #include "platform/platform_infos_def.h"
 
+// The vendor's header does this, and host code relies on it.
+using std::map;
+using std::string;
+using std::vector;
+
 namespace fe {
 
 // These have only the figures that ascsim knows, so that no other reads as zero.

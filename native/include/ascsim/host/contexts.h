@@ -2,10 +2,19 @@
 #pragma once
 
 // Host code counts on the real headers to bring these.
+// The real headers bring these standard ones with them, and host code relies on that.
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cmath>
+#include <functional>
 #include <iostream>
+#include <limits>
+#include <mutex>
+#include <numeric>
+#include <sstream>
 #include <string>
+#include <tuple>
 
 #include "ascsim/host/node.h"
 #include "platform/platform_infos_def.h"

@@ -54,8 +54,9 @@
         ASCSIM_APPLY(Name, tmp, &src.view, nullptr, calCount, taylorExpandLevel);       \
     }
 #define ASCSIM_CUMULATIVE(TMP, tmp, Name)                                                                              \
-    template <typename T, const CumSumConfig& config = defaultCumSumConfig>                                            \
+    template <typename T, const CumSumConfig& given = defaultCumSumConfig>                                             \
     ASCSIM_API void Name(ASCSIM_OF(T) dst, ASCSIM_OF(T) lastRow, ASCSIM_OF(T) src, TMP() const CumSumInfo& info) {     \
+        constexpr auto config = given;                                                                                 \
         ascsim_cumulative_sum(ASCSIM_REQUEST(Name, T, tmp), &dst.view, config.outputLastRow ? &lastRow.view : nullptr, \
                               &src.view, info, config.isLastAxis);                                                     \
     }

@@ -16,10 +16,11 @@
         ascsim_normalise_rows(ASCSIM_REQUEST(LayerNorm, T, tmp, isReuseSource), {ASCSIM_NORM_VIEWS},                   \
                               ASCSIM_LAYER_SHAPE, ascsim::elementOf<T>, ascsim::elementOf<T>, epsilon, 1);             \
     }                                                                                                                  \
-    template <typename U, typename T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM>          \
+    template <typename U, typename T, bool isReuseSource = false, const LayerNormConfig& given = LNCFG_NORM>           \
     ASCSIM_API void LayerNorm(ASCSIM_OF(T) output, ASCSIM_OF(float) mean, ASCSIM_OF(float) rstd, ASCSIM_OF(T) x,       \
                               ASCSIM_OF(U) gamma, ASCSIM_OF(U) beta, float epsilon, TMP() const LayerNormPara& para,   \
                               const LayerNormSeparateTiling&) {                                                        \
+        constexpr auto config = given;                                                                                 \
         static_assert(!config.isOnlyOutput, "LayerNorm always gives the mean and rstd too");                           \
         ascsim_normalise_rows(                                                                                         \
             ASCSIM_REQUEST(LayerNorm, T, tmp),                                                                         \
@@ -28,10 +29,11 @@
             {para.aLength, para.rLength, para.rLengthWithPadding}, ascsim::elementOf<U>, ascsim::Type::Float, epsilon, \
             1);                                                                                                        \
     }                                                                                                                  \
-    template <typename U, typename T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM>          \
+    template <typename U, typename T, bool isReuseSource = false, const NormalizeConfig& given = NLCFG_NORM>           \
     ASCSIM_API void Normalize(ASCSIM_OF(T) output, ASCSIM_OF(float) rstd, ASCSIM_OF(float) mean,                       \
                               ASCSIM_OF(float) variance, ASCSIM_OF(T) x, ASCSIM_OF(U) gamma, ASCSIM_OF(U) beta,        \
                               TMP() float epsilon, const NormalizePara& para) {                                        \
+        constexpr auto config = given;                                                                                 \
         static_assert(!config.isOnlyOutput && config.reducePattern == ReducePattern::AR,                               \
                       "Normalize works along rows, and always gives rstd too");                                        \
         ascsim_normalise_rows(ASCSIM_REQUEST(Normalize, T, tmp),                                                       \
@@ -78,8 +80,9 @@
                                 &resForGamma.view, &dy.view, ASCSIM_LAYER_SHAPE);                                      \
     }                                                                                                                  \
     template <typename T, typename U, bool isReuseSource = false,                                                      \
-              const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>                                                \
+              const WelfordUpdateConfig& given = WFUPDATE_DEFAULT_CFG>                                                 \
     ASCSIM_API void WelfordUpdate(ASCSIM_WELFORD(U), ASCSIM_OF(T) x, TMP() const WelfordUpdateParam& para) {           \
+        constexpr auto config = given;                                                                                 \
         static_assert(ascsim::elementOf<U> == ascsim::Type::Float, "WelfordUpdate keeps its statistics in float");     \
         ascsim_welford_update(ASCSIM_REQUEST(WelfordUpdate, T, tmp, isReuseSource), ASCSIM_WELFORD_VIEWS, &x.view,     \
                               para, config.isInplace);                                                                 \

@@ -2,8 +2,9 @@
 #pragma once
 
 #define ASCSIM_QUANT(TMP, tmp, scale, offset, count, ...)                                                         \
-    template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG> \
+    template <typename T, bool isReuseSource = false, const AscendQuantConfig& given = ASCEND_QUANT_DEFAULT_CFG>  \
     ASCSIM_API void AscendQuant(ASCSIM_OF(int8_t) dst, ASCSIM_OF(T) src, TMP() __VA_ARGS__) {                     \
+        constexpr auto config = given;                                                                            \
         ascsim_quantise(ASCSIM_REQUEST(AscendQuant, T, tmp), &dst.view, &src.view, scale, offset, count, config); \
     }
 #define ASCSIM_ONE(value) (::ascsim::Factor{nullptr, 0, static_cast<float>(value)})

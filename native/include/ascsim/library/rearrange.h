@@ -51,8 +51,9 @@
                           TMP() const UnPadTiling& tiling) {                                                          \
         ascsim_unpad(ASCSIM_REQUEST(UnPad, T, tmp), &dst.view, &src.view, params, tiling);                            \
     }                                                                                                                 \
-    template <const TransDataConfig& config, typename T, typename U, typename S>                                      \
+    template <const TransDataConfig& given, typename T, typename U, typename S>                                       \
     ASCSIM_API void TransData(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() const TransDataParams<U, S>& params) {        \
+        constexpr auto config = given;                                                                                \
         const auto& shape =                                                                                           \
             std::get<config.srcFormat == DataFormat::NCDHW ? 0 : 1>(std::tie(params.srcLayout, params.dstLayout))     \
                 .GetShape();                                                                                          \

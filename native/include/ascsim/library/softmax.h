@@ -5,10 +5,10 @@
 #define ASCSIM_OPTIONS                                                                  \
     bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
          const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG
-#define ASCSIM_RUN(Name, Data, Statistic, tmp, updates, ...)                                                   \
-    ascsim_softmax(ASCSIM_REQUEST(Name, Data, tmp, false, isBasicBlock), {&dst.view, &src.view, __VA_ARGS__},  \
-                   ascsim::elementOf<Statistic>, {shape, src.shape, &tiling, isDataFormatNZ, config}, updates, \
-                   nullptr)
+#define ASCSIM_RUN(Name, Data, Statistic, tmp, updates, ...)                                                  \
+    constexpr auto fixed = config;                                                                            \
+    ascsim_softmax(ASCSIM_REQUEST(Name, Data, tmp, false, isBasicBlock), {&dst.view, &src.view, __VA_ARGS__}, \
+                   ascsim::elementOf<Statistic>, {shape, src.shape, &tiling, isDataFormatNZ, fixed}, updates, nullptr)
 #define ASCSIM_FLASH_TENSORS(Data, Statistic)                                                               \
     ASCSIM_OF(Statistic)                                                                                    \
     sum, ASCSIM_OF(Statistic) max, ASCSIM_OF(Data) src, ASCSIM_OF(Data) expMax, ASCSIM_OF(Statistic) inSum, \
