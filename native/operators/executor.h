@@ -27,6 +27,8 @@ struct Work {
     uint64_t workspaceBytes = 0;
 };
 
+class Sequence;
+
 struct Executor : runtime::Handle {
     static constexpr runtime::HandleKind kind{"aclOpExecutor", "aclDestroyAclOpExecutor"};
 
@@ -34,6 +36,7 @@ struct Executor : runtime::Handle {
     Call created{};
     Work work;
     std::function<void(Call, runtime::Stream&, const Work&)> run;
+    std::shared_ptr<Sequence> sequence;  // If hand-written aclnn code has made it.
     bool isRepeatable = false;
     bool isInPlace = false;                // An input and the output of its name are one argument.
     bool mayBeDestroyedWhenSpent = false;  // As the guide to custom operators does.

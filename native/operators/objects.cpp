@@ -192,6 +192,7 @@ aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
         const uint8_t* bytes = &resultOf(call, static_cast<const uint8_t*>(value), "value");
         ScalarObject scalar;
         scalar.type = dataType;
+        std::copy_n(bytes, std::min(aclDataTypeSize(dataType), sizeof scalar.bytes), scalar.bytes);
         if (contains(computedTypes, dataType)) {
             scalar.value.reset(dataType, 1);
             scalar.value.load(0, 1, bytes, 1);

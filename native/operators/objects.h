@@ -12,6 +12,8 @@ namespace ascsim::operators {
 using runtime::format;
 using runtime::refuse;
 
+struct TensorDetails;
+
 struct TensorObject : runtime::Handle {
     static constexpr runtime::HandleKind kind{"aclTensor", "aclDestroyTensor"};
 
@@ -20,7 +22,8 @@ struct TensorObject : runtime::Handle {
     aclFormat format = ACL_FORMAT_ND;
     Shape storage;
     bool hasStorageShape = false;
-    void* address = nullptr;  // Of the storage.
+    void* address = nullptr;                 // Of the storage.
+    std::shared_ptr<TensorDetails> details;  // Null until hand-written aclnn code meets it.
 };
 
 // Whether a format only names the axes, and so stores elements as ND does.
@@ -31,6 +34,7 @@ struct ScalarObject : runtime::Handle {
 
     aclDataType type = ACL_DT_UNDEFINED;
     Values value;  // Empty if the type is not one that we compute with.
+    alignas(8) uint8_t bytes[16] = {};
 };
 
 template <typename T>
@@ -38,6 +42,7 @@ struct ArrayObject : runtime::Handle {
     static const runtime::HandleKind kind;
 
     std::vector<T> items;
+    std::vector<uint8_t> flags = {};  // The items of an array of bool, once their address is asked for.
 };
 
 // A list holds handles, because its members may be destroyed before it is.

@@ -296,7 +296,7 @@ Tiling tile(Call call, const Invocation& invocation) {
     return tiling;
 }
 
-void inferOutputs(Call call, Invocation& invocation, size_t row) {
+void inferOutputs(Call call, Invocation& invocation, std::optional<size_t> row) {
     const Custom& custom = invocation.custom;
     const HostFunctions& functions = *custom.functions;
     for (size_t port = custom.table->inputCount; port < custom.portCount(); ++port) {
@@ -310,15 +310,16 @@ void inferOutputs(Call call, Invocation& invocation, size_t row) {
         for (size_t i = 0; i < invocation.ports[port].size(); ++i) {
             View& view = invocation.ports[port][i].tensor.view;
             const bool followsFirst = functions.typeOfFirstInput && !invocation.ports[0].empty();
-            view.type =
-                followsFirst ? invocation.ports[0][0].tensor.view.type : static_cast<aclDataType>(table.types[row]);
+            if (row)
+                view.type = followsFirst ? invocation.ports[0][0].tensor.view.type
+                                         : static_cast<aclDataType>(table.types[*row]);
             if (model >= 0 && i < invocation.ports[model].size())
                 view.shape = invocation.ports[model][i].tensor.view.shape;
         }
     }
     HeldNode held(call, invocation);
     const aclnnStatus code = ACLNN_ERR_INNER_INFERSHAPE_ERROR;
-    if (functions.inferType != nullptr)
+    if (row && functions.inferType != nullptr)
         callHost(call, {custom, "InferDataType function", code}, functions.inferType, held.node);
     if (functions.inferShape != nullptr)
         callHost(call, {custom, "InferShape function", code}, functions.inferShape, held.node);

@@ -56,7 +56,8 @@ size_t chooseRow(Call call, Invocation& invocation, bool knowsOutputs = true);
 
 // These run the operator's host functions, and refuse the call if one fails.
 Tiling tile(Call call, const Invocation& invocation);
-void inferOutputs(Call call, Invocation& invocation, size_t row);
+// With no row, the outputs keep their types.
+void inferOutputs(Call call, Invocation& invocation, std::optional<size_t> row);
 
 // The first phase.
 std::shared_ptr<Executor> planCustom(Call call, Invocation invocation);

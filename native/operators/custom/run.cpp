@@ -111,7 +111,10 @@ uint8_t* Launcher::addressOf(size_t port, size_t member) {
     const PortTable& defined = table.ports[port];
     const Operand& operand = plan.invocation.ports[port][member];
     const BoundTensor& tensor = *tensors[port][member];
-    if (defined.sameAs >= 0 && member < addresses[defined.sameAs].size()) return addresses[defined.sameAs][member];
+    // A launcher may give an output a tensor of its own, though it has an input's name.
+    if (defined.sameAs >= 0 && member < addresses[defined.sameAs].size() &&
+        tensors[defined.sameAs][member]->view.data == tensor.view.data)
+        return addresses[defined.sameAs][member];
     if (tensor.source == nullptr) return upload(call, operand.bytes.data(), operand.bytes.size()).start;
     const bool isCopied =
         defined.strided == PortTable::Copied && isPlain(operand.format) && !tensor.view.isContiguous();

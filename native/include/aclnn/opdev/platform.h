@@ -4,6 +4,9 @@
 #include <string>
 
 #include "acl/acl_base.h"
+#include "aclnn/aclnn_base.h"
+#include "graph/ascend_string.h"
+#include "platform/platform_infos_def.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace op {
@@ -21,6 +24,7 @@ public:
     NpuArch GetCurNpuArch() const { return platform.GetCurNpuArch(); }
     uint32_t GetCubeCoreNum() const { return platform.GetCoreNumAic(); }
     uint32_t GetVectorCoreNum() const { return platform.GetCoreNumAiv(); }
+    bool Valid() const { return true; }
     int64_t GetBlockSize() const { return 32; }
 
 private:
@@ -30,6 +34,25 @@ private:
 inline const PlatformInfo& GetCurrentPlatformInfo() {
     static const PlatformInfo info;
     return info;
+}
+
+inline ge::AscendString ToString(SocVersion version) {
+    switch (version) {
+        case SocVersion::ASCEND910:
+            return "Ascend910";
+        case SocVersion::ASCEND910B:
+            return "Ascend910B";
+        case SocVersion::ASCEND910_93:
+            return "Ascend910_93";
+        case SocVersion::ASCEND950:
+            return "Ascend950";
+        case SocVersion::ASCEND310P:
+            return "Ascend310P";
+        case SocVersion::ASCEND310B:
+            return "Ascend310B";
+        default:
+            return "UnknownSocVersion";
+    }
 }
 
 }  // namespace op
