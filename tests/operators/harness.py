@@ -34,6 +34,10 @@ class Tensor:
         return np.ndarray(self.shape, self.storage.dtype, self.storage, self.offset * self.storage.itemsize, strides)
 
 
+class Float(float):
+    """A parameter of C's type float."""
+
+
 @cache
 def library():
     acl = ctypes.CDLL(os.environ.get("TESTED_PACKAGE") or SANITIZED_LIBRARY or str(native_dir() / "lib/libascsim.so"))
@@ -90,6 +94,8 @@ def call(name, *arguments):
                 return c_int64(each)
             case str():
                 return each.encode()
+            case Float():
+                return ctypes.c_float(each)
             case float():
                 return c_double(each)
         return None

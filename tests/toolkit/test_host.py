@@ -46,7 +46,9 @@ def test_exec_ignores_rules_and_writes_sarif(toolkit, host):
 def test_every_header_is_quiet_under_plain_gcc(tmp_path, abi, mode):
     include = native_dir() / "include"
     names = sorted(str(path.relative_to(include)) for path in include.rglob("*.h") if path.parent.name != "ascsim")
-    names = [name for name in names if not name.startswith("torch_npu")]
+    names = [name for name in names if not name.startswith(("torch_npu", "aclnn_kernels", "level0"))]
+    # Hand-written aclnn code never meets a kernel's headers. Its own tests compile these.
+    names = [name for name in names if "opdev/" not in name or name.endswith(("16_t.h", "16.h", "platform.h"))]
     for_host = [
         name
         for name in names
@@ -66,7 +68,9 @@ def test_every_header_is_quiet_under_plain_gcc(tmp_path, abi, mode):
 def test_the_library_exports_no_cpp_name():
     listing = subprocess.check_output(["nm", "-D", "--defined-only", native_dir() / "lib/libascsim.so"], text=True)
     assert " aclInit" in listing
-    assert " _Z" not in listing
+    # Projects declare the level-0 operators themselves, and none of those has a type of the standard library.
+    assert " _Z" not in listing.replace(" _ZN4l0op", " ")
+    assert "St" not in "".join(line for line in listing.splitlines() if " _Z" in line)
 
 
 def test_an_error_in_cpu_mode_fails_the_program(toolkit, tmp_path):

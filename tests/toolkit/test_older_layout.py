@@ -184,3 +184,15 @@ def test_a_script_that_insists_on_another_toolkit_is_told_what_to_change(toolkit
     assert "run.sh:2 names /home/student/Ascend/ascend-toolkit, which this machine lacks" in done.stderr
     (tmp_path / "run.sh").write_text('set -e\nsource "$ASCEND_HOME_PATH"/set_env.sh\n')
     assert toolkit.exec("bash", "run.sh", cwd=tmp_path).returncode == 0
+
+
+def test_a_handwritten_library_finds_its_operator_where_it_is_installed(toolkit, built, vendor, tmp_path):
+    api = EXAMPLE.parents[1] / "tests/operators/custom/projects/handwritten/op_api"
+    flags = "-std=c++17 -D_GLIBCXX_USE_CXX11_ABI=0 -fvisibility=hidden -Wall -Wextra -Werror"
+    flags += f' -I{api} -I"$ASCEND_HOME_PATH/include" -L"$ASCEND_HOME_PATH/lib64" -L{vendor}/op_api/lib'
+    library = f"{api}/aclnn_axpy_custom.cpp {api}/level0_calls.cpp -o {vendor}/op_api/lib/libcust_opapi.so"
+    script = f"g++ -shared -fPIC {library} {flags} -lnnopbase -Wl,-z,defs"
+    linked = toolkit.shell(f"{script} && g++ main.cpp -o {tmp_path}/demo {flags} -lcust_opapi -lascendcl", built)
+    assert linked.returncode == 0, linked.stderr
+    done = run(toolkit, built, vendor, f"ASCSIM_CHIP=Ascend310B1 {tmp_path}/demo")
+    assert (done.returncode, done.stdout.strip()) == (0, RIGHT), done.stderr

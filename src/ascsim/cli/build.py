@@ -90,9 +90,11 @@ def _install_operators(folders: Sequence[Path], prefix: Path | None, given: dict
         _withdraw([each for each in folders if (each / "op_host").is_dir()], prefix)
         raise
     folder = install(files, package.vendor, prefix)
-    lines = [
-        f"{name}: {', '.join(headers_of(each)) or 'no aclnn function'}" for name, each in package.operators.items()
-    ]
-    lines += [f"installed in {folder}, for {package.chip.name}", *(f"note: {each}" for each in project.notes)]
+    headers = {path.name for path in package.include_dir.iterdir()}
+    own = {name: [*filter(headers.__contains__, headers_of(each))] for name, each in package.operators.items()}
+    lines = [f"{name}: {', '.join(each) or 'no aclnn function'}" for name, each in own.items()]
+    if others := sorted(headers.difference(*own.values())):
+        lines.append(f"hand-written: {', '.join(others)}")
+    lines.append(f"installed in {folder}, for {package.chip.name}")
     click.echo(printable("\n".join(lines)), err=True)
     return Result(findings=refused(package.refusals, Names()))

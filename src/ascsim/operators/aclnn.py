@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +31,8 @@ _ATTRIBUTE_TYPES = {
 _ARRAYS = ("Integers", "Floats", "Bools")
 # Each function has a second symbol, which its header names. So a built-in operator of the same name never stands in for
 # it, though -lascendcl has those too and may come first.
-_OWN = "__custom"
+OWN = "__custom"
+INNER = "aclnnInner"  # What hand-written functions call the generated ones by.
 _LAST = ("workspaceSize", "executor")
 
 
@@ -128,7 +129,7 @@ def headers_of(definition: Definition, prefix: str = "aclnn") -> dict[str, str]:
     for name in dict.fromkeys(function.second_phase for function in functions):
         own = [function for function in functions if function.second_phase == name]
         named = {each.first_phase: _declarations(each)[0] for each in own} | {name: _declarations(own[0])[1]}
-        declared = "".join(f'ASCSIM_ACL {text} __asm__("{each}{_OWN}");\n\n' for each, text in named.items())
+        declared = "".join(f'ASCSIM_ACL {text} __asm__("{each}{OWN}");\n\n' for each, text in named.items())
         headers[f"{prefix}_{snake_case(name.removeprefix(prefix))}.h"] = (
             f"/* Generated from the definition of {definition.name}. */\n#pragma once\n\n"
             '#include "aclnn/acl_meta.h"\n\n'
@@ -188,7 +189,8 @@ class _Tables:
         return f"{{{', '.join(fields)}}}"
 
 
-def _bodies(definition: Definition, prefix: str = "aclnn") -> Iterator[str]:
+def _bodies(definition: Definition, prefix: str = "aclnn", taken: Collection[str] = ()) -> Iterator[str]:
+    """Of the functions whose names are not taken."""
     slots = len(definition.ports) + len(definition.attributes)
     for function in functions_of(definition, prefix):
         # One more, because an array cannot be empty.
@@ -197,25 +199,34 @@ def _bodies(definition: Definition, prefix: str = "aclnn") -> Iterator[str]:
             before = {"double": "nullptr, 0, ", "bool": "nullptr, ", "int64_t": "nullptr, "}.get(each.c_type, "")
             arguments[each.slot] = f"{{{before}{each.name}}}"
         first, second = _declarations(function)
-        yield (
-            f"ASCSIM_EXPORT {first} {{\n"
-            f"    const ascsim::OperatorArgument ascsimArguments[] = {{{', '.join(arguments)}}};\n"
-            f'    return ascsim_plan_operator(ASCSIM_CALL(__func__), &ascsim_package, "{definition.name}", '
-            f"ascsimArguments, {int(function.takes_tensors)}, workspaceSize, executor);\n}}"
-        )
-        yield _alias(function.first_phase)
-        if not function.takes_tensors:
+        if function.first_phase not in taken:
+            yield (
+                f"ASCSIM_EXPORT {first} {{\n"
+                f"    const ascsim::OperatorArgument ascsimArguments[] = {{{', '.join(arguments)}}};\n"
+                f'    return ascsim_plan_operator(ASCSIM_CALL(__func__), &ascsim_package, "{definition.name}", '
+                f"ascsimArguments, {int(function.takes_tensors)}, workspaceSize, executor);\n}}"
+            )
+            yield _alias(function.first_phase)
+        if not function.takes_tensors and function.second_phase not in taken:
             call = "ascsim_execute_operator(ASCSIM_CALL(__func__), workspace, workspaceSize, executor, stream)"
             yield f"ASCSIM_EXPORT {second} {{ return {call}; }}"
             yield _alias(function.second_phase)
 
 
 def _alias(name: str) -> str:
-    return f'ASCSIM_EXPORT decltype({name}) {name}{_OWN} __attribute__((alias("{name}")));'
+    return f'ASCSIM_EXPORT decltype({name}) {name}{OWN} __attribute__((alias("{name}")));'
 
 
-def package_source(definitions: Sequence[Definition], exported: Iterable[Definition]) -> str:
-    """The tables of all the definitions, and the functions of one definition of each operator."""
+def package_source(
+    definitions: Sequence[Definition],
+    exported: Collection[Definition],
+    handwritten: Collection[str] = (),
+    called: Collection[str] = (),
+) -> str:
+    """The tables of all the definitions, and the functions of one definition of each operator.
+
+    Those that are `handwritten` are left out, and inner ones are there if they are `called`.
+    """
     tables = _Tables()
     operators = tables.array("OperatorTable", [*map(tables.operator, definitions)])
     fields = f"packageVersion, {operators}, {len(definitions)}, ascsim_functions_of, ascsim_bundle, ascsim_bundle_end"
@@ -225,7 +236,11 @@ def package_source(definitions: Sequence[Definition], exported: Iterable[Definit
     lines += [f"ASCSIM_EXPORT const PackageTable ascsim_package = {{{fields}}};"]
     lines += ["static const bool isRegistered = (ascsim_register_package(&ascsim_package), true);", "}"]
     lines += ["using ascsim::ascsim_package;"]
-    return "\n".join([*lines, *(body for definition in exported for body in _bodies(definition)), ""])
+    for definition in exported:
+        lines += _bodies(definition, taken=handwritten)
+        if any(each.startswith(INNER + definition.name) for each in called):
+            lines += _bodies(definition, INNER, handwritten)
+    return "\n".join([*lines, ""])
 
 
 def detached_sources(

@@ -12,7 +12,7 @@ from typing import Any
 from ascsim.build.errors import BuildError, Complaint, SourceError, UnsupportedError
 from ascsim.operators.cmake_calls import UNKNOWN, calls_of, sections
 from ascsim.operators.definition import unit_of
-from ascsim.operators.libraries import library_folders, library_settings, sibling
+from ascsim.operators.libraries import api_folders, library_folders, library_settings, sibling
 from ascsim.operators.project import HostSource, KernelSetting, Project
 from ascsim.spec.chips import Chip
 
@@ -73,11 +73,10 @@ def _add(project: Project, folder: Path, chip: Chip) -> None:
         project.spare_sources += (HostSource(path, flags) for path in _sources(other / "op_host"))
     if not sources:
         raise BuildError(f"{folder / 'op_host'} has no C++ file")
-    if any(
-        next(each.glob("aclnn_*.cpp"), None)
-        for each in (folder / "op_api", folder / "op_host/op_api", folder / "op_host")
-    ):
-        project.notes.append(f"the hand-written aclnn functions of {folder.name} are left out; call the generated ones")
+    api = [*_sources(folder / "op_api"), *_sources(folder / "op_host/op_api")]
+    api += (path for path in sources if _HANDWRITTEN_API.fullmatch(path.stem))
+    flags = (*host_flags, *shared, *(f"-I{each}" for each in api_folders(folder)))
+    project.api_sources += (HostSource(path, flags) for path in api)
 
 
 def _sources(top: Path) -> Iterator[Path]:

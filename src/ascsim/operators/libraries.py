@@ -27,6 +27,17 @@ def library_folders(folder: Path) -> list[Path]:
     return [*(each for shared in _shared_in(root) for each in (shared, shared / "op_host")), root] if root else []
 
 
+def api_folders(folder: Path) -> list[Path]:
+    """Where the headers that only its hand-written aclnn code needs are."""
+    tops = (
+        folder,
+        folder / "op_host",
+        *library_folders(folder),
+        *(each / "common/stub" for each in library_folders(folder)),
+    )
+    return [each / "op_api" for each in tops if (each / "op_api").is_dir()]
+
+
 def sibling(folder: Path, name: str) -> Path | None:
     """Another operator of the library. The nearest wins, as experimental operators repeat the names of others."""
     if (root := _root(folder)) is None or not re.fullmatch(r"\w+", name):

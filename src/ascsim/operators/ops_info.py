@@ -1,16 +1,26 @@
 """The table of a chip's operators, which op_build writes as an .ini file and a project's scripts turn into JSON."""
 
 import json
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ascsim.operators.definition import Attribute, Definition, Port, Settings
+from ascsim.operators.definition import Attribute, Definition, Port, Settings, chip_of
+from ascsim.spec.chips import Chip
 from ascsim.spec.custom import element_types, find_type, formats
 
+_INSTALLED = "op_impl/ai_core/tbe/config/*/aic-*.json"
 _TYPE_SPELLINGS = {"FLOAT": "float32", "BF16": "bfloat16"}
 _KINDS = {"Bool": "bool", "Float": "float", "Int": "int", "String": "str"}
 _KINDS |= {kind: f"l{kind[1:]}" for kind in ("ListBool", "ListFloat", "ListInt", "ListListInt")}
+# Our own entry, with all that a call needs of the definition. Hand-written aclnn code has no other source for it.
+_TABLE = "ascsimTable1"
+# The enumerators of ascsim/host/abi.h and node.h.
+_PRESENCES = ("Required", "Optional", "Dynamic")
+_FORMS = ("Tensor", "Scalar", "Scalars", "Integers", "Floats", "Bools")
+_STRIDED = ("Suspect", "Copied", "Allowed")
 # What AddConfig gives when the definition sets none.
 _FLAGS = {
     "dynamicCompileStatic.flag": "true",
@@ -33,6 +43,7 @@ def section_of(definition: Definition, config: Settings) -> str:
     for attribute in definition.attributes:
         entries |= {f"attr_{attribute.name}.{key}": value for key, value in _attribute(attribute)}
     entries |= _FLAGS | {"opFile.value": definition.file_name, "opInterface.value": definition.kernel_name}
+    entries[f"{_TABLE}.value"] = ",".join(map(str, _table_words(definition)))
     entries |= {key: value for key, value in config.items() if isinstance(value, str)}
     return f"[{definition.name}]\n" + "".join(
         f"{key}={' '.join(value.splitlines())}\n" for key, value in entries.items()
@@ -68,9 +79,41 @@ def _default(attribute: Attribute) -> str:
     return repr(attribute.default).replace(" ", "").replace("inf", "1e999").replace("nan", "1e999*0")
 
 
+def _table_words(definition: Definition) -> Iterator[float]:
+    """As native/operators/custom/installed_table.cpp reads them. A list follows its length."""
+
+    def listed(*lists: Sequence[float]) -> Iterator[float]:
+        return (each for items in lists for each in (len(items), *items))
+
+    yield from map(len, (definition.inputs, definition.outputs, definition.compiled_rows, definition.attributes))
+    yield from map(int, (definition.is_strict_on_formats, definition.runs_when_empty))
+    for port in definition.ports:
+        yield from listed(os.fsencode(port.name))
+        yield from (_PRESENCES.index(port.presence), _FORMS.index(port.form), _STRIDED.index(port.strided))
+        yield from (port.same_as, port.shape_of, port.converted_to, port.type_of, int(port.has_computed_shape))
+        yield from listed(port.types, port.formats, port.fills)
+    for attribute in definition.attributes:
+        kind, default = attribute.kind, attribute.default
+        items = [] if kind == "String" else default if kind.startswith("List") else [default]
+        items = [*listed(*items)] if kind == "ListListInt" else items
+        yield from listed(os.fsencode(attribute.name))
+        yield from ([*_KINDS].index(kind), int(attribute.is_required))
+        numbers = ([], items) if kind.endswith("Float") else ([*map(int, items)], [])
+        yield from listed(os.fsencode(default if kind == "String" else ""), *numbers)
+
+
+def installed_table(vendors: Iterable[Path], operator: str, chip: Chip) -> str:
+    """The words of the first vendor's definition for the chip, or nothing."""
+    for path in (each for vendor in vendors for each in sorted(vendor.glob(_INSTALLED))):
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            if (own := chip_of(path.parent.name)) and own.family == chip.family:
+                return str(json.loads(path.read_bytes())[operator][_TABLE]["value"].replace(",", " "))
+    return ""
+
+
 def installed_operators(vendor: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each operator's compute unit, and what atc checks of it, spelt as in a Definition. Raises OSError, ValueError."""
-    for path in sorted(vendor.glob("op_impl/ai_core/tbe/config/*/aic-*.json")):
+    for path in sorted(vendor.glob(_INSTALLED)):
         for name, entry in json.loads(path.read_bytes()).items():
             inputs, outputs = _ports(entry, "input"), _ports(entry, "output")
             names = filter(None, entry.get("attr", {}).get("list", "").split(","))

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -24,9 +24,10 @@ from ascsim.build.link import (
 from ascsim.build.options import BuildOptions
 from ascsim.build.processors import usable_processors
 from ascsim.build.tokens import quoted
-from ascsim.operators.aclnn import headers_of, package_source
+from ascsim.operators.aclnn import INNER, headers_of, package_source
 from ascsim.operators.bundle import Bundle
 from ascsim.operators.definition import Definition, chip_of, definitions_of, place_of
+from ascsim.operators.handwritten import Handwritten, handwritten_of
 from ascsim.operators.host import HostCompiler, contents_of, files_of
 from ascsim.operators.installed import EXPORTED, HEADERS, PARTS
 from ascsim.operators.kernels import bundle_of
@@ -65,7 +66,10 @@ class Package:
         part = Part(
             object=f"{PARTS}/{self.object().parent.name}.o",
             link_flags=[flag for flag in self._link_flags if not flag.endswith((".a", ".o"))],
-            headers={name: [f"{HEADERS}/{file}" for file in each] for name, each in headers.items()},
+            headers={
+                name: [f"{HEADERS}/{file}" for file in each if (self.include_dir / file).exists()]
+                for name, each in headers.items()
+            },
             functions={name: _DECLARED.findall("".join(each.values())) for name, each in headers.items()},
         )
         return Manifest([asdict(each) for each in self.definitions], [part])
@@ -160,13 +164,30 @@ def build_package(
         if any((each.name, each.family) == (kernel.operator, kernel.family) for kernel in bundle.kernels)
     ]
     exported = _exported(definitions, chip).values()
-    include_dir = _write_headers({name: text for each in exported for name, text in headers_of(each).items()})
+    callable_dir = _write_headers(_generated(exported, "aclnn") | _generated(exported, INNER))
+    api_sources = with_options(project.api_sources, f"-I{callable_dir}")
+
+    def api() -> tuple[Handwritten, list[Path]]:
+        own = host.compile_all(api_sources)
+        found = handwritten_of(api_sources, own, objects)
+        own += [host.compile_text(found.source())] if own else []
+        return found, [host.compile_text(package_source(definitions, exported, found.functions, found.called)), *own]
+
     with ThreadPoolExecutor(usable_processors()) as pool:
-        glue = pool.submit(host.compile_text, package_source(definitions, exported))
+        compiling = pool.submit(api)
         variants: list[Variant] = list(
             pool.map(lambda each: each[0].variant(each[1]), _checked(bundle, chip, all_variants))
         )
-        objects += [glue.result(), *host.compile_all(with_options(project.api_sources, f"-I{include_dir}"))]
+        handwritten, api_objects = compiling.result()
+    objects += api_objects
+    # A generated header would give a hand-written function other types.
+    headers = _generated(exported, "aclnn")
+    headers = {
+        name: text
+        for name, text in headers.items()
+        if not any(f" {each}(".encode() in text for each in handwritten.functions)
+    }
+    include_dir = _write_headers(headers | handwritten.headers)
     refusals = tuple(refusal for variant in variants for refusal in variant.facts.get("refusals", ()))
     dumped = bundle.dump()
     if lasts:
@@ -261,10 +282,14 @@ def _checked(bundle: Bundle, chip: Chip, all_variants: bool) -> Iterator[tuple[R
                 break
 
 
-def _write_headers(headers: dict[str, str]) -> Path:
+def _generated(exported: Iterable[Definition], prefix: str) -> dict[str, bytes]:
+    return {name: text.encode() for each in exported for name, text in headers_of(each, prefix).items()}
+
+
+def _write_headers(headers: dict[str, bytes]) -> Path:
     def fill(folder: Path) -> None:
         (folder / "include").mkdir()
         for name, text in headers.items():
-            (folder / "include" / name).write_text(text, encoding="utf-8")
+            (folder / "include" / name).write_bytes(text)
 
-    return cache.obtain("headers", cache.digest(headers), fill) / "include"
+    return cache.obtain("headers", cache.digest(list(headers), *headers.values()), fill) / "include"

@@ -36,4 +36,3 @@ class Project:
     api_sources: list[HostSource] = field(default_factory=list)  # They may call the generated aclnn functions.
     link_flags: list[str] = field(default_factory=list)
     kernel_settings: list[KernelSetting] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # What the user should know is left out.

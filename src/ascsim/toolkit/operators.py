@@ -18,6 +18,12 @@ def main(arguments: Sequence[str]) -> int:
         case ["binary", folder, operator, chip, vendor, signature, key, record]:
             os.environ["ASCSIM_RECORD_DIR"] = record
             return _write(folder, _answer_from_binary(Path(vendor), operator, chip, signature, int(key)))
+        case ["table", answer, operator, chip, *vendors]:
+            from ascsim.operators.ops_info import installed_table
+            from ascsim.spec.chips import find_chip
+
+            Path(answer).write_text(installed_table(map(Path, vendors), operator, find_chip(chip)), encoding="utf-8")
+            return 0
         case ["package", settings, vendor, toolkit]:
             from ascsim.toolkit.npu_op import make_package
 

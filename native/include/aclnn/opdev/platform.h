@@ -11,14 +11,44 @@
 
 namespace op {
 
-using platform_ascendc::SocVersion;
+// Code compares these by their order, which is not that of PlatformAscendC's.
+enum class SocVersion {
+    ASCEND910,
+    ASCEND910B,
+    ASCEND910_93,
+    ASCEND950,
+    ASCEND910_95 = ASCEND950,
+    ASCEND910E,
+    ASCEND310,
+    ASCEND310P,
+    ASCEND310B,
+    ASCEND310C,
+    ASCEND610LITE,
+    KIRINX90,
+    KIRIN9030,
+    ASCEND350,
+    RESERVED_VERSION = 99999
+};
 
 class PlatformInfo {
 public:
     // Unlike PlatformAscendC, it tells an A3 from an A2.
     SocVersion GetSocVersion() const {
-        return GetSocLongVersion().find("910_93") == std::string::npos ? platform.GetSocVersion()
-                                                                       : SocVersion::ASCEND910_93;
+        if (GetSocLongVersion().find("910_93") != std::string::npos) return SocVersion::ASCEND910_93;
+        switch (platform.GetSocVersion()) {
+            case platform_ascendc::SocVersion::ASCEND910:
+                return SocVersion::ASCEND910;
+            case platform_ascendc::SocVersion::ASCEND910B:
+                return SocVersion::ASCEND910B;
+            case platform_ascendc::SocVersion::ASCEND950:
+                return SocVersion::ASCEND950;
+            case platform_ascendc::SocVersion::ASCEND310P:
+                return SocVersion::ASCEND310P;
+            case platform_ascendc::SocVersion::ASCEND310B:
+                return SocVersion::ASCEND310B;
+            default:
+                return SocVersion::RESERVED_VERSION;
+        }
     }
     std::string GetSocLongVersion() const { return aclrtGetSocName(); }
     NpuArch GetCurNpuArch() const { return platform.GetCurNpuArch(); }
