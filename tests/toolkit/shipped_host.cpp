@@ -9,12 +9,18 @@ extern "C" int32_t CheckLogLevel(int32_t moduleId, int32_t logLevel);
 #include "common/util/error_manager/error_manager.h"
 #include "log/log.h"
 #include "platform/platform_info.h"
+#include "register/register_types.h"
 #include "runtime/rt.h"
 #include "tiling/tiling_api.h"
 #include "toolchain/slog.h"
 
 static_assert(OP == 63 && static_cast<int>(NpuArch::DAV_5102) == 5102, "");
 static_assert(AscendC::BLOCK_CUBE == 16 && AscendC::ONE_BLK_SIZE == 32 && sizeof(matmul_tiling::half) == 8, "");
+
+class FMK_FUNC_HOST_VISIBILITY Registry {
+public:
+    int size;
+};
 
 // No standard header of these is included here.
 map<string, vector<std::unique_lock<std::mutex>>> locks;

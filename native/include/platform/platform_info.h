@@ -1,16 +1,7 @@
 // The chip as inference functions ask for it, which have no platform in their context.
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "platform/platform_infos_def.h"
-
-// The vendor's header does this, and host code relies on it.
-using std::map;
-using std::string;
-using std::vector;
 
 namespace fe {
 

@@ -1,86 +1,12 @@
-// The chip as the graph engine describes it.
+// The chip's description, with the standard names that the vendor's header makes global. Host code relies on them.
 #pragma once
 
 #include <map>
 #include <string>
+#include <vector>
 
-#include "tiling/platform/platform_ascendc.h"
+#include "ascsim/host/platform_infos.h"
 
-// The chip's full name, or its series'.
-ASCSIM_EXPORT const char* ascsim_soc_name(bool isShort);
-
-namespace fe {
-
-enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
-
-class PlatFormInfos {
-public:
-    static PlatFormInfos* ofChip() {
-        static PlatFormInfos instance;
-        return &instance;
-    }
-
-    bool Init() { return true; }
-    uint32_t GetCoreNum() const { return GetCoreNumByType(coreType); }
-    uint32_t GetCoreNumWithLock() const { return GetCoreNum(); }
-    void SetCoreNumByCoreType(const std::string& type) { coreType = type; }
-    uint32_t GetCoreNumByType(const std::string& type) const {
-        return type == "VectorCore" || type == "MIX_AIV" || type == "AIV" ? chip().GetCoreNumAiv()
-                                                                          : chip().GetCoreNumAic();
-    }
-
-    void GetLocalMemSize(const LocalMemType& type, uint64_t& size) const {
-        chip().GetCoreMemSize(static_cast<platform_ascendc::CoreMemType>(type), size);
-    }
-    ASCSIM_API void GetLocalMemBw(const LocalMemType&, uint64_t&) const {
-        ascsim_unsupported(ASCSIM_CALL("GetLocalMemBw"), "GetLocalMemBw");
-    }
-
-    // False for a figure that ascsim does not have.
-    bool GetPlatformRes(const std::string& label, const std::string& key, std::string& value) const {
-        std::map<std::string, std::string> section;
-        if (!GetPlatformRes(label, section) || section.count(key) == 0) return false;
-        value = section[key];
-        return true;
-    }
-
-    bool GetPlatformRes(const std::string& label, std::map<std::string, std::string>& section) const {
-        const std::string cubes = std::to_string(chip().GetCoreNumAic());
-        if (label == "version") {
-            section = {{"SoC_version", ascsim_soc_name(false)},
-                       {"Short_SoC_version", ascsim_soc_name(true)},
-                       {"NpuArch", std::to_string(static_cast<uint32_t>(chip().GetCurNpuArch()))}};
-        } else if (label == "SoCInfo") {
-            section = {{"ai_core_cnt", cubes},
-                       {"cube_core_cnt", cubes},
-                       {"vector_core_cnt", std::to_string(chip().GetCoreNumAiv())},
-                       {"l2_size", sizeOf(LocalMemType::L2)},
-                       {"memory_size", sizeOf(LocalMemType::HBM)}};
-        } else if (label == "AICoreSpec") {
-            section = {{"ub_size", sizeOf(LocalMemType::UB)},     {"l1_size", sizeOf(LocalMemType::L1)},
-                       {"l0_a_size", sizeOf(LocalMemType::L0_A)}, {"l0_b_size", sizeOf(LocalMemType::L0_B)},
-                       {"l0_c_size", sizeOf(LocalMemType::L0_C)}, {"ubblock_size", "32"}};
-        } else {
-            return false;
-        }
-        return true;
-    }
-
-    template <typename... Arguments>
-    bool GetPlatformResWithLock(Arguments&&... arguments) const {
-        return GetPlatformRes(arguments...);
-    }
-
-private:
-    static platform_ascendc::PlatformAscendC chip() { return platform_ascendc::PlatformAscendC(nullptr); }
-
-    std::string sizeOf(LocalMemType type) const {
-        uint64_t size = 0;
-        GetLocalMemSize(type, size);
-        return std::to_string(size);
-    }
-
-    std::string coreType = "VectorCore";
-};
-
-}  // namespace fe
+using std::map;
+using std::string;
+using std::vector;

@@ -17,7 +17,7 @@
 #include <tuple>
 
 #include "ascsim/host/node.h"
-#include "platform/platform_infos_def.h"
+#include "ascsim/host/platform_infos.h"
 
 // Notes the struct that the tiling data is.
 ASCSIM_EXPORT void ascsim_tiling_struct(ascsim::Call call, ascsim::TilingDescriber describe, const void* data);
