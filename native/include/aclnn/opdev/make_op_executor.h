@@ -25,8 +25,8 @@ inline aclnnStatus lacked(const char* name) { ascsim_api_lacks(name); }
 }  // namespace ascsim::opdev
 
 #define CREATE_EXECUTOR() UniqueExecutor(__func__)
-#define INFER_SHAPE(name, ...) ::ascsim::opdev::inferShapes(#name, ::ascsim::opdev::joined({__VA_ARGS__}))
+#define INFER_SHAPE(name, ...) ::ascsim::opdev::inferShapes(#name, ::ascsim::opdev::joined(__VA_ARGS__))
 #define ADD_TO_LAUNCHER_LIST_AICORE(name, ...) \
-    ::ascsim::opdev::addLaunch(executor, #name, ::ascsim::opdev::joined({__VA_ARGS__}))
+    ::ascsim::opdev::addLaunch(executor, #name, ::ascsim::opdev::joined(__VA_ARGS__))
 #define ADD_TO_LAUNCHER_LIST_DSA(name, ...) \
     (::ascsim::opdev::ignore(executor, __VA_ARGS__), ::ascsim::opdev::lacked("the DSA operator " #name))

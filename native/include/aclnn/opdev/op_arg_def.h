@@ -48,9 +48,15 @@ Arguments argumentsAs(LaunchArgument::Role role, const Values&... values) {
     return arguments;
 }
 
-inline Arguments joined(std::initializer_list<Arguments> groups) {
+inline void append(Arguments& all, const Arguments& group) { all.insert(all.end(), group.begin(), group.end()); }
+// Shipped code passes these to a launcher too, and they choose nothing.
+inline void append(Arguments&, op::CoreType) {}
+inline void append(Arguments&, const op::FVector<std::string>&) {}
+
+template <typename... Groups>
+Arguments joined(const Groups&... groups) {
     Arguments all;
-    for (const Arguments& group : groups) all.insert(all.end(), group.begin(), group.end());
+    (append(all, groups), ...);
     return all;
 }
 

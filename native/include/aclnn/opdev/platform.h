@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "acl/acl_base.h"
+#include "acl/acl_rt.h"
 #include "aclnn/aclnn_base.h"
 #include "graph/ascend_string.h"
 #include "platform/platform_infos_def.h"
@@ -54,6 +54,10 @@ public:
     NpuArch GetCurNpuArch() const { return platform.GetCurNpuArch(); }
     uint32_t GetCubeCoreNum() const { return platform.GetCoreNumAic(); }
     uint32_t GetVectorCoreNum() const { return platform.GetCoreNumAiv(); }
+    int32_t GetDeviceId() const {
+        int32_t device = 0;
+        return aclrtGetDevice(&device) == ACL_SUCCESS ? device : -1;
+    }
     bool Valid() const { return true; }
     int64_t GetBlockSize() const { return 32; }
 

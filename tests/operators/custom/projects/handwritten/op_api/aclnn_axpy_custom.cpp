@@ -16,7 +16,7 @@ static const aclTensor* AxpyCustom(const aclTensor* x, const aclTensor* y, float
     L0_DFX(AxpyCustom, x, y, alpha);
     aclTensor* z = executor->AllocTensor(x->GetDataType(), Format::FORMAT_ND, Format::FORMAT_ND);
     CHECK_RET(INFER_SHAPE(AxpyCustom, OP_INPUT(x, y), OP_OUTPUT(z), OP_ATTR(alpha)) == ACLNN_SUCCESS, nullptr);
-    ADD_TO_LAUNCHER_LIST_AICORE(AxpyCustom, OP_INPUT(x, y), OP_OUTPUT(z), OP_ATTR(alpha));
+    ADD_TO_LAUNCHER_LIST_AICORE(AxpyCustom, AI_CORE, OP_INPUT(x, y), OP_OUTPUT(z), OP_ATTR(alpha));
     return z;
 }
 
