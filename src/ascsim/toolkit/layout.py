@@ -25,12 +25,13 @@ from ascsim.toolkit.tools import ABSENT_TOOLS, OPERATOR_TOOLS, RUNNERS, TOOLKIT_
 
 _PACKAGE = Path(__file__).parent
 _KERNEL_CMAKE = "tikcpp/ascendc_kernel_cmake"
+_CROSS_COMPILER = "toolkit/toolchain/hcc/bin/aarch64-target-linux-gnu-"
 _CMAKE = """#!/bin/sh
 # Starts the machine's own cmake. A project that it configures is first led to ascsim's toolkit.
 toolkit={root}
 case "$1" in
 "" | -E* | -P* | --build | --install | --open | --workflow | --find-package | --version | --help* | --list-presets*) ;;
-*) set -- --no-warn-unused-cli "-DCMAKE_PROJECT_INCLUDE_BEFORE=$toolkit/share/redirect.cmake" "$@" ;;
+*) set -- "-DCMAKE_PROJECT_INCLUDE_BEFORE=$toolkit/share/redirect.cmake" "$@" ;;
 esac
 IFS=:
 set -f
@@ -123,6 +124,9 @@ def _programs(root: Path) -> dict[str, _Entry]:
     paths += [f"bin/{name}" for name in names]
     paths += ["tools/profiler/bin/msprof", "tools/mssanitizer/bin/mssanitizer", "python/site-packages/bin/msopst"]
     scripts: dict[str, _Entry] = {path: f'#!/bin/sh\nexec {command} {Path(path).name} "$@"\n' for path in paths}
+    # Code for the device's own processor, such as a tiling function that a graph runs there, is built for this one.
+    compilers = {"gcc": "cc", "g++": "c++"}
+    scripts |= {f"{_CROSS_COMPILER}{name}": f'#!/bin/sh\nexec {own} "$@"\n' for name, own in compilers.items()}
     return {"libexec/start.py": start, "bin/cmake": _CMAKE.format(root=shlex.quote(str(root)))} | scripts
 
 
