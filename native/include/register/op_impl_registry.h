@@ -84,6 +84,8 @@ public:
     ASCSIM_FOR_GRAPHS(OpImplRegisterV2, CheckSupport)
     ASCSIM_FOR_GRAPHS(OpImplRegisterV2, OpSelectFormat)
     ASCSIM_FOR_GRAPHS(OpImplRegisterV2, ExceptionDumpParseFunc)
+    ASCSIM_FOR_GRAPHS(OpImplRegisterV2, OpExecuteFunc)
+    ASCSIM_FOR_GRAPHS(OpImplRegisterV2, Op2StageExecuteFuncs)
 
 private:
     ascsim::HostFunctions* functions;
