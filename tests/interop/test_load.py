@@ -345,7 +345,7 @@ def test_ctrl_c_stops_a_kernel_and_torch_is_not_needed(script):
         module, out = ascsim.load(KERNELS), np.zeros(2048, np.int32)
         threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
         try:
-            module.fault[1](out, 2, 0)
+            module.fault[1](out, 6, 0)
         except KeyboardInterrupt:
             print("interrupted", out.any())
         print(module.fault[1](out, 0, 0).findings, out.all())

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,15 @@ OPERATOR = Path(__file__).parents[2] / "examples/operator"
 ONE = '#include "kernel_operator.h"\n__global__ __vector__ void one(__gm__ float* out) { out[0] = %d; }\n'
 
 
+@pytest.fixture
+def temporary():
+    """Its path is short enough for a fork server's socket, which pytest's own may not be."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
 @pytest.mark.parametrize("method", ["spawn", "fork", "forkserver"])
-def test_workers_launch_and_their_errors_come_back(script, line_of, tmp_path, method):
-    (tmp_path / "temporary").mkdir()
+def test_workers_launch_and_their_errors_come_back(script, line_of, temporary, method):
     done = script(
         f"""
         import multiprocessing, numpy as np, ascsim
@@ -43,10 +50,10 @@ def test_workers_launch_and_their_errors_come_back(script, line_of, tmp_path, me
                 pool.join()
             assert (work(module.add[2], 128) == 2 * x).all()
         """,
-        env={"TMPDIR": str(tmp_path / "temporary")},
+        env={"TMPDIR": str(temporary)},
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, f"{line_of('load')}\n", "")
-    assert not list((tmp_path / "temporary").iterdir())
+    assert not list(temporary.iterdir())
 
 
 def test_a_fork_while_another_thread_launches(script):

@@ -69,8 +69,9 @@ def test_each_type_and_key_of_the_installed_package(shell, printed, rng, dtype, 
 
 
 def test_a_repeated_call_compiles_nothing(shell, printed):
+    """A wrapper is only asked for its macros, which show the compiler behind it."""
     script = """
-        printf '#!/bin/sh\\necho >> compiled\\nexec g++ "$@"\\n' > spy; chmod +x spy
+        printf '#!/bin/sh\\n[ "$*" = "-xc++ -E -dM -" ] || echo >> compiled\\nexec g++ "$@"\\n' > spy; chmod +x spy
         export ASCSIM_CXX=$PWD/spy
         ascsim build operator -o spied; source spied/vendors/customize/bin/set_env.bash
         ./demo; test -s compiled; rm compiled
