@@ -35,6 +35,7 @@ def said(folder, name="say"):
         ("set(L 2)\nif(L EQUAL 2 AND (MODE MATCHES ^R OR NO))\nsay(1)\nelse()\nsay(2)\nendif()", [["1"]]),
         ("function(f x)\nsay(${x})\nendfunction()\nforeach(i RANGE 1 2)\nf(${i})\nendforeach()", [["1"], ["2"]]),
         ("file(GLOB found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} op_*/*.cpp)\nsay(${found})", [["op_host/op.cpp"]]),
+        ('file(STRINGS CMakeLists.txt found REGEX "^s[a]y\\\\(")\nsay(${found})', [["say(${found})"]]),
         ("get_filename_component(A op_host ABSOLUTE)\nif(EXISTS ${A}/op.cpp)\nsay(1)\nendif()", [["1"]]),
     ],
 )
