@@ -8,6 +8,7 @@ import pytest
 
 EXAMPLE = Path(__file__).parents[2] / "examples/operator"
 VENDOR = "build_out/vendors/older"
+HOST = "op_host/axpy_custom.cpp"
 KERNEL = "op_kernel/axpy_custom.cpp"
 RIGHT = "300300 of 300300 results are right"
 
@@ -26,6 +27,8 @@ def built(toolkit):
         '.AddConfig("ascend910b")',
         '.AddConfig("ascend910b").AddConfig("ascend310b")',
     )
+    misread = 'if (std::getenv("MISREAD")) context->GetAttrs()->GetInt(0);  // <- fault\n'
+    edit(project / HOST, "const float alpha", f"{misread}const float alpha")
     presets = (project / "CMakePresets.json").read_bytes()
     done = toolkit.exec("bash", "build.sh", cwd=project)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -92,6 +95,11 @@ def test_a_finding_names_the_source_and_not_the_builds_copy(toolkit, project, ve
     assert opc(toolkit, project, vendor).returncode == 0
     done = run(toolkit, project, vendor)
     assert ("out-of-bounds", KERNEL, toolkit.line_of(project / KERNEL)) in done.places
+
+
+def test_a_finding_in_a_tiling_library_has_its_line_though_the_project_strips_it(toolkit, built, vendor):
+    done = run(toolkit, built, vendor, "MISREAD=1 ./demo")
+    assert done.places == [("invalid-argument", HOST, toolkit.line_of(built / HOST))]
 
 
 def test_a_kernel_edited_since_the_build_is_pointed_out(toolkit, project, vendor):

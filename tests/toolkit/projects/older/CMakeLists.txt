@@ -15,7 +15,7 @@ file(GLOB headers "${generated}/aclnn_*.h")
 file(COPY ${headers} DESTINATION "${vendor}/op_api/include")
 
 add_compile_options(${flags} -fvisibility=hidden)
-add_link_options(-s)
+add_link_options($<$<CONFIG:Release>:-s>)
 include_directories("${toolkit}/include")
 link_directories("${toolkit}/lib64")
 function(packaged_library name folder)
@@ -27,6 +27,9 @@ packaged_library(cust_opapi op_api/lib ${calls})
 packaged_library(cust_opmaster_rt2.0 op_impl/ai_core/tbe/op_tiling/lib/linux/aarch64 ${host})
 packaged_library(cust_opsproto_rt2.0 op_proto/lib/linux/aarch64 "${generated}/op_proto.cc")
 packaged_library(cust_tf_parsers framework/tensorflow framework/plugin.cpp)
+# Only the toolkit's schema of ONNX could make this file.
+set_source_files_properties(proto/ge_onnx.pb.cc PROPERTIES GENERATED ON)
+add_library(onnx_plugin OBJECT proto/ge_onnx.pb.cc)
 
 add_custom_target(
   binary
