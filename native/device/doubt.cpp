@@ -112,7 +112,10 @@ void becomeCopy(Course& course, bool isFirst) {
     const int nowhere = open("/dev/null", O_WRONLY);
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
     const rlimit none{0, 0}, time{4 * course.seconds + 10, 4 * course.seconds + 11};
-    for (const auto resource : {RLIMIT_NOFILE, RLIMIT_CORE}) setrlimit(resource, &none);
+    setrlimit(RLIMIT_CORE, &none);
+#ifndef __SANITIZE_ADDRESS__  // The sanitizers need a pipe to check a virtual call.
+    setrlimit(RLIMIT_NOFILE, &none);
+#endif
     if (!isFirst) setrlimit(RLIMIT_CPU, &time);
     std::atexit(leave);
     Observer* follower = new Follower(course, isFirst);
