@@ -71,7 +71,8 @@ def test_every_run_gives_the_same_findings(build):
 
 def test_trying_a_doubtful_value_prints_nothing_twice(build, compiler):
     ran = build(FOLDER / "doubts.asc", compiler=compiler).run("remainders_by_zero_are_never_used", memory=True)
-    assert ran.stdout == "core 0 is here\ncore 1 is here\nsync: 0\ny[0]: 6\n" and not ran.stderr, ran
+    assert ran.stdout == "core 0 is here\ncore 1 is here\nsync: 0\ny[0]: 6\n", ran
+    assert all("ASan doesn't fully support" in line for line in ran.stderr.splitlines()), ran
     assert (ran.status, len(ran.launches)) == ("ok", 1)
 
 
