@@ -56,12 +56,12 @@ def run(toolkit, project, vendor, script="./demo"):
     return toolkit.exec("sh", "-c", script, cwd=project, env=variables)
 
 
-def opc(toolkit, project, vendor, *more, adapter="../adapter.py"):
+def opc(toolkit, project, vendor, *more, adapter="../adapter.py", **variables):
     """Builds the kernel for float32 again, into the vendor's folder."""
     shutil.copy(project / KERNEL, project / "build_out/copied")
     flags = ["--main_func=axpy_custom", "--input_param=row.json", "--soc_version=Ascend310B1"]
     flags.append(f"--output={vendor}/op_impl/ai_core/tbe/kernel/ascend310b/axpy_custom")
-    variables = {"ASCEND_CUSTOM_OPP_PATH": str(vendor)}
+    variables["ASCEND_CUSTOM_OPP_PATH"] = str(vendor)
     return toolkit.exec("opc", adapter, *flags, *more, cwd=project / "build_out", env=variables)
 
 
@@ -146,6 +146,14 @@ def test_an_adapter_that_cannot_be_run(toolkit, built, vendor, tmp_path, text, s
     (tmp_path / "odd.py").write_text(text)
     done = opc(toolkit, built, vendor, adapter=tmp_path / "odd.py")
     assert (done.result["status"], words in done.stderr) == (status, True), done.stderr
+
+
+def test_an_adapter_is_run_by_the_projects_own_python(toolkit, built, vendor, tmp_path):
+    python = tmp_path / "python"
+    python.write_text('#!/bin/sh\necho "the project\'s Python" >&2\nexec python3 "$@"\n')
+    python.chmod(0o755)
+    done = opc(toolkit, built, vendor, HI_PYTHON=str(python))
+    assert (done.returncode, "the project's Python" in done.stderr) == (0, True), done.stderr
 
 
 def test_op_build_follows_a_librarys_variables(toolkit, built, tmp_path):

@@ -24,6 +24,7 @@ TOOLKIT_LIBRARIES = (
     *("runtime_camodel", "npu_drv", "npu_drv_camodel", "pem_davinci", "cpudebug", "cpudebug_stubreg"),
     *("cpudebug_cceprint", "cpudebug_npuchk", "cpudebug_acl_stub", "tikcpp_debug", "tikicpulib_stubreg"),
     *("tikicpulib_cceprint", "tikicpulib_npuchk", "ops_base", "opsbase"),
+    *("ge_common", "ge_common_base"),
 )
 
 

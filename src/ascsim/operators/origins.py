@@ -40,8 +40,7 @@ def first_changed(origins: Mapping[str, str]) -> str | None:
 
 def originals_of(files: Mapping[str, bytes]) -> dict[str, str]:
     """For each file that a CMake build has copied into its own folder, the source of the same name and content."""
-    first = Path(next(iter(files)))
-    build = next((each for each in first.parents if (each / _CMAKE_CACHE).is_file()), None)
+    build = next((each for path in files for each in Path(path).parents if (each / _CMAKE_CACHE).is_file()), None)
     home = build and re.search(rb"(?m)^CMAKE_HOME_DIRECTORY:\w+=(.*)", (build / _CMAKE_CACHE).read_bytes())
     if not build or not home:
         return {}

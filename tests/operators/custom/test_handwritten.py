@@ -84,3 +84,15 @@ def test_a_level0_operator_that_nothing_defines_is_unsupported_when_it_is_reache
     done = shell(f"ascsim run '{project}' lacks.cpp", check=False)
     assert done.returncode == 3
     assert "l0op::Renorm" in done.stderr
+
+
+@pytest.mark.parametrize(("name", "lacked"), [("Random", "the DSA operator Uniform"), ("Sort", "Sort")])
+def test_a_launcher_for_another_processor_is_unsupported(shell, library, name, lacked):
+    (shell.home / "launch.py").write_text(
+        "import ctypes, sys\nlibrary, out = ctypes.CDLL(sys.argv[1]), ctypes.byref(ctypes.c_uint64())\n"
+        "library.aclCreateTensor.restype = ctypes.c_void_p\n"
+        "x = ctypes.c_void_p(library.aclCreateTensor(None, 0, 0, None, 0, 2, None, 0, None))\n"
+        "library.aclnnLevel0GetWorkspaceSize(sys.argv[2].encode(), x, None, x, out, out)\n"
+    )
+    done = shell(f"ascsim exec -- python3 launch.py '{library}' {name}", check=False)
+    assert (done.returncode, lacked in done.stderr) == (3, True), done.stderr

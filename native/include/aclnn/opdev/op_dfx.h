@@ -29,7 +29,8 @@ void ignore(const Values&...) {}
 }  // namespace ascsim::opdev
 
 // A launcher finds its operator by name.
-#define OP_TYPE_REGISTER(name) static_assert(true, #name);
+#define OP_TYPE_REGISTER(name) \
+    inline uint32_t name##OpTypeId() { return 0; }
 #define DFX_IN(...) std::make_tuple(__VA_ARGS__)
 #define DFX_OUT(...) std::make_tuple(__VA_ARGS__)
 #define L2_DFX_PHASE_1(name, inputs, outputs) ::ascsim::opdev::noteParameters(inputs, outputs);

@@ -11,6 +11,6 @@ TYPES = {"float16": "half", "float32": "float"}
 def axpy_custom(x_in__, y_in__, z_out_, alpha=1.0, kernel_name="axpy_custom"):
     assert get_soc_spec("SHORT_SOC_VERSION") == "Ascend310B"
     options = [f"-DDTYPE_{each['param_name'][0].upper()}={TYPES[each['dtype']]}" for each in (x_in__, y_in__, z_out_)]
-    options += ["-x", "cce", "-I/no/such/toolkit"]
+    options += ["-x", "cce", "-I/no/such/toolkit", "-include../forced.h"]
     source, info = "copied/axpy_custom.cpp", OpInfo(kernel_name=kernel_name, op_type="AxpyCustom")
     compile_op(source, "axpy_custom", info, options, get_code_channel(source, kernel_name, "AxpyCustom", options))

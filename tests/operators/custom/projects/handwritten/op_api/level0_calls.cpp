@@ -33,6 +33,10 @@ static const aclTensor* compute(const std::string& name, const aclTensor* x, con
         const aclTensor* value = executor->ConvertToTensor(executor->AllocScalar(2.5), x->GetDataType());
         return l0op::Fill(executor->ConvertToTensor(numbers, op::DataType::DT_INT64), value, numbers, executor);
     }
+    if (name == "Random") {
+        auto* arguments = op::GetOpArgContext(OP_INPUT(x), OP_OUTPUT(x));
+        CreatDSAKernelLauncher("Uniform", op::GenOpTypeId("Uniform"), DSARandomUniformTaskType, executor, arguments);
+    }
     static op::internal::AicpuTaskSpace space("Sort");
     ADD_TO_LAUNCHER_LIST_AICPU(Sort, OP_ATTR_NAMES({"axis"}), OP_INPUT(x), OP_OUTPUT(x), OP_ATTR(1));
     return x;
