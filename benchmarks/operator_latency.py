@@ -42,7 +42,8 @@ def after_edit(file, *command):
 
 def compilers_started():
     """By the usual flow, when nothing has changed."""
-    Path("spy").write_text('#!/bin/sh\necho >> started\nexec g++ "$@"\n')
+    # Any wrapper is asked for its macros, which show the compiler behind it. A plain compiler is not.
+    Path("spy").write_text('#!/bin/sh\n[ "$*" = "-xc++ -E -dM -" ] || echo >> started\nexec g++ "$@"\n')
     Path("spy").chmod(0o755)
     for _ in range(2):
         Path("started").write_text("")
