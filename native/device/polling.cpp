@@ -44,12 +44,28 @@ void learnFromWriters(Core& core, Call call, const Operand& operand) {
     });
 }
 
+// Of the turn that is being taken.
+struct {
+    uint64_t bytesRead, writes;
+} turn;
+
+// A core that stores as it reads keeps its turn for as long as it may be reading new data. Cores then end one by one,
+// and the race check can merge the history of each.
+bool isStreaming(const Operand& operand) {
+    turn.bytesRead += uint64_t{readsPerTurn} * (operand.high - operand.low);
+    const bool hasStored = std::exchange(turn.writes, progress.globalWrites) != progress.globalWrites;
+    return hasStored && turn.bytesRead < operand.region->paddedBytes;
+}
+
 }  // namespace
 
 void Polling::before(Core& core, const Instruction& instruction, const Operand& operand, SiteInfo& site) {
     if (!operand.writes()) {
-        ++reads;
-        if (++readsSinceYield == readsPerTurn) yields = true;
+        if (++reads == 1) turn = {0, progress.globalWrites};
+        if (++readsSinceYield == readsPerTurn) {
+            readsSinceYield = 0;
+            yields = yields || !isStreaming(operand);
+        }
         if (yields) giveWay(core, instruction);
         return mayHoldFlag(operand) ? read(core, operand, site) : endRepeats();
     }
@@ -145,6 +161,7 @@ void Polling::giveWay(Core& core, const Instruction& instruction) {
     if (instruction.isBatch || core.holdsTurn) return;
     yields = false;
     readsSinceYield = repeatsSinceYield = 0;
+    turn.bytesRead = 0;
     const uint64_t writes = progress.globalWrites;
     hasSpun ? spin(instruction.call) : yield();
     if (progress.globalWrites == writes || !hasSpun) return;
