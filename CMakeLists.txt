@@ -22,22 +22,36 @@ if(failed)
   message(FATAL_ERROR "Generating C++ from the tables in src/ascsim/spec failed")
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/device/*.cpp native/checks/*.cpp native/timing/*.cpp native/api/*.cpp
-     native/library/*.cpp native/runtime/*.cpp native/operators/*.cpp)
+# What the library's sources are compiled with.
+add_library(settings INTERFACE)
+target_include_directories(settings INTERFACE native native/include "${generated}" "${generated}/include")
+target_compile_options(settings INTERFACE -O2 -g1 -fvisibility=hidden -fvisibility-inlines-hidden -fno-plt -fno-tree-slp-vectorize
+                                          -ffp-contract=off -fno-strict-aliasing -fno-omit-frame-pointer -fsigned-char -Wall -Wextra)
+target_link_libraries(settings INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  # NumPy needs these too.
+  target_compile_options(settings INTERFACE -msse4.2 -mpopcnt)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# Each folder of native/ is a target, and includes only from those before it. scripts/lint enforces that.
+set(layers os record machine checks observers timing api library runtime operators)
 file(GLOB generated_sources "${generated}/spec/*.cpp")
-add_library(ascsim SHARED ${sources} ${generated_sources})
-set_target_properties(
-  ascsim
-  PROPERTIES CXX_STANDARD 17
-             CXX_STANDARD_REQUIRED ON
-             CXX_VISIBILITY_PRESET hidden
-             VISIBILITY_INLINES_HIDDEN ON
-             LINK_DEPENDS "${CMAKE_SOURCE_DIR}/native/exports.map")
+add_library(ascsim SHARED ${generated_sources})
+foreach(layer IN LISTS layers)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/${layer}/*.cpp)
+  add_library(${layer} OBJECT ${sources})
+  target_link_libraries(${layer} PRIVATE settings)
+endforeach()
+# These run for each instruction, and are short of registers.
+set(hot machine/instruction machine/order/history machine/order/polling checks/operands checks/pool_reuse api/buffers/queues)
+list(TRANSFORM hot REPLACE ".+" "native/\\0.cpp")
+set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS "-fomit-frame-pointer")
+target_link_libraries(ascsim PRIVATE settings ${layers})
+set_target_properties(ascsim PROPERTIES LINK_DEPENDS "${CMAKE_SOURCE_DIR}/native/exports.map")
 # Its exit handlers must outlive a dlclose.
 target_link_options(ascsim PRIVATE "LINKER:-z,nodelete")
-target_include_directories(ascsim PRIVATE native native/include "${generated}" "${generated}/include")
-target_compile_options(ascsim PRIVATE -O2 -g1 -fno-plt -fno-tree-slp-vectorize -ffp-contract=off -fno-strict-aliasing -fno-omit-frame-pointer -Wall
-                                      -Wextra)
 # The element loops must be vectorised. None of these flags changes a result.
 set_source_files_properties(native/api/vector/loops.cpp native/api/vector/convert.cpp native/api/vector/computation.cpp
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-fno-math-errno")
@@ -48,7 +62,6 @@ set_source_files_properties(native/library/softmax.cpp PROPERTIES COMPILE_OPTION
 # Integer operators wrap.
 set_source_files_properties(native/operators/reductions.cpp "${generated}/spec/operators.cpp" PROPERTIES COMPILE_OPTIONS -fwrapv)
 target_link_options(ascsim PRIVATE "LINKER:--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")
-target_link_libraries(ascsim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # A program's own copy of a template such as std::string has checked loads and stores. With a shared standard library it
 # would take the place of the one that we call, and a kernel would be blamed for our use of the heap.
 include(CheckLinkerFlag)
@@ -59,14 +72,14 @@ else()
   message(WARNING "Without libstdc++-static, a C++20 program that uses std::string may crash at its first finding")
 endif()
 if(ASCSIM_WERROR)
-  target_compile_options(ascsim PRIVATE -Werror)
+  target_compile_options(settings INTERFACE -Werror)
 endif()
 if(ASCSIM_SANITIZE)
   # The last level counts, and a low one builds in half the time.
-  target_compile_options(ascsim PRIVATE "-fsanitize=${ASCSIM_SANITIZE}" -fno-sanitize-recover=all -Og)
+  target_compile_options(settings INTERFACE "-fsanitize=${ASCSIM_SANITIZE}" -fno-sanitize-recover=all -Og)
   # With any sanitizer on, g++ has declarations of its own for what these files define.
-  set_source_files_properties(native/device/host_atomics.cpp native/device/raw_access.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
-  target_link_options(ascsim PRIVATE "-fsanitize=${ASCSIM_SANITIZE}")
+  set_source_files_properties(native/os/host_atomics.cpp native/api/scalar/pointers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+  target_link_options(settings INTERFACE "-fsanitize=${ASCSIM_SANITIZE}")
 else()
   target_link_options(ascsim PRIVATE "LINKER:-z,defs")
 endif()

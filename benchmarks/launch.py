@@ -1,119 +1,91 @@
-"""Times launches, with every check on, against single-threaded numpy.add on as many floats.
+"""Times launches on two threads, with every check on, against peers on one: numpy.add, and a plain C++ loop.
 
-The two take turns, and each figure is a ratio of medians. Exits with 1 if a figure is over its limit.
+The two take turns, and each figure is a ratio of medians. Exits with 1 if a figure misses its limit.
 """
 
 import argparse
-import statistics
-import subprocess
+import os
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from timed import Table, Timer, build, in_turns, started, timing
 
 MEGA = 1 << 20
+HERE = Path(__file__).parent
 
 
-@dataclass
-class Measured:
-    first: float
-    launch: float
-    numpy: float
-    allocated: int
-    peak: int
-
-
-def build(folder: Path, optimisation: str, compiler: list[str]) -> Path:
-    program = folder / f"launch-O{optimisation}"
-    source = Path(__file__).with_suffix(".asc")
-    command = [sys.executable, "-m", "ascsim", "build", source, f"-O{optimisation}", *compiler, "-o", program]
-    subprocess.run(command, check=True)
-    return program
-
-
-def time_numpy(x: np.ndarray, y: np.ndarray, out: np.ndarray) -> float:
-    np.add(x, y, out=out)  # The launch has just emptied the caches.
-    start = time.perf_counter()
-    np.add(x, y, out=out)
-    return time.perf_counter() - start
-
-
-def start(program: Path, kernel: str, floats: int, tile: int) -> subprocess.Popen:
-    command = [program, kernel, str(floats), str(tile)]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-
-
-def time_launch(process: subprocess.Popen) -> float:
-    print(file=process.stdin, flush=True)
-    return float(process.stdout.readline())
-
-
-def finish(process: subprocess.Popen) -> list[int]:
-    """The bytes that the program allocated, and its peak."""
-    memory, _ = process.communicate()
-    if process.returncode != 0:
-        sys.exit(f"the {process.args[1]} kernel gave a wrong result")
-    return [int(each) for each in memory.split()]
-
-
-def measure_growth(program: Path, rounds: int) -> tuple[float, float]:
-    """The ratio of ten times the tiles to one: of medians, and of first launches."""
-    with start(program, "queued", 4096 * 64, 64) as few, start(program, "queued", 40960 * 64, 64) as many:
-        short, long = zip(*((time_launch(few), time_launch(many)) for _ in range(rounds)), strict=True)
-        finish(few)
-        finish(many)
-    return statistics.median(long) / statistics.median(short), long[0] / short[0]
-
-
-def measure(program: Path, kernel: str, floats: int, tile: int, rounds: int) -> Measured:
+def numpy_add(floats: int) -> Timer:
     x = (np.arange(floats) % 1000).astype(np.float32)
     y, out = x.copy(), np.zeros_like(x)
-    launches, peers = [], []
-    with start(program, kernel, floats, tile) as process:
-        for _ in range(rounds):
-            launches.append(time_launch(process))
-            peers.append(time_numpy(x, y, out))
-        memory = finish(process)
-    return Measured(launches[0], statistics.median(launches), statistics.median(peers), *memory)
+    return timing(lambda: np.add(x, y, out=out))
+
+
+def measure_adds(table: Table, plain: Path, optimised: Path, rounds: int) -> None:
+    for name, program, kernel, floats, tile, most in [
+        ("Queued add, 4M floats, tiles of 2048", plain, "queued", 4 * MEGA, 2048, 2),
+        ("Queued add, 256K floats, tiles of 64", plain, "queued", MEGA // 4, 64, 30),
+        ("The same with SyncAll, which needs one thread", plain, "meeting", MEGA // 4, 64, 84),
+        ("GetValue and SetValue, 4M floats, -O2", optimised, "scalar", 4 * MEGA, 1, 10),
+        ("The same at -O0", plain, "scalar", 4 * MEGA, 1, 0),
+        ("The same at -O2, in steps of 2", optimised, "scalar", 4 * MEGA, 2, 0),
+        ("The same in steps of 1024", optimised, "scalar", 4 * MEGA, 1024, 0),
+    ]:
+        with started(program, kernel, floats, tile) as launch:
+            table.ratio(name, *in_turns(rounds, launch, numpy_add(floats)), most=most)
+
+
+def measure_products(table: Table, program: Path, rounds: int) -> None:
+    for name, checks, most in (("32 x 512 x 512 by GetValue, -O2", True, 5), ("The same with --no-checks", False, 1)):
+        with started(program, checks=checks) as launch, started(program, "plain") as peer:
+            table.ratio(name, *in_turns(rounds, launch, peer), most=most)
+
+
+def measure_threads(table: Table, program: Path, rounds: int) -> None:
+    for floats in (MEGA // 4, 4 * MEGA):
+        work = (program, "queued", floats, 64)
+        crowded = ("taskset", "--cpu-list", min(os.sched_getaffinity(0)), *work)
+        with started(*work, threads=1) as one, started(*work) as two, started(*crowded) as two_on_one_core:
+            slow, quick, all_work = in_turns(rounds, one, two, two_on_one_core)
+        # By Amdahl's law. All that a second core fails to halve counts as serial.
+        serial = min(max(2 * quick / all_work - 1, 0), 1)
+        allowed = f"{serial:.0%} is serial, which allows {slow / all_work / (serial + (1 - serial) / 64):.0f} times on 64 cores"
+        table.show(f"One thread against two, {floats // 1024}K floats, tiles of 64", slow / quick, allowed, least=1.6)
+    with started(program, "queued", 4096 * 64, 64) as few, started(program, "queued", 40960 * 64, 64) as many:
+        table.ratio("Ten times the tiles", *in_turns(rounds, many, few), most=13)
+
+
+def measure_memory(table: Table, plain: Path, optimised: Path) -> None:
+    for name, program, kernel, tile in [
+        ("tiles of 2048", plain, "queued", 2048),
+        ("tiles of 8", plain, "queued", 8),
+        ("GetValue and SetValue", optimised, "scalar", 1),
+    ]:
+        said: list[str] = []
+        with started(program, kernel, 32 * MEGA, tile, said=said) as launch:
+            in_turns(2, launch)
+        allocated, peak = (int(word) / 1e6 for word in said)
+        table.show(
+            f"Peak MB, 32M floats, {name}", peak, f"{allocated:.0f} MB allocated", most=round(1.5 * allocated + 150)
+        )
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compiler")
-    parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--rounds", type=int, default=41)
     options = parser.parse_args()
     compiler = ["--compiler", options.compiler] if options.compiler else []
-    verdicts = []
-
-    def show(name: str, value: float, limit: float, detail: str) -> None:
-        verdicts.append(value <= limit)
-        print(f"{name:<46}{value:8.1f}  limit {limit:<5.0f}{'' if value <= limit else 'OVER  '}{detail}")
-
-    with tempfile.TemporaryDirectory() as folder:
-        plain, optimised = (build(Path(folder), level, compiler) for level in "02")
-        for name, work, limit in [
-            ("Queued add, 4M floats, tiles of 2048", (plain, "queued", 4 * MEGA, 2048), 4),
-            ("Queued add, 256K floats, tiles of 64", (plain, "queued", MEGA // 4, 64), 120),
-            ("GetValue and SetValue, 4M floats, -O2", (optimised, "scalar", 4 * MEGA, 0), 60),
-        ]:
-            run = measure(*work, options.rounds)
-            times = f"{run.launch * 1e3:.2f} ms, NumPy {run.numpy * 1e3:.3f} ms; first launch {run.first * 1e3:.2f} ms"
-            show(name, run.launch / run.numpy, limit, times)
-
-        growth, first = measure_growth(plain, options.rounds)
-        show("Ten times the tiles", growth, 13, f"first launch {first:.1f}")
-
-        for name, work in [
-            ("Peak MB, 32M floats, tiles of 2048", (plain, "queued", 32 * MEGA, 2048)),
-            ("Peak MB, 32M floats, tiles of 8", (plain, "queued", 32 * MEGA, 8)),
-            ("Peak MB, 32M floats, GetValue and SetValue", (optimised, "scalar", 32 * MEGA, 0)),
-        ]:
-            run = measure(*work, 2)
-            show(name, run.peak / 1e6, 1.5 * run.allocated / 1e6 + 150, f"{run.allocated / 1e6:.0f} MB allocated")
-    return 0 if all(verdicts) else 1
+    table = Table()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        plain, optimised = (build(HERE / "launch.asc", folder, level, *compiler) for level in ("-O0", "-O2"))
+        measure_adds(table, plain, optimised, options.rounds)
+        measure_products(table, build(HERE / "products.asc", folder, "-O2", *compiler), options.rounds)
+        measure_threads(table, plain, options.rounds)
+        measure_memory(table, plain, optimised)
+    return table.status
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
-"""Times a half Matmul of 1024 cubed, with every check on, against NumPy's single-threaded float32 product.
+"""Times a half Matmul of 1024 cubed on two threads, with every check on, against NumPy's float32 product on one. Then
+profiles one of 8192 cubed, whole and by chosen blocks.
 
-The two take turns, and the figure is a ratio of medians. Exits with 1 if it is over its limit.
+The first two take turns, and their figure is a ratio of medians. Exits with 1 if a figure misses its limit.
 """
 
 import argparse
+import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,8 +15,18 @@ from pathlib import Path
 
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
 import numpy as np
+from timed import Table, build, in_turns, started, timing
 
-LIMIT = 4
+LARGE_SIDE = 8192
+
+
+def profile(program: Path, *flags: str) -> tuple[float, float]:
+    """The seconds that the command takes, and the microseconds that it predicts."""
+    command = [sys.executable, "-m", "ascsim", "prof", program, "-o", program.with_name("profile"), *flags]
+    start = time.perf_counter()
+    subprocess.run([*command, "--", str(LARGE_SIDE)], input=b"\n", capture_output=True, check=True)
+    seconds = time.perf_counter() - start
+    return seconds, json.loads((program.with_name("profile") / "profile.json").read_bytes())["distinct"][0]["time_us"]
 
 
 def main() -> int:
@@ -24,25 +35,18 @@ def main() -> int:
     rounds = parser.parse_args().rounds
     a = np.tile(np.arange(1, 5, dtype=np.float32), (1024, 256))
     b, out = a.copy(), np.zeros_like(a)
-    launches, peers = [], []
+    table = Table()
     with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "matmul")
-        subprocess.run(
-            [sys.executable, "-m", "ascsim", "build", Path(__file__).with_suffix(".asc"), "-o", program], check=True
-        )
-        with subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-            for _ in range(rounds):
-                print(file=process.stdin, flush=True)
-                launches.append(float(process.stdout.readline()))
-                start = time.perf_counter()
-                np.matmul(a, b, out=out)
-                peers.append(time.perf_counter() - start)
-            process.communicate()
-    if process.returncode != 0:
-        sys.exit("the kernel gave a wrong result")
-    ours, theirs = statistics.median(launches), statistics.median(peers)
-    print(f"Matmul {ours * 1e3:.1f} ms, NumPy {theirs * 1e3:.1f} ms: {ours / theirs:.2f} times (limit {LIMIT})")
-    return 0 if ours / theirs <= LIMIT else 1
+        program = build(Path(__file__).with_suffix(".asc"), Path(folder))
+        with started(program) as launch:
+            table.ratio(
+                "Matmul, 1024 cubed", *in_turns(rounds, launch, timing(lambda: np.matmul(a, b, out=out))), most=0.8
+            )
+        (whole, predicted), (part, extrapolated) = profile(program), profile(program, "--blocks", "0,-1")
+    table.ratio("prof of 8192 cubed, two blocks against all", part, whole, most=0.2)
+    detail = f"{extrapolated:.0f} us against {predicted:.0f} us"
+    table.show("Its predicted time's difference, in percent", abs(extrapolated / predicted - 1) * 100, detail, most=5)
+    return table.status
 
 
 if __name__ == "__main__":

@@ -1,28 +1,23 @@
-// Each family of rules is one observer of the device.
+// Each family of rules is one observer of the machine.
 #pragma once
 
-#include "device/observer.h"
+#include "machine/machine.h"
 
 namespace ascsim::checks {
 
-void watchOperands();
-void watchPoolReuse();
-void watchRaces();
-void watchScalarCache();
-void watchUnwritten();
-void watchLeftovers();
+void watchAll(machine::Machine& machine);
 
-// These record only when their environment variable asks.
-void recordTraces();
-void recordMemoryEvents();
-void recordWork();
+void watchOperands(machine::Machine& machine);
+void watchPoolReuse(machine::Machine& machine);
+void watchRaces(machine::Machine& machine);
+void watchScalarCache(machine::Machine& machine);
+void watchUnwritten(machine::Machine& machine);
+void watchLeftovers(machine::Machine& machine);
 
-// Only Python asks for these.
-void recordWriters();
-// Between these two, what kernels overwrite is kept, and can be put back.
-void keepOverwritten();
-void dropOverwritten(bool restores);
-// Python copies back all that a kernel wrote, though the caller may want only some of it.
-bool mayBeScratch(const device::Allocation& allocation);
+// A check keeps no state of its own, so it lets blocks run on any thread.
+template <typename Check>
+void watch(machine::Machine& machine, unsigned interests) {
+    machine.observers.add(machine.parts.get<Check>(), interests | machine::Observer::AnyThread);
+}
 
 }  // namespace ascsim::checks

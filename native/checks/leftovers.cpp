@@ -1,10 +1,10 @@
 // What a core leaves behind when its kernel ends. Flags and modes outlive the kernel, and disturb the next.
 #include "checks/checks.h"
-#include "device/placement.h"
+#include "machine/memory/placement.h"
 
 namespace ascsim::checks {
 
-using namespace device;
+using namespace machine;
 
 namespace {
 
@@ -44,6 +44,6 @@ class Leftovers final : public Observer {
 
 }  // namespace
 
-void watchLeftovers() { observe(new Leftovers, 0); }
+void watchLeftovers(Machine& machine) { watch<Leftovers>(machine, 0); }
 
 }  // namespace ascsim::checks

@@ -2,12 +2,12 @@
 #include <algorithm>
 
 #include "checks/checks.h"
-#include "device/doubt.h"
-#include "device/placement.h"
+#include "machine/memory/placement.h"
+#include "machine/scheduler/doubt.h"
 
 namespace ascsim::checks {
 
-using namespace device;
+using namespace machine;
 
 namespace {
 
@@ -143,6 +143,6 @@ class Operands final : public Observer {
 
 }  // namespace
 
-void watchOperands() { observe(new Operands, Observer::Before); }
+void watchOperands(Machine& machine) { watch<Operands>(machine, Observer::Before); }
 
 }  // namespace ascsim::checks

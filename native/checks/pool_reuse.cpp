@@ -1,13 +1,13 @@
 // Buffers of different pools, or from before and after a Reset, may share memory. Reading a buffer whose data another
 // has overwritten is a use after free. Reading what an earlier stage left on purpose is not.
 #include "checks/checks.h"
-#include "checks/range_map.h"
-#include "device/placement.h"
-#include "device/sites.h"
+#include "machine/memory/placement.h"
+#include "machine/memory/range_map.h"
+#include "machine/sites.h"
 
 namespace ascsim::checks {
 
-using namespace device;
+using namespace machine;
 
 namespace {
 
@@ -76,6 +76,6 @@ class PoolReuse final : public Observer {
 
 }  // namespace
 
-void watchPoolReuse() { observe(new PoolReuse, Observer::Before); }
+void watchPoolReuse(Machine& machine) { watch<PoolReuse>(machine, Observer::Before); }
 
 }  // namespace ascsim::checks

@@ -1,16 +1,18 @@
+#include "checks/race_report.h"
+
 #include <map>
 
-#include "checks/stamp.h"
-#include "device/placement.h"
+#include "machine/memory/placement.h"
+#include "machine/worker.h"
 
 namespace ascsim::checks {
 
-using namespace device;
+using namespace machine;
 
 namespace {
 
 // By the site that reads, and the other.
-auto& held = *new std::map<std::pair<uint32_t, uint32_t>, Finding>;
+using HeldRaces = std::map<std::pair<Site, Site>, std::pair<const SiteInfo*, Finding>>;
 
 const char* verbOf(const Stamp& stamp) { return stamp.atomic() ? "updates" : stamp.writes() ? "writes" : "reads"; }
 const char* participleOf(const Stamp& stamp) {
@@ -64,12 +66,13 @@ void reportBetweenCores(const Race& race, const Task& task) {
     const Stamp& reader = race.later.writes() ? race.earlier : race.later;
     const Stamp& writer = race.later.writes() ? race.later : race.earlier;
     const bool mayPoll = !bothWrite && reader.site().polls == Polls::Perhaps;
-    const std::pair sites{reader.site().id, writer.site().id};
+    const std::pair sites{reader.site().call.site, writer.site().call.site};
+    auto& held = core().worker->state.get<HeldRaces>();
     if (mayPoll && held.count(sites) != 0) return;
     Finding finding(race.call, bothWrite ? "core-race/both-write" : "core-race/read-and-write", Outcome::WrongData);
     describeRace(std::move(finding), race, task.coreName(race.earlier.actor))
         .fact("self", task.coreName(race.later.actor));
-    mayPoll ? void(held.emplace(sites, finding.hold())) : finding.report();
+    mayPoll ? void(held.emplace(sites, std::pair(&reader.site(), finding.hold()))) : finding.report();
 }
 
 std::string nameOfTask(const Task& task) {
@@ -83,7 +86,7 @@ void report(const Race& race) {
     if (race.earlier.actor == race.later.actor) return reportInsideCore(race);
     const Task& task = currentTask();
     const Task& other = *taskOf(race.earlier.actor);
-    if (&other == &task) return reportBetweenCores(race, task);
+    if (other.firstActor == task.firstActor) return reportBetweenCores(race, task);
     const char* name = task.timeline == 0 ? "stream-race/host" : "stream-race/streams";
     Finding finding(race.call, name, Outcome::WrongData);
     describeRace(std::move(finding), race, nameOfTask(other)).fact("self", nameOfTask(task));
@@ -92,12 +95,12 @@ void report(const Race& race) {
     finding.warning(task.mayWait).report();
 }
 
-void reportHeldRaces(bool isWhole) {
+void reportHeldRaces(Worker& worker, bool isWhole) {
     // In a kernel that was stopped, a poll may not have got its value yet.
-    for (auto& [sites, finding] : held) {
-        if (isWhole && siteWithId(sites.first).polls != Polls::Yes) finding.report();
+    if (!isWhole || worker.state.find<HeldRaces>() == nullptr) return;
+    for (auto& [sites, race] : worker.state.get<HeldRaces>()) {
+        if (race.first->polls != Polls::Yes) race.second.report();
     }
-    held.clear();
 }
 
 }  // namespace ascsim::checks

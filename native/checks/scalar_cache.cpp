@@ -5,13 +5,14 @@
 #include <utility>
 
 #include "checks/checks.h"
-#include "device/finding.h"
-#include "device/sites.h"
-#include "device/tasks.h"
+#include "machine/finding.h"
+#include "machine/order/tasks.h"
+#include "machine/sites.h"
+#include "machine/worker.h"
 
 namespace ascsim::checks {
 
-using namespace device;
+using namespace machine;
 
 namespace {
 
@@ -26,17 +27,50 @@ struct StoredLine {
     uint32_t clock;  // Of S: at the last store, or at the flush.
     uint32_t site;
     uint32_t firstFill, lastFill;  // How many lines the core's cache had taken in, at the first store and the last.
-    uint8_t begin, end;            // Around the bytes stored.
     bool flushed;
+    uint64_t bytes;  // A bit for each that was stored.
 };
 
-struct StoredLines : Shadow {
-    static constexpr ShadowSlot slot = ShadowSlot::DirtyLines;
+// Those of one allocation, in groups that are made when they are first stored to.
+class StoredLines {
+public:
+    ~StoredLines() {
+        for (Group& group : groups) {
+            if (group != nullptr && spare.size() < mostSpare) spare.push_back(std::move(group));
+        }
+    }
 
-    ~StoredLines() override { std::free(lines); }
+    const StoredLine& at(uint64_t line) const {
+        static constexpr StoredLine none{};
+        return line / groupSize < groups.size() && groups[line / groupSize] ? groups[line / groupSize][line % groupSize]
+                                                                            : none;
+    }
 
-    StoredLine* lines = nullptr;
-    uint32_t lastActor = 0;
+    StoredLine& toChange(uint64_t line) {
+        if (line / groupSize >= groups.size()) groups.resize(line / groupSize + 1);
+        if (groups[line / groupSize] == nullptr) groups[line / groupSize] = take();
+        return groups[line / groupSize][line % groupSize];
+    }
+
+    void noteActor(uint32_t actor) { onlyActor = groups.empty() || onlyActor == actor ? actor : 0; }
+
+    uint32_t onlyActor = 0;  // If just one has stored.
+
+private:
+    static constexpr uint64_t groupSize = 256, mostSpare = 2048;
+    using Group = std::unique_ptr<StoredLine[]>;
+
+    // Fresh memory would cost more in page faults than all the rest.
+    Group take() {
+        if (spare.empty()) return std::make_unique<StoredLine[]>(groupSize);
+        Group group = std::move(spare.back());
+        spare.pop_back();
+        std::fill_n(group.get(), groupSize, StoredLine{});
+        return group;
+    }
+
+    std::vector<Group>& spare = workersScratch().get<std::vector<Group>>();
+    std::vector<Group> groups;
 };
 
 // A line that a core has loaded, as it was then. A load of bytes that have changed since is stale.
@@ -75,40 +109,50 @@ struct SharedLine {
     StoredLine first, second;
 };
 
-// Calls visit(line, begin, end) for the operand's bytes in each line of its allocation.
+// Calls visit(line, bytes) with a bit for each of the operand's bytes in each line of its allocation. With `skipped`,
+// it only counts those that are more than a cache away from both ends of their run.
 template <typename Visit>
-void forEachLine(const Operand& operand, Visit&& visit) {
+void forEachLine(const Operand& operand, Visit&& visit, uint32_t* skipped = nullptr) {
+    if (operand.marks != nullptr) {
+        for (const MarkedPage& page : *operand.marks) {
+            const int64_t first =
+                operand.region->offsetOf(reinterpret_cast<const void*>(page.start)) / int64_t{cacheLineBytes};
+            for (size_t i = 0; i < PageBits::wordCount; ++i) {
+                if (const uint64_t bits = page.bits->words[i]) visit(first + i, bits);
+            }
+        }
+        return;
+    }
     forEachSpan(operand, [&](const uint8_t* start, uint64_t bytes) {
         operand.region->clip(start, bytes, [&](uint64_t begin, uint64_t end) {
             for (uint64_t line = begin / cacheLineBytes; line * cacheLineBytes < end; ++line) {
+                if (skipped != nullptr && line == begin / cacheLineBytes + linesInCache &&
+                    line + linesInCache < end / cacheLineBytes) {
+                    *skipped += end / cacheLineBytes - linesInCache - line;
+                    line = end / cacheLineBytes - linesInCache;
+                }
                 const uint64_t base = line * cacheLineBytes;
-                visit(line, static_cast<uint8_t>(std::max(begin, base) - base),
-                      static_cast<uint8_t>(std::min<uint64_t>(end - base, cacheLineBytes)));
+                visit(line,
+                      allBits << (std::max(begin, base) - base) & allBits >> (base + 64 - std::min(end, base + 64)));
             }
         });
     });
 }
 
-class ScalarCache final : public Observer {
-    void coreBegins(Core& core) override {
-        firstActor = currentTask().firstActor;
-        if (core.index == 0) cores.clear();
-        cores.emplace_back();
-        if (core.slot >= caches.size()) caches.resize(core.slot + 1);
-        if (caches[core.slot] == nullptr) return;
-        ++caches[core.slot]->generation;
-        std::fill_n(caches[core.slot]->touched, linesInCache, nullptr);
-    }
+// What one worker knows of a launch. It is made at the first cached access, which most kernels never make.
+class Lines {
+public:
+    void coreEnds(const Core& core) { historyOf(core).instructions = core.instructions; }
 
-    void coreEnds(Core& core) override { cores[core.index].instructions = core.instructions; }
-
-    void launchEnds(bool isWhole) override {
+    void launchEnds(bool isWhole) {
         for (auto& [current, shared] : sharedLines) {
             if (current->actor == shared.second.actor) shared.second.lastFill = current->lastFill;
+            settledLines.push_back(std::move(shared));
+        }
+        for (SharedLine& shared : settledLines) {
             const bool isApart = leavesBefore(shared.first, shared.second) || leavesBefore(shared.second, shared.first);
             shared.finding.warning(isApart || !isWhole).report();
         }
-        sharedLines.clear();
     }
 
     // Whether one core has probably written the line back before the other stores to it, if they start together.
@@ -123,8 +167,14 @@ class ScalarCache final : public Observer {
     }
 
     const CoreHistory& historyOf(const StoredLine& line) const { return cores[line.actor - firstActor]; }
+    CoreHistory& historyOf(const Core& core) { return cores[core.index]; }
 
-    void cacheCleaned(Core& core, const void* address) override {
+    StoredLines* storesTo(const Region* region) {
+        const auto found = stores.find(region);
+        return found == stores.end() ? nullptr : &found->second;
+    }
+
+    void cacheCleaned(Core& core, const void* address) {
         Cache& cache = cacheOf(core);
         if (address == nullptr) {
             cores[core.index].flushedThrough = core.order.now(Pipe::S);
@@ -135,20 +185,18 @@ class ScalarCache final : public Observer {
         if (cache.holds(line)) cache.placeFor(line).address = nullptr;
         const Allocation* allocation = isDeviceAddress(address) ? allocationNear(address) : nullptr;
         if (allocation == nullptr || !allocation->holds(address, 1)) return;
-        const StoredLines* stored = allocation->findShadow<StoredLines>();
+        StoredLines* stored = storesTo(allocation);
         if (stored == nullptr) return;
-        StoredLine& last = stored->lines[allocation->offsetOf(line) / cacheLineBytes];
+        StoredLine& last = stored->toChange(allocation->offsetOf(line) / cacheLineBytes);
         if (last.actor != core.actor || !isDirty(last)) return;
         last.flushed = true;
         last.clock = core.order.now(Pipe::S);
     }
 
-    void after(Core& core, const Instruction& instruction) override {
-        if (instruction.pipe == Pipe::V) return;
+    void after(Core& core, const Instruction& instruction) {
         for (const Operand& operand : instruction) {
             if (operand.memory != Memory::GM || operand.empty()) continue;
-            const StoredLines* stored = operand.region->findShadow<StoredLines>();
-            if (stored != nullptr && stored->lastActor >= firstActor)
+            if (const StoredLines* stored = storesTo(operand.region))
                 checkAgainstStores(core, instruction, operand, *stored);
             if (instruction.caching != Caching::Cached) continue;
             operand.writes() ? store(core, instruction, operand) : load(core, instruction, operand);
@@ -160,15 +208,16 @@ class ScalarCache final : public Observer {
     __attribute__((noinline)) void checkAgainstStores(Core& core, const Instruction& instruction,
                                                       const Operand& operand, const StoredLines& stored) {
         const bool isCached = instruction.caching == Caching::Cached;
+        if (isCached && stored.onlyActor == core.actor) return;
         bool isReported = false, hasWarned = false;
         uint32_t fill = cores[core.index].fills;
-        forEachLine(operand, [&](uint64_t line, uint8_t begin, uint8_t end) {
-            const StoredLine& last = stored.lines[line];
+        forEachLine(operand, [&](uint64_t line, uint64_t bytes) {
+            const StoredLine& last = stored.at(line);
             ++fill;
             if (last.actor < firstActor || (isCached && last.actor == core.actor) || isReported) return;
             const bool isOrdered = last.actor == core.actor ||
                                    core.order.ofOtherCores().covers(last.actor - firstActor, Pipe::S, last.clock);
-            const bool sharesBytes = begin < last.end && last.begin < end;
+            const bool sharesBytes = (bytes & last.bytes) != 0;
             if (isOrdered && !isDirty(last)) return;
             // The same bytes in no order are a race, or a poll that has yet to see its value.
             if (operand.writes() ? sharesBytes && !isOrdered : !sharesBytes || !isOrdered) return;
@@ -177,15 +226,10 @@ class ScalarCache final : public Observer {
                                                  : "stale-cache/copy-beside-store";
             const bool isLucky = isOrdered && isProbablyEvicted(last);
             if (isLucky && std::exchange(hasWarned, true)) return;
-            Finding finding(instruction.call, name, Outcome::WrongData);
-            finding.fact("line", line * cacheLineBytes)
-                .fact("self", core.name())
-                .fact("other", currentTask().coreName(last.actor))
-                .related("store", siteWithId(last.site).call, currentTask().coreName(last.actor))
-                .related("allocated", static_cast<const Allocation*>(operand.region)->allocated);
+            Finding finding = describe(core, instruction, operand, name, line, last);
             const bool isFarApart = fill > last.lastFill + linesInCache || last.firstFill > fill + linesInCache;
             if (isCached && operand.writes() && !isOrdered && isFarApart && sharedLines.count(&last) == 0) {
-                const StoredLine own{core.actor, 0, instruction.site, fill, fill, begin, end, false};
+                const StoredLine own{core.actor, 0, instruction.site, fill, fill, false, bytes};
                 if (sharedLines.size() < mostSharedLines)
                     sharedLines.emplace(&last, SharedLine{finding.hold(), last, own});
                 return;
@@ -195,17 +239,35 @@ class ScalarCache final : public Observer {
         });
     }
 
+    static Finding describe(const Core& core, const Instruction& instruction, const Operand& global, const char* name,
+                            uint64_t line, const StoredLine& other) {
+        return Finding(instruction.call, name, Outcome::WrongData)
+            .fact("line", line * cacheLineBytes)
+            .fact("self", core.name())
+            .fact("other", currentTask().coreName(other.actor))
+            .related("store", siteWithId(other.site).call, currentTask().coreName(other.actor))
+            .related("allocated", static_cast<const Allocation*>(global.region)->allocated);
+    }
+
+    // A core that comes back to a shared line from another place is judged there, by that later time.
+    __attribute__((noinline)) void noteReturn(const Core& core, const Instruction& instruction, uint64_t line,
+                                              const StoredLine& own, uint32_t fill) {
+        const auto found = sharedLines.find(&own);
+        if (found == sharedLines.end() || found->second.second.actor != core.actor) return;
+        SharedLine& shared = found->second;
+        shared.second.lastFill = own.lastFill;
+        settledLines.push_back(shared);
+        shared.finding =
+            describe(core, instruction, *instruction.begin(), "stale-cache/shared-line", line, shared.first).hold();
+        shared.second.firstFill = shared.second.lastFill = fill;
+    }
+
     __attribute__((noinline)) void store(Core& core, const Instruction& instruction, const Operand& operand) {
-        StoredLines& stored = operand.region->shadow<StoredLines>();
-        if (stored.lines == nullptr) {
-            const uint64_t count = operand.region->paddedBytes / cacheLineBytes + 1;
-            stored.lines = static_cast<StoredLine*>(std::calloc(count, sizeof(StoredLine)));
-            if (stored.lines == nullptr) fail("there is no memory left to follow the scalar cache");
-        }
-        stored.lastActor = core.actor;
+        StoredLines& stored = stores[operand.region];
+        stored.noteActor(core.actor);
         Cache& cache = cacheOf(core);
         const uint32_t clock = core.order.now(Pipe::S);
-        forEachLine(operand, [&](uint64_t line, uint8_t begin, uint8_t end) {
+        forEachLine(operand, [&](uint64_t line, uint64_t bytes) {
             const uint8_t* address = operand.region->start + line * cacheLineBytes;
             const uint32_t fill = cores[core.index].fills += cache.touch(address);
             if (cache.holds(address)) {
@@ -214,37 +276,43 @@ class ScalarCache final : public Observer {
                 if (instruction.callerAccesses) {
                     held.address = nullptr;
                 } else {
-                    std::memcpy(held.bytes + begin, address + begin, end - begin);
+                    forEachBitRange(&bytes, 0, cacheLineBytes, true, [&](uint64_t begin, uint64_t end) {
+                        std::memcpy(held.bytes + begin, address + begin, end - begin);
+                    });
                 }
             }
-            StoredLine& last = stored.lines[line];
-            if (last.actor == core.actor && isDirty(last)) {
-                begin = std::min(begin, last.begin);
-                end = std::max(end, last.end);
-            }
+            StoredLine& last = stored.toChange(line);
+            if (last.actor == core.actor && isDirty(last)) bytes |= last.bytes;
+            if (last.actor == core.actor && last.site != instruction.site && !sharedLines.empty())
+                noteReturn(core, instruction, line, last, fill);
             const uint32_t firstFill = last.actor == core.actor ? last.firstFill : fill;
-            last = {core.actor, clock, instruction.site, firstFill, fill, begin, end, false};
+            last = {core.actor, clock, instruction.site, firstFill, fill, false, bytes};
         });
     }
 
     __attribute__((noinline)) void load(Core& core, const Instruction& instruction, const Operand& operand) {
         Cache& cache = cacheOf(core);
-        const StoredLines* stored = operand.region->findShadow<StoredLines>();
-        forEachLine(operand, [&](uint64_t line, uint8_t begin, uint8_t end) {
+        const StoredLines* stored = storesTo(operand.region);
+        const auto loadLine = [&](uint64_t line, uint64_t bytes) {
             const uint8_t* address = operand.region->start + line * cacheLineBytes;
             cores[core.index].fills += cache.touch(address);
             HeldLine& held = cache.placeFor(address);
             if (cache.holds(address)) {
-                if (std::memcmp(held.bytes + begin, address + begin, end - begin) == 0) return;
-                const bool isOwnStore =
-                    core.holdsTurn || (stored != nullptr && stored->lines[line].actor == core.actor);
+                bool isSame = true;
+                forEachBitRange(&bytes, 0, cacheLineBytes, true, [&](uint64_t begin, uint64_t end) {
+                    isSame &= std::memcmp(held.bytes + begin, address + begin, end - begin) == 0;
+                });
+                if (isSame) return;
+                const bool isOwnStore = core.holdsTurn || (stored != nullptr && stored->at(line).actor == core.actor);
                 if (!isOwnStore) reportStale(core, instruction, operand, line, held);
             }
             held.address = address;
             held.generation = cache.generation;
             held.site = instruction.site;
             std::memcpy(held.bytes, address, cacheLineBytes);
-        });
+        };
+        // The lines in the middle of a long run are taken in and driven out again, and nothing else.
+        forEachLine(operand, loadLine, &historyOf(core).fills);
     }
 
     static void reportStale(Core& core, const Instruction& instruction, const Operand& operand, uint64_t line,
@@ -259,19 +327,48 @@ class ScalarCache final : public Observer {
             .report();
     }
 
-    Cache& cacheOf(const Core& core) {
-        if (caches[core.slot] == nullptr) caches[core.slot] = std::make_unique<Cache>();
-        return *caches[core.slot];
+    static Cache& cacheOf(Core& core) { return core.parts.get<Cache>(); }
+
+    // A worker that shares the launch leaves what lies between blocks to the serial engine.
+    void beginBlockAlone() { stores.clear(); }
+
+private:
+    const uint32_t firstActor = currentTask().firstActor;
+    std::vector<CoreHistory> cores{currentTask().shape.cores()};
+    std::map<const Region*, StoredLines> stores;
+    std::map<const StoredLine*, SharedLine> sharedLines;
+    std::vector<SharedLine> settledLines;
+};
+
+class ScalarCache final : public Observer {
+    void coreBegins(Core& core) override {
+        Lines* lines = core.worker->state.find<Lines>();
+        const bool isFirstOfBlock = core.index % currentTask().shape.coresPerBlock() == 0;
+        if (lines != nullptr && isFirstOfBlock && core.worker->speculation != nullptr) lines->beginBlockAlone();
     }
 
-    uint32_t firstActor = 0;
-    std::vector<CoreHistory> cores;
-    std::map<const StoredLine*, SharedLine> sharedLines;
-    std::vector<std::unique_ptr<Cache>> caches;
+    void coreEnds(Core& core) override {
+        if (Lines* lines = core.worker->state.find<Lines>()) lines->coreEnds(core);
+    }
+
+    void launchEnds(Launch&, Worker& worker, bool isWhole) override {
+        if (Lines* lines = worker.state.find<Lines>()) lines->launchEnds(isWhole);
+    }
+
+    void cacheCleaned(Core& core, const void* address) override {
+        core.worker->state.get<Lines>().cacheCleaned(core, address);
+    }
+
+    void after(Core& core, const Instruction& instruction) override {
+        if (!instruction.touchesGlobal) return;
+        Parts& state = core.worker->state;
+        Lines* lines = instruction.caching == Caching::Cached ? &state.get<Lines>() : state.find<Lines>();
+        if (lines != nullptr) lines->after(core, instruction);
+    }
 };
 
 }  // namespace
 
-void watchScalarCache() { observe(new ScalarCache, Observer::After); }
+void watchScalarCache(Machine& machine) { watch<ScalarCache>(machine, Observer::OnceUnusual); }
 
 }  // namespace ascsim::checks

@@ -164,7 +164,7 @@ void ascsim_formula(const Request& request, const Formula& formula) {
     const bool isPair = function > F::Axpy, isFloat = request.type == Type::Float;
     const uint64_t count = formula.count;
 
-    Routine routine(request, Kind::Vector, sharingOf(function), formula.sourceType);
+    Routine routine(request, Op::HighLevelVector, sharingOf(function), formula.sourceType);
     const Matrix dst = routine.use("dst", formula.dst, function == F::Axpy ? Access::Update : Access::Write,
                                    line(count), request.type);
     const Matrix first = routine.read(isPair ? "src0" : "src", formula.src0, line(count), formula.sourceType);

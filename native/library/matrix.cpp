@@ -3,19 +3,22 @@
 #include <deque>
 
 #include "api/vector/convert.h"
-#include "device/core.h"
+#include "machine/core/core.h"
 
 namespace ascsim::library {
 
 namespace {
 
-// No other core runs in the middle of an instruction, so all can share these.
-auto& rooms = *new std::deque<std::vector<float>>;
-size_t roomsTaken = 0;
+// No other core of a worker runs in the middle of an instruction, so all can share these.
+struct Rooms {
+    std::deque<std::vector<float>> all;
+    size_t taken = 0;
+};
 
 float* take(uint64_t count) {
-    if (roomsTaken == rooms.size()) rooms.emplace_back();
-    std::vector<float>& next = rooms[roomsTaken++];
+    Rooms& rooms = workersScratch().get<Rooms>();
+    if (rooms.taken == rooms.all.size()) rooms.all.emplace_back();
+    std::vector<float>& next = rooms.all[rooms.taken++];
     if (next.size() < count) next.resize(count);
     return next.data();
 }
@@ -45,7 +48,7 @@ Values room(uint64_t rows, uint64_t width) {
     return {data, width};
 }
 
-void releaseRoom() { roomsTaken = 0; }
+void releaseRoom() { workersScratch().get<Rooms>().taken = 0; }
 
 void roundTo(Type type, float* values, uint64_t count) {
     if (type != Type::Half && type != Type::BFloat16) return;

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "device/instruction.h"
+#include "machine/instruction.h"
 
 namespace ascsim::library {
 
-using namespace device;
+using namespace machine;
 
 // Sizes in elements. Each row has `columns` of data, then padding up to `covered`, which the call touches too.
 struct Grid {

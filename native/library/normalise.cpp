@@ -65,7 +65,7 @@ void ascsim_normalise_rows(const Request& request, const NormTensors& tensors, c
                 "be at least as precise as the input");
 
     const bool worksInPlace = function == F::DeepNorm ? request.reusesSource : !hasPara;
-    Routine routine(request, Kind::Reduce, worksInPlace ? Sharing::InPlace : Sharing::Discouraged);
+    Routine routine(request, Op::HighLevelReduce, worksInPlace ? Sharing::InPlace : Sharing::Discouraged);
     const Grid data = dataOf(shape.rows, shape.columns, shape.pitch), perRow = column(shape.rows);
     const Matrix output =
         routine.write("output", tensors.output, hasPara ? data : padded(shape.rows, shape.columns, shape.pitch));
@@ -124,7 +124,7 @@ void ascsim_batch_norm(const Request& request, const NormTensors& tensors, const
                        float epsilon) {
     const uint64_t batches = tiling.originalBLength, features = tiling.meanVarSize;
     if (!runsHere(request) || !checkRows(request, {batches, features, features}, "tiling.meanVarSize", "")) return;
-    Routine routine(request, Kind::Reduce, Sharing::InPlace);
+    Routine routine(request, Op::HighLevelReduce, Sharing::InPlace);
     const Grid data = dataOf(batches, features, features);
     const Matrix output = routine.write("output", tensors.output, data),
                  input = routine.read("inputX", tensors.input, data);
@@ -164,7 +164,7 @@ void ascsim_group_norm(const Request& request, const NormTensors& tensors, const
         return;
     }
     const uint64_t depth = tiling.c / tiling.g, groups = shape.rows / depth;
-    Routine routine(request, Kind::Reduce, Sharing::InPlace);
+    Routine routine(request, Op::HighLevelReduce, Sharing::InPlace);
     const Matrix output = routine.write("output", tensors.output, padded(shape.rows, shape.columns, shape.pitch));
     const Matrix input = routine.read("inputX", tensors.input, dataOf(shape.rows, shape.columns, shape.pitch));
     const Matrix mean = routine.write("mean", tensors.mean, column(groups));
@@ -204,7 +204,7 @@ void ascsim_group_norm(const Request& request, const NormTensors& tensors, const
 void ascsim_layer_norm_gradient(const Request& request, const NormTensors& tensors, const Tensor* normalised,
                                 const Tensor* dy, const Rows& shape, float epsilon) {
     if (!runsHere(request) || !checkTiledRows(request, shape)) return;
-    Routine routine(request, Kind::Reduce, Sharing::InPlace);
+    Routine routine(request, Op::HighLevelReduce, Sharing::InPlace);
     const Grid data = dataOf(shape.rows, shape.columns, shape.pitch),
                whole = padded(shape.rows, shape.columns, shape.pitch);
     const Matrix output = routine.write("outputPdX", tensors.output, whole);
@@ -249,7 +249,7 @@ void ascsim_layer_norm_gradient(const Request& request, const NormTensors& tenso
 void ascsim_weight_gradients(const Request& request, const Tensor* gamma, const Tensor* beta, const Tensor* normalised,
                              const Tensor* dy, const Rows& shape) {
     if (!runsHere(request) || !checkTiledRows(request, shape)) return;
-    Routine routine(request, Kind::Reduce, Sharing::InPlace);
+    Routine routine(request, Op::HighLevelReduce, Sharing::InPlace);
     const Grid data = dataOf(shape.rows, shape.columns, shape.pitch), sums = padded(1, shape.columns, shape.pitch);
     const Matrix ofGamma = routine.write("outputPdGamma", gamma, sums),
                  ofBeta = routine.write("outputPdBeta", beta, sums);
@@ -282,7 +282,7 @@ void ascsim_welford_update(const Request& request, const Tensor* mean, const Ten
     if (!runsHere(request) || !checkRows(request, {1, count, para.abLength}, "para.abLength", "para.abComputeLength"))
         return;
     requireRange(request.call, "para.rnLength", para.rnLength, 1, 1);
-    Routine routine(request, Kind::Vector, keepsTheRest ? Sharing::InPlace : Sharing::Discouraged);
+    Routine routine(request, Op::HighLevelVector, keepsTheRest ? Sharing::InPlace : Sharing::Discouraged);
     const Grid state = line(keepsTheRest ? para.abLength : count);
     const Matrix means = routine.write("outputMean", mean, state, Type::Float);
     const Matrix squares = routine.write("outputVariance", variance, state, Type::Float);
@@ -320,7 +320,7 @@ void ascsim_welford_finalise(const Request& request, const Tensor* mean, const T
                     "be the sum of headCountLength and tailCountLength");
         requireRange(request.call, "para.tailCount", para.tailCount, 1, UINT32_MAX);
     }
-    Routine routine(request, Kind::Reduce);
+    Routine routine(request, Op::HighLevelReduce);
     const Matrix centre = routine.write("outputMean", mean, line(1)),
                  spread = routine.write("outputVariance", variance, line(1));
     const Matrix means = routine.read("inputMean", inMean, line(length));

@@ -44,7 +44,7 @@ void ascsim_quantise(const Request& request, const Tensor* dst, const Tensor* sr
     const uint64_t columns = hasChannels && count != 0 ? scale.count : count;
     const Grid grid = dataOf(columns == 0 ? 0 : count / columns, columns, columns);
 
-    Routine routine(request, Kind::Vector, Sharing::InPlace);
+    Routine routine(request, Op::HighLevelVector, Sharing::InPlace);
     const Matrix result = routine.write("dst", dst, grid, Type::Int8), source = routine.read("src", src, grid);
     const Matrix scales = routine.read("scale", scale.tensor, line(columns));
     const Matrix offsets = routine.read("offset", offset.tensor, line(columns));
@@ -79,7 +79,7 @@ void ascsim_dequantise(const Request& request, const Tensor* dst, const Tensor* 
     // The low half of a 64-bit scale is a float.
     const bool isPacked = scaleType == Type::UInt64;
 
-    Routine routine(request, Kind::Vector, Sharing::Discouraged, scaleType);
+    Routine routine(request, Op::HighLevelVector, Sharing::Discouraged, scaleType);
     const Matrix result =
         routine.write("dst", dst, dataOf(params.m, columns, roundUp(params.n, perBlock(request.type))));
     const Matrix source = routine.read("src", src, dataOf(params.m, columns, params.n), Type::Int32);
@@ -125,7 +125,7 @@ void ascsim_antiquantise(const Request& request, const Tensor* dst, const Tensor
         return row / (grid.rows / groups.rows) * groups.columns + i / (grid.columns / groups.columns);
     };
 
-    Routine routine(request, Kind::Vector, Sharing::None, srcType);
+    Routine routine(request, Op::HighLevelVector, Sharing::None, srcType);
     const Matrix result = routine.write("dst", dst, grid), source = routine.read("src", src, grid, srcType);
     const Matrix offsets = routine.read("offset", offset.tensor, groups),
                  scales = routine.read("scale", scale.tensor, groups);

@@ -35,7 +35,7 @@ struct Layout {
 
 void transposeMatrix(const Request& request, const Tensor* dst, const Tensor* src, uint64_t rows, uint64_t columns) {
     if (!requireMultiple(request.call, "H", rows, strip) || !requireMultiple(request.call, "W", columns, strip)) return;
-    Routine routine(request, Kind::Gather);
+    Routine routine(request, Op::HighLevelGather);
     const Matrix result = routine.write("dst", dst, line(rows * columns));
     routine.rearrange(result, routine.read("src", src, line(rows * columns)), 1, [&](Move move) {
         for (uint64_t i = 0; i < rows * columns; ++i) move(i % columns * rows + i / columns, i, 1);
@@ -58,7 +58,7 @@ void ascsim_broadcast(const Request& request, const Tensor* dst, const Tensor* s
     const bool isGeneral = !isOneValue && !isCopy;
     if (isGeneral && axis == 0) requireMultiple(call, "srcShape[1]", srcColumns, perBlock(request.type));
 
-    Routine routine(request, Kind::Gather, isGeneral ? Sharing::Discouraged : Sharing::InPlace);
+    Routine routine(request, Op::HighLevelGather, isGeneral ? Sharing::Discouraged : Sharing::InPlace);
     const Matrix result = routine.write("dst", dst, line(rows * columns));
     const Matrix source = routine.read("src", src, line(srcRows * srcColumns));
     if (isGeneral && axis == 1 && columns != perBlock(request.type)) routine.useSpace(rows, columns);
@@ -86,7 +86,7 @@ void ascsim_pad(const Request& request, const Tensor* dst, const Tensor* src, co
     const float number = params.padValue;
     if (vector::isFloating(request.type)) vector::fromFloats(request.type, &filler, &number, 1, {});
 
-    Routine routine(request, Kind::Gather, isAligned ? Sharing::InPlace : Sharing::Discouraged);
+    Routine routine(request, Op::HighLevelGather, isAligned ? Sharing::InPlace : Sharing::Discouraged);
     const uint64_t filled = left + data + params.rightPad;
     const Matrix result = routine.write("dst", dst, dataOf(rows, isAligned ? pitch : filled, pitch));
     const Matrix source = routine.read("src", src, line(rows * width));
@@ -110,7 +110,7 @@ void ascsim_unpad(const Request& request, const Tensor* dst, const Tensor* src, 
         return;
     }
     requireThat(params.leftPad == 0, call, "leftPad", "be 0, since the device removes nothing on the left", true);
-    Routine routine(request, Kind::Gather, Sharing::InPlace);
+    Routine routine(request, Op::HighLevelGather, Sharing::InPlace);
     const Matrix result = routine.write("dst", dst, line(rows * width));
     routine.rearrange(result, routine.read("src", src, dataOf(rows, width, pitch)), 1, [&](Move move) {
         for (uint64_t row = 0; row < rows; ++row) move(row * width, row * pitch, width);
@@ -137,7 +137,7 @@ void ascsim_transpose_heads(const Request& request, const Tensor* dst, const Ten
     const Layout from = Layout::nz(length, splits ? heads * depth : depth);
     const Layout to = (toNz ? Layout::nz : Layout::nd)(swaps ? heads : length, merges ? heads * depth : depth);
 
-    Routine routine(request, Kind::Gather);
+    Routine routine(request, Op::HighLevelGather);
     const Matrix result = routine.write("dst", dst,
                                         line(product(batches,
                                                      swaps    ? length
@@ -177,7 +177,7 @@ void ascsim_change_format(const Request& request, const Tensor* dst, const Tenso
     const Grid plain = dataOf(product(batches, channels, depth), area, roundUp(area, strip));
     const Grid packed = line(product(slots, depth, strips, area, strip));
 
-    Routine routine(request, Kind::Gather);
+    Routine routine(request, Op::HighLevelGather);
     const Matrix result = routine.write("dst", dst, packs ? packed : padded(plain.rows, area, plain.pitch));
     const Matrix source = routine.read("src", src, packs ? plain : packed);
     routine.useSpace(plain.rows, area);

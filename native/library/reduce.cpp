@@ -1,6 +1,7 @@
 // Reductions along an axis, and running sums.
 #include "api/vector/lanes.h"
 #include "library/routine.h"
+#include "machine/chip.h"
 
 using namespace ascsim;
 using namespace ascsim::library;
@@ -48,7 +49,7 @@ void ascsim_reduce_axis(const Request& request, const Tensor* dst, const Tensor*
     if (hasPattern) {
         shape.pitch = isPadded ? roundUp(shape.columns, perBlock(request.type)) : shape.columns;
         // With whole blocks in each row, the two layouts are one.
-        requireThat(shape.pitch % perBlock(request.type) == 0 || !vector::isA2OrA3(), call, "srcInnerPad",
+        requireThat(shape.pitch % perBlock(request.type) == 0 || !chip().reducesPaddedRowsOnly, call, "srcInnerPad",
                     "be true on this chip, with each row padded to 32 bytes");
         if (function == F::ReduceSum && request.type == Type::Half) refuseType(call, request.type, "float");
         if (!requireRange(call, "srcShape", std::min(shape.rows, shape.columns), 1, UINT32_MAX)) return;
@@ -57,7 +58,7 @@ void ascsim_reduce_axis(const Request& request, const Tensor* dst, const Tensor*
         return;
     }
 
-    Routine routine(request, Kind::Reduce);
+    Routine routine(request, Op::HighLevelReduce);
     const Matrix result = routine.write("dst", dst, alongRows ? column(shape.rows) : line(shape.columns));
     const Matrix source = routine.read("src", src, dataOf(shape.rows, shape.columns, shape.pitch));
     // A short axis needs nowhere to keep partial results.
@@ -84,7 +85,7 @@ void ascsim_reduce_axis(const Request& request, const Tensor* dst, const Tensor*
 void ascsim_xor_sum(const Request& request, const Tensor* dst, const Tensor* src0, const Tensor* src1, uint64_t count) {
     if (!runsHere(request)) return;
     if (bytesOf(request.type) != sizeof(int16_t)) vector::unsupportedTypes(request.call, request.type);
-    Routine routine(request, Kind::Reduce);
+    Routine routine(request, Op::HighLevelReduce);
     const Matrix result = routine.write("dst", dst, line(1));
     const Matrix first = routine.read("src0", src0, line(count)), second = routine.read("src1", src1, line(count));
     routine.useSpace(1, count);
@@ -111,7 +112,7 @@ void ascsim_cumulative_sum(const Request& request, const Tensor* dst, const Tens
         !requireMultiple(request.call, "inner", columns, perBlock(request.type))) {
         return;
     }
-    Routine routine(request, Kind::Vector, Sharing::InPlace);
+    Routine routine(request, Op::HighLevelVector, Sharing::InPlace);
     const Grid grid = dataOf(rows, columns, columns);
     const Matrix result = routine.write("dst", dst, grid), source = routine.read("src", src, grid);
     const Matrix last = routine.write("lastRow", lastRow, line(columns));

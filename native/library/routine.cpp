@@ -1,12 +1,12 @@
 #include "library/routine.h"
 
+#include "api/sync/pipes.h"
 #include "api/vector/lanes.h"
 #include "api/vector/moves.h"
 #include "api/vector/scratch.h"
-#include "device/chip.h"
-#include "device/placement.h"
-#include "device/sync.h"
 #include "library/space.h"
+#include "machine/chip.h"
+#include "machine/memory/placement.h"
 
 namespace ascsim::library {
 
@@ -72,7 +72,7 @@ void checkBasicBlock(const Request& request, uint64_t rows, uint64_t columns) {
 }
 
 void refuseType(Call call, Type type, const char* supported) {
-    if (!vector::isA2OrA3()) return;
+    if (!chip().highLevelTypesAreKnown) return;
     Finding(call, "not-on-device/type", Outcome::Harmless)
         .fact("chip", chip().name)
         .fact("type", type)
@@ -80,8 +80,10 @@ void refuseType(Call call, Type type, const char* supported) {
         .report();
 }
 
-Routine::Routine(const Request& of, Kind kind, Sharing allowed, Type sourceType)
-    : request(of), instruction(of.call, kind, Pipe::V, of.type, sourceType), sharing(allowed) {}
+Routine::Routine(const Request& of, Op operation, Sharing allowed, Type sourceType)
+    : request(of), instruction(of.call, operation, Pipe::V, of.type, sourceType), sharing(allowed) {
+    instruction.variant = indexOf(of.function);
+}
 
 Matrix Routine::use(const char* name, const Tensor* tensor, Access access, const Grid& grid, Type type) {
     if (tensor == nullptr) return {};

@@ -1,6 +1,6 @@
 // One high-level call, lowered to one instruction on the vector pipe and the barrier that ends it:
 //
-//     Routine routine(request, Kind::Reduce);
+//     Routine routine(request, Op::HighLevelReduce);
 //     const Matrix to = routine.write("dst", dst, column(rows)), from = routine.read("src", src, grid);
 //     routine.useSpace(rows, columns);
 //     routine.run(passes, [&] { to.store(sums(from.load())); }, [&](const Links& links) { links.rows(to, from); });
@@ -9,8 +9,8 @@
 #include <cstring>
 
 #include "ascsim/library/abi.h"
-#include "device/finding.h"
 #include "library/matrix.h"
+#include "machine/finding.h"
 
 namespace ascsim::library {
 
@@ -33,7 +33,7 @@ void refuseType(Call call, Type type, const char* supported);
 
 class Routine {
 public:
-    Routine(const Request& request, Kind kind, Sharing sharing = Sharing::Discouraged, Type sourceType = Type::None);
+    Routine(const Request& request, Op operation, Sharing sharing = Sharing::Discouraged, Type sourceType = Type::None);
 
     // A null tensor gives an absent Matrix. The type is the request's unless stated.
     Matrix read(const char* name, const Tensor* tensor, const Grid& grid, Type type = Type::None) {

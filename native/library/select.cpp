@@ -1,6 +1,6 @@
 // Progressions, and choosing elements by a mask.
+#include "api/sync/pipes.h"
 #include "api/vector/moves.h"
-#include "device/sync.h"
 #include "library/routine.h"
 
 using namespace ascsim;
@@ -9,7 +9,7 @@ using namespace ascsim::library;
 void ascsim_arange(const Request& request, const Tensor* dst, double first, double step, int64_t count) {
     if (!runsHere(request) || !requireRange(request.call, "count", count, 0, INT32_MAX)) return;
     requireThat(!(step < 0), request.call, "diffValue", "not be negative", true);
-    Routine routine(request, Kind::Vector);
+    Routine routine(request, Op::HighLevelVector);
     const Matrix result = routine.write("dst", dst, line(count));
     routine.run(1, [&] {
         if (request.type >= Type::Half) {
@@ -38,7 +38,7 @@ void ascsim_drop_out(const Request& request, const Tensor* dst, const Tensor* sr
     const uint64_t used = isBits ? (grid.columns + 7) / 8 : grid.columns;
     if (!isContinuous && !requireRange(call, "maskLastAxis", maskColumns, used, UINT32_MAX)) return;
 
-    Routine routine(request, Kind::Vector, Sharing::InPlace);
+    Routine routine(request, Op::HighLevelVector, Sharing::InPlace);
     const Matrix result = routine.write("dst", dst, grid), source = routine.read("src", src, grid);
     const Matrix choices =
         routine.read("mask", mask, dataOf(grid.rows, used, isContinuous ? used : maskColumns), Type::UInt8);
@@ -76,7 +76,7 @@ void ascsim_select_by_bytes(const Request& request, const Tensor* dst, const Ten
     pipeBarrier(call, Pipe::V);
     const uint32_t size = bytesOf(request.type), maskSize = bytesOf(maskType);
     const Grid grid = dataOf(info.firstAxis, info.srcLastAxis, info.srcLastAxis);
-    Routine routine(request, Kind::Vector, Sharing::InPlace);
+    Routine routine(request, Op::HighLevelVector, Sharing::InPlace);
     const Matrix result = routine.write("dst", dst, grid), source = routine.read("src", src, grid);
     const Matrix choices = routine.read("mask", mask, dataOf(grid.rows, grid.columns, info.maskLastAxis), maskType);
     requireMultiple(call, "srcLastAxis", info.srcLastAxis, perBlock(request.type));

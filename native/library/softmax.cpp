@@ -1,11 +1,11 @@
 // Softmax, with its flash and gradient forms. Padding is computed like data, but is in no maximum or sum.
 #include <cmath>
 
+#include "api/sync/pipes.h"
 #include "api/vector/computation.h"
 #include "api/vector/convert.h"
-#include "device/core.h"
-#include "device/sync.h"
 #include "library/routine.h"
+#include "machine/core/core.h"
 
 namespace ascsim::library {
 
@@ -131,7 +131,7 @@ void ascsim_softmax(const Request& request, const SoftmaxTensors& tensors, Type 
         return;
     }
 
-    Routine routine(request, Kind::Vector, function == F::LogSoftMax ? Sharing::Discouraged : Sharing::InPlace);
+    Routine routine(request, Op::HighLevelVector, function == F::LogSoftMax ? Sharing::Discouraged : Sharing::InPlace);
     const Grid perRow = statisticsOf(grid, statistics, isPacked);
     const auto ifUpdating = [&](const Tensor* tensor) { return updates ? tensor : nullptr; };
     const Matrix dst = routine.write("dst", tensors.dst, grid), src = routine.read("src", tensors.src, grid);
@@ -199,7 +199,7 @@ void ascsim_softmax_gradient(const Request& request, const Tensor* dst, const Te
                              const SoftmaxShape& shape, bool onlySums) {
     Grid grid;
     if (!runsHere(request) || !findGrid(request, shape, grid)) return;
-    Routine routine(request, Kind::Vector, Sharing::InPlace);
+    Routine routine(request, Op::HighLevelVector, Sharing::InPlace);
     const Matrix result = routine.write("dst", dst, onlySums ? statisticsOf(grid, request.type, false) : grid);
     const Matrix gradients = routine.read("grad", grad, grid), outputs = routine.read("src", src, grid);
     routine.useSpace(rowsAtOnce(shape, grid), grid.columns);
@@ -225,7 +225,7 @@ bool ascsim_adjust_softmax(const Request& request, const Tensor* result, const T
                            float to, const SoftmaxShape& shape, bool isPacked) {
     Grid grid;
     if (!runsHere(request) || !findGrid(request, shape, grid)) return false;
-    Routine routine(request, Kind::Vector);
+    Routine routine(request, Op::HighLevelVector);
     const Matrix maxima =
         routine.read("maxTensor", max, dataOf(grid.rows, 1, isPacked ? 1 : perBlock(maxType)), maxType);
     const Matrix data = routine.use("softMaxRes", result, Access::Update, grid, request.type);

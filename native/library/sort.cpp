@@ -2,8 +2,9 @@
 #include <numeric>
 
 #include "api/vector/lanes.h"
-#include "device/chip.h"
 #include "library/routine.h"
+#include "machine/chip.h"
+#include "machine/core/core.h"
 #include "spec/support.h"
 
 using namespace ascsim;
@@ -16,7 +17,8 @@ constexpr uint32_t pairsPerRepeat = 32, pairBytes = 8, indexBytes = 4;
 
 // The positions of the best `wanted` scores, best first. They last until the next call.
 const std::vector<uint32_t>& ranking(const float* scores, uint32_t count, uint32_t wanted, bool isDescending) {
-    static auto& order = *new std::vector<uint32_t>;
+    struct Ranking : std::vector<uint32_t> {};
+    std::vector<uint32_t>& order = workersScratch().get<Ranking>();
     order.resize(count);
     std::iota(order.begin(), order.end(), 0);
     const auto beats = [&](float a, float b) { return (isDescending ? a > b : a < b) || (a != a && b == b); };
@@ -49,7 +51,7 @@ void ascsim_sort(const Request& request, const Tensor* dst, const Tensor* scores
                  int64_t repeats) {
     if (!canSort(request) || !requireRange(request.call, "repeatTime", repeats, 0, vector::maxRepeats)) return;
     const uint32_t count = repeats * pairsPerRepeat, size = bytesOf(request.type);
-    Routine routine(request, Kind::Sort, Sharing::Any);
+    Routine routine(request, Op::HighLevelSort, Sharing::Any);
     const Matrix pairs = routine.write("dst", dst, line(count), Type::UInt64);
     const Matrix values = routine.read("concat", scores, line(count));
     const Matrix labels = routine.read("index", indices, line(count), Type::UInt32);
@@ -75,7 +77,7 @@ void ascsim_extract(const Request& request, const Tensor* values, const Tensor* 
                     int64_t repeats) {
     if (!canSort(request) || !requireRange(request.call, "repeatTime", repeats, 0, vector::maxRepeats)) return;
     const uint32_t count = repeats * pairsPerRepeat, size = bytesOf(request.type);
-    Routine routine(request, Kind::Gather, Sharing::Any);
+    Routine routine(request, Op::HighLevelGather, Sharing::Any);
     const Matrix scores = routine.write("dstValue", values, line(count));
     const Matrix labels = routine.write("dstIndex", indices, line(count), Type::UInt32);
     const Matrix pairs = routine.read("sorted", sorted, line(count), Type::UInt64);
@@ -107,7 +109,7 @@ void ascsim_top_k(const Request& request, const TopKTensors& tensors, int64_t k,
     }
     const uint64_t rows = info.outter;
     const auto results = [&](Type type) { return dataOf(rows, k, isSmall ? k : roundUp(k, perBlock(type))); };
-    Routine routine(request, Kind::Sort);
+    Routine routine(request, Op::HighLevelSort);
     const Matrix values = routine.write("dstValue", tensors.values, results(request.type));
     const Matrix indices = routine.write("dstIndex", tensors.indices, results(Type::Int32), Type::Int32);
     const Matrix source = routine.read("src", tensors.src, dataOf(rows, info.n, info.inner));

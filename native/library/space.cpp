@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "device/device.h"
+#include "machine/host.h"
 
 namespace ascsim::library {
 
-using namespace device;
+using namespace machine;
 
 namespace {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <new>
 
-#include "device/chip.h"
+#include "machine/chip.h"
 #include "spec/support.h"
 
 namespace ascsim::operators {
@@ -20,14 +20,14 @@ constexpr uint64_t workspaceUnit = 512;
 constexpr uint8_t junkByte = 0xA5;
 
 void requireComputed(const Request& request, const char* name, aclDataType type) {
-    if (type == ACL_BF16 && !spec::chipHasTypes(device::chip(), "Cast", Type::Float, Type::BFloat16)) {
-        request.refuse(format("`%s` is ACL_BF16, which %s lacks", name, device::chip().name));
+    if (type == ACL_BF16 && !spec::chipHasTypes(machine::chip(), "Cast", Type::Float, Type::BFloat16)) {
+        request.refuse(format("`%s` is ACL_BF16, which %s lacks", name, machine::chip().name));
     }
     if (contains(computedTypes, type)) return;
     if (!contains(request.definition.types, type)) {
         request.refuse(format("`%s` is %s, which the operator does not take", name, typeName(type).c_str()));
     }
-    device::unsupported(request.call, format("%s of %s", request.definition.name, typeName(type).c_str()));
+    machine::unsupported(request.call, format("%s of %s", request.definition.name, typeName(type).c_str()));
 }
 
 BoundTensor bindChecked(const Request& request, const Parameter& parameter, const void* handle,
@@ -42,7 +42,7 @@ BoundTensor bindChecked(const Request& request, const Parameter& parameter, cons
         request.refuse(format("`%s` has shape %s, which no device holds", name.c_str(), describe(view.shape).c_str()));
     }
     if (!isPlain(tensor.source->format)) {
-        device::unsupported(request.call, format("%s of format %d", request.definition.name, tensor.source->format));
+        machine::unsupported(request.call, format("%s of format %d", request.definition.name, tensor.source->format));
     }
     requireComputed(request, name.c_str(), view.type);
     return tensor;
@@ -102,7 +102,7 @@ void run(Call call, runtime::Stream& stream, const Work& work, Request request) 
         }
     }
 
-    const device::Operation operation(call, stream.order);
+    const machine::Operation operation(call, stream.order);
     for (const BoundTensor& each : work.tensors) {
         if (each.source == nullptr) continue;
         each.view.forEachRun([&](uint8_t* start, uint64_t bytes) {
@@ -245,7 +245,7 @@ bool Request::computesIn(aclDataType type, bool needsScratch) {
                 type != ACL_DT_UNDEFINED && view.type != type && argument.parameter->role == Role::Input;
             if (!isConverted && view.isContiguous()) continue;
             workspaceBytes +=
-                device::roundUp(view.count() * aclDataTypeSize(isConverted ? type : view.type), workspaceUnit);
+                machine::roundUp(view.count() * aclDataTypeSize(isConverted ? type : view.type), workspaceUnit);
         }
     }
     return false;

@@ -50,7 +50,7 @@ void appendElements(std::string& file, const View& view, size_t axis, const uint
 std::string npyOf(Call call, const View& view) {
     if (ge::GetSizeInBytes(1, static_cast<ge::DataType>(view.type)) ==
         ge::GetSizeInBytes(2, static_cast<ge::DataType>(view.type)))
-        device::unsupported(call, "a dump of elements that are smaller than a byte");
+        machine::unsupported(call, "a dump of elements that are smaller than a byte");
     std::string header =
         format("{'descr': '<%c%zu', 'fortran_order': False, 'shape': (", kindOf(view.type), aclDataTypeSize(view.type));
     for (const int64_t length : view.shape) header += std::to_string(length) + ",";
@@ -75,7 +75,7 @@ void dump(Call call, const std::string& stem, const Work& work, bool isOutput) {
 
 }  // namespace
 
-void runDumped(Call call, const std::string& name, const Work& work, device::FunctionRef<void()> run) {
+void runDumped(Call call, const std::string& name, const Work& work, FunctionRef<void()> run) {
     if (!configuration.dumpsInputs && !configuration.dumpsOutputs) return run();
     static uint64_t calls = 0;
     const std::string stem = format("%s/%s.%d.%lu", configuration.dumpFolder.c_str(), name.c_str(), getpid(), calls++);

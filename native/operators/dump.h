@@ -6,6 +6,6 @@
 namespace ascsim::operators {
 
 // Runs the work, and dumps its inputs before and its outputs after.
-void runDumped(Call call, const std::string& name, const Work& work, device::FunctionRef<void()> run);
+void runDumped(Call call, const std::string& name, const Work& work, FunctionRef<void()> run);
 
 }  // namespace ascsim::operators

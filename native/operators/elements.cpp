@@ -4,7 +4,7 @@
 #include <cstring>
 #include <limits>
 
-#include "ascsim/scalar_types.h"
+#include "ascsim/core/scalar_types.h"
 
 namespace ascsim::operators {
 

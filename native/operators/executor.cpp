@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "operators/dump.h"
-#include "runtime/memory.h"
+#include "runtime/memory/memory.h"
 
 namespace ascsim::operators {
 
-using device::Finding;
-using device::Outcome;
+using machine::Finding;
+using machine::Outcome;
 
 namespace {
 
@@ -45,7 +45,7 @@ std::shared_ptr<Executor> executorOf(Call call, aclOpExecutor* handle, aclnnStat
 void requireOnDevice(Call call, const std::string& name, const void* storage, const void* first, uint64_t bytes) {
     if (bytes == 0) return;
     if (storage == nullptr) refuse(call, ACLNN_ERR_PARAM_NULLPTR, format("the address of `%s` is null", name.c_str()));
-    if (!device::isDeviceAddress(storage) || !device::isDeviceAddress(first)) {
+    if (!machine::isDeviceAddress(storage) || !machine::isDeviceAddress(first)) {
         Finding finding(call, "invalid-argument/operator-address", Outcome::Harmless);
         refuse(finding.fact("operand", name), ACLNN_ERR_PARAM_INVALID,
                format("`%s` is not device memory", name.c_str()));
@@ -153,7 +153,7 @@ void submit(Call call, const Executor& executor, void* workspace, aclrtStream st
     const bool waits = !queue->idle();  // Its memory may be freed in the meantime.
     runtime::submit(*queue, {call, [call, work, waits, name = executor.name, run = executor.run](runtime::Stream& on) {
                                  try {
-                                     if (waits || on.isLane) requireMemory(call, work);
+                                     if (waits || on.isTrack) requireMemory(call, work);
                                      runDumped(call, name, work, [&] { run(call, on, work); });
                                  } catch (const runtime::Failure& failure) {
                                      on.fail({ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, failure.message});

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "operators/objects.h"
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 namespace ascsim::operators {
 

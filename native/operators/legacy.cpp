@@ -1,7 +1,7 @@
 // The toolkit's library of older tilings, whose source is not public. The vendor's open operators load it by name.
 // None of these needs to know its parameters.
 #include "ascsim/host/tensors.h"
-#include "device/finding.h"
+#include "machine/finding.h"
 
 // There is no cache to prepare.
 ASCSIM_EXPORT bool LegacyTilingPrepareForOpCache() { return true; }

@@ -1,7 +1,7 @@
 // Products of matrices. Sums are kept in double.
 #include <algorithm>
 
-#include "ascsim/scalar_types.h"
+#include "ascsim/core/scalar_types.h"
 #include "operators/built_in.h"
 
 namespace ascsim::operators {

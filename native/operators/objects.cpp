@@ -120,14 +120,14 @@ using namespace ascsim::operators;
 #define HERE ASCSIM_CALL(__func__)
 
 aclnnStatus aclnnInit(const char* configPath) {
-    if (configPath != nullptr && *configPath != '\0') device::unsupported(HERE, "aclnnInit with a configuration file");
+    if (configPath != nullptr && *configPath != '\0') machine::unsupported(HERE, "aclnnInit with a configuration file");
     return OK;
 }
 
 aclnnStatus aclnnFinalize() { return OK; }
 
 aclnnStatus aclDumpOpTensors(const char*, const char*, aclTensor**, size_t, size_t, aclrtStream) {
-    device::unsupported(HERE, __func__);
+    machine::unsupported(HERE, __func__);
 }
 
 aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType, const int64_t* stride,

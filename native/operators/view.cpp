@@ -125,7 +125,7 @@ View View::narrowed(size_t axis, int64_t start, int64_t length) const {
     return part;
 }
 
-void View::forEachRun(device::FunctionRef<void(uint8_t*, uint64_t)> visit) const {
+void View::forEachRun(FunctionRef<void(uint8_t*, uint64_t)> visit) const {
     if (count() == 0) return;
     std::vector<size_t> axes = axesOf(*this);
     axes.erase(std::remove_if(axes.begin(), axes.end(), [&](size_t axis) { return strides[axis] == 0; }), axes.end());

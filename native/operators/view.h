@@ -1,8 +1,8 @@
 // A tensor's elements in memory, and walking through them in row-major order.
 #pragma once
 
-#include "device/function_ref.h"
 #include "operators/elements.h"
+#include "os/function_ref.h"
 
 namespace ascsim::operators {
 
@@ -42,7 +42,7 @@ struct View {
     View narrowed(size_t axis, int64_t start, int64_t length) const;
 
     // Calls visit(address, bytes) for runs that cover the elements and nothing else.
-    void forEachRun(device::FunctionRef<void(uint8_t*, uint64_t)> visit) const;
+    void forEachRun(FunctionRef<void(uint8_t*, uint64_t)> visit) const;
 };
 
 class Cursor {

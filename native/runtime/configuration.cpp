@@ -27,10 +27,10 @@ Configuration readConfiguration(Call call, const char* path) {
     if (!file) refuse(call, ACL_ERROR_INVALID_FILE, format("the configuration file %s cannot be read", path));
     const std::string text = (std::ostringstream() << file.rdbuf()).str();
     if (settingOf(text, "profiler") && settingOf(text, "switch") == "on")
-        device::unsupported(call, "aclInit with a profiler configuration");
+        machine::unsupported(call, "aclInit with a profiler configuration");
     if (settingOf(text, "dump_scene") || settingOf(text, "dump_debug") == "on" ||
         settingOf(text, "dump_data") == "stats")
-        device::unsupported(call, "aclInit with a dump of exceptions, overflows or statistics");
+        machine::unsupported(call, "aclInit with a dump of exceptions, overflows or statistics");
     Configuration read;
     if (const auto device = settingOf(text, "default_device")) read.defaultDevice = std::atoi(device->c_str());
     // Without this switch a dump is of models alone.

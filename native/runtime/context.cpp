@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "device/chip.h"
-#include "runtime/callback.h"
+#include "machine/chip.h"
 #include "runtime/configuration.h"
-#include "runtime/stream.h"
+#include "runtime/streams/callback.h"
+#include "runtime/streams/stream.h"
 
 namespace ascsim::runtime {
 namespace {
@@ -69,7 +69,7 @@ void setDevice(Call call, int32_t deviceId) {
 
 void destroyContext(Call call, void* handle, bool waits) {
     for (const auto& stream : allStreams()) {
-        if (waits && stream->context->handle == handle && !stream->isLane) finishStream(call, *stream);
+        if (waits && stream->context->handle == handle && !stream->isTrack) finishStream(call, *stream);
     }
     for (const auto& stream : allStreams()) {
         if (stream->context->handle == handle) destroyStream(*stream);
@@ -140,7 +140,7 @@ aclError aclInit(const char* configPath) {
         }
         if (configPath != nullptr && *configPath != '\0') configuration = readConfiguration(call, configPath);
         initialisations = 1;
-        logEvent(format("ACL is initialised on a simulated %s", device::chip().name));
+        logEvent(format("ACL is initialised on a simulated %s", machine::chip().name));
     });
 }
 

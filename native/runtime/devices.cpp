@@ -1,13 +1,13 @@
 // What a program can ask of a device and set on it: its state, its peers and its limits.
 #include <algorithm>
 
-#include "device/chip.h"
-#include "runtime/memory.h"
-#include "runtime/stream.h"
+#include "machine/chip.h"
+#include "runtime/memory/memory.h"
+#include "runtime/streams/stream.h"
 
 using namespace ascsim;
 using namespace ascsim::runtime;
-using device::chip;
+using machine::chip;
 
 uint32_t runtime::coresOfChip(aclrtDevResLimitType type) {
     if (type == ACL_RT_DEV_RES_CUBE_CORE) return chip().cubeCores;

@@ -7,12 +7,12 @@
 #include <cstdlib>
 #include <new>
 
-#include "checks/checks.h"
-#include "device/chip.h"
-#include "device/description.h"
-#include "device/sites.h"
-#include "runtime/launch.h"
-#include "runtime/stream.h"
+#include "machine/chip.h"
+#include "machine/description.h"
+#include "machine/sites.h"
+#include "observers/observers.h"
+#include "runtime/kernels/launch.h"
+#include "runtime/streams/stream.h"
 #include "timing/profiler.h"
 
 using namespace ascsim;
@@ -25,46 +25,46 @@ void refuseUnsupported(const std::string& name) {
     std::fprintf(stderr, "ascsim: unsupported: ascsim does not implement %s\n", name.c_str());
 }
 
-device::KernelDescription describe(void (*entry)()) {
-    device::KernelDescription description;
-    device::wantedDescription = &description;
+machine::KernelDescription describe(void (*entry)()) {
+    machine::KernelDescription description;
+    machine::wantedDescription = &description;
     entry();
-    device::wantedDescription = nullptr;
+    machine::wantedDescription = nullptr;
     return description;
 }
 
 // The child gets the device as it is between two calls. Its thread has a new id, and so cannot unlock the old lock.
 void holdLockOverFork() {
-    pthread_atfork([] { device::lock().lock(); }, [] { device::lock().unlock(); },
-                   [] { new (&device::lock()) std::recursive_mutex; });
+    pthread_atfork([] { machine::lock().lock(); }, [] { machine::lock().unlock(); },
+                   [] { new (&machine::lock()) std::recursive_mutex; });
 }
 
 }  // namespace
 
 void ascsim_embed(const char* folder) {
-    const std::lock_guard guard(device::lock());
-    if (!device::isEmbedded()) holdLockOverFork();
-    device::keepRecord(folder);
-    device::onUnsupported = refuseUnsupported;
-    checks::recordWriters();
+    const std::lock_guard guard(machine::lock());
+    if (!isEmbedded()) holdLockOverFork();
+    keepRecord(folder);
+    machine::onUnsupported = refuseUnsupported;
+    observers::recordWriters(machine::thisMachine());
 }
 
 void ascsim_use_chip(const char* name) {
-    const std::lock_guard guard(device::lock());
-    device::useChip(*spec::findChip(name));
-    device::checkSitesAgain();
+    const std::lock_guard guard(machine::lock());
+    machine::thisMachine().useChip(*spec::findChip(name));
+    machine::thisMachine().sites.checkAgain();
 }
 
 const char* ascsim_take_record() {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     static auto& text = *new std::string;
-    if (device::forgetFindings()) device::checkSitesAgain();
-    text = device::takeRecord();
+    if (machine::thisMachine().findings.forget()) machine::thisMachine().sites.checkAgain();
+    text = takeRecord();
     return text.empty() ? nullptr : text.c_str();
 }
 
 int ascsim_recover() {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     aclError code = ACL_SUCCESS;
     for (const auto& stream : allStreams()) {
         code = std::max(code, std::exchange(stream->held, {}).code);
@@ -81,25 +81,25 @@ void ascsim_fail_at_exit(int status) {
 }
 
 void ascsim_set_timing(bool predicts, bool describes) {
-    const std::lock_guard guard(device::lock());
-    timing::setTiming(predicts, describes);
+    const std::lock_guard guard(machine::lock());
+    timing::setTiming(machine::thisMachine(), predicts, describes);
 }
 
 const Call* ascsim_place(const char* file, uint32_t line, const char* api) {
-    const std::lock_guard guard(device::lock());
-    return device::namePlace(file, line, api);
+    const std::lock_guard guard(machine::lock());
+    return namePlace(file, line, api);
 }
 
 void ascsim_call_from(const Call* place) { callFrom(place); }
 
 size_t ascsim_describe_entry(void (*entry)(), size_t* offsets, size_t capacity) {
-    const device::KernelDescription description = describe(entry);
+    const machine::KernelDescription description = describe(entry);
     std::copy_n(description.offsets.begin(), std::min(capacity, description.offsets.size()), offsets);
     return description.bytes;
 }
 
 int ascsim_launch_entry(void (*entry)(), uint32_t blocks, int32_t deviceId, const void* arguments) {
-    const device::KernelDescription description = describe(entry);
+    const machine::KernelDescription description = describe(entry);
     const auto* bytes = static_cast<const uint8_t*>(arguments);
     LaunchRequest request{description.kernel, blocks, {std::vector<uint8_t>(bytes, bytes + description.bytes)}};
     return ACL_CALL([&](Call call) {
@@ -112,13 +112,16 @@ int ascsim_launch_entry(void (*entry)(), uint32_t blocks, int32_t deviceId, cons
 }
 
 void ascsim_begin_launch(double limitSeconds, bool keeps) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     ownLimitSeconds = limitSeconds;
-    if (keeps) checks::keepOverwritten();
+    if (!keeps) return;
+    machine::thisMachine().undo.keep();
+    observers::beginRound(machine::thisMachine());
 }
 
 void ascsim_end_launch(bool restores) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     ownLimitSeconds = 0;
-    checks::dropOverwritten(restores);
+    if (restores && machine::thisMachine().undo.isKept()) observers::forgetRound(machine::thisMachine());
+    machine::thisMachine().undo.drop(restores);
 }

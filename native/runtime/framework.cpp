@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "ascsim/embedding.h"
-#include "runtime/memory.h"
-#include "runtime/pinned_memory.h"
-#include "runtime/stream.h"
-#include "runtime/task_queue.h"
+#include "runtime/memory/memory.h"
+#include "runtime/memory/pinned_memory.h"
+#include "runtime/streams/stream.h"
+#include "runtime/streams/task_queue.h"
 
 using namespace ascsim;
 using namespace ascsim::runtime;
@@ -34,7 +34,7 @@ struct Usage {
 };
 
 Usage usage[maxDevices];
-auto& lingering = *new std::deque<const device::Allocation*>;
+auto& lingering = *new std::deque<const machine::Allocation*>;
 uint64_t lingeringBytes = 0;
 auto& retained = *new std::set<void*>;
 // On the heap, because dlopen has room for little thread-local data.
@@ -47,7 +47,7 @@ void*& chosenStream(int32_t deviceId) {
 
 // The framework's allocator orders reuse, so freeing races with nothing.
 void freeLingering(size_t index = 0) {
-    const device::Allocation& allocation = *lingering[index];
+    const machine::Allocation& allocation = *lingering[index];
     lingering.erase(lingering.begin() + index);
     lingeringBytes -= allocation.bytes;
     deviceState(deviceOf(allocation.start)).bytesInUse += allocation.paddedBytes;  // For giveBack to take off.
@@ -56,9 +56,9 @@ void freeLingering(size_t index = 0) {
 }
 
 // Fresh pages cost more than most kernels' work on them, so large storage takes over those of one that has ended.
-void inheritPages(const device::Allocation& heir) {
+void inheritPages(const machine::Allocation& heir) {
     if (heir.bytes < 2 * hugePageBytes) return;
-    const auto pagesOf = [](const device::Allocation& allocation) {
+    const auto pagesOf = [](const machine::Allocation& allocation) {
         return allocation.start - reinterpret_cast<uintptr_t>(allocation.start) % hugePageBytes;
     };
     for (size_t index = 0; index + fewestLingering < lingering.size(); ++index) {
@@ -86,14 +86,13 @@ struct Axis {
     int64_t length, stride;
 };
 
-void forEachRun(const uint8_t* start, const Axis* axis, const Axis* end,
-                device::FunctionRef<void(const uint8_t*)> visit) {
+void forEachRun(const uint8_t* start, const Axis* axis, const Axis* end, FunctionRef<void(const uint8_t*)> visit) {
     if (axis == end) return visit(start);
     for (int64_t i = 0; i < axis->length; ++i) forEachRun(start + i * axis->stride, axis + 1, end, visit);
 }
 
 // For a tensor as ascsim_host_operator lists it.
-void announce(Call call, const device::Operation& operation, const int64_t* tensor) {
+void announce(Call call, const machine::Operation& operation, const int64_t* tensor) {
     const bool writes = tensor[0] != 0;
     const auto* start = reinterpret_cast<const uint8_t*>(tensor[1]);
     const int64_t rank = tensor[3], *lengths = tensor + 4, *strides = lengths + rank;
@@ -118,7 +117,7 @@ void announce(Call call, const device::Operation& operation, const int64_t* tens
 
 int32_t ascsim_current_device() {
     const QueuePause pause;
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     const auto context = findCurrentContext();
     if (context == nullptr) aclrtSetDevice(0);
     return context == nullptr ? 0 : context->device;
@@ -133,7 +132,7 @@ int32_t ascsim_exchange_device(int32_t deviceId) {
 }
 
 void* ascsim_default_stream(int32_t deviceId) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     const int32_t previous = ascsim_exchange_device(deviceId);
     if (previous < 0) return nullptr;
     void* const stream = findCurrentContext()->defaultStream;
@@ -148,7 +147,7 @@ void* ascsim_current_stream(int32_t deviceId) {
 
 void* ascsim_pooled_stream(int32_t deviceId) {
     static auto& pools = *new std::map<int32_t, std::deque<void*>>;
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     const int32_t previous = ascsim_exchange_device(deviceId);
     if (previous < 0) return nullptr;
     std::deque<void*>& pool = pools[deviceId];
@@ -163,18 +162,18 @@ void ascsim_set_current_stream(int32_t deviceId, void* stream) {
 }
 
 int32_t ascsim_device_of(const void* address) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     return deviceOf(address);
 }
 
 void* ascsim_storage_allocate(int32_t deviceId, uint64_t bytes) {
     // A handler in the queue may use memory that lingers.
-    if (bytes > mostLingeringBytes || (std::lock_guard(device::lock()), lingersTooLong())) runQueuedHandlers();
+    if (bytes > mostLingeringBytes || (std::lock_guard(machine::lock()), lingersTooLong())) runQueuedHandlers();
     const QueuePause pause;
     return ACL_VALUE(void*, [&](Call call) {
         requireDevice(call, deviceId);
         if (!hasQueuedHandlers()) makeRoomFor(bytes);
-        const device::Allocation& allocation = allocate(call, bytes, Use::Plain, deviceId);
+        const machine::Allocation& allocation = allocate(call, bytes, Use::Plain, deviceId);
         if (!hasQueuedHandlers()) inheritPages(allocation);
         usage[deviceId].peak = std::max(usage[deviceId].peak, usage[deviceId].bytes += bytes);
         return allocation.start;
@@ -182,15 +181,15 @@ void* ascsim_storage_allocate(int32_t deviceId, uint64_t bytes) {
 }
 
 void ascsim_storage_retain(void* address) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     retained.insert(address);
 }
 
 void ascsim_storage_release(void* address) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     const int32_t deviceId = deviceOf(address);
     if (retained.erase(address) != 0 || deviceId < 0) return;
-    const device::Allocation* allocation = lingering.emplace_back(device::allocationNear(address));
+    const machine::Allocation* allocation = lingering.emplace_back(machine::allocationNear(address));
     usage[deviceId].bytes -= allocation->bytes;
     deviceState(deviceId).bytesInUse -= allocation->paddedBytes;
     lingeringBytes += allocation->bytes;
@@ -199,17 +198,17 @@ void ascsim_storage_release(void* address) {
 
 void ascsim_storage_collect() {
     runQueuedHandlers();
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     while (!lingering.empty()) freeLingering();
 }
 
 uint64_t ascsim_storage_bytes(int32_t deviceId, bool peak) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     return peak ? usage[deviceId].peak : usage[deviceId].bytes;
 }
 
 void ascsim_storage_reset_peak(int32_t deviceId) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     usage[deviceId].peak = usage[deviceId].bytes;
 }
 
@@ -218,8 +217,8 @@ int ascsim_host_operator(int32_t deviceId, const int64_t* tensors, size_t words)
         const auto stream = objectOf<Stream>(call, ascsim_current_stream(deviceId));
         // The host computes it now, so all that the stream waits for must have run.
         waitUntil(call, [&] { return stream->idle(); }, noTimeLimit, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
-        submit(*stream, chore(call, [call, list = std::vector(tensors, tensors + words)](Stream& on) {
-            const device::Operation operation(call, on.order);
+        submit(*stream, controlTask(call, [call, list = std::vector(tensors, tensors + words)](Stream& on) {
+            const machine::Operation operation(call, on.order);
             for (size_t at = 0; at < list.size(); at += 4 + 2 * list[at + 3]) announce(call, operation, &list[at]);
         }));
     });
@@ -233,6 +232,6 @@ int ascsim_wait_idle(int32_t deviceId) {
 }
 
 bool ascsim_is_pinned(const void* address) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     return isPinned(address);
 }

@@ -10,8 +10,8 @@
 #include <map>
 #include <utility>
 
-#include "runtime/stream.h"
-#include "runtime/task_queue.h"
+#include "runtime/streams/stream.h"
+#include "runtime/streams/task_queue.h"
 
 namespace ascsim::runtime {
 namespace {
@@ -33,9 +33,9 @@ auto& unnoticedLaunches = *new std::map<Site, uint64_t>;
 
 // The program asks for the last error, and so hears of the launches that were refused.
 void notice() {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     for (const auto& [site, count] : std::exchange(unnoticedLaunches, {})) {
-        device::record(device::JsonObject().text("type", "noticed").place("at", site).number("count", count));
+        record(JsonObject().text("type", "noticed").place("at", site).number("count", count));
     }
 }
 
@@ -57,9 +57,9 @@ bool isRoutine(aclError code) {
 
 }  // namespace
 
-aclError hostCall(Call call, device::FunctionRef<void(Call)> body) {
+aclError hostCall(Call call, FunctionRef<void(Call)> body) {
     if (depth == 0) runQueuedHandlers();
-    const std::lock_guard<std::recursive_mutex> guard(device::lock());
+    const std::lock_guard<std::recursive_mutex> guard(machine::lock());
     const Entered entered;
     if (const Call* place = std::exchange(nextPlace, nullptr)) call = {place->site, place->api ? place->api : call.api};
     if (logs(LogModule::Acl, LogLevel::Debug)) log(LogModule::Acl, LogLevel::Debug, format("%s is called", call.api));
@@ -81,14 +81,14 @@ aclError hostCall(Call call, device::FunctionRef<void(Call)> body) {
     }
 }
 
-aclError launchingCall(Call call, device::FunctionRef<void(Call)> body) {
+aclError launchingCall(Call call, FunctionRef<void(Call)> body) {
     return hostCall(call, [&](Call made) {
         try {
             body(made);
         } catch (const Failure& failure) {
             if (failure.isOnlyWarned) {
                 ++unnoticedLaunches[made.site];
-                device::Finding finding(made, "invalid-argument/refused-launch", device::Outcome::WrongData);
+                machine::Finding finding(made, "invalid-argument/refused-launch", machine::Outcome::WrongData);
                 finding.fact("code", failure.code).report();
             }
             throw;
@@ -101,11 +101,11 @@ bool isInHostCall() { return depth != 0; }
 const Call* callFrom(const Call* place) { return std::exchange(nextPlace, place); }
 
 void refuse(Call call, aclError code, const std::string& reason) {
-    device::Finding finding(call, "invalid-argument/host-call", device::Outcome::Harmless);
+    machine::Finding finding(call, "invalid-argument/host-call", machine::Outcome::Harmless);
     refuse(finding.warning().fact("reason", reason), code, reason);
 }
 
-void refuse(device::Finding& finding, aclError code, const std::string& reason) {
+void refuse(machine::Finding& finding, aclError code, const std::string& reason) {
     finding.fact("code", code).aclError(code).report();
     throw Failure{code, "EE1001: " + reason + ".", finding.isWarning()};
 }
@@ -126,7 +126,7 @@ void writeFile(Call call, const std::string& path, const void* data, size_t byte
     refuse(call, ACL_ERROR_RT_FILE_WRITE, reason);
 }
 
-bool hasGivenUp() { return failed && (lastCallFailed || exitStatus != 0 || device::anyErrorFound()); }
+bool hasGivenUp() { return failed && (lastCallFailed || exitStatus != 0 || anyErrorFound()); }
 
 uint32_t threadId() {
     static thread_local const auto id = static_cast<uint32_t>(syscall(SYS_gettid));

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "acl/acl.h"
-#include "device/device.h"
-#include "device/function_ref.h"
+#include "machine/host.h"
+#include "os/function_ref.h"
 #include "runtime/log.h"
 
 // Runs the rest of an exported function's work as that ACL call: `return ACL_CALL([&](Call call) { ... });`
@@ -24,9 +24,9 @@ struct Failure {
     bool isOnlyWarned = false;
 };
 
-aclError hostCall(Call call, device::FunctionRef<void(Call)> body);
+aclError hostCall(Call call, FunctionRef<void(Call)> body);
 // If it is refused, nothing is checked, so that is an error unless the program looks at the code.
-aclError launchingCall(Call call, device::FunctionRef<void(Call)> body);
+aclError launchingCall(Call call, FunctionRef<void(Call)> body);
 
 bool isInHostCall();
 // This thread's next call is made from that place, and under its name if it has one. Returns the earlier place.
@@ -43,7 +43,7 @@ Result hostValue(Call call, Body&& body) {
 [[noreturn]] void refuse(Call call, aclError code, const std::string& reason);
 
 // Fails the call with an error, for memory that is not the caller's.
-[[noreturn]] void refuse(device::Finding& finding, aclError code, const std::string& reason);
+[[noreturn]] void refuse(machine::Finding& finding, aclError code, const std::string& reason);
 
 // A result or other pointer parameter of a call, which must not be null.
 template <typename T>

@@ -12,7 +12,7 @@
 #include <ctime>
 
 #include "acl/acl.h"
-#include "device/types.h"
+#include "machine/types.h"
 
 namespace ascsim::runtime {
 namespace {
@@ -104,7 +104,7 @@ FILE* openLog(const char* kind) {
 
 void writeLine(FILE* file, const char* label, LogModule module, const std::string& text) {
     if (file == nullptr) return;
-    std::fprintf(file, "[%s] %s(%d,%s):%s %s\n", label, moduleNames[device::indexOf(module)], getpid(),
+    std::fprintf(file, "[%s] %s(%d,%s):%s %s\n", label, moduleNames[machine::indexOf(module)], getpid(),
                  program_invocation_short_name, now("%Y-%m-%d-%H:%M:%S", ".%03d").c_str(), text.c_str());
     std::fflush(file);
 }
@@ -120,13 +120,13 @@ std::string formatList(const char* pattern, va_list arguments) {
 }  // namespace
 
 bool logs(LogModule module, LogLevel level) {
-    return level < LogLevel::None && level >= settings().levels[device::indexOf(module)];
+    return level < LogLevel::None && level >= settings().levels[machine::indexOf(module)];
 }
 
 void log(LogModule module, LogLevel level, const std::string& text) {
     if (!logs(module, level)) return;
     static FILE* const file = openLog("debug");
-    writeLine(file, levelNames[device::indexOf(level)], module, text);
+    writeLine(file, levelNames[machine::indexOf(level)], module, text);
 }
 
 void logEvent(const std::string& text) {

@@ -2,14 +2,14 @@
 #include <cstdio>
 #include <string_view>
 
-#include "ascsim/scalar_types.h"
-#include "device/chip.h"
+#include "ascsim/core/scalar_types.h"
+#include "machine/chip.h"
 #include "runtime/context.h"
 #include "tiling/platform/platform_ascendc.h"
 
 using namespace ascsim;
 using namespace ascsim::runtime;
-using device::chip;
+using machine::chip;
 using platform_ascendc::SocVersion;
 
 namespace {
@@ -17,11 +17,11 @@ namespace {
 // The release of the toolkit whose reference the runtime follows.
 constexpr int toolkitMajor = 9, toolkitMinor = 2;
 
-uint64_t bytesOf(const spec::Chip& described, Memory memory) { return described.memoryBytes[device::indexOf(memory)]; }
+uint64_t bytesOf(const spec::Chip& described, Memory memory) { return described.memoryBytes[machine::indexOf(memory)]; }
 
 // A2 and A3 report less than InitBuffer may take, and some tiling functions add the difference back.
 uint64_t reportedUbBytes(const spec::Chip& described) {
-    return bytesOf(described, Memory::UB) - (static_cast<NpuArch>(described.npuArch) == NpuArch::DAV_2201 ? 256 : 0);
+    return bytesOf(described, Memory::UB) - described.reservedUbBytes;
 }
 
 SocVersion socVersionOf(const spec::Chip& described) {
@@ -54,7 +54,7 @@ int64_t attributeOf(Call call, aclrtDevAttr attribute) {
         case ACL_DEV_ATTR_NPU_ARCH:
             return chip().npuArch;
         default:
-            device::unsupported(call, format("%s with attribute %d", call.api, static_cast<int>(attribute)));
+            machine::unsupported(call, format("%s with attribute %d", call.api, static_cast<int>(attribute)));
     }
 }
 
@@ -68,7 +68,7 @@ bool ascsim_platform(const char* name, Platform* platform) {
         described.cubeCores,
         described.vectorCores,
         described.extraVectorCores,
-        device::systemWorkspaceBytes(described),
+        described.systemWorkspaceBytes,
         static_cast<NpuArch>(described.npuArch),
         socVersionOf(described),
         {bytesOf(described, Memory::L0A), bytesOf(described, Memory::L0B), bytesOf(described, Memory::L0C),

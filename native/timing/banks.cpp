@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "device/region.h"
+#include "machine/memory/region.h"
 
 namespace ascsim::timing {
 
-using namespace device;
+using namespace machine;
 
 namespace {
 

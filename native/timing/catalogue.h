@@ -3,12 +3,10 @@
 
 #include <unordered_map>
 
-#include "device/instruction.h"
+#include "machine/instruction.h"
 #include "timing/trace.h"
 
 namespace ascsim::timing {
-
-using device::FunctionRef;
 
 // Offsets in an on-chip memory.
 struct Extent {
@@ -20,7 +18,7 @@ struct Extent {
 
 // What a report needs to know of an entry, and the replay does not.
 struct Meaning {
-    enum class Role : uint8_t { Instruction, HighLevel, Sync, Implied, Chore, Region, Clock, Matmul };
+    enum class Role : uint8_t { Instruction, HighLevel, Sync, Implied, QueueCall, Region, Clock, Matmul };
 
     Call call{};
     Role role = Role::Instruction;
@@ -29,8 +27,8 @@ struct Meaning {
     Memory from = Memory::GM, to = Memory::GM;
     uint64_t moved = 0;  // Bytes, from one to the other.
     uint64_t operations = 0;
-    uint64_t accesses = 0;                            // By the scalar unit.
-    uint64_t unitBytes[device::memoryCount][2] = {};  // What the pipe's own unit reads, then writes.
+    uint64_t accesses = 0;                             // By the scalar unit.
+    uint64_t unitBytes[machine::memoryCount][2] = {};  // What the pipe's own unit reads, then writes.
     std::vector<Extent> extents;
 };
 

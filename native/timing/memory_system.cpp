@@ -5,7 +5,7 @@
 
 namespace ascsim::timing {
 
-MemorySystem::MemorySystem(const Machine& of)
+MemorySystem::MemorySystem(const Hardware& of)
     : costs(of.costs),
       perReadByte(1 / (costs.memoryGbps * costs.memoryEfficiency)),
       perWrittenByte(1 / (costs.memoryGbps * costs.writeBackEfficiency)),

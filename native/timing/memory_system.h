@@ -38,7 +38,7 @@ struct Queues {
 
 class MemorySystem {
 public:
-    explicit MemorySystem(const Machine& machine);
+    explicit MemorySystem(const Hardware& hardware);
 
     // Counts the cores that are running. `cores` is below 0 for those that end.
     void addCores(double cores, bool isCube) { requestsInFlight += cores * windowOf(isCube); }

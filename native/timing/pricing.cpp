@@ -7,16 +7,16 @@
 
 namespace ascsim::timing {
 
-using namespace device;
+using namespace machine;
 
 namespace {
 
 constexpr uint64_t repeatBytes = 256, fractalSide = 16, sortRecordBytes = 8;
 
 uint64_t bytesOf(const Operand& operand) {
-    if (operand.listed == nullptr) return operand.bytes * operand.count;
+    if (operand.listed == nullptr && operand.marks == nullptr) return operand.bytes * operand.count;
     uint64_t bytes = 0;
-    for (const Run& run : *operand.listed) bytes += run.bytes;
+    operand.forEachRun([&](const uint8_t*, uint64_t length) { bytes += length; });
     return bytes;
 }
 

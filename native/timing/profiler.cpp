@@ -7,14 +7,16 @@
 #include <map>
 #include <sstream>
 
-#include "device/memory_map.h"
-#include "device/tasks.h"
+#include "machine/core/memory_map.h"
+#include "machine/launch.h"
+#include "machine/order/tasks.h"
+#include "timing/extrapolation.h"
 #include "timing/summary.h"
 #include "timing/tracer.h"
 
 namespace ascsim::timing {
 
-using namespace device;
+using namespace machine;
 
 namespace {
 
@@ -22,20 +24,14 @@ namespace {
 constexpr unsigned detailedPerKernel = 4, detailedInAll = 64, mapsPerKernel = 32;
 constexpr long defaultSpans = 4000;
 
-std::string setting(const char* name) {
-    const char* value = std::getenv(name);
-    return value == nullptr ? "" : value;
-}
-
-// ASCSIM_COSTS has pairs of a place in the table and a value to put there.
-Machine machineOfChip() {
-    Machine machine{spec::costsOf(chip()), 1.0 * chip().megahertz, 1.0 * chip().l2Bytes};
-    std::istringstream given(setting("ASCSIM_COSTS"));
-    for (size_t index; given >> index && index < sizeof machine.costs / sizeof(double);) {
+Hardware hardwareOfChip() {
+    Hardware hardware{spec::costsOf(chip()), 1.0 * chip().megahertz, 1.0 * chip().l2Bytes};
+    std::istringstream given(options().costs);
+    for (size_t index; given >> index && index < sizeof hardware.costs / sizeof(double);) {
         double value = 0;
-        if (given >> value) std::memcpy(reinterpret_cast<double*>(&machine.costs) + index, &value, sizeof value);
+        if (given >> value) std::memcpy(reinterpret_cast<double*>(&hardware.costs) + index, &value, sizeof value);
     }
-    return machine;
+    return hardware;
 }
 
 uint64_t fingerprintOf(const Trace& trace) {
@@ -54,7 +50,7 @@ uint64_t fingerprintOf(const Trace& trace) {
 
 class Profiler final : public Tracer {
 public:
-    explicit Profiler(const std::string& wanted)
+    explicit Profiler(const std::string& wanted = options().profile)
         : isAlwaysOn(!wanted.empty()), wantsDetails(isAlwaysOn && wanted != "times"), wantsTrace(wanted == "trace") {}
 
     // Launches are then described afresh, like a program's first ones.
@@ -64,15 +60,16 @@ public:
     }
 
     int64_t readClock(Core& core, Call call) {
-        chore(core, call, Chore::Clock);
+        scalarWork(core, call, ScalarWork::Clock);
         keepSteps();
-        if (live == nullptr) live = std::make_unique<Replay>(trace, machine, Replay::Mode::Live);
+        if (live == nullptr) live = std::make_unique<Replay>(running.trace, hardware, Replay::Mode::Live);
         live->run();
         latestRead = std::max(latestRead, elapsed + live->now(core.index));
         return std::llround((elapsed + live->now(core.index)) * chip().systemCycleMegahertz / 1000);
     }
 
     const bool isAlwaysOn;
+    bool isOn = false;
     double elapsed = 0;
 
 private:
@@ -83,40 +80,60 @@ private:
 
     bool describes() const { return keepsDetails || (wantsDetails && isRecording()); }
 
-    void coreBegins(Core& core) override {
-        if (std::exchange(pricedFor, &chip()) != &chip()) machine = machineOfChip(), catalogue = {}, known.clear();
-        Tracer::coreBegins(core);
+    struct Suspended {
+        OfLaunch traced;
+        std::vector<std::string> maps;
+    };
+
+    void launchBegins(Launch& launch) override {
+        if (std::exchange(pricedFor, &chip()) != &chip()) hardware = hardwareOfChip(), catalogue = {}, known.clear();
+        Tracer::launchBegins(launch);
+    }
+
+    void launchSuspends(Launch& launch) override {
+        live.reset();
+        launch.parts.get<Suspended>() = {std::move(running), std::exchange(maps, {})};
+        ++suspended;
+    }
+
+    void launchResumes(Launch& launch) override {
+        Suspended& saved = launch.parts.get<Suspended>();
+        running = std::move(saved.traced);
+        maps = std::move(saved.maps);
+        --suspended;
     }
 
     void coreEnds(Core& core) override {
         Tracer::coreEnds(core);
-        if (describes() && core.block == 0 && core.subBlock == 0 &&
+        if (describes() && core.block == currentLaunch().runningBlock(0) && core.subBlock == 0 &&
             kernels[currentTask().kernel].launches < mapsPerKernel) {
             maps.push_back(memoryMapOf(core, [](const Buffer&) { return std::string("[]"); }).str());
         }
     }
 
-    void launchEnds(bool isWhole) override {
+    void launchEnds(Launch& launch, Worker&, bool isWhole) override {
         live.reset();
-        if (isWhole) predict();
+        if (isWhole && launch.isPartial()) extrapolate(running.trace, launch, running.allocations);
+        if (isWhole) predict(launch);
         elapsed = std::max(elapsed, latestRead);
-        trace = {};
+        running = {};
         maps.clear();
-        if (catalogue.isCrowded()) catalogue = {}, known.clear();
+        if (catalogue.isCrowded() && suspended == 0) catalogue = {}, known.clear();
     }
 
-    void predict() {
+    void predict(const Launch& launch) {
         // A child of fork() has a record of its own, which lacks the parent's launches.
         if (std::exchange(process, getpid()) != getpid()) known.clear(), kernels.clear(), distinct = detailed = 0;
         Kernel& kernel = kernels[currentTask().kernel];
         ++kernel.launches;
         JsonObject line;
         line.text("type", "timing").text("kernel", currentTask().kernel).number("launch", currentTask().launch);
-        const auto [found, isNew] = known.try_emplace(fingerprintOf(trace), distinct, 0.0);
+        if (launch.isPartial()) line.number("blocks_run", launch.runningBlocks());
+        const auto [found, isNew] = known.try_emplace(fingerprintOf(running.trace), distinct, 0.0);
         auto& [number, time] = found->second;
         if (isNew) {
             ++distinct;
-            Replay replay(trace, machine);
+            Replay replay(running.trace, hardware);
             if (describes()) chooseTimelines(replay);
             replay.run();
             time = replay.total();
@@ -134,7 +151,7 @@ private:
         line.place("at", currentTask().call.site)
             .number("blocks", currentTask().shape.blocks)
             .raw("maps", isDetailed ? jsonList(maps) : "[]");
-        summarise(trace, catalogue, replay, machine,
+        summarise(running.trace, catalogue, replay, hardware,
                   wantsTrace   ? Detail::Trace
                   : isDetailed ? Detail::Excerpts
                                : Detail::Totals,
@@ -143,22 +160,23 @@ private:
 
     // Those that are asked for. Otherwise, of each kind, the first core, and the one with most steps if it has more.
     void chooseTimelines(Replay& replay) const {
-        const std::string wanted = "," + setting("ASCSIM_PROFILE_CORES") + ",";
-        const long spans = std::atol(setting("ASCSIM_PROFILE_SPANS").c_str());
+        const std::string wanted = "," + options().profiledCores + ",";
+        const long spans = options().profiledSpans;
         const auto choose = [&](uint32_t index) {
             replay.cores[index].timeline = std::make_unique<Timeline>(spans > 0 ? spans : defaultSpans);
         };
         bool hasAny = false;
-        for (uint32_t index = 0; index < trace.cores.size() && wanted != ",,"; ++index) {
+        for (uint32_t index = 0; index < running.trace.cores.size() && wanted != ",,"; ++index) {
             const std::string name = currentTask().shape.identity(index).name();
             if (wanted.find("," + name + ",") != std::string::npos) choose(index), hasAny = true;
         }
         for (const bool isCube : {true, false}) {
             uint32_t busiest = noEntry;
-            for (uint32_t index = 0; index < trace.cores.size() && !hasAny; ++index) {
-                if (trace.cores[index].isCube != isCube) continue;
+            for (uint32_t index = 0; index < running.trace.cores.size() && !hasAny; ++index) {
+                if (running.trace.cores[index].isCube != isCube) continue;
                 if (busiest == noEntry) choose(busiest = index);
-                if (trace.cores[index].steps.size() > trace.cores[busiest].steps.size()) busiest = index;
+                if (running.trace.cores[index].steps.size() > running.trace.cores[busiest].steps.size())
+                    busiest = index;
             }
             if (busiest != noEntry) choose(busiest);
         }
@@ -174,31 +192,29 @@ private:
     // The number and the time of each distinct trace.
     std::unordered_map<uint64_t, std::pair<uint64_t, double>> known;
     uint64_t distinct = 0;
-    unsigned detailed = 0;
+    unsigned detailed = 0, suspended = 0;
     pid_t process = getpid();
 };
 
-Profiler* profiler = nullptr;
-bool isOn = false;
-
 }  // namespace
 
-void recordTimes() {
-    if (!setting("ASCSIM_PROFILE").empty()) setTiming(true, false);
+void setTiming(Machine& machine, bool predicts, bool describes) {
+    Profiler& profiler = machine.parts.get<Profiler>();
+    profiler.keepDetails(describes);
+    machine.observers.remove(profiler);
+    profiler.isOn = predicts || describes || profiler.isAlwaysOn;
+    if (profiler.isOn) machine.observers.add(profiler, Tracer::interests);
 }
 
-void setTiming(bool predicts, bool describes) {
-    if (profiler == nullptr) profiler = new Profiler(setting("ASCSIM_PROFILE"));
-    profiler->keepDetails(describes);
-    stopObserving(profiler);
-    isOn = predicts || describes || profiler->isAlwaysOn;
-    if (isOn) observe(profiler, Tracer::interests);
+bool isProfiling() {
+    const Profiler* profiler = thisMachine().parts.find<Profiler>();
+    return profiler != nullptr && profiler->isOn;
 }
 
-bool isProfiling() { return isOn; }
+std::chrono::nanoseconds deviceTime() {
+    return std::chrono::nanoseconds(std::llround(thisMachine().parts.get<Profiler>().elapsed));
+}
 
-std::chrono::nanoseconds deviceTime() { return std::chrono::nanoseconds(std::llround(profiler->elapsed)); }
-
-int64_t systemCycle(Core& core, Call call) { return profiler->readClock(core, call); }
+int64_t systemCycle(Core& core, Call call) { return thisMachine().parts.get<Profiler>().readClock(core, call); }
 
 }  // namespace ascsim::timing

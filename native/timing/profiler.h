@@ -1,21 +1,20 @@
-// Predicts each launch's time, in a process whose environment asks for that.
+// Predicts each launch's time, in a machine whose options ask for that.
 #pragma once
 
 #include <chrono>
 
-#include "device/core.h"
+#include "machine/machine.h"
 
 namespace ascsim::timing {
 
-void recordTimes();
-// Between two launches: whether to predict times, and to record their details, beyond what the environment asks for.
-void setTiming(bool predicts, bool describes);
+// Between two launches: whether to predict times, and to record their details, beyond what the options ask for.
+void setTiming(machine::Machine& machine, bool predicts, bool describes);
 bool isProfiling();
 
 // The predicted time of all the launches so far, one after another.
 std::chrono::nanoseconds deviceTime();
 
 // What GetSystemCycle would return here.
-int64_t systemCycle(device::Core& core, Call call);
+int64_t systemCycle(machine::Core& core, Call call);
 
 }  // namespace ascsim::timing

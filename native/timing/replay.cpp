@@ -70,10 +70,10 @@ struct Replay::State {
     Lane& lane(Pipe pipe) { return lanes[indexOf(pipe)]; }
 };
 
-Replay::Replay(const Trace& of, const Machine& on, Mode inMode, double alike)
+Replay::Replay(const Trace& of, const Hardware& on, Mode inMode, double alike)
     : cores(of.cores.size()),
       trace(of),
-      machine(on),
+      hardware(on),
       mode(inMode),
       weight(alike),
       cycle(on.nanoseconds(1)),
@@ -82,7 +82,7 @@ Replay::Replay(const Trace& of, const Machine& on, Mode inMode, double alike)
       states(of.cores.size()),
       signals(of.cores.size()) {
     if (mode == Mode::Whole) sharers = sharersOf(trace);
-    nextStart = machine.costs.dispatchNs / 2;
+    nextStart = hardware.costs.dispatchNs / 2;
     for (uint32_t i = 0; i < trace.residentBlocks; ++i) freePlaces.push(0);
 }
 
@@ -95,7 +95,7 @@ double Replay::now(uint32_t core) const {
 double Replay::total() const {
     double end = 0;
     for (const CoreTimes& core : cores) end = std::max(end, core.end);
-    return end + machine.costs.dispatchNs / 2;
+    return end + hardware.costs.dispatchNs / 2;
 }
 
 void Replay::run() {
@@ -133,7 +133,7 @@ void Replay::startBlocks() {
            (freePlaces.top() == 0 || (woken.empty() && (turns.empty() || turns.top().start >= freePlaces.top())))) {
         const double start = std::max(nextStart, freePlaces.top());
         freePlaces.pop();
-        nextStart = start + machine.costs.coreStartNs * weight;
+        nextStart = start + hardware.costs.coreStartNs * weight;
         for (uint32_t i = 0; i < trace.coresPerBlock; ++i) {
             const uint32_t index = coresLeft.size() * trace.coresPerBlock + i;
             State& core = *(states[index] = std::make_unique<State>());
@@ -141,12 +141,12 @@ void Replay::startBlocks() {
             if (mode == Mode::Whole || index < residentCores(trace)) memory.addCores(weight, trace.cores[index].isCube);
             cores[index].start = start;
             for (Lane& lane : core.lanes) {
-                lane.free = lane.ended = start + machine.costs.coreSetUpNs;
+                lane.free = lane.ended = start + hardware.costs.coreSetUpNs;
                 while (lane.mask < depth - 1) lane.mask = 2 * lane.mask + 1;
                 lane.jobs.resize(lane.mask + 1);
                 if (cores[index].timeline != nullptr) lane.stalls.resize(lane.mask + 1);
             }
-            core.stall = {0, start + machine.costs.coreSetUpNs, {Cause::Launch}};
+            core.stall = {0, start + hardware.costs.coreSetUpNs, {Cause::Launch}};
             woken.push_back(index);
         }
         coresLeft.push_back(trace.coresPerBlock);
@@ -243,7 +243,7 @@ __attribute__((always_inline)) inline bool Replay::perform(State& core, Pipe pip
             const double held = entry.fixed + entry.busy + entry.conflict;
             const double length = (entry.latency + held) * cycle, begin = std::max(start, lane.leastEnd - length);
             account(core, pipe, job, begin, begin + length);
-            lane.free = begin + (pipe == Pipe::S ? length : std::max(held, machine.costs.shortestCycles) * cycle);
+            lane.free = begin + (pipe == Pipe::S ? length : std::max(held, hardware.costs.shortestCycles) * cycle);
             job.time = begin;
             return true;
         }
@@ -272,7 +272,7 @@ __attribute__((always_inline)) inline bool Replay::perform(State& core, Pipe pip
             lane.free = std::max(lane.free, lane.ended);
             break;
         case Action::Signal:
-            signals[core.index][job.payload] = std::max(lane.ended, start) + machine.costs.signalNs;
+            signals[core.index][job.payload] = std::max(lane.ended, start) + hardware.costs.signalNs;
             woken.insert(woken.end(), awaiting.begin(), awaiting.end());
             awaiting.clear();
             break;

@@ -38,7 +38,7 @@ public:
     };
 
     // Each core of the trace stands for `weight` that are alike.
-    Replay(const Trace& trace, const Machine& machine, Mode mode = Mode::Whole, double weight = 1);
+    Replay(const Trace& trace, const Hardware& hardware, Mode mode = Mode::Whole, double weight = 1);
     ~Replay();
 
     // Plays the steps that have not been played.
@@ -80,7 +80,7 @@ private:
     void finish(State& core);
 
     const Trace& trace;
-    const Machine& machine;
+    const Hardware& hardware;
     const Mode mode;
     const double weight, cycle;
     const uint32_t depth;

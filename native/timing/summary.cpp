@@ -4,12 +4,12 @@
 #include <cmath>
 #include <map>
 
-#include "device/regions.h"
-#include "device/tasks.h"
+#include "machine/core/named_regions.h"
+#include "machine/order/tasks.h"
 
 namespace ascsim::timing {
 
-using namespace device;
+using namespace machine;
 
 namespace {
 
@@ -51,12 +51,12 @@ struct CallTotals {
 
 class Summary {
 public:
-    Summary(const Trace& of, const Catalogue& catalogue, const Replay& played, const Machine& on)
+    Summary(const Trace& of, const Catalogue& catalogue, const Replay& played, const Hardware& on)
         : trace(of),
           entries(catalogue.entries),
           meanings(catalogue.meanings),
           replay(played),
-          machine(on),
+          hardware(on),
           counts(entries.size()),
           onCore(entries.size()),
           callOf(entries.size()) {}
@@ -149,7 +149,7 @@ private:
             instructions[indexOf(entry.pipe)] += count * (entry.pipe == Pipe::S ? meaning.accesses : !entry.continues);
             operations += count * meaning.operations;
             conflict += count * entry.conflict;
-            work += count * (entry.busy + entry.bursts * entry.burstBytes / machine.costs.l0bBytes);
+            work += count * (entry.busy + entry.bursts * entry.burstBytes / hardware.costs.l0bBytes);
             if (meaning.moved != 0) bytes[json(meaning.from) + ">" + json(meaning.to)] += count * meaning.moved;
             for (size_t memory = 0; memory < memoryCount; ++memory) {
                 for (const int writes : {0, 1}) {
@@ -179,7 +179,7 @@ private:
             .raw("instructions", list(instructions))
             .raw("l2", row(times.hits[0], times.misses[0], times.hits[1], times.misses[1]))
             .number("operations", operations)
-            .raw("conflict", json(machine.nanoseconds(conflict)))
+            .raw("conflict", json(hardware.nanoseconds(conflict)))
             .raw("work", json(work))
             .raw("bytes", byRoute.str())
             .raw("compute", byType.str())
@@ -219,8 +219,8 @@ private:
             .number("bursts", call.bursts)
             .number("accesses", call.accesses)
             .number("operations", call.operations)
-            .raw("issue", json(machine.nanoseconds(call.issue)))
-            .raw("conflict", json(machine.nanoseconds(call.conflict)))
+            .raw("issue", json(hardware.nanoseconds(call.issue)))
+            .raw("conflict", json(hardware.nanoseconds(call.conflict)))
             .raw("busy", json(call.times.busy))
             .raw("wait", json(call.times.wait))
             .raw("hits", json(traffic.hits))
@@ -296,7 +296,7 @@ private:
         Entry entry = entries[index];
         const Meaning& meaning = meanings[index];
         if (const Traffic& traffic = replay.entries[index].traffic; standsAlone && entry.bursts != 0) {
-            const double lines = 1.0 * counts[index] * entry.bursts * entry.burstBytes / machine.costs.lineBytes;
+            const double lines = 1.0 * counts[index] * entry.bursts * entry.burstBytes / hardware.costs.lineBytes;
             entry.missShare = traffic.misses / lines;
             entry.writeBackShare = traffic.writeBacks / lines;
             entry.sharers = traffic.sharers / counts[index];
@@ -318,7 +318,7 @@ private:
     const std::vector<Entry>& entries;
     const std::vector<Meaning>& meanings;
     const Replay& replay;
-    const Machine& machine;
+    const Hardware& hardware;
     std::vector<uint64_t> counts, onCore;
     std::vector<uint32_t> callOf, named;
     std::vector<int64_t> names;
@@ -327,9 +327,9 @@ private:
 
 }  // namespace
 
-void summarise(const Trace& trace, const Catalogue& catalogue, const Replay& replay, const Machine& machine,
+void summarise(const Trace& trace, const Catalogue& catalogue, const Replay& replay, const Hardware& hardware,
                Detail detail, JsonObject& into) {
-    Summary summary(trace, catalogue, replay, machine);
+    Summary summary(trace, catalogue, replay, hardware);
     into.number("cores_per_block", trace.coresPerBlock).number("resident_blocks", trace.residentBlocks);
     into.raw("cores", summary.cores());
     into.raw("calls", summary.calls());

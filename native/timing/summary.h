@@ -1,7 +1,7 @@
 // A replayed launch, for the record. src/ascsim/profile/assemble.py reads it.
 #pragma once
 
-#include "device/record.h"
+#include "record/record.h"
 #include "timing/catalogue.h"
 #include "timing/replay.h"
 
@@ -13,7 +13,7 @@ enum class Detail : uint8_t {
     Trace,     // Also every step of every core.
 };
 
-void summarise(const Trace& trace, const Catalogue& catalogue, const Replay& replay, const Machine& machine,
-               Detail detail, device::JsonObject& into);
+void summarise(const Trace& trace, const Catalogue& catalogue, const Replay& replay, const Hardware& hardware,
+               Detail detail, JsonObject& into);
 
 }  // namespace ascsim::timing

@@ -3,13 +3,13 @@
 
 #include <vector>
 
-#include "device/types.h"
+#include "machine/types.h"
 #include "spec/costs.h"
 
 namespace ascsim::timing {
 
-using device::indexOf;
-using device::pipeCount;
+using machine::indexOf;
+using machine::pipeCount;
 
 enum class Action : uint8_t {
     Issue,    // Only the scalar unit's work.
@@ -23,6 +23,9 @@ enum class Action : uint8_t {
     Signal,   // The core's next signal, numbered from 1.
     Await,    // Holds the scalar unit. Its payload is a core's index, then the number of its signal.
 };
+
+// Above this, an address has the number of its allocation, from 1.
+constexpr unsigned allocationShift = 40;
 
 constexpr bool hasPayload(Action action) {
     return action == Action::Read || action == Action::Write || action == Action::Await;
@@ -63,7 +66,7 @@ struct Trace {
     uint32_t residentBlocks = 1;  // How many the chip runs at once.
 };
 
-struct Machine {
+struct Hardware {
     spec::Costs costs;
     double megahertz;
     double l2Bytes;

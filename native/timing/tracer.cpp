@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "device/scheduler.h"
+#include "machine/launch.h"
 #include "timing/pricing.h"
 
 namespace ascsim::timing {
 
-using namespace device;
+using namespace machine;
 using Role = Meaning::Role;
 
 namespace {
@@ -36,6 +36,7 @@ Fingerprint fingerprintOf(const Core& core, const Instruction& instruction, bool
         print << (operand.bytes << 32 ^ operand.count << 8 ^ indexOf(operand.memory)) << operand.high - operand.low;
         if (operand.memory != Memory::GM && !ignoresPlaces)
             print << operand.region->offsetOf(operand.start) + operand.low;
+        if (operand.marks != nullptr) print << operand.marks->size();
         if (operand.listed != nullptr) print << operand.listed->size() << operand.listed->front().bytes;
     }
     return print;
@@ -66,19 +67,18 @@ void describeMark(Entry& entry, Meaning& meaning, Call call, uint32_t region, Ma
 
 }  // namespace
 
+void Tracer::launchBegins(Launch& launch) {
+    const LaunchShape& shape = launch.task.shape;
+    running = {
+        {&catalogue.entries, std::vector<CoreTrace>(shape.cores()), shape.coresPerBlock(), launch.residentBlocks()},
+        std::vector<CoreState>(shape.cores()),
+        {}};
+    for (uint32_t i = 0; i < shape.cores(); ++i) running.trace.cores[i].isCube = shape.identity(i).isCube;
+}
+
 void Tracer::coreBegins(Core& core) {
-    if (core.index == 0) {
-        const LaunchShape& shape = currentTask().shape;
-        trace = {&catalogue.entries, std::vector<CoreTrace>(shape.cores()), shape.coresPerBlock(),
-                 residentCores() / shape.coresPerBlock()};
-        for (uint32_t i = 0; i < shape.cores(); ++i) trace.cores[i].isCube = shape.identity(i).isCube;
-        allocations.clear();
-        states.clear();
-        steps = 0;
-    }
-    if (core.slot >= states.size()) states.resize(core.slot + 1);
-    states[core.slot] = {};
-    states[core.slot].trace = &trace.cores[core.index];
+    Trace& trace = running.trace;
+    running.states[core.index].trace = &trace.cores[core.index];
     // Cores are mostly alike, and a list that grows is copied again and again.
     if (core.index >= trace.coresPerBlock) {
         const CoreTrace& earlier = trace.cores[core.index - trace.coresPerBlock];
@@ -87,11 +87,14 @@ void Tracer::coreBegins(Core& core) {
     }
 }
 
-void Tracer::coreEnds(Core& core) { trace.cores[core.index].hasEnded = true; }
+void Tracer::coreEnds(Core& core) {
+    running.trace.cores[core.index].hasEnded = true;
+    running.states[core.index] = {};
+}
 
 __attribute__((always_inline)) inline void Tracer::add(Core& core, uint32_t entry) {
-    if (__builtin_expect(++steps == mostSteps, 0)) refuseLength(core);
-    trace.cores[core.index].steps.push_back(entry);
+    if (__builtin_expect(++running.steps == mostSteps, 0)) refuseLength(core);
+    running.trace.cores[core.index].steps.push_back(entry);
 }
 
 __attribute__((always_inline)) inline void Tracer::addMark(Core& core, Call call, Role role, Action action,
@@ -106,7 +109,8 @@ __attribute__((always_inline)) inline void Tracer::addMark(Core& core, Call call
 }
 
 uint64_t Tracer::addressIn(const Operand& global, const uint8_t* place) {
-    return ((placeIn<const Region*>(allocations, global.region) + 1) << 40) + global.region->offsetOf(place);
+    return ((placeIn<const Region*>(running.allocations, global.region) + 1) << allocationShift) +
+           global.region->offsetOf(place);
 }
 
 void Tracer::after(Core& core, const Instruction& instruction) {
@@ -123,10 +127,10 @@ void Tracer::after(Core& core, const Instruction& instruction) {
             entry.action = Action::Work;
             meaning.call = instruction.call;
             entry.region = core.region;
-            price(core, instruction, machine.costs, entry, meaning);
+            price(core, instruction, hardware.costs, entry, meaning);
         }));
     }
-    if (global != instruction.end() && !core.polling.isRepeating()) states[core.slot].keepSteps();
+    if (global != instruction.end() && !core.polling.isRepeating()) running.states[core.index].keepSteps();
 }
 
 void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& global, Fingerprint print) {
@@ -158,7 +162,7 @@ void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& 
             entry.action = global.writes() ? Action::Write : Action::Read;
             meaning.call = instruction.call;
             entry.region = core.region;
-            price(core, instruction, machine.costs, entry, meaning);
+            price(core, instruction, hardware.costs, entry, meaning);
             entry.bursts = stretch.bursts;
             entry.burstBytes = stretch.bytes;
             entry.stride = stretch.stride;
@@ -169,18 +173,19 @@ void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& 
             meaning.moved = bytes;
             if (continues) entry.issue = entry.fixed = 0;
         }));
-        states[core.slot].trace->payloads.push_back(stretch.address);
+        running.states[core.index].trace->payloads.push_back(stretch.address);
     }
 }
 
 // The scalar unit waits for each line that its cache lacks.
 void Tracer::addScalarMisses(Core& core, const Instruction& instruction, const Operand& global) {
-    std::vector<uint64_t>& lines = states[core.slot].cachedLines;
-    lines.resize(std::max<size_t>(machine.costs.scalarCacheBytes / cacheLineBytes / (core.isCube ? 2 : 1), 1));
+    std::vector<uint64_t>& lines = running.states[core.index].cachedLines;
+    lines.resize(std::max<size_t>(hardware.costs.scalarCacheBytes / cacheLineBytes / (core.isCube ? 2 : 1), 1));
     const uint64_t start = addressIn(global, global.start);
     int64_t misses = 0;
-    uint64_t first = 0, last = 0;
+    uint64_t first = 0, last = 0, bytesTouched = 0;
     global.forEachRun([&](const uint8_t* place, uint64_t bytes) {
+        bytesTouched += bytes;
         const uint64_t address = start + (place - global.start);
         for (uint64_t line = address / cacheLineBytes; line * cacheLineBytes < address + bytes; ++line) {
             // The allocation's number is mixed in, or arrays that are walked together would drive each other out.
@@ -191,7 +196,12 @@ void Tracer::addScalarMisses(Core& core, const Instruction& instruction, const O
         }
     });
     if (misses == 0) return;
-    const int64_t stride = misses == 1 ? 0 : (last - first) / (misses - 1) * cacheLineBytes;
+    int64_t stride = misses == 1 ? 0 : (last - first) / (misses - 1) * cacheLineBytes;
+    // A batch may stand for many passes, each of which finds the cache too small.
+    if (instruction.isBatch && static_cast<size_t>(misses) > lines.size()) {
+        const uint64_t passes = instruction.work * instruction.variant / bytesTouched;
+        if (passes > 1) misses *= passes, stride = 0;
+    }
     Fingerprint print;
     print << instruction.call.site << (uint64_t{core.region} << 32 | misses) << stride << uint64_t{global.writes()};
     add(core, catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
@@ -204,12 +214,12 @@ void Tracer::addScalarMisses(Core& core, const Instruction& instruction, const O
         meaning.call = instruction.call;
         entry.region = core.region;
     }));
-    states[core.slot].trace->payloads.push_back(first * cacheLineBytes);
+    running.states[core.index].trace->payloads.push_back(first * cacheLineBytes);
 }
 
 // The compiler cannot tell the parts of a buffer apart, so it puts a barrier between any two uses that may conflict.
 void Tracer::orderVectorPipe(Core& core, const Instruction& instruction) {
-    CoreState& state = states[core.slot];
+    CoreState& state = running.states[core.index];
     const auto isIn = [](const std::vector<const void*>& buffers, const Operand& operand) {
         return std::find(buffers.begin(), buffers.end(), operand.buffer) != buffers.end();
     };
@@ -236,7 +246,7 @@ void Tracer::dropSpins(CoreState& state) {
         if (action == Action::Await || action == Action::Signal) own.steps[kept++] = own.steps[step];
         payload += hasPayload(action);
     }
-    steps -= own.steps.size() - kept;
+    running.steps -= own.steps.size() - kept;
     own.steps.resize(kept);
     own.payloads.resize(keptPayloads);
     state.keepSteps();
@@ -245,25 +255,25 @@ void Tracer::dropSpins(CoreState& state) {
 void Tracer::sync(Core& core, const SyncEvent& event) {
     using Kind = SyncEvent::Action;
     if (event.action == Kind::Signal || event.action == Kind::Await) return;
-    CoreState& state = states[core.slot];
+    CoreState& state = running.states[core.index];
     if (event.action == Kind::Barrier) {
         if (event.pipes.to == Pipe::V || event.pipes.to == Pipe::All)
             state.vectorReads.clear(), state.vectorWrites.clear();
-        return addMark(core, event.call, Role::Sync, Action::Barrier, event.pipes, 0, machine.costs.flagCycles);
+        return addMark(core, event.call, Role::Sync, Action::Barrier, event.pipes, 0, hardware.costs.flagCycles);
     }
     const uint32_t slot = event.handover == nullptr ? slotOf(event.pipes, event.id)
                                                     : firstHandoverSlot + placeIn(state.handovers, event.handover);
     const Action action = event.action == Kind::Set ? Action::Set : event.isUnitFlag ? Action::Trail : Action::Wait;
-    addMark(core, event.call, Role::Sync, action, event.pipes, slot, machine.costs.flagCycles);
+    addMark(core, event.call, Role::Sync, action, event.pipes, slot, hardware.costs.flagCycles);
     state.flagAt = event.call.site;
     state.stepsAtFlag = state.trace->steps.size();
 }
 
 void Tracer::implied(Core& core, Call call, PipePair pipes, Implied how) {
-    const double issue = how == Implied::ByCompiler ? machine.costs.flagCycles : 0;
+    const double issue = how == Implied::ByCompiler ? hardware.costs.flagCycles : 0;
     if (pipes.from == pipes.to) {
-        states[core.slot].vectorReads.clear();
-        states[core.slot].vectorWrites.clear();
+        running.states[core.index].vectorReads.clear();
+        running.states[core.index].vectorWrites.clear();
         return addMark(core, call, Role::Implied, Action::Barrier, pipes, 0, issue);
     }
     addMark(core, call, Role::Implied, Action::Set, pipes, slotOf(pipes, -1), issue);
@@ -272,11 +282,11 @@ void Tracer::implied(Core& core, Call call, PipePair pipes, Implied how) {
 }
 
 void Tracer::published(Core& core, Call call, Pipe pipe) {
-    addMark(core, call, Role::Sync, Action::Signal, {pipe, pipe}, 0, machine.costs.flagCycles);
+    addMark(core, call, Role::Sync, Action::Signal, {pipe, pipe}, 0, hardware.costs.flagCycles);
 }
 
 void Tracer::learned(Core& core, Call call, const Knowledge& news) {
-    CoreState& state = states[core.slot];
+    CoreState& state = running.states[core.index];
     state.awaited.resize(std::max(state.awaited.size(), news.cores.size()));
     for (uint32_t sender = 0; sender < news.cores.size(); ++sender) {
         const uint32_t number = news.cores[sender][scalarLoads];
@@ -287,20 +297,20 @@ void Tracer::learned(Core& core, Call call, const Knowledge& news) {
     }
 }
 
-void Tracer::chore(Core& core, Call call, Chore which) {
-    const spec::Costs& costs = machine.costs;
-    const std::pair<Role, double> chores[] = {{Role::Region, 0},
-                                              {Role::Clock, 1},
-                                              {Role::Matmul, costs.matmulSetUpCycles},
-                                              {Role::Matmul, costs.matmulCallCycles},
-                                              {Role::Matmul, costs.matmulCallCycles},
-                                              {Role::Matmul, costs.matmulStepCycles}};
-    const auto [role, cycles] = chores[indexOf(which)];
+void Tracer::scalarWork(Core& core, Call call, ScalarWork which) {
+    const spec::Costs& costs = hardware.costs;
+    const std::pair<Role, double> costsOfWork[] = {{Role::Region, 0},
+                                                   {Role::Clock, 1},
+                                                   {Role::Matmul, costs.matmulSetUpCycles},
+                                                   {Role::Matmul, costs.matmulCallCycles},
+                                                   {Role::Matmul, costs.matmulCallCycles},
+                                                   {Role::Matmul, costs.matmulStepCycles}};
+    const auto [role, cycles] = costsOfWork[indexOf(which)];
     addMark(core, call, role, Action::Issue, {Pipe::S, Pipe::S}, 0, cycles);
 }
 
 void Tracer::keepSteps() {
-    for (CoreState& state : states) {
+    for (CoreState& state : running.states) {
         if (state.trace != nullptr) state.keepSteps();
     }
 }
@@ -309,13 +319,13 @@ void Tracer::bufferEvent(Core& core, Call call, const Buffer& buffer, BufferEven
     // A tensor at a fixed place is worked out by the compiler.
     if (buffer.kind != BufferKind::Queue && buffer.kind != BufferKind::Plain) return;
     // A queue's call is mostly a flag too, and one step for both makes the trace much shorter.
-    std::vector<uint32_t>& own = trace.cores[core.index].steps;
-    if (states[core.slot].flagAt == call.site && own.size() == states[core.slot].stepsAtFlag) {
-        states[core.slot].flagAt = nullptr;
-        own.back() = catalogue.withIssue(own.back(), machine.costs.queueCallCycles);
+    std::vector<uint32_t>& own = running.trace.cores[core.index].steps;
+    if (running.states[core.index].flagAt == call.site && own.size() == running.states[core.index].stepsAtFlag) {
+        running.states[core.index].flagAt = nullptr;
+        own.back() = catalogue.withIssue(own.back(), hardware.costs.queueCallCycles);
         return;
     }
-    addMark(core, call, Role::Chore, Action::Issue, {Pipe::S, Pipe::S}, 0, machine.costs.queueCallCycles);
+    addMark(core, call, Role::QueueCall, Action::Issue, {Pipe::S, Pipe::S}, 0, hardware.costs.queueCallCycles);
 }
 
 }  // namespace ascsim::timing

@@ -12,7 +12,7 @@ struct GivenCore {
 };
 
 struct GivenLaunch {
-    const Machine* machine;
+    const Hardware* hardware;
     const Entry* entries;
     const GivenCore* cores;
     uint32_t entryCount, coreCount, coresPerBlock, residentBlocks;
@@ -29,7 +29,7 @@ ASCSIM_EXPORT double ascsim_replay(const GivenLaunch* launch) {
                                core->isCube,
                                true});
     }
-    Replay replay(trace, *launch->machine, Replay::Mode::Whole, launch->weight);
+    Replay replay(trace, *launch->hardware, Replay::Mode::Whole, launch->weight);
     replay.run();
     return replay.total();
 }

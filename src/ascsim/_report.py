@@ -12,7 +12,7 @@ from ascsim.diagnose.sources import Names
 from ascsim.diagnose.suppress import suppress as suppress_findings
 
 _PRINTED = "printed.json"
-_PASSED = "passed"  # native/device/reader.cpp looks for it.
+_PASSED = "passed"  # native/record/reader.cpp looks for it.
 
 
 def report(folder: Path, *, is_last: bool) -> None:

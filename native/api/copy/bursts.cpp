@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "api/copy/mover.h"
-#include "ascsim/copy.h"
-#include "ascsim/cube_abi.h"
-#include "device/sync.h"
+#include "api/sync/pipes.h"
+#include "ascsim/copy/copy.h"
+#include "ascsim/cube/abi.h"
 
 using namespace ascsim;
 using namespace ascsim::copy;
@@ -48,7 +48,7 @@ void copyRows(Call call, Type type, const Tensor& dst, const Tensor& src, Rows r
     const Pipe pipe = pipeOf(call, dst.memory, src.memory);
     if (rows.count == 0 || rows.bytes == 0) return;
     const Mover mover(call, type, dst);
-    Instruction copy(call, Kind::Copy, pipe, type);
+    Instruction copy(call, Op::Copy, pipe, type);
     copy.work = rows.count;
     if (rows.toStride == rows.fromStride && rows.toStride == static_cast<int64_t>(rows.bytes)) {
         rows = {1, rows.count * rows.bytes, 0, 0};
@@ -116,7 +116,7 @@ void loadPadded(Call call, Type type, const Tensor& dst, const Tensor& src, cons
     const Filler filler = fillerOf(call, type, padding);
     const Content content = filler.source == Filler::Source::Junk ? Content::Junk : Content::Separate;
     const Tensor data = advanced(dst, left), tail = advanced(dst, left + length);
-    Instruction copy(call, Kind::Copy, Pipe::MTE2, type);
+    Instruction copy(call, Op::Copy, Pipe::MTE2, type);
     copy.work = bursts.count;
     if (left != 0) copy.write("dst", dst, left).strided(bursts.count, toStride).holds(content);
     Operand& to = copy.write("dst", data, length).strided(bursts.count, toStride).aligned(left == 0 ? blockBytes : 1);
@@ -156,7 +156,7 @@ void ascsim_copy(Call call, Type type, const Tensor* dst, const Tensor* src, uin
     }
     if (bytes == 0) return;
     const Mover mover(call, type, *dst);
-    Instruction copy(call, Kind::Copy, pipe, type);
+    Instruction copy(call, Op::Copy, pipe, type);
     copy.work = 1;
     Operand& to = copy.use("dst", *dst, mover.access(), bytes);
     Operand& from = copy.read("src", *src, bytes);
@@ -200,7 +200,7 @@ void ascsim_fill_global(Call call, Type type, const Tensor* dst, uint64_t count,
     // Any count beyond this is out of bounds too, and would overflow.
     const uint64_t bytes = std::min(count, uint64_t{1} << 56) * width;
     const Mover mover(call, type, *dst);
-    Instruction fill(call, Kind::Copy, Pipe::MTE3, type);
+    Instruction fill(call, Op::Fill, Pipe::MTE3, type);
     fill.work = 1;
     Operand& to = fill.use("gmWorkspaceAddr", *dst, mover.access(), bytes).holds(Content::Separate);
     fill.issue([&] {
@@ -212,5 +212,5 @@ void ascsim_fill_global(Call call, Type type, const Tensor* dst, uint64_t count,
     });
     if (!waits) return;
     pipeBarrier(call, Pipe::MTE3);
-    if (chip().npuArch == 2002) orderPipes(call, Pipe::MTE3, Pipe::S);
+    if (chip().fillStallsScalar) orderPipes(call, Pipe::MTE3, Pipe::S);
 }

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "api/copy/mover.h"
-#include "ascsim/copy.h"
-#include "device/chip.h"
+#include "ascsim/copy/copy.h"
+#include "machine/chip.h"
 
 using namespace ascsim;
 using namespace ascsim::copy;
@@ -19,7 +19,7 @@ public:
     // No piece is listed unless all of them can fit in UB.
     Pieces(Call call, Type type, const Tensor& dst, const Tensor& src, uint64_t totalBytes)
         : mover(call, type, dst),
-          copy(call, Kind::Copy, pipeOf(call, dst.memory, src.memory), type),
+          copy(call, Op::Copy, pipeOf(call, dst.memory, src.memory), type),
           fits(totalBytes <= chip().memoryBytes[indexOf(Memory::UB)]),
           to(copy.use("dst", dst, mover.access(), fits ? 0 : totalBytes)),
           from(copy.read("src", src, fits ? 0 : totalBytes)) {}

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ascsim/copy.h"
-#include "device/chip.h"
+#include "ascsim/copy/copy.h"
+#include "machine/chip.h"
 #include "spec/support.h"
 
 namespace ascsim::copy {

@@ -3,13 +3,13 @@
 
 #include <cstring>
 
-#include "device/core.h"
-#include "device/finding.h"
-#include "device/instruction.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
+#include "machine/instruction.h"
 
 namespace ascsim::copy {
 
-using namespace device;
+using namespace machine;
 
 inline CopyRegisters& registers(Call call) { return core(call).copy; }
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "api/copy/mover.h"
-#include "ascsim/copy.h"
+#include "ascsim/copy/copy.h"
 
 using namespace ascsim;
 using namespace ascsim::copy;
@@ -17,8 +17,7 @@ void copy::copyToBands(Call call, Type type, const Tensor& dst, const Tensor& sr
     if (b.matrices > 1 && b.toMatrix % blockBytes != 0) {
         Finding(call, "misaligned/piece", Outcome::Exception).fact("offset", b.toMatrix).stop();
     }
-    Instruction copy(call, Kind::Copy, pipeOf(call, dst.memory, src.memory), type);
-    copy.pace = Pace::Banding;
+    Instruction copy(call, Op::CopyToNz, pipeOf(call, dst.memory, src.memory), type);
     copy.work = b.matrices * b.rows;
     Operand& to = copy.write("dst", dst, fits ? 0 : total);
     Operand& from = copy.read(sourceName, src);

@@ -1,16 +1,15 @@
 // A core's identity, the workspace, and what tensors keep outside themselves.
-#include "ascsim/system.h"
+#include "ascsim/core/system.h"
 
 #include <cstring>
 
-#include "device/global_memory.h"
-#include "device/progress.h"
-#include "device/scheduler.h"
-#include "device/sync.h"
+#include "api/sync/pipes.h"
+#include "machine/memory/global_memory.h"
+#include "machine/scheduler/scheduler.h"
 #include "timing/profiler.h"
 
 using namespace ascsim;
-using namespace ascsim::device;
+using namespace ascsim::machine;
 
 namespace {
 
@@ -41,7 +40,7 @@ int64_t ascsim_variable(Call call, Variable which) {
         case Variable::CoreId:
             return current.index % residentCores();
         case Variable::SystemCycle:
-            ++progress.events;
+            noteEvent(current);
             ++current.cycleReads;
             if (timing::isProfiling()) return timing::systemCycle(enter(call), call);
             return static_cast<int64_t>(current.instructions + current.cycleReads);
@@ -59,10 +58,11 @@ uint8_t** ascsim_system_workspace(Call call) { return &core(call).systemWorkspac
 
 uint8_t* ascsim_user_workspace(Call call, uint8_t* workspace) {
     uint8_t* system = core(call).systemWorkspace;
-    return (system != nullptr ? system : workspace) + systemWorkspaceBytes(chip());
+    return (system != nullptr ? system : workspace) + chip().systemWorkspaceBytes;
 }
 
 void ascsim_global_tensor(Tensor* tensor, const void* address, uint64_t bytes) {
+    requireOwnObject(tensor);
     const Allocation* allocation = onCore() && isDeviceAddress(address) ? allocationNear(address) : nullptr;
     tensor->address = static_cast<uint8_t*>(const_cast<void*>(address));
     tensor->bytes = bytes;
@@ -103,7 +103,7 @@ void ascsim_spill(Call call, bool write, const Tensor* local, int64_t offset, ui
     if (spill.address == nullptr) Finding(call, "uninitialized-buffer/spill", Outcome::Exception).stop();
     advance(spill, offset);
     pipeBarrier(call, Pipe::All);
-    Instruction copy(call, Kind::Copy, write ? Pipe::MTE3 : Pipe::MTE2, Type::None);
+    Instruction copy(call, Op::Copy, write ? Pipe::MTE3 : Pipe::MTE2, Type::None);
     const Operand& to = copy.write("dst", write ? spill : *local, runBytes).strided(runs, runBytes + destinationGap);
     const Operand& from = copy.read("src", write ? *local : spill, runBytes).strided(runs, runBytes + sourceGap);
     copy.work = runs;

@@ -5,7 +5,7 @@
 #include "api/copy/mover.h"
 #include "api/cube/fractals.h"
 #include "api/vector/convert.h"
-#include "device/observer.h"
+#include "machine/observer.h"
 
 using namespace ascsim;
 using namespace ascsim::cube;
@@ -124,7 +124,7 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
     if (takesVector(p.quantPre) && scales == nullptr) {
         scales = &core().cube.registers.quantVector;
         const Region& table = core().memory(Memory::Fixpipe);
-        if (table.written.none(0, table.paddedBytes))
+        if (options().checks && table.written.none(0, table.paddedBytes))
             Finding(call, "invalid-argument/no-scales", Outcome::Exception).stop();
     }
     if (takesVector(p.quantPre)) requireIn(call, "cbufWorkspace", *scales, {Memory::L1, Memory::Fixpipe});
@@ -157,7 +157,7 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
     if (takesVector(p.quantPre)) core().order.link(Pipe::Fix, Pipe::Fix);
 
     const copy::Mover mover(call, type, *dst);
-    Instruction fixpipe(call, Kind::Fixpipe, Pipe::Fix, type, sourceType);
+    Instruction fixpipe(call, Op::Fixpipe, Pipe::Fix, type, sourceType);
     fixpipe.work = matrices * m * divideUp(n, side);
     Operand& to = fixpipe.use("dst", *dst, mover.access()).aligned(isRowMajor ? 1 : blockBytes);
     Operand& from = fixpipe.read("src", source, fits ? 0 : matrices * m * n * 4).aligned(sumRowBytes);

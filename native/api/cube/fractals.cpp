@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "device/sync.h"
+#include "api/sync/pipes.h"
 
 namespace ascsim::cube {
 
@@ -136,6 +136,6 @@ void passUnitFlags(Call call, Pipe pipe, uint8_t unitFlag, const Tensor& sums, i
 
 using namespace ascsim;
 
-CubeRegisters* ascsim_cube_registers(Call call) { return &device::enterIfSupported(call).cube.registers; }
+CubeRegisters* ascsim_cube_registers(Call call) { return &machine::enterIfSupported(call).cube.registers; }
 
-void ascsim_clear_unit_flags(Call call) { device::enter(call).cube.filledBy.clear(); }
+void ascsim_clear_unit_flags(Call call) { machine::enter(call).cube.filledBy.clear(); }

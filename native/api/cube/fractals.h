@@ -1,14 +1,14 @@
 // What the cube's instructions share. A fractal is 16 rows of 32 bytes.
 #pragma once
 
-#include "ascsim/cube_abi.h"
-#include "device/bitmap.h"
-#include "device/core.h"
-#include "device/finding.h"
+#include "ascsim/cube/abi.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
+#include "os/bitmap.h"
 
 namespace ascsim::cube {
 
-using namespace device;
+using namespace machine;
 
 constexpr int64_t fractalRows = 16;
 constexpr int64_t rowBytes = blockBytes;

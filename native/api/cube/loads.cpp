@@ -40,7 +40,7 @@ void ascsim_load_2d(Call call, Type type, const Tensor* dst, const Tensor* src,
         refuseTypes(call, type, Type::None, "16-bit types with ifTranspose; LoadDataWithTranspose takes the others");
 
     const Tensor first = advanced(*src, p.startIndex * fractalBytes);
-    Instruction load(call, Kind::LoadMatrix, isFromGlobal ? Pipe::MTE2 : Pipe::MTE1, type);
+    Instruction load(call, Op::LoadMatrix, isFromGlobal ? Pipe::MTE2 : Pipe::MTE1, type);
     load.work = p.repeatTimes;
     Operand& to = load.write("dst", *dst, fractalBytes).strided(p.repeatTimes, (p.dstGap + 1) * fractalBytes);
     Operand& from = load.read("src", first, fractalBytes)
@@ -79,7 +79,7 @@ void ascsim_load_transposed(Call call, Type type, const Tensor* dst, const Tenso
     };
 
     const Tensor first = advanced(*src, p.startIndex * fractals * fractalBytes);
-    Instruction load(call, Kind::LoadMatrix, Pipe::MTE1, type);
+    Instruction load(call, Op::LoadMatrix, Pipe::MTE1, type);
     load.work = p.repeatTimes * fractals;
     Operand& to = load.write("dst", *dst).aligned(fractalBytes);
     Operand& from = load.read("src", first, fractals * fractalBytes).strided(p.repeatTimes, blockStride);
@@ -124,7 +124,7 @@ void ascsim_load_sparse(Call call, Type type, const Tensor* dst, const Tensor* s
     requireIn(call, "idx", *indices, {Memory::L1});
     const Tensor first = advanced(*src, params->startIndex * fractalBytes);
     const Tensor firstIndex = advanced(*indices, params->startIndex * indexFractalBytes);
-    Instruction load(call, Kind::LoadMatrix, Pipe::MTE1, type);
+    Instruction load(call, Op::LoadMatrix, Pipe::MTE1, type);
     load.work = count;
     Operand& to = load.write("dst", *dst, count * fractalBytes).aligned(fractalBytes);
     Operand& from = load.read("src", first, count * fractalBytes);
@@ -145,7 +145,7 @@ void ascsim_fill_matrix(Call call, Type type, const Tensor* dst, const Bursts* b
     requireRange(call, "repeatTimes", bursts->count, 0, INT16_MAX);
     requireRange(call, "blockNum", bursts->length, 0, INT16_MAX);
     const int64_t unit = alignmentIn(dst->memory);
-    Instruction fill(call, Kind::LoadMatrix, dst->memory == Memory::L1 ? Pipe::MTE2 : Pipe::MTE1, type);
+    Instruction fill(call, Op::FillMatrix, dst->memory == Memory::L1 ? Pipe::MTE2 : Pipe::MTE1, type);
     fill.work = bursts->count;
     Operand& to = fill.write("dst", *dst, bursts->length * unit).aligned(unit).holds(Content::Separate);
     to.strided(bursts->count, (bursts->length + bursts->destinationGap) * unit);
@@ -171,7 +171,7 @@ void ascsim_load_table(Call call, Type type, const Tensor* dst, Type sourceType,
                  : length;
 
     if (!isBias) core().order.link(Pipe::Fix, Pipe::Fix);
-    Instruction load(call, Kind::LoadMatrix, isBias ? Pipe::MTE1 : Pipe::Fix, Type::None);
+    Instruction load(call, Op::LoadTable, isBias ? Pipe::MTE1 : Pipe::Fix, Type::None);
     load.work = bursts->count;
     Operand& to = load.write("dst", *dst, bytes * scale).aligned(unit).grain(8 * scale);
     Operand& from = load.read("src", *src, bytes).strided(bursts->count, length + bursts->sourceGap * blockBytes);

@@ -4,9 +4,9 @@
 
 #include "api/cube/fractals.h"
 #include "api/cube/micro_kernel.h"
+#include "api/sync/pipes.h"
 #include "api/vector/convert.h"
-#include "device/observer.h"
-#include "device/sync.h"
+#include "machine/observer.h"
 
 using namespace ascsim;
 using namespace ascsim::cube;
@@ -37,7 +37,11 @@ private:
     std::vector<Line> lines;
 };
 
-Scratch &leftScratch = *new Scratch, &rightScratch = *new Scratch, &sumScratch = *new Scratch;
+struct Packing {
+    Scratch left, right, sums;
+};
+
+Packing& packing() { return workersScratch().get<Packing>(); }
 
 void widen(float* to, Type type, const uint8_t* from, int64_t count) {
     for (int64_t done = 0; done < count; done += vector::chunkElements) {
@@ -89,7 +93,7 @@ struct Product {
     }
 
     const float* packLeft() const {
-        float* packed = leftScratch.take(rowBlocks * side * depth);
+        float* packed = packing().left.take(rowBlocks * side * depth);
         if (c0 == side && !isVector) return widen(packed, type, left, rowBlocks * side * depth), packed;
         if (isVector) std::fill_n(packed, side * depth, 0.0f);
         float fractal[side * 2 * rowBytes];
@@ -118,7 +122,7 @@ struct Product {
     }
 
     const float* packRight(const uint8_t* indices) const {
-        float* packed = rightScratch.take(columnBlocks * depth * side);
+        float* packed = packing().right.take(columnBlocks * depth * side);
         float fractal[side * 2 * rowBytes];
         for (int64_t block = 0; block < columnBlocks; ++block) {
             for (int64_t band = 0; band < rightBands; ++band) {
@@ -149,7 +153,7 @@ struct Product {
                              k};
         if (vector::isFloating(type)) return accumulate(packed);
         const int64_t count = rowBlocks * columnBlocks * side * side;
-        packed.sums = sumScratch.take(count);
+        packed.sums = packing().sums.take(count);
         for (int64_t done = 0; done < k; done += exactDepth) {
             std::fill_n(packed.sums, count, 0.0f);
             packed.depth = std::min(k - done, exactDepth);
@@ -264,7 +268,7 @@ void ascsim_multiply(Call call, Type type, const Tensor* dst, Type sourceType, c
     if (p.unitFlag != 0) imply(core(), call, {Pipe::Fix, Pipe::M}, Implied::ByUnitFlag);
 
     const Tensor table = bias != nullptr ? *bias : rawTensor(nullptr, Memory::Bias);
-    Instruction multiply(call, Kind::Multiply, Pipe::M, type, sourceType);
+    Instruction multiply(call, Op::Multiply, Pipe::M, type, sourceType);
     multiply.work = fractals * product.rightBands;
     const Access access = startsAtZero || startsAtBias ? Access::Write : Access::Update;
     Operand& sums = multiply.use("dst", result, access, fractals * sumFractalBytes).aligned(sumFractalBytes);

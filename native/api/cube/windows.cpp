@@ -130,8 +130,7 @@ void ascsim_load_3d(Call call, Type type, const Tensor* dst, const Tensor* src,
     Tensor source = *src;
     // A load that wraps at the boundary leaves its buffer on purpose.
     if (boundary != 0) source = rawTensor(reinterpret_cast<void*>(uintptr_t{0}), Memory::L1);
-    Instruction load(call, Kind::LoadMatrix, Pipe::MTE1, type);
-    load.pace = Pace::Windowed;
+    Instruction load(call, Op::LoadWindows, Pipe::MTE1, type);
     load.work = resultRows / fractalRows * resultBands;
     Operand& to = load.write("dst", *dst, load.work * fractalBytes).aligned(fractalBytes);
     Operand& from = load.read("src", source);

@@ -4,10 +4,10 @@
 #include <cstdlib>
 
 #include "api/debug/format.h"
-#include "device/finding.h"
+#include "machine/finding.h"
 
 using namespace ascsim;
-using namespace ascsim::device;
+using namespace ascsim::machine;
 
 namespace {
 

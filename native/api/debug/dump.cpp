@@ -4,23 +4,18 @@
 #include <cstring>
 
 #include "api/debug/format.h"
-#include "ascsim/system.h"
-#include "device/finding.h"
-#include "device/global_memory.h"
-#include "device/instruction.h"
+#include "ascsim/core/system.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
+#include "machine/instruction.h"
+#include "machine/memory/global_memory.h"
 
 using namespace ascsim;
-using namespace ascsim::device;
+using namespace ascsim::machine;
 
 namespace {
 
 constexpr uint64_t maxShapeElements = 1 << 24;
-
-const char* dumpNameOf(Type type) {
-    constexpr const char* names[] = {"",       "bool",  "int4",   "int8",    "uint8",    "int16",   "uint16", "int32",
-                                     "uint32", "int64", "uint64", "float16", "bfloat16", "float32", "double"};
-    return names[indexOf(type)];
-}
 
 std::string element(Type type, const uint8_t* data, uint64_t index) {
     const uint32_t width = widthInBits(type);
@@ -82,8 +77,8 @@ void ascsim_dump(Call call, Type type, const Tensor* tensor, uint32_t label, uin
     const auto address = reinterpret_cast<uintptr_t>(tensor->address);
     char head[160];
     std::snprintf(head, sizeof head, "DumpTensor: desc=%u, addr=0x%lx, data_type=%s, position=%s, dump_size=%u\n",
-                  label, tensor->memory == Memory::GM ? address : address & UINT32_MAX, dumpNameOf(type),
-                  nameOf(tensor->memory), count);
+                  label, tensor->memory == Memory::GM ? address : address & UINT32_MAX,
+                  spec::elementTypes[indexOf(type)].dumpedName, nameOf(tensor->memory), count);
     const uint64_t size = shape == nullptr || shape->shapeDim == 0 ? 0 : AscendC::GetShapeSize(*shape);
     const bool hasShape = size != 0 && requireRange(call, "shapeDim", shape->shapeDim, 1, AscendC::K_MAX_SHAPE_DIM) &&
                           requireRange(call, "the shape's size", size, 1, maxShapeElements, Outcome::Harmless);
@@ -111,6 +106,7 @@ void ascsim_print_tensor(Call call, Type type, const Tensor* tensor, uint32_t co
 }
 
 int32_t ascsim_save_tensor(Call call, const Tensor* tensor, const char* path) {
+    needsOneThread();
     const uint8_t* data = peek(call, "tensor", *tensor, tensor->bytes);
     std::FILE* file = std::fopen(path, "wb");
     if (file == nullptr) return 1;

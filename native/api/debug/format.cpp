@@ -5,14 +5,16 @@
 #include <cstdio>
 #include <cstring>
 
-#include "device/core.h"
-#include "device/finding.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
+#include "machine/launch.h"
+#include "machine/scheduler/progress_line.h"
 
 namespace ascsim::debug {
 namespace {
 
-using device::Finding;
-using device::Outcome;
+using machine::Finding;
+using machine::Outcome;
 
 template <typename T>
 std::string converted(const std::string& conversion, T value) {
@@ -84,13 +86,15 @@ std::string render(Call call, Message message) {
 }
 
 void emit(const std::string& text) {
+    machine::needsOneThread();
+    if (machine::onCore()) machine::eraseProgress(machine::currentLaunch());
     std::fwrite(text.data(), 1, text.size(), stdout);
     std::fflush(stdout);
 }
 
 }  // namespace ascsim::debug
 
-bool ascsim_in_kernel() { return ascsim::device::onCore(); }
+bool ascsim_in_kernel() { return ascsim::machine::onCore(); }
 
 int ascsim_print_on_host(const char* format, ...) {
     va_list arguments;

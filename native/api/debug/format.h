@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ascsim/debug.h"
+#include "ascsim/core/debug.h"
 
 namespace ascsim::debug {
 

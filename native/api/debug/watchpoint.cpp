@@ -1,14 +1,13 @@
 // The four registers of CheckLocalMemoryIA. A program that sets none pays nothing for them.
-#include "ascsim/watchpoint.h"
+#include "ascsim/core/watchpoint.h"
 
 #include <array>
-#include <map>
 
-#include "device/finding.h"
-#include "device/observer.h"
+#include "machine/finding.h"
+#include "machine/machine.h"
 
 using namespace ascsim;
-using namespace ascsim::device;
+using namespace ascsim::machine;
 
 namespace {
 
@@ -42,21 +41,15 @@ struct Watchpoint {
     }
 };
 
+using Registers = std::array<Watchpoint, registerCount>;
+
 class Watchpoints final : public Observer {
-public:
-    Watchpoints() { observe(this, Observer::Before); }
-
-    std::map<uint32_t, std::array<Watchpoint, registerCount>> bySlot;
-
-private:
-    void coreBegins(Core& core) override { bySlot.erase(core.slot); }
-
     void before(Core& core, const Instruction& instruction) override {
-        const auto found = bySlot.find(core.slot);
-        if (found == bySlot.end()) return;
+        const Registers* registers = core.parts.find<Registers>();
+        if (registers == nullptr) return;
         for (const Operand& operand : instruction) {
             if (operand.memory != Memory::UB || operand.empty()) continue;
-            for (const Watchpoint& watchpoint : found->second) watchpoint.check(instruction, operand);
+            for (const Watchpoint& watchpoint : *registers) watchpoint.check(instruction, operand);
         }
     }
 };
@@ -64,8 +57,11 @@ private:
 }  // namespace
 
 void ascsim_watch(Call call, const AscendC::CheckLocalMemoryIAParam* params) {
-    const Core& current = enterIfSupported(call);
+    Core& current = enterIfSupported(call);
     if (!requireRange(call, "enableBit", params->enableBit, 0, registerCount - 1)) return;
-    static Watchpoints& watchpoints = *new Watchpoints;
-    watchpoints.bySlot[current.slot][params->enableBit] = {*params, call};
+    if (Machine& machine = thisMachine(); machine.parts.find<Watchpoints>() == nullptr) {
+        needsOneThread();
+        machine.observers.add(machine.parts.get<Watchpoints>(), Observer::Before | Observer::AnyThread);
+    }
+    current.parts.get<Registers>()[params->enableBit] = {*params, call};
 }

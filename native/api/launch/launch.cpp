@@ -2,9 +2,9 @@
 #include "ascsim/launch.h"
 
 #include "ascsim/cpu_debug.h"
-#include "device/core.h"
-#include "device/description.h"
-#include "device/device.h"
+#include "machine/core/core.h"
+#include "machine/description.h"
+#include "machine/host.h"
 
 using namespace ascsim;
 
@@ -13,20 +13,20 @@ Launch** ascsim_pending_launch() {
     return &pending;
 }
 
-bool ascsim_on_cube_core() { return device::onCore() && device::core().isCube; }
+bool ascsim_on_cube_core() { return machine::onCore() && machine::core().isCube; }
 
-bool ascsim_on_unified_core() { return device::chip().unifiedCore; }
+bool ascsim_on_unified_core() { return machine::chip().unifiedCore; }
 
 bool ascsim_start_kernel(Site caller, const Kernel* kernel, const void* arguments, size_t argumentBytes,
                          const size_t* offsets, const size_t* sizes) {
-    if (device::wantedDescription != nullptr) {
+    if (machine::wantedDescription != nullptr) {
         size_t count = 0;
         while (sizes[count] != 0) ++count;
-        *device::wantedDescription = {*kernel, {offsets, offsets + count}, {sizes, sizes + count}, argumentBytes};
+        *machine::wantedDescription = {*kernel, {offsets, offsets + count}, {sizes, sizes + count}, argumentBytes};
         return true;
     }
     Launch* launch = *ascsim_pending_launch();
-    if (launch != nullptr && !launch->started && !device::onCore()) {
+    if (launch != nullptr && !launch->started && !machine::onCore()) {
         launch->started = true;
         if (launch->runsNow) {
             ascsim_run_now(launch->call, kernel, launch->blocks, arguments);
@@ -35,8 +35,8 @@ bool ascsim_start_kernel(Site caller, const Kernel* kernel, const void* argument
         launch->result = ascsim_launch(launch->call, kernel, launch->blocks, launch->stream, arguments, argumentBytes);
         return true;
     }
-    if (device::onCore()) return false;
-    const std::lock_guard guard(device::lock());
-    device::Finding({caller, kernel->name}, "not-on-device/kernel-call", device::Outcome::Harmless).report();
+    if (machine::onCore()) return false;
+    const std::lock_guard guard(machine::lock());
+    machine::Finding({caller, kernel->name}, "not-on-device/kernel-call", machine::Outcome::Harmless).report();
     return true;
 }

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ascsim/scalar.h"
+#include "ascsim/core/scalar.h"
 
 using AscendC::RoundMode;
 

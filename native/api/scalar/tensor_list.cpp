@@ -1,9 +1,9 @@
-#include "ascsim/tensor_list.h"
+#include "ascsim/core/tensor_list.h"
 
-#include "device/finding.h"
+#include "machine/finding.h"
 
 using namespace ascsim;
-using namespace ascsim::device;
+using namespace ascsim::machine;
 
 namespace {
 

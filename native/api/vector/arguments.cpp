@@ -4,8 +4,8 @@
 
 #include "api/vector/computation.h"
 #include "api/vector/lanes.h"
-#include "device/core.h"
-#include "device/finding.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
 
 namespace ascsim::vector {
 
@@ -52,7 +52,7 @@ constexpr Conversion conversions[] = {
 
 void checkRounding(Call call, const Operation& cast) {
     const uint32_t mode = static_cast<uint32_t>(cast.rounding);
-    if (!requireRange(call, "roundMode", mode, 0, std::size(modeNames) - 1) || !isA2OrA3()) return;
+    if (!requireRange(call, "roundMode", mode, 0, std::size(modeNames) - 1) || !chip().castModesAreKnown) return;
     for (const Conversion& known : conversions) {
         if (known.from != cast.from || known.to != cast.to) continue;
         if (has(known.modes, mode)) return;

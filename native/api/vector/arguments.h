@@ -1,7 +1,7 @@
 // The rules on an element-wise call's own arguments: rounding modes, shifts and scales.
 #pragma once
 
-#include "ascsim/vector_abi.h"
+#include "ascsim/vector/abi.h"
 
 namespace ascsim::vector {
 

@@ -1,9 +1,9 @@
 // Lowers BilinearInterpolation: each row of the result is a weighted sum of gathered blocks.
 #include "api/vector/convert.h"
 #include "api/vector/lanes.h"
-#include "ascsim/vector_gather.h"
-#include "device/core.h"
-#include "device/finding.h"
+#include "ascsim/vector/gather.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
 
 using namespace ascsim;
 using namespace ascsim::vector;
@@ -23,7 +23,7 @@ void ascsim_bilinear(Call call, Type type, const Interpolation& shape, const Mas
     const uint8_t* offsets = peek(call, "src0Offset", *shape.offsets, blocks * sizeof(uint32_t));
     const auto offsetOf = [&](uint64_t block) { return loadAs<uint32_t>(offsets + block * sizeof(uint32_t)); };
 
-    Instruction instruction(call, Kind::Gather, Pipe::V, type);
+    Instruction instruction(call, Op::Interpolate, Pipe::V, type);
     instruction.work = blocks / blocksPerRepeat;
     instruction.write("sharedTmpBuffer", *shape.work, (blocks + weightCount) * blockBytes).holds(Content::Junk);
     dst.declare(instruction, Access::Write, lanes);

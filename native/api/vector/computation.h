@@ -3,7 +3,7 @@
 
 #include "api/vector/convert.h"
 #include "api/vector/loops.h"
-#include "device/vector_registers.h"
+#include "machine/core/vector_registers.h"
 
 namespace ascsim::vector {
 
@@ -12,7 +12,7 @@ bool dequantises(const Operation& operation);
 
 class Computation {
 public:
-    Computation(const Operation& operation, uint64_t scalar, const device::VectorRegisters& registers);
+    Computation(const Operation& operation, uint64_t scalar, const machine::VectorRegisters& registers);
 
     // False if we have no arithmetic for these types.
     bool exists() const;
@@ -26,7 +26,7 @@ private:
 
     Operation operation;
     uint64_t scalar;
-    const device::VectorRegisters& registers;
+    const machine::VectorRegisters& registers;
     Rounding rounding;
     Type working;  // The type that the loops work in.
     Loop loop;

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "api/vector/simd.h"
-#include "ascsim/scalar_types.h"
+#include "ascsim/core/scalar_types.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

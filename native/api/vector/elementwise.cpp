@@ -3,9 +3,9 @@
 #include "api/vector/computation.h"
 #include "api/vector/overlap.h"
 #include "api/vector/scratch.h"
-#include "ascsim/vector_math.h"
-#include "device/core.h"
-#include "device/finding.h"
+#include "ascsim/vector/math.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
 
 namespace ascsim::vector {
 
@@ -17,9 +17,13 @@ struct alignas(32) Repeat {
 
 Access destinationAccess(VectorOp op) { return readsDestination(op) ? Access::Update : Access::Write; }
 
-Pace paceOf(VectorOp op) {
-    if (isIterative(op)) return Pace::Iterative;
-    return readsDestination(op) ? Pace::Accumulating : op == VectorOp::Move ? Pace::Moving : Pace::Plain;
+void setOperation(Instruction& instruction, VectorOp op, uint64_t scalar) {
+    instruction.variant = indexOf(op);
+    instruction.scalar = scalar;
+    instruction.pace = isIterative(op)        ? Pace::Iterative
+                       : readsDestination(op) ? Pace::Accumulating
+                       : op == VectorOp::Move ? Pace::Moving
+                                              : Pace::Plain;
 }
 
 // The one way in which a repeat may read an earlier one's result: a running total in src1.
@@ -84,9 +88,9 @@ void lower(Call call, const Operation& operation, const Operands& operands, cons
     checkLayout(call, lanes, dst, src0);
     if (operation.op == VectorOp::AddDeqRelu) useLibraryScratch(call, lanes.count() * sizeof(int32_t));
 
-    Instruction instruction(call, Kind::Vector, Pipe::V, operation.to, ifDifferent(operation.from, operation.to));
+    Instruction instruction(call, Op::Elementwise, Pipe::V, operation.to, ifDifferent(operation.from, operation.to));
     instruction.work = lanes.repeats;
-    instruction.pace = paceOf(operation.op);
+    setOperation(instruction, operation.op, operands.scalar);
     instruction.zeroWins = operation.op == VectorOp::And;
     dst.declare(instruction, destinationAccess(operation.op), lanes);
     bool packed = dst.isPacked(lanes);
@@ -111,7 +115,7 @@ void lower(Call call, const Operation& operation, const Operands& operands, cons
 
 void lowerCount(Call call, Operation operation, const Operands& operands, int64_t count) {
     const bool bitwise = operation.op == VectorOp::And || operation.op == VectorOp::Or;
-    if (bitwise && isA2OrA3() && (operation.to == Type::Int32 || operation.to == Type::UInt32)) {
+    if (bitwise && chip().logicHas16BitsOnly && (operation.to == Type::Int32 || operation.to == Type::UInt32)) {
         Finding(call, "invalid-argument/wide-logic", Outcome::WrongData)
             .warning()
             .fact("type", operation.to)
@@ -155,9 +159,9 @@ void ascsim_vector_count(Call call, Operation operation, const Tensor* dst, cons
     }
     VectorRegisters& registers = core(call).vector;
     registers.resetMask();
-    Instruction instruction(call, Kind::Vector, Pipe::V, type);
+    Instruction instruction(call, Op::Elementwise, Pipe::V, type);
     instruction.work = (bytes + repeatBytes - 1) / repeatBytes;
-    instruction.pace = paceOf(operation.op);
+    setOperation(instruction, operation.op, scalar);
     uint8_t* to = instruction.use("dst", *dst, destinationAccess(operation.op), bytes).grain(bits).start;
     const uint8_t* a =
         src0 == nullptr ? nullptr : instruction.read(src1 != nullptr ? "src0" : "src", *src0, bytes).grain(bits).start;
@@ -190,9 +194,8 @@ void ascsim_vector_copy(Call call, Type type, const Operands& operands, const Sw
             }
         }
     };
-    Instruction instruction(call, Kind::Vector, Pipe::V, type);
+    Instruction instruction(call, Op::MoveRows, Pipe::V, type);
     instruction.work = rows * row.repeats;
-    instruction.pace = Pace::Moving;
     Operand& to = instruction.write("dst", *dst.tensor);
     Operand& from = instruction.read("src", *src.tensor);
     forEachPiece([&](int64_t written, int64_t read, uint64_t bytes) {
@@ -210,7 +213,7 @@ void ascsim_vector_index(Call call, Type type, const Strided& operand, uint64_t 
     const uint32_t size = movedBytes(call, type);
     const Lanes lanes = Lanes::of(call, sweep, lanesPerRepeat(8 * size));
     Layout dst(call, "dst", operand, 8 * size, lanes.perRepeat, sweep.form);
-    Instruction instruction(call, Kind::Vector, Pipe::V, type);
+    Instruction instruction(call, Op::Indices, Pipe::V, type);
     instruction.work = lanes.repeats;
     dst.declare(instruction, Access::Write, lanes);
     instruction.issue([&] {

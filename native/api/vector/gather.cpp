@@ -1,10 +1,10 @@
 // Lowers gathers, Scatter and Brcb.
+#include "ascsim/vector/gather.h"
 #include "api/vector/moves.h"
 #include "api/vector/overlap.h"
-#include "ascsim/vector_gather.h"
-#include "ascsim/vector_reduce.h"
-#include "device/core.h"
-#include "device/finding.h"
+#include "ascsim/vector/reduce.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
 
 namespace ascsim::vector {
 
@@ -77,7 +77,7 @@ void lowerIndexed(Call call, bool gathers, Type type, const Strided& walked, con
     const char* offsetName = gathers ? "srcOffset" : "dstOffset";
     Offsets offsets(call, offsetName, offsetTensor, needed, size);
 
-    Instruction instruction(call, Kind::Gather, Pipe::V, type);
+    Instruction instruction(call, Op::Gather, Pipe::V, type);
     instruction.work = lanes.repeats;
     Operand& walk = layout.declare(instruction, gathers ? Access::Write : Access::Read, lanes);
     Operand& indexed = instruction.use(gathers ? "src" : "dst", table, gathers ? Access::Read : Access::Write);
@@ -140,9 +140,8 @@ void ascsim_gather_blocks(Call call, Type type, const Strided& strided, const Te
     Layout dst = blockLayout(call, strided);
     Offsets offsets(call, "offset", *offsetTensor, blocks.count(), blockBytes);
 
-    Instruction instruction(call, Kind::Gather, Pipe::V, type);
+    Instruction instruction(call, Op::GatherBlocks, Pipe::V, type);
     instruction.work = blocks.repeats;
-    instruction.pace = Pace::IndexedBlocks;
     Operand& to = dst.declare(instruction, Access::Write, blocks);
     Operand& from = instruction.read("src", *src);
     instruction.read("offset", *offsetTensor, blocks.count() * sizeof(uint32_t));
@@ -160,8 +159,7 @@ void ascsim_broadcast_blocks(Call call, Type type, const Strided& strided, const
     const Lanes blocks = Lanes::whole(blocksPerRepeat, narrowed(call, "repeatTime", repeats, maxRepeats));
     Layout dst = blockLayout(call, strided);
 
-    Instruction instruction(call, Kind::Vector, Pipe::V, type);
-    instruction.pace = Pace::Moving;
+    Instruction instruction(call, Op::SpreadToBlocks, Pipe::V, type);
     instruction.work = blocks.repeats;
     Operand& to = dst.declare(instruction, Access::Write, blocks);
     Operand& from = instruction.read("src", *src, blocks.count() * size).grain(8 * size);
@@ -207,9 +205,8 @@ uint64_t ascsim_gather_mask(Call call, Type type, const Operands& operands, cons
         }
     };
 
-    Instruction instruction(call, Kind::Gather, Pipe::V, type);
+    Instruction instruction(call, Op::GatherByMask, Pipe::V, type);
     instruction.work = repeats * ((width + perRepeat - 1) / perRepeat);
-    instruction.pace = Pace::Shuffling;
     uint64_t kept = 0;
     Operand& from = instruction.read(src.name, *src.tensor);
     forEachKept([&](int64_t offset) {

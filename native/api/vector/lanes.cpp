@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "device/chip.h"
-#include "device/core.h"
-#include "device/finding.h"
+#include "machine/chip.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
 
 namespace ascsim::vector {
 
@@ -62,8 +62,6 @@ void loadMask(Call call, const Mask& mask, uint32_t perRepeat) {
     registers.mask[1] = static_cast<uint64_t>(set >> 64);
     registers.maskSetBy = {};
 }
-
-bool isA2OrA3() { return chip().npuArch == 2201; }
 
 void unsupportedTypes(Call call, Type to, Type from) {
     const std::string types =

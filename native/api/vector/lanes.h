@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ascsim/vector_abi.h"
-#include "device/instruction.h"
+#include "ascsim/vector/abi.h"
+#include "machine/instruction.h"
 
 namespace ascsim::vector {
 
-using namespace device;
+using namespace machine;
 
 constexpr uint32_t repeatBytes = 256;
 constexpr uint32_t blocksPerRepeat = repeatBytes / blockBytes;
@@ -101,7 +101,6 @@ int64_t narrowed(Call call, const char* parameter, int64_t value, int64_t maximu
 void loadMask(Call call, const Mask& mask, uint32_t perRepeat);
 
 // Whether the chip is of the generation whose restrictions we know in detail.
-bool isA2OrA3();
 
 // Stops as "unsupported" for a call on a type that we cannot compute.
 [[noreturn]] void unsupportedTypes(Call call, Type to, Type from = Type::None);

@@ -6,14 +6,14 @@
 
 #include "api/vector/rounding.h"
 #include "api/vector/simd.h"
-#include "device/types.h"
+#include "machine/types.h"
 #include "spec/vector_formulas.h"
 
 namespace ascsim::vector {
 
 namespace {
 
-using device::indexOf;
+using machine::indexOf;
 
 // Free of branches and calls, so that its loop is vectorised. Working in double keeps it within one unit of float.
 ASCSIM_LOOP float exponential(float value) {

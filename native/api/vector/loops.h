@@ -1,7 +1,7 @@
 // The element loops of the simple operations, on float and on integers. The others are made of these.
 #pragma once
 
-#include "ascsim/vector_abi.h"
+#include "ascsim/vector/abi.h"
 
 namespace ascsim::vector {
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "api/vector/lanes.h"
+#include "machine/core/core.h"
 
 namespace ascsim::vector {
 
@@ -39,8 +40,7 @@ void issueMoves(Instruction& instruction, ForEachMove&& forEachMove, Check&& che
             uint64_t word;
             uint32_t bytes;
         };
-        static thread_local std::vector<Staged> kept;
-        std::vector<Staged>& staged = kept;
+        auto& staged = workersScratch().get<std::vector<Staged>>();
         staged.clear();
         forEachMove([&](uint8_t* to, const uint8_t* from, uint32_t bytes) {
             for (uint32_t done = 0; done < bytes; done += 8) {

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "device/finding.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
 
 namespace ascsim::vector {
 
@@ -23,9 +24,9 @@ Extent extentOf(const Lanes& lanes, const Layout& layout) {
 Extent extentOf(const Operand& operand) { return {operand.start + operand.low, operand.start + operand.high}; }
 
 // The bytes written so far, of those that two operands could share.
-class Marks {
+class SharedBytes {
 public:
-    Marks(const Extent& a, const Extent& b) : low(std::max(a.low, b.low)), high(std::min(a.high, b.high)) {
+    SharedBytes(const Extent& a, const Extent& b) : low(std::max(a.low, b.low)), high(std::min(a.high, b.high)) {
         marks.assign(high - low, 0);
     }
 
@@ -40,15 +41,15 @@ public:
     }
 
 private:
+    struct Room : std::vector<uint8_t> {};
+
     Extent clip(const uint8_t* address, uint64_t bytes) const {
         return {std::max(address, low), std::min(address + bytes, high)};
     }
 
     const uint8_t *low, *high;
-    static thread_local std::vector<uint8_t> marks;
+    std::vector<uint8_t>& marks = workersScratch().get<Room>();
 };
-
-thread_local std::vector<uint8_t> Marks::marks;
 
 bool sameLanes(const Layout& a, const Layout& b, uint64_t repeat) {
     return a.bits == b.bits && a.blockStep == b.blockStep && a.at(repeat, 0) == b.at(repeat, 0);
@@ -68,7 +69,7 @@ bool checkOverlap(Call call, const Lanes& lanes, const Layout& dst, const Layout
     if (!written.meets(read)) return false;
     if (sameLanes(dst, src, 0) && dst.isPacked(lanes) && src.isPacked(lanes)) return false;
 
-    Marks marks(written, read);
+    SharedBytes marks(written, read);
     const auto readsMarked = [&](uint64_t repeat) {
         bool found = false;
         src.forEachSpan(lanes.at(repeat), [&](uint32_t lane, uint32_t count) {
@@ -101,7 +102,7 @@ bool checkOverlap(Call call, const Lanes& lanes, const Layout& dst, const Layout
 
 void requireDisjoint(Call call, const Operand& dst, const Operand& src) {
     if (dst.empty() || src.empty() || !extentOf(dst).meets(extentOf(src))) return;
-    Marks marks(extentOf(dst), extentOf(src));
+    SharedBytes marks(extentOf(dst), extentOf(src));
     dst.forEachRun([&](const uint8_t* address, uint64_t bytes) { marks.mark(address, bytes); });
     bool shared = false;
     src.forEachRun([&](const uint8_t* address, uint64_t bytes) { shared = shared || marks.any(address, bytes); });

@@ -1,11 +1,11 @@
 // Lowers reductions. Sums are pairwise trees, rounded to the element type at each level.
 #include <vector>
 
+#include "api/sync/pipes.h"
 #include "api/vector/convert.h"
 #include "api/vector/lanes.h"
-#include "ascsim/vector_reduce.h"
-#include "device/core.h"
-#include "device/sync.h"
+#include "ascsim/vector/reduce.h"
+#include "machine/core/core.h"
 
 namespace ascsim::vector {
 
@@ -126,7 +126,8 @@ float total(const Reducer& reducer, std::vector<float>& sums, bool asTree) {
 }
 
 Extreme reduceAll(const Reducer& reducer, bool sumsAsTree) {
-    static thread_local std::vector<float> sums;
+    struct Sums : std::vector<float> {};
+    std::vector<float>& sums = workersScratch().get<Sums>();
     sums.clear();
     const Lanes& lanes = reducer.lanes;
     Extreme result;
@@ -170,9 +171,12 @@ void ascsim_reduce_groups(Call call, Group group, Reduction reduction, const Ten
         }
     };
 
-    Instruction instruction(call, Kind::Reduce, Pipe::V, reduction.to, ifDifferent(reduction.from, reduction.to));
+    const Op operation = group == Group::Pair    ? Op::ReducePairs
+                         : group == Group::Block ? Op::ReduceBlocks
+                                                 : Op::ReduceRepeats;
+    Instruction instruction(call, operation, Pipe::V, reduction.to, ifDifferent(reduction.from, reduction.to));
     instruction.work = lanes.repeats;
-    instruction.pace = group == Group::Pair ? Pace::Plain : group == Group::Block ? Pace::ByBlock : Pace::ByRepeat;
+    instruction.variant = indexOf(reducer.kind);
     Operand& to = instruction.write("dst", *dst).aligned(std::min(groups * bytes, blockBytes));
     for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
         forEachResult(repeat, [&](uint32_t, LaneSet, int64_t offset) { to.add(offset, bytes); });
@@ -214,9 +218,9 @@ void ascsim_reduce_all(Call call, Reduction reduction, const Tensor* dst, const 
     const bool sums = reducer.kind == ReduceType::SUM;
     const uint32_t bytes = lanes.repeats == 0 ? 0 : reducer.resultBytes();
 
-    Instruction instruction(call, Kind::Reduce, Pipe::V, reducer.type);
+    Instruction instruction(call, Op::ReduceAll, Pipe::V, reducer.type);
     instruction.work = lanes.repeats;
-    instruction.pace = Pace::Whole;
+    instruction.variant = indexOf(reducer.kind);
     // The first round leaves a sum, or a value and an index, for each repeat. The result may lie on top of them.
     if (work != nullptr)
         instruction.write("sharedTmpBuffer", *work, lanes.repeats * reducer.size * (sums ? 1 : 2)).holds(Content::Junk);

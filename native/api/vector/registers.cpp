@@ -1,12 +1,12 @@
 // Setters and getters of the vector unit's control registers.
+#include "api/scalar/access.h"
+#include "api/sync/pipes.h"
 #include "api/vector/lanes.h"
 #include "api/vector/rounding.h"
-#include "ascsim/vector_reduce.h"
-#include "ascsim/vector_state.h"
-#include "device/core.h"
-#include "device/finding.h"
-#include "device/scalar_access.h"
-#include "device/sync.h"
+#include "ascsim/vector/reduce.h"
+#include "ascsim/vector/state.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
 
 using namespace ascsim;
 using namespace ascsim::vector;

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ascsim/round_mode.h"
+#include "ascsim/core/round_mode.h"
 
 namespace ascsim::vector {
 

@@ -1,13 +1,13 @@
 // Lowers comparisons and Select.
 #include <functional>
 
+#include "api/sync/pipes.h"
 #include "api/vector/convert.h"
 #include "api/vector/overlap.h"
 #include "api/vector/scratch.h"
-#include "ascsim/vector_select.h"
-#include "device/core.h"
-#include "device/finding.h"
-#include "device/sync.h"
+#include "ascsim/vector/select.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
 
 namespace ascsim::vector {
 
@@ -126,14 +126,14 @@ using namespace ascsim::vector;
 void ascsim_compare(Call call, Type type, CMPMODE mode, const Operands& operands, const Sweep& sweep) {
     const uint32_t size = movedBytes(call, type), perRepeat = lanesPerRepeat(8 * size);
     requireRange(call, "cmpMode", indexOf(mode), 0, indexOf(CMPMODE::NE));
-    if (type == Type::Int32 && mode != CMPMODE::EQ && isA2OrA3())
+    if (type == Type::Int32 && mode != CMPMODE::EQ && chip().comparesIntegersForEqualityOnly)
         Finding(call, "not-on-device/integer-comparison", Outcome::WrongData).report();
     const Tensor* dst = operands.dst.tensor;
     const Lanes lanes = dst != nullptr ? comparedLanes(call, sweep, perRepeat) : Lanes::of(call, sweep, perRepeat);
     Layout src0(call, "src0", operands.src0, 8 * size, perRepeat, sweep.form);
     Layout src1(call, "src1", operands.src1, 8 * size, perRepeat, sweep.form);
 
-    Instruction instruction(call, Kind::Vector, Pipe::V, type);
+    Instruction instruction(call, Op::Compare, Pipe::V, type);
     instruction.work = lanes.repeats;
     uint8_t* bits = dst == nullptr ? nullptr : instruction.write("dst", *dst, lanes.count() / 8).grain(1).start;
     src0.declare(instruction, Access::Read, lanes);
@@ -178,7 +178,7 @@ void ascsim_select(Call call, Type type, SELMODE mode, const Tensor* bits, const
     if (bits == nullptr && !sameBits) bits = &addressed;
     Choices choices{reinterpret_cast<const uint8_t*>(held), sameBits ? 0 : perRepeat / 8};
 
-    Instruction instruction(call, Kind::Vector, Pipe::V, type);
+    Instruction instruction(call, Op::Select, Pipe::V, type);
     instruction.work = lanes.repeats;
     dst.declare(instruction, Access::Write, lanes);
     if (bits != nullptr) choices.start = instruction.read("selMask", *bits, choiceBytes(lanes, choices.step)).start;
@@ -213,7 +213,7 @@ void ascsim_select(Call call, Type type, SELMODE mode, const Tensor* bits, const
 }
 
 void ascsim_load_compare_register(Call call, const Tensor* src) {
-    Instruction instruction(call, Kind::Vector, Pipe::V, Type::None);
+    Instruction instruction(call, Op::MoveMask, Pipe::V, Type::None);
     // A mask for 64 lanes, a scalar or an address fills only part of the register.
     const uint8_t* from =
         instruction.read("src", *src, registerBytes).aligned(registerBytes).holds(Content::Separate).start;
@@ -221,7 +221,7 @@ void ascsim_load_compare_register(Call call, const Tensor* src) {
 }
 
 void ascsim_store_compare_register(Call call, const Tensor* dst) {
-    Instruction instruction(call, Kind::Vector, Pipe::V, Type::None);
+    Instruction instruction(call, Op::MoveMask, Pipe::V, Type::None);
     uint8_t* to = instruction.write("dst", *dst, registerBytes).aligned(registerBytes).start;
     instruction.issue([&] { std::memcpy(to, core().vector.compare, registerBytes); });
 }

@@ -4,9 +4,9 @@
 #include "api/vector/moves.h"
 #include "api/vector/overlap.h"
 #include "api/vector/rounding.h"
-#include "ascsim/vector_sort.h"
-#include "device/core.h"
-#include "device/finding.h"
+#include "ascsim/vector/sort.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
 
 namespace ascsim::vector {
 
@@ -80,7 +80,7 @@ using namespace ascsim::vector;
 void ascsim_sort_pairs(Call call, Type type, const Tensor* dst, const Tensor* scores, const Tensor* indices,
                        int64_t repeats) {
     const uint32_t size = scoreBytes(call, type);
-    Instruction instruction(call, Kind::Sort, Pipe::V, type);
+    Instruction instruction(call, Op::Sort, Pipe::V, type);
     instruction.work = narrowed(call, "repeatTime", repeats, maxRepeats);
     const uint64_t count = instruction.work * pairsPerRepeat;
     uint8_t* to = instruction.write("dst", *dst, count * pairBytes).start;
@@ -99,7 +99,7 @@ void ascsim_sort_pairs(Call call, Type type, const Tensor* dst, const Tensor* sc
 
 void ascsim_sort_proposals(Call call, Type type, const Tensor* dst, const Tensor* src, int64_t repeats) {
     const uint32_t size = scoreBytes(call, type), bytes = proposalFields * size;
-    Instruction instruction(call, Kind::Sort, Pipe::V, type);
+    Instruction instruction(call, Op::Sort, Pipe::V, type);
     instruction.work = narrowed(call, "repeatTime", repeats, maxRepeats);
     const uint64_t count = instruction.work * proposalsPerRepeat;
     uint8_t* to = instruction.write("dst", *dst, count * bytes).start;
@@ -143,7 +143,7 @@ void ascsim_merge(Call call, Type type, SortRecord record, const Tensor* dst, co
     uint64_t written = 0, taken = 0;
     if (repeats != 0) taken = merge.run(0, [&](const uint8_t*) { written += merge.recordBytes; });
 
-    Instruction instruction(call, Kind::Sort, Pipe::V, type);
+    Instruction instruction(call, Op::Merge, Pipe::V, type);
     instruction.work = repeats * written / merge.recordBytes;
     Operand& to = instruction.write("dst", *dst, repeats * written).aligned(pairs ? blockBytes : merge.recordBytes);
     for (uint32_t list = 0; list < listCount; ++list) {
@@ -173,7 +173,7 @@ void ascsim_proposal_field(Call call, Type type, bool extract, const Tensor* dst
                            int64_t field) {
     const uint32_t size = scoreBytes(call, type);
     if (!requireRange(call, "modeNumber", field, 0, 5)) return;
-    Instruction instruction(call, Kind::Vector, Pipe::V, type);
+    Instruction instruction(call, Op::MoveProposals, Pipe::V, type);
     instruction.work = narrowed(call, "repeatTime", repeats, maxRepeats);
     const uint64_t count = instruction.work * proposalsPerRepeat;
     Operand& to = instruction.write("dst", *dst, extract ? count * size : 0);

@@ -3,9 +3,9 @@
 
 #include "api/vector/moves.h"
 #include "api/vector/overlap.h"
-#include "ascsim/vector_transpose.h"
-#include "device/core.h"
-#include "device/finding.h"
+#include "ascsim/vector/transpose.h"
+#include "machine/core/core.h"
+#include "machine/finding.h"
 
 namespace ascsim::vector {
 
@@ -24,9 +24,8 @@ void transposeMatrices(Call call, Type type, const Tensor& dst, const Tensor& sr
                        const Tensor* work, uint64_t workBytes) {
     const uint32_t size = movedBytes(call, type);
     const uint64_t matrixBytes = shape.rows * shape.columns * size, bytes = shape.count * matrixBytes;
-    Instruction instruction(call, Kind::Gather, Pipe::V, type);
+    Instruction instruction(call, Op::Transpose, Pipe::V, type);
     instruction.work = (bytes + 2 * repeatBytes - 1) / (2 * repeatBytes);
-    instruction.pace = Pace::Shuffling;
     if (work != nullptr && bytes != 0) instruction.write("sharedTmpBuffer", *work, workBytes).holds(Content::Junk);
     Operand& to = instruction.write("dst", dst, bytes);
     Operand& from = instruction.read("src", src, bytes);
@@ -99,9 +98,8 @@ void transposeBlocks(Call call, Type type, const BlockList& dst, const BlockList
     const uint32_t dstSkip = size == 1 && params.dstHighHalf ? used : 0,
                    srcSkip = size == 1 && params.srcHighHalf ? used : 0;
 
-    Instruction instruction(call, Kind::Gather, Pipe::V, type);
+    Instruction instruction(call, Op::Transpose, Pipe::V, type);
     instruction.work = repeats;
-    instruction.pace = Pace::Shuffling;
     Operand& to = instruction.write("dstList", dst.first);
     Operand& from = instruction.read("srcList", src.first);
     for (int i = 0; tables != nullptr && i < 2; ++i)

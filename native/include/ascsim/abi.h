@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "ascsim/element_types.h"
+
 // Host code may be C++11, where a constexpr function is one statement.
 #if __cplusplus >= 201402L
 #define ASCSIM_CONSTEXPR14 constexpr
@@ -39,25 +41,6 @@ using Site = const void*;
 struct Call {
     Site site;
     const char* api;  // A string literal: the real API's name, as the support table spells it.
-};
-
-enum class Type : uint8_t {
-    None,
-    Bool,
-    Int4,
-    Int8,
-    UInt8,
-    Int16,
-    UInt16,
-    Int32,
-    UInt32,
-    Int64,
-    UInt64,
-    Half,
-    BFloat16,
-    Float,
-    Double,
-    Other,
 };
 
 // The order is that of the compiler's pipe_t.

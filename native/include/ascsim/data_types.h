@@ -1,7 +1,7 @@
 // Numbers for element types and layouts: macros where an operator's build tests them with #if, and else enumerations.
 #pragma once
 
-#include "ascsim/scalar_types.h"
+#include "ascsim/core/scalar_types.h"
 
 namespace AscendC {
 

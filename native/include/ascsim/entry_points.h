@@ -1,9 +1,9 @@
 // What the driver adds to a kernel of an ascendc_library: its aclrtlaunch function, and the entry of a loaded binary.
 #pragma once
 
+#include "ascsim/core/system.h"
 #include "ascsim/launch.h"
 #include "ascsim/launch_arguments.h"
-#include "ascsim/system.h"
 
 namespace ascsim {
 

@@ -1,7 +1,7 @@
 // The qualifiers and macros that the device's compiler has built in.
 #pragma once
 
-#include "ascsim/scalar_types.h"
+#include "ascsim/core/scalar_types.h"
 
 // The driver reads the qualifiers after preprocessing and then removes them. To any other compiler they are empty.
 #ifdef ASCSIM_REWRITING

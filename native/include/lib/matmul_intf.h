@@ -1,7 +1,7 @@
 // Matmul, which a cube core serves unless ASCENDC_CUBE_ONLY is defined before this header.
 #pragma once
 
-#include "ascsim/matmul.h"
+#include "ascsim/matmul/matmul.h"
 
 #ifdef ASCENDC_CUBE_ONLY
 #define ASCSIM_MATMUL_MODE Direct

@@ -2,12 +2,13 @@
 // core.
 #include <algorithm>
 
-#include "device/observer.h"
-#include "device/sync.h"
-#include "device/tasks.h"
+#include "api/sync/pipes.h"
 #include "library/matmul/checks.h"
 #include "library/matmul/engine.h"
 #include "library/matmul/mailbox.h"
+#include "machine/observer.h"
+#include "machine/order/tasks.h"
+#include "machine/scheduler/scheduler.h"
 
 using namespace ascsim;
 using namespace ascsim::matmul;
@@ -33,8 +34,11 @@ Tensor stagingPart(Call call, const MatmulState& state, int64_t part) {
 }
 
 void renew(MatmulState& state) {
-    static uint64_t versions = 0;
-    state.version = ++versions;
+    struct Versions {
+        uint64_t count = 0;
+    };
+    requireOwnObject(&state);
+    state.version = ++core().ownBlock->parts.get<Versions>().count;
 }
 
 void perform(Call call, MatmulState& state, bool waits, Job job) {
@@ -114,9 +118,11 @@ Block wholeShare(const MatmulState& state) { return {0, 0, state.tiling.singleCo
 
 void ascsim_matmul_init(Call call, MatmulState* state, const AscendC::tiling::TCubeTiling* tiling,
                         const MatmulApiStaticTiling* fixed) {
+    requireOwnObject(state);
     if (isIdle(call, *state)) return;
     if (tiling == nullptr && fixed->singleCoreM < 0) return;
-    tell(enter(call), call, tiling == nullptr || fixed->baseM != -1 ? Chore::MatmulFixedSetUp : Chore::MatmulSetUp);
+    tell(enter(call), call,
+         tiling == nullptr || fixed->baseM != -1 ? ScalarWork::MatmulFixedSetUp : ScalarWork::MatmulSetUp);
     auto& t = state->tiling = tiling != nullptr ? *tiling : AscendC::tiling::TCubeTiling{};
 #define TAKE_FIXED(name) \
     if (fixed->name != -1) t.name = fixed->name;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "device/observer.h"
-#include "device/sync.h"
+#include "api/sync/pipes.h"
+#include "machine/observer.h"
 
 namespace ascsim::matmul {
 
@@ -61,12 +61,7 @@ AscendC::LocalTensor<int8_t> asBytes(const Tensor& tensor, AscendC::TPosition po
 
 }  // namespace
 
-Engine& Engine::current() {
-    static auto& bySlot = *new std::map<uint32_t, Engine>;
-    Engine& engine = bySlot[core().slot];
-    if (engine.actor != core().actor) (engine = {}).actor = core().actor;
-    return engine;
-}
+Engine& Engine::current() { return core().parts.get<Engine>(); }
 
 void Engine::arrange(Call call, const MatmulState& state, const Inputs& inputs) {
     const auto& t = state.tiling;
@@ -179,7 +174,7 @@ void Engine::loadIndices(Call call, const MatmulState& state, const Tensor& bloc
     indices.emptied.wait(call);
     copyRuns(call, Pipe::MTE2, Type::UInt8, "L1", indices.tensor, bandsOf(rows), "indexGlobal", first, bandsOf(pitch));
     orderPipes(call, Pipe::MTE2, Pipe::MTE1);
-    Instruction load(call, Kind::LoadMatrix, Pipe::MTE1, Type::None);
+    Instruction load(call, Op::LoadTable, Pipe::MTE1, Type::None);
     const Operand& from = load.read("L1", indices.tensor, bands * rows * bandBytes);
     load.issue([&] {
         std::vector<uint8_t>& table = core().cube.sparseIndices;
@@ -252,7 +247,7 @@ Engine::Slot& Engine::load(Call call, const MatmulState& state, const Inputs& in
 
 void Engine::multiply(Call call, const MatmulState& state, const void* owner, const Inputs& inputs, const Block& block,
                       bool accumulates, const Tensor* given) {
-    tell(enter(call), call, Chore::MatmulCall);
+    tell(enter(call), call, ScalarWork::MatmulCall);
     arrange(call, state, inputs);
     const Type type = state.factors[0].type;
     const Tensor result = given != nullptr ? *given : ownSums(call, state, owner, accumulates);
@@ -276,7 +271,7 @@ void Engine::multiply(Call call, const MatmulState& state, const void* owner, co
     if (state.usesHf32) registers.usesHf32 = true, registers.hf32TiesToZero = state.hf32TiesToZero;
     for (int64_t done = 0; done < block.steps; done += stepsPerProduct) {
         const int64_t steps = std::min(stepsPerProduct, block.steps - done);
-        tell(core(), call, Chore::MatmulStep);
+        tell(core(), call, ScalarWork::MatmulStep);
         Slot& left = load(call, state, inputs, 0, {block.row, block.rows, block.firstStep + done, steps});
         Slot& right = load(call, state, inputs, 1, {block.column, block.columns, block.firstStep + done, steps});
         left.filled.set(call, Pipe::MTE1, Pipe::M);

@@ -58,7 +58,6 @@ private:
     void loadTable(Call call, Slot& slot, Pipe user, const char* name, const Tensor& from, int64_t bytes);
     void loadIndices(Call call, const MatmulState& state, const Tensor& block, const Patch& patch);
 
-    uint32_t actor = 0;
     std::vector<int64_t> arrangement;
     uint64_t instructionsSeen = 0;
     int64_t stepsPerProduct = 0;

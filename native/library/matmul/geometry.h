@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/cube/fractals.h"
-#include "ascsim/matmul_abi.h"
+#include "ascsim/matmul/abi.h"
 
 namespace ascsim::matmul {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <deque>
 
-#include "device/observer.h"
-#include "device/progress.h"
-#include "device/scheduler.h"
-#include "device/sync.h"
+#include "api/sync/pipes.h"
 #include "library/matmul/engine.h"
+#include "machine/observer.h"
+#include "machine/order/tasks.h"
+#include "machine/scheduler/scheduler.h"
 
 namespace ascsim::matmul {
 
@@ -24,8 +24,11 @@ struct Client {
     std::deque<Request> requests;
     uint64_t asked = 0, answered = 0;
     std::map<uint64_t, Knowledge> replies;  // Those that it has yet to take.
-    bool hasEnded = false;
     Tensor staging{};
+    const ResidentBlock* block = nullptr;
+    uint32_t rank = 0;  // Among its cores.
+
+    bool isDone() const { return (block->endedCores >> rank & 1) != 0 && requests.empty(); }
 };
 
 struct Group {
@@ -34,30 +37,23 @@ struct Group {
 };
 
 Group& group() {
-    static auto& byBlock = *new std::map<uint32_t, Group>;
-    static uint32_t ofTask = 0;
-    if (std::exchange(ofTask, currentTask().firstActor) != currentTask().firstActor) byBlock.clear();
-    Group& found = byBlock[core().block];
+    Group& found = core().ownBlock->parts.get<Group>();
+    if (!found.clients.empty()) return found;
     found.clients.resize(currentTask().shape.vectorsPerBlock);
+    for (uint32_t i = 0; i < found.clients.size(); ++i) {
+        found.clients[i].block = core().ownBlock;
+        found.clients[i].rank = currentTask().shape.cubesPerBlock + i;
+    }
     return found;
 }
 
 Client& self() { return group().clients[core().subBlock]; }
 
-class Endings final : public Observer {
-    void coreEnds(Core& ended) override {
-        if (!ended.isCube && currentTask().shape.cubesPerBlock != 0) self().hasEnded = true;
-    }
-};
-
-const bool isWatching = (observe(new Endings, 0), true);
-
 bool hasAskedForShared(const Client& client) { return !client.requests.empty() && client.requests.front().isShared; }
 
 bool allWaitForShared(const Group& all) {
-    return std::all_of(all.clients.begin(), all.clients.end(), [](const Client& each) {
-        return hasAskedForShared(each) || (each.hasEnded && each.requests.empty());
-    });
+    return std::all_of(all.clients.begin(), all.clients.end(),
+                       [](const Client& client) { return hasAskedForShared(client) || client.isDone(); });
 }
 
 bool canServe(const Group& all, const Client& client) {
@@ -67,7 +63,7 @@ bool canServe(const Group& all, const Client& client) {
 void answer(Call call, const std::vector<Client*>& askers, const Work& work) {
     Core& cube = enter(call);
     for (const Client* client : askers) learn(cube, call, client->requests.front().known);
-    tell(cube, call, Chore::MatmulCall);
+    tell(cube, call, ScalarWork::MatmulCall);
     tell(cube, {call, SyncEvent::Action::Await, {Pipe::S, Pipe::S}, -1});
     // One request may read what the last one wrote.
     orderPipes(call, Pipe::Fix, Pipe::MTE2);
@@ -80,7 +76,7 @@ void answer(Call call, const std::vector<Client*>& askers, const Work& work) {
         client->requests.pop_front();
         client->replies[++client->answered] = done;
     }
-    ++progress.events;
+    noteEvent(cube);
 }
 
 std::vector<Client*> askersOfShared(Group& all) {
@@ -98,7 +94,7 @@ uint64_t request(Call call, Work work, bool isShared) {
     if (currentTask().shape.cubesPerBlock == 0) Finding(call, "deadlock/matmul-without-cube", Outcome::Hang).stop();
     // On the device the request is itself a store to global memory, after the core's earlier ones.
     Request message{call, std::move(work), isShared, {}};
-    tell(current, call, Chore::MatmulCall);
+    tell(current, call, ScalarWork::MatmulCall);
     publish(current, call, Pipe::S, message.known);
     publish(current, call, Pipe::MTE3, message.known);
     tell(current, {call, SyncEvent::Action::Signal, {Pipe::MTE3, Pipe::MTE3}, -1});
@@ -124,12 +120,12 @@ void serve(Call call, MatmulState* const* objects, uint32_t count) {
     all.objects.assign(objects, objects + count);
     const auto isOver = [&] {
         return std::all_of(all.clients.begin(), all.clients.end(),
-                           [](const Client& each) { return each.hasEnded && each.requests.empty(); });
+                           [](const Client& client) { return client.isDone(); });
     };
     for (size_t turn = 0; !isOver(); ++turn) {
         waitFor(call, [&] {
             return isOver() || std::any_of(all.clients.begin(), all.clients.end(),
-                                           [&](const Client& each) { return canServe(all, each); });
+                                           [&](const Client& client) { return canServe(all, client); });
         });
         Client& client = all.clients[turn % all.clients.size()];
         while (canServe(all, client)) {
@@ -137,7 +133,7 @@ void serve(Call call, MatmulState* const* objects, uint32_t count) {
             const std::vector<Client*> askers = next.isShared ? askersOfShared(all) : std::vector{&client};
             answer(next.call, askers, askers.front()->requests.front().work);
             // The core whose sums are in L0C gets the chance to ask for them before the other is served.
-            if (client.requests.empty() && Engine::current().awaitsStore()) yield();
+            if (client.requests.empty() && Engine::current().awaitsStore()) yieldInBlock();
         }
     }
 }

@@ -5,8 +5,9 @@
 
 #include "api/copy/mover.h"
 #include "api/copy/to_nz.h"
-#include "device/observer.h"
-#include "device/tasks.h"
+#include "machine/observer.h"
+#include "machine/order/tasks.h"
+#include "machine/worker.h"
 
 namespace ascsim::matmul {
 
@@ -42,7 +43,7 @@ void copyRuns(Call call, Pipe pipe, Type type, const char* toName, const Tensor&
     std::vector<Run> targets, sources;
     toRuns([&](int64_t offset, int64_t bytes) { targets.push_back({offset, static_cast<uint64_t>(bytes)}); });
     fromRuns([&](int64_t offset, int64_t bytes) { sources.push_back({offset, static_cast<uint64_t>(bytes)}); });
-    Instruction copy(call, Kind::Copy, pipe, Type::None);
+    Instruction copy(call, Op::Copy, pipe, Type::None);
     copy.work = targets.size();
     Operand& out = copy.use(toName, to, mover.access());
     Operand& in = copy.read(fromName, from);
@@ -120,7 +121,7 @@ void loadPatch(Call call, Type type, const Tensor& to, const char* name, const F
     const int64_t c0 = rowElements(type), lineBlocks = divideUp(patch.lines, fractalRows),
                   bands = divideUp(patch.steps, c0);
     const Tensor first = firstBandOf(call, type, from, stored);
-    Instruction load(call, Kind::LoadMatrix, Pipe::MTE1, type);
+    Instruction load(call, Op::LoadMatrix, Pipe::MTE1, type);
     load.work = lineBlocks * bands;
     Operand& out = load.write("L0", to, lineBlocks * bands * fractalBytes);
     Operand& in =
@@ -174,18 +175,8 @@ void loadPatch(Call call, Type type, const Tensor& to, const char* name, const F
 }
 
 Tensor privateMemory(Call call, uint64_t bytes) {
-    static auto& held = *new std::vector<const Allocation*>;
-    static uint32_t heldBy = 0;
-    if (std::exchange(heldBy, currentTask().firstActor) != currentTask().firstActor) {
-        for (const Allocation* allocation : held) deallocate(call, *allocation);
-        held.clear();
-    }
-    const Allocation* allocation = allocate(call, bytes, bytes);
-    if (allocation == nullptr) fail("there is no memory left for Matmul");
-    allocationWithId(allocation->id)->isInternal = true;
-    held.push_back(allocation);
     Tensor tensor{};
-    ascsim_global_tensor(&tensor, allocation->start, bytes);
+    ascsim_global_tensor(&tensor, core(call).worker->allocatePrivately(call, bytes).start, bytes);
     return tensor;
 }
 

@@ -4,12 +4,12 @@
 #include <optional>
 #include <tuple>
 
-#include "ascsim/matmul_tiler.h"
-#include "device/chip.h"
-#include "device/device.h"
+#include "ascsim/matmul/tiler.h"
+#include "machine/chip.h"
+#include "machine/host.h"
 
 using namespace ascsim;
-using namespace ascsim::device;
+using namespace ascsim::machine;
 using AscendC::tiling::TCubeTiling;
 using matmul_tiling::DataType;
 using matmul_tiling::MatTilingType;

@@ -40,7 +40,7 @@ Operand arrayOperand(Call call, const void* handle, const char* name, aclDataTyp
 
 Values scalarValue(Call call, const void* handle, const char* name) {
     const auto scalar = argumentOf<ScalarObject>(call, handle, name);
-    if (scalar->value.size() == 0) device::unsupported(call, format("a scalar of %s", typeName(scalar->type).c_str()));
+    if (scalar->value.size() == 0) machine::unsupported(call, format("a scalar of %s", typeName(scalar->type).c_str()));
     return scalar->value;
 }
 
@@ -118,7 +118,7 @@ void readOnHost(Operand& operand) {
     const BoundTensor& tensor = operand.tensor;
     const size_t width = aclDataTypeSize(tensor.view.type), bytes = tensor.view.count() * width;
     const uint8_t* start = static_cast<const uint8_t*>(tensor.source->address) + tensor.offset * width;
-    const device::Allocation* allocation = device::isDeviceAddress(start) ? device::allocationNear(start) : nullptr;
+    const machine::Allocation* allocation = machine::isDeviceAddress(start) ? machine::allocationNear(start) : nullptr;
     if (allocation == nullptr || !allocation->live || !allocation->holds(start, bytes)) return;
     operand.bytes.assign(start, start + bytes);
     operand.isKnownToHost = true;

@@ -10,16 +10,16 @@
 
 #include "ascendc/host_api/tiling/template_argument.h"
 #include "ascsim/host/attributes.h"
-#include "device/chip.h"
-#include "device/guard.h"
+#include "machine/chip.h"
+#include "machine/scheduler/watchdog.h"
 #include "op_common/log/log.h"
 #include "operators/custom/invocation.h"
 #include "register/tilingdata_base.h"
 
 namespace ascsim::operators {
 
-using device::Finding;
-using device::Outcome;
+using machine::Finding;
+using machine::Outcome;
 
 namespace {
 
@@ -55,7 +55,7 @@ uint8_t* unreadable() {
 
 // Reports a fault of the running function. Its call fails when it returns.
 void blame(Finding& finding, const std::string& reason) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     finding.fact("name", running == nullptr ? "the operator" : running->custom.name()).fact("reason", reason);
     if (running != nullptr && !running->fault.empty()) return;
     if (running != nullptr) finding.fact("role", running->role).aclError(running->code);
@@ -75,7 +75,7 @@ void onCrash(int signal, siginfo_t* info, void* context) {
                          : signal != SIGSEGV && signal != SIGBUS ? "traps"
                          : reinterpret_cast<uintptr_t>(address) < 65536 ? "uses a null pointer"
                                                                         : "uses an address that is not its own";
-    Finding finding({reinterpret_cast<Site>(device::programCounter(context) + 1), ""},
+    Finding finding({reinterpret_cast<Site>(programCounter(context) + 1), ""},
                     readsTensor ? "not-on-device/tensor-data" : "kernel-crash/host-function", Outcome::Exception);
     blame(finding, reason);
     siglongjmp(running->escape, 1);
@@ -197,7 +197,7 @@ private:
         } else if (operand.tensor.source != nullptr && port.form == PortTable::Tensor) {
             tensor.address = operand.tensor.source->address;
             // A 310B is usually its own host, with one memory for both.
-            const bool isShared = std::strcmp(device::chip().family, "310b") == 0;
+            const bool isShared = std::strcmp(machine::chip().family, "310b") == 0;
             tensor.data = tensor.address == nullptr || isShared ? tensor.address : unreadable();
         }
         tensor.isView = port.strided == PortTable::Allowed && !view.isContiguous();
@@ -363,7 +363,7 @@ void ascsim_save_tiling(Call call, void* buffer, size_t capacity, const void* da
         std::copy_n(static_cast<const char*>(data), bytes, static_cast<char*>(buffer));
         return;
     }
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     Finding(call, "invalid-argument/tiling-buffer", Outcome::WrongData)
         .fact("needed", bytes)
         .fact("size", buffer == nullptr ? 0 : capacity)
@@ -391,7 +391,7 @@ const void* ascsim_check_attribute(Call call, size_t index, AttributeKind actual
     if (kind == 'f' && width == sizeof(double) && running->invocation != nullptr) {
         if (const auto& given = running->invocation->attributes[index].asDouble) return &*given;
     }
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     Finding(call, "invalid-argument/attribute-type", Outcome::WrongData)
         .fact("attribute", running->custom.table->attributes[index].name)
         .fact("index", index)
@@ -415,7 +415,7 @@ static void record(Call call, int level, const char* name, const char* pattern, 
         running->complaint = text;
         running->complainedAt = call;
     }
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     runtime::log(runtime::LogModule::Application, levelOf(level > DLOG_ERROR ? DLOG_INFO : level),
                  *name == 0 ? text : format("[%s] %s", name, text));
 }

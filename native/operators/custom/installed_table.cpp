@@ -6,9 +6,9 @@
 #include <fstream>
 
 #include "aclnn/opdev/op_errno.h"
-#include "device/chip.h"
-#include "device/reader.h"
+#include "machine/chip.h"
 #include "operators/custom/vendors.h"
+#include "record/reader.h"
 
 namespace ascsim::operators {
 namespace {
@@ -21,7 +21,8 @@ public:
     explicit TableReader(std::istream& from) : words(from) {}
 
     const OperatorTable* table(const char* name) {
-        auto* made = new OperatorTable{strdup(name), device::chip().family, nullptr, 0, 0, 0, nullptr, 0, false, false};
+        auto* made =
+            new OperatorTable{strdup(name), machine::chip().family, nullptr, 0, 0, 0, nullptr, 0, false, false};
         words >> made->inputCount >> made->outputCount >> made->rowCount >> made->attributeCount >>
             made->isStrictOnFormats >> made->runsWhenEmpty;
         if (!words) return nullptr;
@@ -92,11 +93,11 @@ std::optional<Custom> findInstalledTable(Call call, const char* name) {
     const int file = mkstemp(answer.data());
     if (file < 0) runtime::refuse(call, ACLNN_ERR_INNER, runtime::format("%s cannot be made", answer.c_str()));
     close(file);
-    std::vector<std::string> arguments{"table", answer, name, device::chip().name};
+    std::vector<std::string> arguments{"table", answer, name, machine::chip().name};
     for (const fs::path& vendor : vendorFolders()) arguments.push_back(vendor);
     if (Dl_info info; dladdr(call.site, &info) != 0)
         arguments.push_back(fs::path(info.dli_fname).parent_path() / "../..");
-    device::runTool("operators", arguments);
+    runTool("operators", arguments);
     std::ifstream words(answer);
     const OperatorTable* table = TableReader(words).table(name);
     fs::remove(answer, error);

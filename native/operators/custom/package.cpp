@@ -12,10 +12,10 @@
 #include <set>
 
 #include "aclnn/opdev/op_errno.h"
-#include "device/chip.h"
-#include "device/exit_status.h"
-#include "device/reader.h"
+#include "machine/chip.h"
 #include "operators/custom/vendors.h"
+#include "record/exit_status.h"
+#include "record/reader.h"
 
 namespace ascsim::operators {
 
@@ -83,11 +83,11 @@ std::map<std::string, std::string> compile(Call call, const Custom& custom, size
     const PackageTable& package = *custom.package;
     if (custom.vendor == nullptr) {
         std::ofstream(folder + "/bundle", std::ios::binary).write(package.bundle, package.bundleEnd - package.bundle);
-        device::runTool("operators", {"variant", folder, custom.name(), device::chip().name, std::to_string(row),
-                                      std::to_string(key), device::resultsDirectory()});
+        runTool("operators", {"variant", folder, custom.name(), machine::chip().name, std::to_string(row),
+                              std::to_string(key), resultsDirectory()});
     } else {
-        device::runTool("operators", {"binary", folder, custom.name(), device::chip().name, custom.vendor,
-                                      signatureOf(custom, row), std::to_string(key), device::resultsDirectory()});
+        runTool("operators", {"binary", folder, custom.name(), machine::chip().name, custom.vendor,
+                              signatureOf(custom, row), std::to_string(key), resultsDirectory()});
     }
     std::map<std::string, std::string> answer;
     std::ifstream lines(folder + "/answer");
@@ -107,8 +107,8 @@ Variant makeVariant(Call call, const Custom& custom, size_t row, uint64_t key) {
             custom.name(), answer["changed"].c_str());
     }
     if (answer.count("absent") != 0) refuse(call, ACLNN_ERR_INNER_FIND_KERNEL_ERROR, answer["absent"]);
-    if (answer.count("unsupported") != 0) device::unsupported(call, answer["unsupported"]);
-    if (answer.count("refused") != 0 || answer.count("failed") != 0) device::noteCompilersError();
+    if (answer.count("unsupported") != 0) machine::unsupported(call, answer["unsupported"]);
+    if (answer.count("refused") != 0 || answer.count("failed") != 0) noteCompilersError();
     Variant variant;
     variant.refusal = answer["unhandled"];
     if (!variant.refusal.empty()) return variant;
@@ -121,9 +121,9 @@ Variant makeVariant(Call call, const Custom& custom, size_t row, uint64_t key) {
         refuse(call, ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
                format("the kernel of %s cannot be built: %s", custom.name(), reason.c_str()));
     }
-    device::wantedDescription = &variant.description;
+    machine::wantedDescription = &variant.description;
     reinterpret_cast<void (*)()>(dlsym(library, "ascsim_operator_entry"))();
-    device::wantedDescription = nullptr;
+    machine::wantedDescription = nullptr;
     variant.arguments = answer["arguments"];
     variant.ignoresKey = answer.count("ignores-key") != 0;
     variant.servesMatmul = answer.count("serves-matmul") != 0;
@@ -141,7 +141,7 @@ Custom customIn(Call call, const PackageTable& package, const char* name) {
     for (size_t i = 0; i < package.operatorCount; ++i) {
         const OperatorTable& table = package.operators[i];
         if (std::strcmp(table.name, name) != 0) continue;
-        if (std::strcmp(table.family, device::chip().family) == 0) {
+        if (std::strcmp(table.family, machine::chip().family) == 0) {
             if (package.functionsOf != nullptr) return {&package, &table, package.functionsOf(name)};
             const InstalledOperator& installed = installedOperator(call, name, &package);
             return {&package, &table, &installed.functions, installed.vendor.c_str()};
@@ -150,7 +150,7 @@ Custom customIn(Call call, const PackageTable& package, const char* name) {
     }
     refuse(call, ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
            format("%s is built for the chips %s, and this is %s; see AddConfig, ASCEND_COMPUTE_UNIT and --chip", name,
-                  families.c_str(), device::chip().name));
+                  families.c_str(), machine::chip().name));
 }
 
 std::optional<Custom> findCustom(Call call, const char* name, const std::string& fallback, std::string& searched) {
@@ -214,10 +214,10 @@ const HostFunctions* ascsim_operator_functions(const char* name) {
     return nullptr;
 }
 
-uint32_t ascsim_soc_megahertz() { return device::chip().megahertz; }
+uint32_t ascsim_soc_megahertz() { return machine::chip().megahertz; }
 
 const char* ascsim_soc_name(bool isShort) {
-    const spec::Chip& chip = device::chip();
+    const spec::Chip& chip = machine::chip();
     static const auto& series =
         *new std::string(std::strcmp(chip.family, "a3") == 0               ? "Ascend910_93"
                          : std::strncmp(chip.socVersion, "ASCEND", 6) == 0 ? "Ascend" + std::string(chip.socVersion + 6)

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "ascsim/host/abi.h"
-#include "device/description.h"
+#include "machine/description.h"
 #include "runtime/host_call.h"
 
 namespace ascsim::operators {
@@ -28,7 +28,7 @@ std::optional<Custom> findCustom(Call call, const char* name, const std::string&
 
 // A kernel, compiled for one row of types and one tiling key.
 struct Variant {
-    device::KernelDescription description;
+    machine::KernelDescription description;
     std::string refusal;    // Why no kernel handles the key, if none does.
     std::string arguments;  // Of the kernel's template, as JSON.
     bool ignoresKey = false;

@@ -1,13 +1,13 @@
 // The first phase: chooses the row of types, runs the tiling function, and finds the kernel.
 #include <algorithm>
 
-#include "device/chip.h"
+#include "machine/chip.h"
 #include "operators/custom/invocation.h"
 
 namespace ascsim::operators {
 
-using device::Finding;
-using device::Outcome;
+using machine::Finding;
+using machine::Outcome;
 
 namespace {
 
@@ -89,7 +89,7 @@ std::string whyNoRow(const Invocation& invocation, size_t portCount) {
 }
 
 void convertValues(Call call, Operand& operand, aclDataType type) {
-    if (!contains(computedTypes, type)) device::unsupported(call, format("a scalar of %s", typeName(type).c_str()));
+    if (!contains(computedTypes, type)) machine::unsupported(call, format("a scalar of %s", typeName(type).c_str()));
     operand.values.castTo(operand.tensor.view.type = type);
     operand.bytes.resize(operand.values.size() * aclDataTypeSize(type));
     operand.values.store(0, operand.values.size(), operand.bytes.data(), 1);
@@ -122,7 +122,7 @@ const Variant& checkedVariant(Call call, const Plan& plan) {
         refuseTiling(call, plan, tiling.blocksAt, "invalid-argument/tiling-blocks", ACLNN_ERR_INNER_TILING_ERROR,
                      format("chooses %u blocks, and the range is 1 to %u", tiling.blocks, mostBlocks));
     }
-    if (tiling.workspaceBytes > device::chip().memoryBytes[device::indexOf(Memory::GM)]) {
+    if (tiling.workspaceBytes > machine::chip().memoryBytes[machine::indexOf(Memory::GM)]) {
         refuseTiling(
             call, plan, tiling.workspaceAt, "out-of-memory/workspace", ACLNN_ERR_INNER_TILING_ERROR,
             format("asks for a workspace of %lu bytes, which is more than the device has", tiling.workspaceBytes));
@@ -139,7 +139,7 @@ const Variant& checkedVariant(Call call, const Plan& plan) {
             .fact("key", tiling.key)
             .report();
     }
-    const uint64_t reserved = device::systemWorkspaceBytes(device::chip());
+    const uint64_t reserved = machine::chip().systemWorkspaceBytes;
     if (variant.servesMatmul && tiling.workspaceBytes < reserved) {
         Finding(tiling.workspaceAt, "out-of-bounds/system-workspace", Outcome::Exception)
             .fact("name", custom.name())
@@ -227,7 +227,7 @@ std::shared_ptr<Executor> planCustom(Call call, Invocation invocation) {
     if (!hasNothingToCompute(plan->invocation)) {
         plan->tiling = tile(call, plan->invocation);
         plan->variant = &checkedVariant(call, *plan);
-        work.workspaceBytes = device::roundUp(plan->tiling.workspaceBytes, device::blockBytes);
+        work.workspaceBytes = machine::roundUp(plan->tiling.workspaceBytes, machine::blockBytes);
     }
     const auto made = runtime::create<Executor>(call);
     made->created = call;

@@ -3,19 +3,20 @@
 #include <cstring>
 #include <set>
 
+#include "api/scalar/access.h"
 #include "ascsim/tiling_data.h"
-#include "device/chip.h"
-#include "device/scalar_access.h"
-#include "device/tasks.h"
+#include "machine/chip.h"
+#include "machine/order/tasks.h"
+#include "machine/worker.h"
 #include "operators/custom/invocation.h"
 #include "operators/scratch.h"
-#include "runtime/launch.h"
+#include "runtime/kernels/launch.h"
 
 namespace ascsim::operators {
 
-using device::Allocation;
-using device::Finding;
-using device::Outcome;
+using machine::Allocation;
+using machine::Finding;
+using machine::Outcome;
 
 namespace {
 
@@ -71,24 +72,25 @@ private:
     const Allocation* tilingData = nullptr;
     uint8_t* parameters = nullptr;
     TilingLayout kernelLayout;
-    std::set<std::tuple<Site, TilingDescriber, const void*>> compared;
+    std::mutex layoutMutex;
+    uint32_t layoutsCore = UINT32_MAX;  // The lowest that has read the tiling data from its start.
     // A kernel with a struct for each key may read the default one first, and not use it.
     std::vector<Finding> doubts;
-    bool hasAgreed = false;
+    std::atomic<bool> hasAgreed = false;
 };
 
 Launcher* launcher = nullptr;
 
 Allocation& Launcher::upload(Call by, const void* data, uint64_t bytes) {
     // The device's own copy is rounded up too.
-    Allocation& copy = scratch.allocate(by, device::roundUp(std::max<uint64_t>(bytes, 1), sizeof(uint64_t)));
-    device::fill(call, stream.order, copy.start, 0, copy.paddedBytes);
-    if (bytes != 0) device::transfer(call, stream.order, copy.start, data, bytes);
+    Allocation& copy = scratch.allocate(by, machine::roundUp(std::max<uint64_t>(bytes, 1), sizeof(uint64_t)));
+    machine::fill(call, stream.order, copy.start, 0, copy.paddedBytes);
+    if (bytes != 0) machine::transfer(call, stream.order, copy.start, data, bytes);
     return copy;
 }
 
 void Launcher::move(const View& view, uint8_t* packed, bool isInward) {
-    const device::Operation operation(call, stream.order);
+    const machine::Operation operation(call, stream.order);
     view.forEachRun([&](uint8_t* start, uint64_t bytes) {
         isInward ? operation.reads(start, bytes) : operation.writes(start, bytes);
     });
@@ -113,7 +115,7 @@ uint8_t* Launcher::addressOf(size_t port, size_t member) {
     return packed;
 }
 
-// As ascsim/tensor_list.h reads it.
+// As ascsim/core/tensor_list.h reads it.
 uint8_t* Launcher::listOf(size_t port) {
     std::vector<uint64_t> words(1);
     for (const Operand& operand : plan.invocation.ports[port]) {
@@ -129,12 +131,13 @@ uint8_t* Launcher::listOf(size_t port) {
 
 // The kernel works on a copy of exactly the size that was asked for: the caller's may be part of a larger pool.
 uint8_t* Launcher::workspace() {
-    const uint64_t asked = plan.tiling.workspaceBytes, reserved = device::systemWorkspaceBytes(device::chip());
-    Allocation& copy =
-        scratch.allocate(plan.tiling.workspaceAt, std::max(asked, reserved), asked > reserved ? device::blockBytes : 0);
+    const uint64_t asked = plan.tiling.workspaceBytes, reserved = machine::chip().systemWorkspaceBytes;
+    Allocation& copy = scratch.allocate(plan.tiling.workspaceAt, std::max(asked, reserved),
+                                        asked > reserved ? machine::blockBytes : 0);
     copy.overrun = "out-of-bounds/workspace";
     copy.asked = asked;
     copy.written.set(0, reserved);
+    copy.noteUnseenWriter();
     return copy.start;
 }
 
@@ -144,7 +147,7 @@ void Launcher::fillOutputs() {
         for (size_t member = 0; member < addresses[port].size(); ++member) {
             const uint64_t bytes = bytesOf(tensors[port][member]->view);
             const std::vector<uint64_t> pattern(bytes / sizeof(uint64_t) + 1, table.ports[port].fills[plan.row]);
-            device::transfer(call, stream.order, addresses[port][member], pattern.data(), bytes);
+            machine::transfer(call, stream.order, addresses[port][member], pattern.data(), bytes);
         }
     }
 }
@@ -169,16 +172,15 @@ void Launcher::takeShapes(const uint64_t* words) {
 
 void Launcher::recordTiling() const {
     const Tiling& tiling = plan.tiling;
-    device::record(
-        device::JsonObject()
-            .text("type", "tiling")
-            .number("launch", device::currentTask().launch)
-            .place("at", tiling.dataAt.site)
-            .text("operator", table.name)
-            .number("key", tiling.key)
-            .raw("template_arguments", plan.variant->arguments)
-            .number("workspace_bytes", tiling.workspaceBytes)
-            .raw("values", (tiling.layout.fields.empty() ? kernelLayout : tiling.layout).values(tiling.data)));
+    record(JsonObject()
+               .text("type", "tiling")
+               .number("launch", machine::currentTask().launch)
+               .place("at", tiling.dataAt.site)
+               .text("operator", table.name)
+               .number("key", tiling.key)
+               .raw("template_arguments", plan.variant->arguments)
+               .number("workspace_bytes", tiling.workspaceBytes)
+               .raw("values", (tiling.layout.fields.empty() ? kernelLayout : tiling.layout).values(tiling.data)));
 }
 
 void Launcher::run() {
@@ -206,10 +208,10 @@ void Launcher::run() {
     tilingData = &data;
     arguments.push_back(data.start);
 
-    const uint64_t reserved = device::systemWorkspaceBytes(device::chip());
+    const uint64_t reserved = machine::chip().systemWorkspaceBytes;
     const uint64_t shared = work.workspaceBytes > reserved ? plan.tiling.workspaceBytes - reserved : 0;
-    if (work.workspaceBytes != 0) device::touch(call, stream.order, work.workspace, device::blockBytes);
-    if (shared != 0) device::transfer(call, stream.order, copy + reserved, work.workspace + reserved, shared);
+    if (work.workspaceBytes != 0) machine::touch(call, stream.order, work.workspace, machine::blockBytes);
+    if (shared != 0) machine::transfer(call, stream.order, copy + reserved, work.workspace + reserved, shared);
     fillOutputs();
 
     const auto* bytes = reinterpret_cast<const uint8_t*>(arguments.data());
@@ -224,9 +226,9 @@ void Launcher::run() {
     launcher = nullptr;
     if (hasAgreed) doubts.clear();
     for (Finding& each : doubts) each.report();
-    if (device::isRecording() || device::isEmbedded()) recordTiling();
+    if (isRecording() || isEmbedded()) recordTiling();
 
-    if (shared != 0) device::transfer(call, stream.order, work.workspace + reserved, copy + reserved, shared);
+    if (shared != 0) machine::transfer(call, stream.order, work.workspace + reserved, copy + reserved, shared);
     for (size_t port = table.inputCount; port < tensors.size(); ++port) {
         for (size_t member = 0; member < addresses[port].size(); ++member) {
             const View& view = tensors[port][member]->view;
@@ -240,6 +242,7 @@ void Launcher::run() {
 void Launcher::compare(Call at, const TilingLayout& read, size_t begin, size_t end, bool isWhole) {
     const Tiling& tiling = plan.tiling;
     const auto report = [&](const char* name, Outcome outcome, const std::string& kernel, const std::string& host) {
+        machine::needsOneThread();
         Finding finding(at, name, outcome);
         finding.warning(outcome == Outcome::Harmless).related("written", tiling.dataAt);
         finding.fact("name", table.name).fact("kernel", kernel).fact("host", host);
@@ -253,7 +256,7 @@ void Launcher::compare(Call at, const TilingLayout& read, size_t begin, size_t e
         if (host.empty() && field.offset + field.width > tiling.data.size()) host = "only " + size;
         if (!host.empty()) return report("invalid-argument/tiling-struct", Outcome::WrongData, field.describe(), host);
     }
-    const size_t rounded = device::roundUp(tiling.data.size(), sizeof(uint64_t));
+    const size_t rounded = machine::roundUp(tiling.data.size(), sizeof(uint64_t));
     const bool isShorter = isWhole && !tiling.layout.fields.empty() && tiling.layout.fields.back().end() > end;
     if (isShorter || (end > rounded && !tiling.data.empty())) {
         report("invalid-argument/tiling-struct-size", Outcome::Harmless, format("%zu bytes", end), size);
@@ -266,13 +269,16 @@ void Launcher::readTiling(Call at, void* to, const uint8_t* from, size_t offset,
                           TilingDescriber describe) {
     const std::vector<uint8_t>& data = plan.tiling.data;
     const size_t base = tilingData->offsetOf(from), begin = base + offset;
+    auto& compared = machine::core(at).worker->state.get<std::set<std::tuple<Site, TilingDescriber, const void*>>>();
     if (compared.insert({at.site, describe, from}).second) {
         TilingLayout read(describe, from);
         for (TilingLayout::Field& field : read.fields) field.offset += base;
         // Names tell nothing of a struct that is read from the middle.
         for (TilingLayout::Field& field : read.fields) field.name.insert(0, base == 0 ? "" : ".");
         compare(at, read, begin, begin + bytes, base == 0 && std::strcmp(at.api, "GET_TILING_DATA_MEMBER") != 0);
-        if (kernelLayout.fields.empty() && base == 0) kernelLayout = read;
+        const std::lock_guard guard(layoutMutex);
+        const bool isFirst = kernelLayout.fields.empty() || machine::core().index < layoutsCore;
+        if (isFirst && base == 0) kernelLayout = read, layoutsCore = machine::core().index;
     }
     if (to == nullptr) return;
     std::memset(to, 0, bytes);
@@ -300,7 +306,7 @@ void ascsim_read_tiling(ascsim::Call call, void* to, const void* from, size_t of
     if (launcher != nullptr && launcher->holdsTiling(from))
         return launcher->readTiling(call, to, start, offset, bytes, describe);
     if (to == nullptr) return;
-    ascsim::device::accessThroughPointer(ascsim::device::core(call), call.site, start + offset, ascsim::Memory::GM,
-                                         bytes, false, false);
+    ascsim::machine::accessThroughPointer(ascsim::machine::core(call), call.site, start + offset, ascsim::Memory::GM,
+                                          bytes, false, false);
     std::memcpy(to, start + offset, bytes);
 }

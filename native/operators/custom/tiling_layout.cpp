@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "ascsim/scalar_types.h"
-#include "device/record.h"
+#include "ascsim/core/scalar_types.h"
+#include "record/record.h"
 #include "runtime/log.h"
 
 namespace ascsim {
@@ -95,8 +95,8 @@ std::string TilingLayout::values(const std::vector<uint8_t>& data) const {
         for (size_t i = 0; i < std::clamp<size_t>(field.count, 1, mostItemsShown); ++i) {
             items.push_back(number(field, &data[field.offset + i * field.width]));
         }
-        members += (members.empty() ? "" : ",") + device::jsonString(field.name.c_str()) + ":" +
-                   (field.count == 0 ? items.front() : device::jsonList(items));
+        members += (members.empty() ? "" : ",") + jsonString(field.name.c_str()) + ":" +
+                   (field.count == 0 ? items.front() : jsonList(items));
     }
     return "{" + members + "}";
 }

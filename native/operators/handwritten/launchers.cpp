@@ -24,7 +24,7 @@ const std::optional<Custom>& packaged(Call call, const char* name) {
 Custom customNamed(Call call, const char* name) {
     const std::optional<Custom>& custom = packaged(call, name);
     // The vendor's toolkit has over a thousand, so this need not be the user's fault.
-    if (!custom) device::unsupported(call, format("the operator %s, which no package defines for this chip", name));
+    if (!custom) machine::unsupported(call, format("the operator %s, which no package defines for this chip", name));
     return *custom;
 }
 
@@ -74,7 +74,7 @@ AttributeValue attributeOf(Call call, const AttributeTable& attribute, const Lau
     const AttributeKind kind = attribute.kind;
     if (isNumber != (kind < AttributeKind::String) || (given.kind == Is::Text) != (kind == AttributeKind::String) ||
         kind >= AttributeKind::ListListInt) {
-        device::unsupported(
+        machine::unsupported(
             call, format("OP_ATTR with a value of another kind for `%s`, which is %s", attribute.name, kindName(kind)));
     }
     AttributeValue value{kind, {}, {}, {}};
@@ -109,7 +109,7 @@ AttributeValue undeclaredAttribute(Call call, const char* name, const LaunchArgu
 // Those at the end may be left out.
 Arguments padded(Call call, const char* name, Arguments given, size_t count, const char* macro) {
     if (given.size() > count) {
-        device::unsupported(
+        machine::unsupported(
             call, format("%s with %zu items, where the definition of %s has %zu", macro, given.size(), name, count));
     }
     given.resize(count);
@@ -157,7 +157,7 @@ std::shared_ptr<Executor> planBuiltInLaunch(Call call, const Recipe& recipe, con
     std::istringstream names(recipe.attributes);
     for (const Is& given : withRole(all, Is::Attribute)) {
         std::string name;
-        if (!(names >> name)) device::unsupported(call, format("%s with this many attributes", recipe.type));
+        if (!(names >> name)) machine::unsupported(call, format("%s with this many attributes", recipe.type));
         name = name.substr(0, name.find('='));
         if (given.kind != Is::Absent) signature.attributes[name] = undeclaredAttribute(call, name.c_str(), given);
     }
@@ -173,10 +173,10 @@ void requireKnownShapes(Call call, const Invocation& invocation, bool hasOutShap
         for (const Operand& operand : invocation.ports[port]) {
             const auto& tensor = operand.tensor.source;
             if (ownerOf(tensor) != tensor || tensor->details->facts.isInWorkspace)
-                device::unsupported(call, "a shape that a kernel computes for an intermediate tensor");
+                machine::unsupported(call, "a shape that a kernel computes for an intermediate tensor");
         }
     }
-    if (hasOutShape && !computesShapes) device::unsupported(call, "OP_OUTSHAPE without OutputShapeDependOnCompute");
+    if (hasOutShape && !computesShapes) machine::unsupported(call, "OP_OUTSHAPE without OutputShapeDependOnCompute");
 }
 
 }  // namespace
@@ -207,7 +207,7 @@ aclnnStatus ascsim_add_launch(aclOpExecutor* executor, const char* name, const L
         Sequence& sequence = sequenceOf(call, executor);
         const Arguments all(arguments, arguments + count);
         try {
-            if (!withRole(all, Is::Workspace).empty()) device::unsupported(call, "OP_WORKSPACE");
+            if (!withRole(all, Is::Workspace).empty()) machine::unsupported(call, "OP_WORKSPACE");
             if (const Recipe* recipe = recipeFor(name); recipe != nullptr && !packaged(call, name))
                 return sequence.add(call, *planBuiltInLaunch(call, *recipe, all));
             Invocation invocation = invocationOf(call, name, all);

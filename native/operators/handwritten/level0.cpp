@@ -23,7 +23,7 @@ public:
     Shape integers(const aclTensor* handle) const {
         const Tensor held = tensor(handle);
         const TensorFacts& facts = detailsOf(*held).facts;
-        if (!facts.isOnHost) device::unsupported(call, format("%s with its lengths on the device", call.api));
+        if (!facts.isOnHost) machine::unsupported(call, format("%s with its lengths on the device", call.api));
         Shape items(held->view.count());
         ascsim_convert_items(items.data(), ge::DT_INT64, facts.address, facts.type, items.size());
         return items;
@@ -207,15 +207,15 @@ public:
 
     Tensor transData(const Tensor& x, ge::Format wanted) const {
         if (static_cast<int>(x->format) == wanted) return x;
-        device::unsupported(call,
-                            format("l0op::TransData from %s to %s", nameOfFormat(x->format), nameOfFormat(wanted)));
+        machine::unsupported(call,
+                             format("l0op::TransData from %s to %s", nameOfFormat(x->format), nameOfFormat(wanted)));
     }
 
 private:
     TensorFacts shaped(const Tensor& x, const Shape& shape, const Shape& strides) const {
         TensorFacts facts = detailsOf(*x).facts;
         if (!isPlain(x->format) && (shape != x->view.shape || strides != x->view.strides))
-            device::unsupported(call, format("%s of a tensor in %s", call.api, nameOfFormat(x->format)));
+            machine::unsupported(call, format("%s of a tensor in %s", call.api, nameOfFormat(x->format)));
         facts.viewShape = facts.originalShape = shapeFrom(shape);
         if (isPlain(x->format)) facts.storageShape = facts.viewShape;
         facts.strides.assign(strides.begin(), strides.end());

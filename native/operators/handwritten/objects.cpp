@@ -12,7 +12,7 @@ std::shared_ptr<T> objectOrEmpty(Call call, const void* handle) {
     auto object = runtime::lookUp<T>(handle);
     if (object != nullptr) return object;
     runtime::hostCall(call, [&](Call) {
-        device::Finding finding(call, "invalid-argument/host-call", device::Outcome::Harmless);
+        machine::Finding finding(call, "invalid-argument/host-call", machine::Outcome::Harmless);
         const std::string reason = format("its %s is null, or has been destroyed", T::kind.noun);
         refuse(finding.fact("reason", reason), ACLNN_ERR_PARAM_NULLPTR, reason);
     });
@@ -116,12 +116,12 @@ using namespace ascsim;
 using namespace ascsim::operators;
 
 TensorFacts* ascsim_tensor_facts(const char* api, const aclTensor* handle) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     return &detailsOf(*objectOrEmpty<TensorObject>(ASCSIM_CALL(api), handle)).facts;
 }
 
 void ascsim_tensor_changed(const char*, const aclTensor* handle) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     const auto tensor = runtime::lookUp<TensorObject>(handle);
     if (tensor == nullptr) return;
     const TensorFacts facts = tensor->details->facts;
@@ -138,7 +138,7 @@ void ascsim_tensor_changed(const char*, const aclTensor* handle) {
 }
 
 ObjectItems ascsim_object_items(const char* api, const void* handle, ObjectKind kind) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     const Call call = ASCSIM_CALL(api);
     if (kind == ObjectKind::Integers) return itemsOf<IntArray>(call, handle);
     if (kind == ObjectKind::Floats) return itemsOf<FloatArray>(call, handle);

@@ -7,7 +7,7 @@
 
 #include "op_common/log/log.h"
 #include "operators/scratch.h"
-#include "runtime/memory.h"
+#include "runtime/memory/memory.h"
 
 namespace ascsim::operators {
 
@@ -36,7 +36,7 @@ struct Slot {
     uint64_t movedOffset = 0;
 
     // As on a device, a kernel may overrun its tensor by a block.
-    uint64_t paddedBytes() const { return device::roundUp(bytes + device::blockBytes, workspaceUnit); }
+    uint64_t paddedBytes() const { return machine::roundUp(bytes + machine::blockBytes, workspaceUnit); }
 };
 
 thread_local std::vector<LaunchArgument> notedParameters;
@@ -69,8 +69,8 @@ void copy(Call call, runtime::Stream& stream, const Work& work) {
     View from = work.tensors[0].view, to = work.tensors[1].view;
     if (from.data == to.data && from.type == to.type && from.strides == to.strides) return;
     if (isOneRun(to, from))
-        return device::transfer(call, stream.order, to.data, from.data, bytesOf(to.count(), to.type));
-    const device::Operation operation(call, stream.order);
+        return machine::transfer(call, stream.order, to.data, from.data, bytesOf(to.count(), to.type));
+    const machine::Operation operation(call, stream.order);
     from.forEachRun([&](uint8_t* start, uint64_t bytes) { operation.reads(start, bytes); });
     to.forEachRun([&](uint8_t* start, uint64_t bytes) { operation.writes(start, bytes); });
     if (to.type == from.type) to.type = from.type = bitsType(to.type);
@@ -113,13 +113,13 @@ struct Sequence::Plan {
                 continue;
             }
             if (slot.owner->details->facts.isMoved)
-                device::unsupported(call,
-                                    "moving a tensor out of the workspace after its use, with no AddTensorRelation");
+                machine::unsupported(call,
+                                     "moving a tensor out of the workspace after its use, with no AddTensorRelation");
             starts.push_back(scratch.allocate(slot.created, slot.bytes).start);
             if (!slot.hostBytes.empty())
-                device::transfer(call, stream.order, starts.back(), slot.hostBytes.data(), slot.hostBytes.size());
+                machine::transfer(call, stream.order, starts.back(), slot.hostBytes.data(), slot.hostBytes.size());
         }
-        if (!slots.empty()) device::touch(call, stream.order, whole.workspace + scratchBytes, device::blockBytes);
+        if (!slots.empty()) machine::touch(call, stream.order, whole.workspace + scratchBytes, machine::blockBytes);
         for (const Step& step : steps) {
             Work work = step.work;
             work.workspace = whole.workspace;
@@ -180,7 +180,7 @@ void Sequence::add(Call call, Work work, Run run) {
         places[i] = facts.isInWorkspace || facts.isOnHost ? plan->placeInWorkspace(call, owner, use)
                                                           : Plan::placeAmong(executor.work.tensors, owner, use);
     }
-    plan->scratchBytes = std::max(plan->scratchBytes, device::roundUp(work.workspaceBytes, workspaceUnit));
+    plan->scratchBytes = std::max(plan->scratchBytes, machine::roundUp(work.workspaceBytes, workspaceUnit));
     plan->steps.push_back({std::move(work), std::move(places), std::move(run)});
     executor.work.workspaceBytes = plan->scratchBytes;
     for (const Slot& slot : plan->slots) executor.work.workspaceBytes += slot.paddedBytes();
@@ -203,15 +203,15 @@ void Sequence::addCopy(Call call, const void* toHandle, const void* fromHandle) 
     if (from.view.shape != to.view.shape) from.view.strides = contiguousStrides(from.view.shape = to.view.shape);
     if (!isPlain(from.source->format) || !isPlain(to.source->format)) {
         if (from.source->format != to.source->format || from.source->storage != to.source->storage)
-            device::unsupported(call, "a copy between tensors of different formats");
+            machine::unsupported(call, "a copy between tensors of different formats");
         from.view.strides = to.view.strides = contiguousStrides(from.view.shape = to.view.shape = to.source->storage);
     }
     const bool isKnown = from.view.type == to.view.type
                              ? isOneRun(to.view, from.view) || bitsType(to.view.type) != ACL_DT_UNDEFINED
                              : contains(computedTypes, from.view.type) && contains(computedTypes, to.view.type);
     if (!isKnown) {
-        device::unsupported(call, format("%s from %s to %s", call.api, typeName(from.view.type).c_str(),
-                                         typeName(to.view.type).c_str()));
+        machine::unsupported(call, format("%s from %s to %s", call.api, typeName(from.view.type).c_str(),
+                                          typeName(to.view.type).c_str()));
     }
     add(call, {{from, to}}, copy);
 }
@@ -222,7 +222,7 @@ void Sequence::relate(Call call, const void* output, const void* moved) {
     const auto owner = ownerOf(argumentOf<TensorObject>(call, moved, "the moved tensor"));
     if (!detailsOf(*owner).facts.isMoved) return;
     if (detailsOf(*ownerOf(to.source)).facts.isInWorkspace)
-        device::unsupported(call, "AddTensorRelation within the workspace");
+        machine::unsupported(call, "AddTensorRelation within the workspace");
     for (Slot& slot : plan->slots) {
         if (slot.owner != owner) continue;
         slot.movedTo = Plan::placeAmong(executor.work.tensors, ownerOf(to.source), to);
@@ -233,7 +233,7 @@ void Sequence::relate(Call call, const void* output, const void* moved) {
 Sequence& sequenceOf(Call call, const aclOpExecutor* handle) {
     const auto executor = argumentOf<Executor>(call, handle, "executor", ACLNN_ERR_INNER_NULLPTR);
     if (executor->sequence == nullptr)
-        device::unsupported(call, "adding to the executor of a generated aclnn function");
+        machine::unsupported(call, "adding to the executor of a generated aclnn function");
     return *executor->sequence;
 }
 
@@ -260,7 +260,7 @@ aclOpExecutor* ascsim_new_executor(const char* api) {
 
 // It is no call, so that the failure of the first phase stays the latest.
 void ascsim_drop_executor(aclOpExecutor* handle) {
-    const std::lock_guard guard(device::lock());
+    const std::lock_guard guard(machine::lock());
     if (const auto executor = runtime::lookUp<Executor>(handle)) runtime::destroy(*executor);
 }
 
@@ -284,7 +284,7 @@ aclnnStatus ascsim_run_executor(const char* api, void* workspace, uint64_t works
                                 aclrtStream stream) {
     {
         // One hand-written second phase may serve several first phases.
-        const std::lock_guard guard(device::lock());
+        const std::lock_guard guard(machine::lock());
         if (const auto executor = runtime::lookUp<Executor>(handle)) executor->name = api;
     }
     return execute(ASCSIM_CALL(api), workspace, workspaceSize, handle, stream);

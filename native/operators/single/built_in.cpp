@@ -25,7 +25,8 @@ public:
                    format("%s does not take %zu inputs and %zu outputs", recipe.type, inputs, outputs));
         }
         for (size_t i = recipe.inputCount; recipe.inputCount != 0 && i < inputs; ++i) {
-            if (!signature.inputs[i].isAbsent()) device::unsupported(call, format("%s with input %zu", recipe.type, i));
+            if (!signature.inputs[i].isAbsent())
+                machine::unsupported(call, format("%s with input %zu", recipe.type, i));
         }
         for (const auto& [name, value] : signature.attributes) requireKnown(name, value);
         std::istringstream words(recipe.arguments);
@@ -64,7 +65,7 @@ private:
         const char* only = std::strstr(recipe.attributes, (" " + name + "=").c_str());
         const Values values = valuesOf(value);
         if (only != nullptr && values.size() == 1 && firstOf(values) == std::atof(only + name.size() + 2)) return;
-        device::unsupported(
+        machine::unsupported(
             call, format("%s with %sthe attribute %s", recipe.type, only ? "this value of " : "", name.c_str()));
     }
 
@@ -93,7 +94,7 @@ private:
     void* tensor(size_t index, bool isTransposed) {
         const BoundTensor& bound = operands[index].tensor;
         if (bound.source == nullptr && !operands[index].isKnownToHost) return nullptr;
-        if (bound.source == nullptr) device::unsupported(call, format("%s of a tensor in host memory", recipe.type));
+        if (bound.source == nullptr) machine::unsupported(call, format("%s of a tensor in host memory", recipe.type));
         TensorObject& object = make<TensorObject>();
         void* const handle = object.handle;
         object = *bound.source;
@@ -130,7 +131,7 @@ private:
             return array.handle;
         }
         if (values.size() != 1)
-            device::unsupported(call, format("%s with %zu values for %s", recipe.type, values.size(), parameter.name));
+            machine::unsupported(call, format("%s with %zu values for %s", recipe.type, values.size(), parameter.name));
         if (parameter.kind == Parameter::Kind::Number) {
             return isReal(values.type()) ? Given(values.reals.front())
                                          : Given(static_cast<int64_t>(values.integers.front()));

@@ -62,7 +62,7 @@ Operand operandOf(Call call, const TensorDescription& described, const aclDataBu
         const auto* start = described.constant ? described.constant->data() : static_cast<const uint8_t*>(address);
         operand.bytes.assign(start, start + std::max<int64_t>(bytes, 0));
         operand.isKnownToHost = true;
-        if (!device::isDeviceAddress(address)) return operand;
+        if (!machine::isDeviceAddress(address)) return operand;
     }
     const auto tensor = operand.tensor.source = std::make_shared<TensorObject>();
     tensor->view = view;
@@ -87,7 +87,8 @@ void share(Call call, Invocation& invocation, size_t portCount, const Operand* o
     const size_t lists = std::count_if(ports, ports + portCount,
                                        [](const PortTable& each) { return each.presence == PortTable::Dynamic; });
     const size_t spare = count + lists >= portCount ? count + lists - portCount : 0;
-    if (lists > 1 && spare % lists != 0) device::unsupported(call, "a single operator with lists of different lengths");
+    if (lists > 1 && spare % lists != 0)
+        machine::unsupported(call, "a single operator with lists of different lengths");
     size_t next = 0;
     for (const PortTable* port = ports; port != ports + portCount; ++port) {
         std::vector<Operand>& taken = invocation.ports.emplace_back();
@@ -142,7 +143,7 @@ std::optional<Custom> requireOperator(Call call, const std::string& type, const 
     const std::string reason =
         format("the operator %s is not installed, and is not among ascsim's built-in ones; searched %s", type.c_str(),
                searched.c_str());
-    device::Finding finding(call, "invalid-argument/no-operator", device::Outcome::Harmless);
+    machine::Finding finding(call, "invalid-argument/no-operator", machine::Outcome::Harmless);
     refuse(finding.warning().fact("reason", reason), ACL_ERROR_OP_NOT_FOUND, reason);
 }
 
@@ -184,7 +185,7 @@ void executeSingle(Call call, Signature signature, const std::string& package, c
     std::vector<Operand> operands;
     addOperands(call, operands, signature.inputs, inputs, "inputs");
     if (!std::all_of(signature.outputs.begin(), signature.outputs.end(), isKnown)) {
-        if (!custom) device::unsupported(call, format("%s with an output of unknown shape", signature.type.c_str()));
+        if (!custom) machine::unsupported(call, format("%s with an output of unknown shape", signature.type.c_str()));
         Invocation inferred = invocationOf(call, *custom, signature, operands);
         inferInto(call, inferred, signature.outputs);
     }
@@ -292,7 +293,7 @@ aclError aclopInferShape(const char* opType, int numInputs, aclTensorDesc* input
     return ACL_CALL([&](Call call) {
         Signature signature = SIGNATURE;
         const auto custom = requireOperator(call, signature.type, "");
-        if (!custom) device::unsupported(call, "aclopInferShape of a built-in operator");
+        if (!custom) machine::unsupported(call, "aclopInferShape of a built-in operator");
         std::vector<Operand> operands;
         addOperands(call, operands, signature.inputs, inputs, "inputs");
         Invocation invocation = invocationOf(call, *custom, signature, operands);

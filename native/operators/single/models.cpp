@@ -145,7 +145,7 @@ const SingleModel& modelFor(Call call, const Signature& signature) {
         reason = "there is no model of " + signature.type +
                  (modelFolder ? " in " + *modelFolder : ", and aclopSetModelDir has not been called");
     }
-    device::Finding finding(call, "invalid-argument/no-model", device::Outcome::Harmless);
+    machine::Finding finding(call, "invalid-argument/no-model", machine::Outcome::Harmless);
     refuse(finding.warning().fact("reason", reason), ACL_ERROR_OP_NOT_FOUND, reason);
 }
 

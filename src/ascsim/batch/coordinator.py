@@ -20,6 +20,7 @@ from ascsim.diagnose import baseline
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.text import plural
 from ascsim.reuse.evidence import Evidence, Present
+from ascsim.run.program import THREADS
 
 if TYPE_CHECKING:
     from ascsim.batch.cluster import Cluster
@@ -152,7 +153,9 @@ class Batch:
     def _judged(self, orders: Iterator[tuple[_Given, Order]]) -> Iterator[tuple[_Given, Line]]:
         if self._plan.scheduler:
             return self._cluster.run(orders)
-        return run_here(orders, self._plan.workers or usable_processors())
+        workers = self._plan.workers or usable_processors()
+        os.environ.setdefault(THREADS, str(max(1, usable_processors() // workers)))
+        return run_here(orders, workers)
 
 
 def _unread(message: str) -> Line:

@@ -21,7 +21,7 @@ from ascsim.diagnose.suppress import BASELINE, NO_COMMENTS, UPDATING, suppress
 from ascsim.profile.times import launch_times
 from ascsim.run.command import run_command
 from ascsim.run.profiling import Profiling
-from ascsim.run.program import RunOptions, run_program
+from ascsim.run.program import THREADS, RunOptions, run_program
 from ascsim.run.sources import build_program, failed_build, is_program, refused
 from ascsim.spec.chips import find_chip
 from ascsim.toolkit.commands import command_variables
@@ -53,6 +53,7 @@ def judge(order: Order, folder: Path, begin: Callable[[], object], announce_run:
     os.chdir(work)
     tempfile.tempdir = str(folder)
     os.environ |= {"TMPDIR": str(folder / "tmp"), "PWD": str(work)}
+    os.environ.setdefault(THREADS, "1")  # A cluster has given the job one processor.
     os.environ |= {NO_COMMENTS: "1"} if job.flags.no_suppression_comments else {}
     os.environ |= {UPDATING: "1"} if job.updates_baseline else {BASELINE: job.baseline} if job.baseline else {}
     try:

@@ -15,13 +15,15 @@ from ascsim.diagnose.handover import hand_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 from ascsim.diagnose.suppress import BASELINE, NO_COMMENTS, UPDATING, split_rules, suppress
-from ascsim.run.program import RunOptions
+from ascsim.run.program import THREADS, RunOptions
 from ascsim.spec.chips import find_chip
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 TRACE_LENGTH = 16
 LONGEST_TRACE = 10_000
 LONGEST_TIMEOUT = 10**6
+MOST_THREADS = 1024
+_BLOCKS = r"-?[0-9]{1,5}(\.\.-?[0-9]{1,5})?"
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -71,8 +73,24 @@ chip = click.option(
 )
 toolchain = _together(chip, click.option("--compiler", metavar="NAME", help="clang, gcc or a path. Also ASCSIM_CXX."))
 timeout = click.option("--timeout", type=seconds, metavar="SECONDS", help="Stop the program after this long.")
+threads = click.option(
+    "--threads",
+    type=click.IntRange(1, MOST_THREADS),
+    envvar=THREADS,
+    metavar="N",
+    help=f"Host threads for a launch. Also {THREADS}.",
+)
+blocks = click.option(
+    "--blocks",
+    type=matching(f"{_BLOCKS}(,{_BLOCKS})*", "a list of blocks such as 0,4..7,-1"),
+    metavar="LIST",
+    help="Run only these blocks of each launch, such as 0,4..7,-1. The last is -1.",
+)
 running = _together(
     timeout,
+    threads,
+    blocks,
+    click.option("--no-checks", is_flag=True, help="Give values only, at the highest speed."),
     click.option("--trace", is_flag=True, help="Show the instructions that led to each fault."),
     click.option(
         "--trace-length",
@@ -160,6 +178,9 @@ def run_options(given: Mapping[str, Any], arguments: Sequence[str] = ()) -> RunO
         timeout=given["timeout"],
         trace=given["trace_length"] or (TRACE_LENGTH if given["trace"] else 0),
         memory=given["memory"],
+        threads=given["threads"],
+        blocks=given["blocks"],
+        checks=not given["no_checks"],
         gdb=given.get("gdb", False),
     )
 

@@ -68,6 +68,8 @@ def _tolerance(text: str) -> float:
 @click.option("--kernel", "kernels", multiple=True, metavar="NAME", help="Time only kernels whose names start so.")
 @click.option("--no-cache", is_flag=True, help="Run each trial again.")
 @options.timeout
+@options.threads
+@options.blocks
 @options.building
 @options.json_output
 @options.ignore
@@ -77,6 +79,8 @@ def command(arguments: Sequence[str], /, sources: Sequence[Path], **given: Any) 
     reporting = options.Reporting.of(given, sources)
     if is_program(sources[0]) and not is_driver(sources[0]):
         raise click.UsageError(f"{sources[0]} is already built, and tuning needs its source")
+    if given["blocks"] and given["compare"] != "nothing":
+        raise click.UsageError("--blocks gives each variant only a part of its results; add --compare nothing")
     try:
         with tempfile.TemporaryDirectory(prefix="ascsim-", ignore_cleanup_errors=True) as folder:
             answers = Answers(Path(folder), Tolerance(given["rtol"], given["atol"]))
@@ -115,10 +119,12 @@ def _tune(
         _say(summary.introduction(parameter))
     _say(f"{plural(size, 'variant')}; {'the grid' if is_grid else 'Optuna'} tries {budget.trials}, {jobs} at a time")
 
-    run = RunOptions(arguments=arguments, chip=build.chip.name, timeout=given["timeout"])
+    threads = given["threads"] or max(1, usable_processors() // jobs)
+    run = RunOptions(arguments, build.chip.name, given["timeout"], threads=threads, blocks=given["blocks"])
     runner = Runner(target, run, given["check"], given["kernels"], reporting.ignored)
     runner.answers = answers if given["compare"] in ("numbers", "results") else None
     search = Search(parameters, Trial(params={}, status="not-run"), build.chip.name, given["compare"])
+    search.blocks = given["blocks"]
     signals = []
 
     def interrupt(number: int) -> None:

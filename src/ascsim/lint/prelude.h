@@ -56,4 +56,4 @@
 #define TILING_KEY_VAR __ascsim_input("the tiling key")
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 
-#include "ascsim/constants.h"
+#include "ascsim/core/constants.h"

@@ -23,7 +23,7 @@ from ascsim.diagnose.sources import Names
 
 SAFE_TBUF = "safe_tbuf.h"
 
-_READ_FROM_INSTALLATION = ("ascsim/constants.h", "ascsim/memory_sizes.h", SAFE_TBUF)
+_READ_FROM_INSTALLATION = ("ascsim/core/constants.h", "ascsim/memory_sizes.h", SAFE_TBUF)
 _MARKER = re.compile(rb'# (\d+) "((?:[^"\\]|\\.)*)"')
 # What the grammar cannot read, and says nothing about buffers.
 _NOISE = re.compile(rb"\[\s*(?:host\s*,\s*)?aicore\s*(?:,\s*host\s*)?\]|(?<=[.>:])template\b(?!\s*<)")

@@ -38,6 +38,9 @@ def profile_of(result: Result, program: str, changed_costs: Mapping[str, float] 
                 distinct[-1].tiling = _tiling(timing)
             order.append(first + timing["number"])
             launch = distinct[order[-1]]
+            if (ran := timing.get("blocks_run")) and launch.blocks_run is None:
+                launch.blocks_run = ran
+                launch.notes.append(f"These figures are extrapolated from {ran} of its {launch.blocks} blocks.")
             if _tiling(timing) != launch.tiling and _OTHER_TILING not in launch.notes:
                 launch.notes.append(_OTHER_TILING)
     return Profile(

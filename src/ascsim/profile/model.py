@@ -174,6 +174,7 @@ class Launch(Struct, kw_only=True):
     cores: list[Core]
     location: Place | None = None  # Of the call that launched it.
     tiling: Tiling | None = None
+    blocks_run: int | None = None  # If only some ran, and the figures of the others are extrapolated.
     # A program's later launches have none of these.
     sites: list[Site] = field(default_factory=list)
     timelines: list[Timeline] = field(default_factory=list)

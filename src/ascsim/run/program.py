@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ascsim.build.processors import usable_processors
 from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import DamagedRecordError, RecordError, read_record
@@ -22,6 +23,7 @@ from ascsim.run.profiling import Profiling
 # The library stops a kernel at the time limit and names its line. It is given this long to do so.
 GRACE_SECONDS = 2
 OBEYING_SECONDS = 3
+THREADS = "ASCSIM_THREADS"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class RunOptions:
     timeout: float | None = None
     trace: int = 0
     memory: bool = False
+    threads: int | None = None
+    blocks: str | None = None  # Those that run, as --blocks lists them.
+    checks: bool = True
     gdb: bool = False
     profiling: Profiling | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -46,6 +51,10 @@ class RunOptions:
             "ASCSIM_STARTED": self.timeout and time.monotonic(),
             "ASCSIM_TRACE": self.trace,
             "ASCSIM_MEMORY": int(self.memory),
+            # The library cannot see a container's quota. In a debugger, a breakpoint must be met once and in order.
+            THREADS: 1 if self.gdb else self.threads or os.environ.get(THREADS) or usable_processors(),
+            "ASCSIM_BLOCKS": self.blocks,
+            "ASCSIM_NO_CHECKS": int(not self.checks),
             "ASCSIM_BREAK": int(self.gdb),
             **(self.profiling.variables() if self.profiling else {}),
         }

@@ -85,7 +85,7 @@ def _holder_of(path: str) -> str:
     if ("tiling" in name or name == "types.h") and name not in ("tiling.h", "constant_tiling.h"):
         return "tiling/tiling_api.h"
     if folder == "matmul":
-        return "lib/matmul_intf.h" if name == "matmul_intf.h" else "ascsim/matmul.h"
+        return "lib/matmul_intf.h" if name == "matmul_intf.h" else "ascsim/matmul/matmul.h"
     return "kernel_operator.h"
 
 

@@ -30,6 +30,10 @@ class Chip:
     npu_arch: int
     unified_core: bool
     runs_cube: bool
+    features: tuple[str, ...]
+    system_workspace_bytes: int
+    reserved_ub_bytes: int
+    reservable_fixpipe_bytes: int  # 0 if that is the memory's size.
     cube_cores: int
     vector_cores: int
     extra_vector_cores: int
@@ -76,6 +80,10 @@ def _chip(name: str, row: dict[str, Any]) -> Chip:
         npu_arch=family["npu_arch"],
         unified_core=family["unified_core"],
         runs_cube=family.get("runs_cube", False),
+        features=tuple(family.get("features", ())),
+        system_workspace_bytes=family["system_workspace_mib"] * MIB,
+        reserved_ub_bytes=family.get("reserved_ub_bytes", 0),
+        reservable_fixpipe_bytes=family.get("reservable_fixpipe_kib", 0) * KIB,
         cube_cores=row["cube_cores"],
         vector_cores=row["vector_cores"],
         extra_vector_cores=row.get("extra_vector_cores", 0),

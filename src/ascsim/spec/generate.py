@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sys
+import tomllib
 from pathlib import Path
 
 import jinja2
@@ -66,6 +67,7 @@ def render_all() -> dict[str, str]:
         "element_types": list(custom.element_types().values()),
         "errors": errors.all_errors(),
         "families": chips.all_families(),
+        "features": chips.chip_table()["features"],
         "formats": custom.formats(),
         "lacked_operators": operators.lacked_operators(),
         "operators": operators.all_operators(),
@@ -76,6 +78,7 @@ def render_all() -> dict[str, str]:
             if row.layer in ("basic", "c-api", "high-level", "intrinsic", "utility") and row.families != every_family
         ],
         "signatures": signatures.widened(),
+        "kernel_types": tomllib.loads(TEMPLATES.with_name("types.toml").read_text(encoding="utf-8")),
         "tilings": api.all_tilings(),
         "type_rows": _type_rows(),
         "vector_operations": vector.all_vector_operations(),

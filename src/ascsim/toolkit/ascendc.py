@@ -67,7 +67,7 @@ def _write_headers(version_header: Path, objects: Sequence[Path]) -> None:
         declarations |= json.loads(path.with_suffix(".json").read_bytes())
     headers = {}
     for name, declaration in declarations.items():
-        types = '#include "ascsim/scalar_types.h"\n' if "half /*" in declaration else ""
+        types = '#include "ascsim/core/scalar_types.h"\n' if "half /*" in declaration else ""
         text = f'// Written by ascsim from the kernel\'s source.\n#pragma once\n\n#include "{version_header.name}"\n'
         headers[os.fsdecode(f"aclrtlaunch_{name}.h".encode("latin-1"))] = f"{text}{types}\n{declaration}\n"
     listing = "".join(f"// {line}\n" for declaration in declarations.values() for line in declaration.splitlines())

@@ -1,4 +1,4 @@
-"""The outputs of a run, as native/checks/work.cpp saves them. They stay on disk, and are read a chunk at a time."""
+"""The outputs of a run, as native/observers/work.cpp saves them. They stay on disk, and are read a chunk at a time."""
 
 import hashlib
 import json

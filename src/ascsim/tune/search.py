@@ -29,6 +29,7 @@ class Search:
     chip: str
     compare: str = "numbers"  # What a variant must share with the baseline. Or "work", "results" or "nothing".
     ended: str = "complete"  # Or "trials", "seconds" or "interrupted".
+    blocks: str | None = None  # If only these ran, and the times are extrapolated.
     outcomes: dict[Point, Trial] = field(default_factory=dict)
 
     def values_at(self, point: Point) -> dict[str, Value]:
@@ -107,6 +108,7 @@ class Search:
             "schema": SCHEMA,
             "chip": self.chip,
             "ended": self.ended,
+            **({"extrapolated_from_blocks": self.blocks} if self.blocks else {}),
             "baseline": described(self.baseline) | {"params": given},
             "best": best and {"params": best.params, "time_us": best.time_us, "gain": self.gain(best)},
             "trials": [described(trial) for trial in self.trials],

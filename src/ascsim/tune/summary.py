@@ -97,6 +97,8 @@ def _ways_out(search: Search) -> Iterator[str]:
 
 def _notes(search: Search, best: Trial) -> Iterator[str]:
     full = search.reference
+    if search.blocks:
+        yield f"The times are extrapolated from blocks {search.blocks}. No other block was checked, and no result."
     if search.baseline.status != "ok":
         yield "The baseline failed, so the variants were compared only with each other."
     elif best.work and full and best.work.results != full.results:

@@ -91,6 +91,7 @@ class Runner:
             [(file.path, file.text) for file in self.target.files],
             (baseline.status, answers and (answers.tolerance, answers.baseline and answers.baseline.digest())),
             (options.arguments, options.chip, options.timeout, self.check, self.kernels, self.ignored, os.getcwd()),
+            options.blocks,
             [os.environ.get(name) for name in ("ASCSIM_IGNORE", NO_COMMENTS)],
         )
         self.memory = Memory(Trial, settings)

@@ -5,7 +5,7 @@
 #include <complex>
 #include <limits>
 
-#include "ascsim/scalar_types.h"
+#include "ascsim/core/scalar_types.h"
 
 namespace op {
 

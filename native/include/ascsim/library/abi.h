@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/library/functions.h"
-#include "ascsim/vector_transpose.h"
+#include "ascsim/vector/transpose.h"
 
 namespace ascsim {
 

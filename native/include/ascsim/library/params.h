@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/abi.h"
-#include "ascsim/data_format.h"
+#include "ascsim/core/data_format.h"
 #include "ascsim/library/tilings.h"
 
 namespace AscendC {

@@ -1,7 +1,7 @@
 // Reductions, sorting and TopK. A part of library.h.
 #pragma once
 
-#include "ascsim/vector_sort.h"
+#include "ascsim/vector/sort.h"
 
 #define ASCSIM_BY_PATTERN(TMP, tmp, Name)                                                                         \
     template <typename T, typename pattern, bool isReuseSource = false>                                           \

@@ -1,7 +1,7 @@
 // The C API: atomic modes of copies to global memory.
 #pragma once
 
-#include "ascsim/c_api.h"
+#include "ascsim/c_api/c_api.h"
 
 #define ASCSIM_MODE(name, setting, type) \
     ASCSIM_C_CALL(ANY, PLAIN, name, (), ascsim_set_atomic(call, ascsim::AtomicSetting::setting, ascsim::Type::type))

@@ -1,7 +1,7 @@
 // The C API: the scalar unit's caches. Only global memory is cached here.
 #pragma once
 
-#include "ascsim/c_api.h"
+#include "ascsim/c_api/c_api.h"
 
 ASCSIM_C_CALL(ANY, PLAIN, asc_dcci_single, (const volatile void* dst),
               ascsim_clean_cache(call, const_cast<const void*>(dst), false))

@@ -1,7 +1,7 @@
 // The C API: products of matrices, and the cube's modes.
 #pragma once
 
-#include "ascsim/c_api.h"
+#include "ascsim/c_api/c_api.h"
 
 #define ASCSIM_MULTIPLY(alignsK, isSparse)                                                                             \
     ascsim::multiplyRaw(call, ascsim::typeOf<T>, c, ascsim::pointee<U>, a, b, {m, n, k, unitFlag, fromBias, fromZero}, \

@@ -1,7 +1,7 @@
 // The C API: copies between global memory and the cube's memories.
 #pragma once
 
-#include "ascsim/c_api.h"
+#include "ascsim/c_api/c_api.h"
 
 namespace ascsim {
 

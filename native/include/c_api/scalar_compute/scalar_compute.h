@@ -1,7 +1,7 @@
 // The C API: bit counts and single bits.
 #pragma once
 
-#include "ascsim/c_api.h"
+#include "ascsim/c_api/c_api.h"
 
 constexpr int64_t asc_clz(uint64_t value) { return ::clz(value); }
 constexpr int64_t asc_ffs(uint64_t value) { return ::sff1(value); }

@@ -1,7 +1,7 @@
 // The C API: order inside a core and between cores.
 #pragma once
 
-#include "ascsim/c_api.h"
+#include "ascsim/c_api/c_api.h"
 
 namespace ascsim {
 

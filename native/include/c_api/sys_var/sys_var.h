@@ -1,7 +1,7 @@
 // The C API: a core's identity and its system registers.
 #pragma once
 
-#include "ascsim/c_api.h"
+#include "ascsim/c_api/c_api.h"
 
 #define ASCSIM_VARIABLE(name, which) \
     ASCSIM_API int64_t name() { return ascsim_variable(ASCSIM_CALL(#name), ascsim::Variable::which); }

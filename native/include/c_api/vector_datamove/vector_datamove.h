@@ -1,7 +1,7 @@
 // The C API: copies into, out of and within UB.
 #pragma once
 
-#include "ascsim/c_api.h"
+#include "ascsim/c_api/c_api.h"
 
 #define ASCSIM_COPY(name, To, From)                                                                          \
     ASCSIM_C_TWINS(VECTOR, PLAIN, name, (volatile void* dst, const volatile void* src, uint32_t size),       \

@@ -63,6 +63,7 @@ def _launch(selection: Selection, group: Alike) -> list[str]:
 def _figures(group: Alike) -> Iterator[list[str]]:
     launch = group.launch
     total = f" each, {duration(group.time_us)} in all" if group.numbers[1:] else ""
+    total += "" if launch.blocks_run is None else ", extrapolated"
     yield ["Predicted total time", f"{duration(launch.time_us)}{total} (start-up: {duration(launch.start_up_us)})"]
     yield ["Limiting pipe", f"{launch.bound} ({words.PIPES[launch.bound]})"]
     for name, share, floor in (

@@ -1,0 +1,65 @@
+// The cube's instructions, as the library takes them. On a vector core they do nothing.
+#pragma once
+
+#include "ascsim/copy/params.h"
+#include "ascsim/cube/params.h"
+
+namespace ascsim {
+
+// The feature map of a 3D load.
+struct FeatureMap {
+    uint16_t height, width;
+    uint8_t pads[4];  // Left, right, top and bottom.
+};
+
+// The control registers. A core starts with these values.
+struct CubeRegisters {
+    FeatureMap featureMaps[2] = {};  // Left and right.
+    uint64_t padBits = 0;
+    uint32_t boundary = 0;
+    AscendC::LoadDataRepeatParam repeat;
+    bool usesHf32 = false;
+    bool hf32TiesToZero = false;
+    bool isColumnMajor = false;  // The order of Mmad's work, which changes no result.
+    uint16_t ndNum = 0, srcNdStride = 0, dstNdStride = 0;
+    uint64_t quantScalar = 0;
+    Tensor quantVector = {nullptr, 0, 0, 0, Memory::Fixpipe, 0, true, false};
+};
+
+}  // namespace ascsim
+
+ASCSIM_EXPORT ascsim::CubeRegisters* ascsim_cube_registers(ascsim::Call call);
+ASCSIM_EXPORT void ascsim_clear_unit_flags(ascsim::Call call);
+
+#define ASCSIM_LOAD_PARAMETERS \
+    ascsim::Call call, ascsim::Type type, const ascsim::Tensor *dst, const ascsim::Tensor *src
+ASCSIM_EXPORT void ascsim_load_2d(ASCSIM_LOAD_PARAMETERS, const AscendC::LoadData2DParams* params);
+ASCSIM_EXPORT void ascsim_load_transposed(ASCSIM_LOAD_PARAMETERS, const AscendC::LoadData2dTransposeParams* params);
+// The feature map, the padding and the repeats are those of the registers.
+ASCSIM_EXPORT void ascsim_load_3d(ASCSIM_LOAD_PARAMETERS, const AscendC::LoadData3DParamsV2Pro* params);
+ASCSIM_EXPORT void ascsim_load_sparse(ASCSIM_LOAD_PARAMETERS, const ascsim::Tensor* indices,
+                                      const AscendC::LoadData2DParams* params);
+#undef ASCSIM_LOAD_PARAMETERS
+
+// The bursts count blocks of 32 bytes in L1, and fractals in L0A and L0B.
+ASCSIM_EXPORT void ascsim_fill_matrix(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* dst,
+                                      const ascsim::Bursts* bursts, uint64_t bits);
+
+// From L1 to the bias buffer or the fixpipe buffer.
+ASCSIM_EXPORT void ascsim_load_table(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* dst,
+                                     ascsim::Type sourceType, const ascsim::Tensor* src, const ascsim::Bursts* bursts);
+
+// `bias` may be null.
+ASCSIM_EXPORT void ascsim_multiply(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* dst,
+                                   ascsim::Type sourceType, const ascsim::Tensor* left, const ascsim::Tensor* right,
+                                   const ascsim::Tensor* bias, const AscendC::MmadParams* params, bool isSparse);
+
+// `scales` is for the vector modes of quantisation, in L1 or the fixpipe buffer. It may be null.
+ASCSIM_EXPORT void ascsim_fixpipe(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* dst,
+                                  ascsim::Type sourceType, const ascsim::Tensor* src, const ascsim::Tensor* scales,
+                                  const AscendC::FixpipeParamsV220* params, AscendC::CO2Layout layout);
+
+// The same, with the rest of its parameters from the registers.
+ASCSIM_EXPORT void ascsim_copy_result(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* dst,
+                                      ascsim::Type sourceType, const ascsim::Tensor* src,
+                                      const AscendC::DataCopyCO12DstParams* params);

@@ -1,0 +1,22 @@
+// The copy engines' control state. A core starts with these values.
+#pragma once
+
+#include "ascsim/abi.h"
+
+namespace ascsim::machine {
+
+enum class AtomicMode : uint8_t { None, Add, Max, Min };
+
+struct CopyRegisters {
+    AtomicMode atomicMode = AtomicMode::None;
+    Type atomicType = Type::None;
+    Call atomicSetBy{};
+    uint8_t storeAtomicType = 0;  // An AscendC::AtomicDtype.
+    bool hasPadValue = false;
+    uint64_t padBits = 0;
+
+    // What TPipe and InitSocState do.
+    void resetAtomics() { atomicMode = AtomicMode::None; }
+};
+
+}  // namespace ascsim::machine

@@ -1,0 +1,104 @@
+// Records what happened to each on-chip buffer: on the first core of a launch, and on a core that has a fault.
+#include <algorithm>
+#include <cstring>
+
+#include "machine/core/memory_map.h"
+#include "observers/observers.h"
+
+namespace ascsim::observers {
+
+using namespace machine;
+
+namespace {
+
+struct Event {
+    const char* name;
+    Call call;
+    Pipe pipe;
+    uint64_t count;
+};
+
+struct CoreEvents {
+    std::vector<std::vector<Event>> byBuffer;
+    bool hasFault = false;
+};
+
+std::string jsonOf(const std::vector<Event>& events) {
+    std::vector<std::string> list;
+    for (const Event& event : events) {
+        list.push_back(JsonObject()
+                           .text("event", event.name)
+                           .text("api", event.call.api)
+                           .text("pipe", nameOf(event.pipe))
+                           .place("at", event.call.site)
+                           .number("count", event.count)
+                           .str());
+    }
+    return jsonList(list);
+}
+
+class MemoryEvents final : public Observer {
+    void coreEnds(Core& core) override {
+        if (core.index == 0 || core.parts.get<CoreEvents>().hasFault) write(core);
+    }
+
+    void before(Core& core, const Instruction& instruction) override { addAccesses(core, instruction); }
+
+    void bufferEvent(Core& core, Call call, const Buffer& buffer, BufferEvent event) override {
+        constexpr const char* names[] = {"set-up", "allocated", "enqueued", "dequeued", "freed", "reset"};
+        add(core, buffer, {names[indexOf(event)], call, Pipe::S, 1});
+    }
+
+    void found(Core& core, uint32_t, Call, bool isError, bool stops) override {
+        core.parts.get<CoreEvents>().hasFault |= isError;
+        if (!stops) return;
+        // An instruction with no memory to work in is refused before the observers hear of it.
+        if (core.issuing != nullptr && core.issuing != lastAdded) addAccesses(core, *core.issuing);
+        write(core);
+    }
+
+    void after(Core&, const Instruction&) override { lastAdded = nullptr; }
+
+    void addAccesses(Core& core, const Instruction& instruction) {
+        lastAdded = &instruction;
+        const uint64_t count = instruction.isBatch ? instruction.work : 1;
+        for (const Operand& operand : instruction) {
+            if (operand.buffer == nullptr) continue;
+            add(core, *operand.buffer,
+                {operand.writes() ? "written" : "read", instruction.call, instruction.pipe, count});
+        }
+    }
+
+    void add(Core& core, const Buffer& buffer, const Event& event) {
+        if (buffer.id > mostBuffersRecorded) return;
+        std::vector<Event>& events = eventsOf(core, buffer.id);
+        const auto same = std::find_if(events.begin(), events.end(), [&](const Event& other) {
+            return other.call.site == event.call.site && std::strcmp(other.name, event.name) == 0;
+        });
+        same == events.end() ? events.push_back(event) : void(same->count += event.count);
+    }
+
+    std::vector<Event>& eventsOf(Core& core, uint32_t buffer) {
+        auto& byBuffer = core.parts.get<CoreEvents>().byBuffer;
+        if (buffer >= byBuffer.size()) byBuffer.resize(buffer + 1);
+        return byBuffer[buffer];
+    }
+
+    void write(Core& core) {
+        lastAdded = nullptr;
+        record(memoryMapOf(core, [&](const Buffer& buffer) {
+                   return jsonOf(eventsOf(core, buffer.id));
+               }).text("type", "memory"));
+    }
+
+    const Instruction* lastAdded = nullptr;
+};
+
+}  // namespace
+
+void recordMemoryEvents(Machine& machine) {
+    machine.observers.add(machine.parts.get<MemoryEvents>(),
+                          Observer::Before | Observer::After | Observer::BufferEvents);
+}
+
+}  // namespace ascsim::observers
