@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(ascsim LANGUAGES CXX)
 
+option(ASCSIM_TESTS "Build the tests that use the library from inside" OFF)
 option(ASCSIM_WERROR "Treat warnings as errors" OFF)
 set(ASCSIM_SANITIZE "" CACHE STRING "Sanitizers for the library, such as address,undefined")
 
@@ -36,11 +37,17 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # Each folder of native/ is a target, and includes only from those before it. scripts/lint enforces that.
-set(layers os record machine checks observers timing api library runtime operators)
+file(STRINGS native/layers.txt layers)
 file(GLOB generated_sources "${generated}/spec/*.cpp")
-add_library(ascsim SHARED ${generated_sources})
+add_library(spec OBJECT ${generated_sources})
+target_link_libraries(spec PRIVATE settings)
+add_library(ascsim SHARED)
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/${layer}/*.cpp)
+  if(ASCSIM_SANITIZE MATCHES "thread")
+    # The real sanitizer answers the program's calls, in place of these.
+    list(FILTER sources EXCLUDE REGEX "/(host_atomics|pointers).cpp$")
+  endif()
   add_library(${layer} OBJECT ${sources})
   target_link_libraries(${layer} PRIVATE settings)
 endforeach()
@@ -48,7 +55,7 @@ endforeach()
 set(hot machine/instruction machine/order/history machine/order/polling checks/operands checks/pool_reuse api/buffers/queues)
 list(TRANSFORM hot REPLACE ".+" "native/\\0.cpp")
 set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS "-fomit-frame-pointer")
-target_link_libraries(ascsim PRIVATE settings ${layers})
+target_link_libraries(ascsim PRIVATE settings spec ${layers})
 set_target_properties(ascsim PROPERTIES LINK_DEPENDS "${CMAKE_SOURCE_DIR}/native/exports.map")
 # Its exit handlers must outlive a dlclose.
 target_link_options(ascsim PRIVATE "LINKER:-z,nodelete")
@@ -82,6 +89,11 @@ if(ASCSIM_SANITIZE)
   target_link_options(settings INTERFACE "-fsanitize=${ASCSIM_SANITIZE}")
 else()
   target_link_options(ascsim PRIVATE "LINKER:-z,defs")
+endif()
+
+if(ASCSIM_TESTS)
+  add_executable(machines tests/machine/machines.cpp)
+  target_link_libraries(machines PRIVATE settings spec ${layers})
 endif()
 
 add_library(opapi SHARED "${generated}/opapi/functions.cpp")

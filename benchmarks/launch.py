@@ -50,7 +50,8 @@ def measure_threads(table: Table, program: Path, rounds: int) -> None:
             slow, quick, all_work = in_turns(rounds, one, two, two_on_one_core)
         # By Amdahl's law. All that a second core fails to halve counts as serial.
         serial = min(max(2 * quick / all_work - 1, 0), 1)
-        allowed = f"{serial:.0%} is serial, which allows {slow / all_work / (serial + (1 - serial) / 64):.0f} times on 64 cores"
+        on_many = slow / all_work / (serial + (1 - serial) / 64)
+        allowed = f"{serial:.1%} is serial, which allows {on_many:.0f} times on 64 cores"
         table.show(f"One thread against two, {floats // 1024}K floats, tiles of 64", slow / quick, allowed, least=1.6)
     with started(program, "queued", 4096 * 64, 64) as few, started(program, "queued", 40960 * 64, 64) as many:
         table.ratio("Ten times the tiles", *in_turns(rounds, many, few), most=13)

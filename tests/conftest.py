@@ -24,9 +24,9 @@ from pathlib import Path
 
 import pytest
 
+import ascsim
 from ascsim.build.cache import cache_dir
 from ascsim.build.compiler import find_compiler
-from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import replace_file
@@ -36,6 +36,7 @@ from ascsim.diagnose.suppress import suppress
 from ascsim.diagnose.text import TextRenderer
 from ascsim.run.program import RunOptions, describe_exit
 from ascsim.run.sources import build_sources
+from ascsim.source.errors import BuildError
 from ascsim.spec.chips import default_chip, find_chip
 
 # A shell starts background jobs with Ctrl-C ignored, which every program that a test starts would inherit.
@@ -44,7 +45,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 TESTS = Path(__file__).parent
 # scripts/sanitize names a library with sanitizers, which stands in for the one that programs were linked with.
 SANITIZED = {"LD_PRELOAD": preload} if (preload := os.environ.get("ASCSIM_TESTS_PRELOAD")) else {}
-SANITIZER_REPORT = re.compile(rb"ERROR: AddressSanitizer|: runtime error: ")
+# scripts/test-arm names a library for another processor, and what runs its programs.
+EMULATOR = os.environ.get("ASCSIM_TESTS_EMULATOR", "").split()
+if EMULATOR:
+    ascsim.__path__ = [os.environ["ASCSIM_TESTS_PACKAGE"], *ascsim.__path__]
+SANITIZER_REPORT = re.compile(rb"ERROR: AddressSanitizer|ThreadSanitizer|: runtime error: ")
 
 
 @dataclass(repr=False)
@@ -79,11 +84,11 @@ class Program:
     built: Result
 
     def run(self, *arguments, stdin=b"", env=None, cwd=None, **options):
-        """Runs it as `ascsim run` would. The options are RunOptions's: chip, timeout, trace and memory."""
+        """Runs it as `ascsim run` would. The options are RunOptions's, such as chip and timeout."""
         run_options = RunOptions(environment=env or {}, **options)
         with tempfile.TemporaryDirectory() as record:
             done = subprocess.run(
-                [self.path, *map(str, arguments)],
+                [*EMULATOR, self.path, *map(str, arguments)],
                 input=stdin.encode() if isinstance(stdin, str) else stdin,
                 capture_output=True,
                 cwd=cwd,

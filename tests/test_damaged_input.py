@@ -12,12 +12,10 @@ from ascsim.batch.job import BatchError, Flags, Job
 from ascsim.batch.manifest import jobs_of
 from ascsim.batch.results import Results
 from ascsim.batch.summary import one_line
-from ascsim.build.errors import BuildError, MachineError
 from ascsim.build.failures import explain_failure
 from ascsim.build.options import BuildOptions
 from ascsim.build.refusals import Refusals
 from ascsim.build.rewrite import QUALIFIERS, rewrite
-from ascsim.build.tokens import Tokens
 from ascsim.diagnose.memory import render_map
 from ascsim.diagnose.record import RecordError, read_record
 from ascsim.diagnose.sarif import to_sarif
@@ -32,6 +30,8 @@ from ascsim.profile.reports import comparison_text, dma, document, page, text, t
 from ascsim.profile.reports.comparison import compare
 from ascsim.profile.reports.groups import Selection
 from ascsim.run.program import RunOptions
+from ascsim.source.errors import BuildError, MachineError
+from ascsim.source.tokens import Tokens
 from ascsim.spec.chips import default_chip
 
 SOURCES = [

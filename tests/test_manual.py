@@ -19,6 +19,7 @@ GIVEN = {
     "batches.md": "",
     "diagnostics.md": "",
     "getting-started.md": "",
+    "large-launches.md": "",
     "lint.md": "",
     "msprof.md": "ascsim build examples/add.asc -o demo",
     "projects.md": "cp -r tests/toolkit/projects/language/* . && echo 'npu-smi info' > run.sh",

@@ -73,7 +73,7 @@ bool Launch::run(Patience wanted) {
     isProvedStuck = false;
     bool hasEnded = false;
     {
-        const SignalCatcher signals(Watchdog::onSignal, !isEmbedded());
+        const SignalCatcher signals(Watchdog::onSignal, isEmbedded());
         if (workers.empty()) {
             hasEnded = runOnManyThreads(*this, workers);
             if (!hasEnded) {

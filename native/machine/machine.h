@@ -5,6 +5,7 @@
 #include <deque>
 #include <mutex>
 
+#include "machine/core/named_regions.h"
 #include "machine/device.h"
 #include "machine/finding.h"
 #include "machine/memory/global_memory.h"
@@ -49,6 +50,7 @@ public:
     Undo undo{sparePages};
     Tasks tasks;
     Sites sites;
+    NamedRegions regions;
     Findings findings;
     Observers observers;
     Parts parts;  // Not for the threads of a launch to add to.

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ascsim.build.installation import headers, native_dir
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.tokens import Tokens, is_name
 from ascsim.spec import acl, api, chips, operators
 
 LAYERS = {

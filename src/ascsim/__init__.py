@@ -26,7 +26,7 @@ _own_python = ""
 
 
 def _hold_signals() -> None:
-    """A program's first step. Ctrl-C and `kill` then wait until it can end cleanly, as in `run.owner`."""
+    """A program's first step. Ctrl-C and `kill` then wait until it can end cleanly, as in `process.owner`."""
     import _signal  # type: ignore[import-not-found]  # `signal` takes milliseconds to import.
 
     _signal.pthread_sigmask(_signal.SIG_BLOCK, (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ascsim.build import cache
-from ascsim.build.errors import BuildError
+from ascsim.source.errors import BuildError
 
 
 @pytest.fixture

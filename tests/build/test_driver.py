@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from ascsim.build.driver import build
-from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
+from ascsim.source.errors import BuildError
 from ascsim.spec.rules import rule_pages
 
 KERNELS = """#include "kernel_operator.h"

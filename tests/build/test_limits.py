@@ -5,12 +5,12 @@ import re
 import pytest
 
 from ascsim.build import limits
-from ascsim.build.errors import SourceError
 from ascsim.build.options import BuildOptions
 from ascsim.build.refusals import Refusals
 from ascsim.build.rewrite import rewrite
-from ascsim.build.tokens import Tokens
 from ascsim.run.sources import build_sources
+from ascsim.source.errors import SourceError
+from ascsim.source.tokens import Tokens
 
 KERNEL = "__global__ __aicore__ void k() {{ {} }}"
 DOUBLING = "".join(f"#define M{n} M{n - 1} M{n - 1}\n" for n in range(1, 60))

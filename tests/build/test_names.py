@@ -9,9 +9,9 @@ from ascsim.build.compiler import find_compiler
 from ascsim.build.functions import device_functions
 from ascsim.build.kinds import kernel_kinds
 from ascsim.build.options import BuildOptions
-from ascsim.build.tokens import Tokens
 from ascsim.build.unit import compile_source, preprocess
 from ascsim.run.sources import build_sources
+from ascsim.source.tokens import Tokens
 
 HEAD = '#include "kernel_operator.h"\n#include "lib/matmul_intf.h"\nusing namespace AscendC;\n'
 VECTOR = "struct V { TBuf<TPosition::VECCALC> b; __aicore__ void Process() {} };"

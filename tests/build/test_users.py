@@ -18,7 +18,7 @@ from pathlib import Path
 import platformdirs, pwd
 from ascsim.build import cache
 from ascsim.build.driver import build
-from ascsim.build.errors import MachineError
+from ascsim.source.errors import MachineError
 from ascsim.build.options import BuildOptions
 from ascsim.toolkit.layout import obtain_toolkit
 

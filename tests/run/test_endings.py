@@ -14,7 +14,8 @@ from leftovers import Scene, wait_until
 
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import write_json
-from ascsim.run import owner, program
+from ascsim.process import owner
+from ascsim.run import program
 from ascsim.toolkit.layout import obtain_toolkit
 
 PROFILE = '{"schema":1,"chip":"Ascend910B3","machine":{}}'
@@ -149,7 +150,7 @@ def test_a_full_disk(scene, name, room):
 def test_the_sweeper_spares_itself_while_its_parent_lives(scene):
     folder = scene.temporary / "owned"
     folder.mkdir()
-    sweeper = ["env", "-u", owner.VARIABLE, *owner.python_calling("ascsim.run.owner", "sweep"), folder]
+    sweeper = ["env", "-u", owner.VARIABLE, *owner.python_calling("ascsim.process.owner", "sweep"), folder]
     variables = scene.env | {owner.VARIABLE: str(folder)}
     parent = subprocess.Popen(["sh", "-c", '"$@"; sleep 600', "sh", *sweeper], env=variables)
     assert parent.wait(60) == -signal.SIGKILL
@@ -170,7 +171,7 @@ def test_a_signal_as_the_program_starts_reaches_it():
 IMPATIENT = """
 import os, signal, sys
 def press(event, details):
-    if event == "import" and details[0] in ("click", "ascsim.build.errors"):
+    if event == "import" and details[0] in ("click", "ascsim.source.errors"):
         os.kill(os.getpid(), signal.SIGINT)
 sys.addaudithook(press)
 """

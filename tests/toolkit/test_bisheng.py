@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from ascsim.build.arguments import parse
-from ascsim.build.errors import BuildError, UnsupportedError
+from ascsim.source.errors import BuildError, UnsupportedError
 
 KERNEL = """#include "kernel_operator.h"
 #include "my value.h"

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "api/sync/pipes.h"
+#include "ascsim/keywords.h"
 #include "machine/memory/global_memory.h"
 #include "machine/scheduler/scheduler.h"
 #include "timing/profiler.h"
@@ -51,6 +52,10 @@ int64_t ascsim_variable(Call call, Variable which) {
     }
     return static_cast<int64_t>(chip().memoryBytes[indexOf(Memory::UB)]);
 }
+
+bool ascsim_on_cube_core() { return onCore() && core().isCube; }
+
+bool ascsim_on_unified_core() { return chip().unifiedCore; }
 
 void ascsim_hint(Call call) { enterIfSupported(call); }
 

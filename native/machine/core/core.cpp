@@ -64,7 +64,7 @@ void Core::restart(const CoreIdentity& identity, Worker& by, ResidentBlock& of, 
     globalMemory = &by.machine.memory;
     stackLow = stack;
     actor = by.launch->task.firstActor + index;
-    region = 0;
+    region = outerRegion = by.machine.regions.ofHost;
     autoSync = by.launch->plan.kernel.autoSync && !isCube;
     hasEnded = hasOpenWindows = holdsTurn = false;
     parts.clear();

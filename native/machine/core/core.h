@@ -54,8 +54,9 @@ struct Core : CoreIdentity {
     const spec::Chip* chip = nullptr;
     const Observers* observers = nullptr;
     GlobalMemory* globalMemory = nullptr;
-    uint32_t actor = 0;   // Numbers this run of this core among all there have been.
-    uint32_t region = 0;  // The innermost that ASC_PROF_START has opened.
+    uint32_t actor = 0;        // Numbers this run of this core among all there have been.
+    uint32_t region = 0;       // The innermost that ASC_PROF_START has opened.
+    uint32_t outerRegion = 0;  // The host's, in which it began.
     bool hasEnded = false;
     bool autoSync = true;
     bool hasOpenWindows = false;  // Scalar accesses have yet to be announced.

@@ -17,7 +17,9 @@ namespace ascsim::machine {
 namespace {
 
 template <auto function, typename Result, typename... Arguments>
-void* watched(Result (*)(Arguments...)) {
+void* watched(Result (*)(Arguments...), const LoadedModule& module) {
+    // A program that is not position-independent may lend the function its own stub, which would lead back here.
+    if (module.code.holds(reinterpret_cast<const void*>(function))) return nullptr;
     return reinterpret_cast<void*>(+[](Arguments... arguments) -> Result {
         needsOneThread();
         return function(arguments...);
@@ -44,9 +46,10 @@ int acquireGuard(void* guard) {
     return __cxxabiv1::__cxa_guard_acquire(static_cast<__cxxabiv1::__guard*>(guard));
 }
 
-#define ASCSIM_WATCHED(name) {#name, watched<name>(name)}
+#define ASCSIM_WATCHED(name) {#name, watched<name>(name, module)}
 
-bool watchModule(const void* inside) {
+bool watchModule(const LoadedModule& module) {
+    if (module.code.holds(reinterpret_cast<const void*>(acquireGuard))) return true;
     return rebind({{"__tsan_init", nullptr},
                    ASCSIM_WATCHED(puts),
                    ASCSIM_WATCHED(putchar),
@@ -63,7 +66,7 @@ bool watchModule(const void* inside) {
                    {"__printf_chk", reinterpret_cast<void*>(printFortified)},
                    {"__fprintf_chk", reinterpret_cast<void*>(printFortifiedTo)},
                    {"__cxa_guard_acquire", reinterpret_cast<void*>(acquireGuard)}},
-                  inside);
+                  reinterpret_cast<const void*>(module.code.start));
 }
 
 }  // namespace
@@ -73,11 +76,11 @@ bool watchHostLibrary(const LoadedModule& module) {
     const std::lock_guard guard(mutex);
     // std::cout writes through the C library, from a module of its own.
     if (void* standardLibrary = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD)) {
-        static const bool isWatched = watchModule(dlsym(standardLibrary, "__cxa_guard_acquire"));
+        static const bool isWatched = watchModule(moduleAround(dlsym(standardLibrary, "__cxa_guard_acquire")));
         static_cast<void>(isWatched);
         dlclose(standardLibrary);
     }
-    return watchModule(reinterpret_cast<const void*>(module.code.start));
+    return watchModule(module);
 }
 
 }  // namespace ascsim::machine

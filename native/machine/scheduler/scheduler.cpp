@@ -66,6 +66,7 @@ void Scheduler::runCore() {
     if (current.hasOpenWindows) closeWindows(current);
     current.polling.endRepeats();
     self.worker.history.noteEnd(current);
+    self.worker.machine.regions.reportOpen(current.region, current.outerRegion);
     for (Observer* observer : current.observers->all) observer->coreEnds(current);
     addTo(self.ended, current.lastCall, current.index);
     self.runningBlock->endedCores |= 1u << current.index % self.worker.launch->task.shape.coresPerBlock();

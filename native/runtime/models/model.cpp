@@ -231,7 +231,7 @@ aclError aclmdlRIDestroyUnregisterCallback(aclmdlRI modelRI, aclrtCallback func)
     return ACL_CALL([&](Call call) {
         auto& callbacks = objectOf<Model>(call, modelRI)->destroyCallbacks;
         const auto found =
-            std::find_if(callbacks.begin(), callbacks.end(), [&](auto& each) { return each.first == func; });
+            std::find_if(callbacks.begin(), callbacks.end(), [&](auto& callback) { return callback.first == func; });
         if (found == callbacks.end()) refuse(call, ACL_ERROR_RT_PARAM_INVALID, "func is not registered");
         callbacks.erase(found);
     });

@@ -176,8 +176,8 @@ aclError acltdtSendTensor(const acltdtChannelHandle* handle, const acltdtDataset
     return ACL_CALL([&](Call call) {
         const auto channel = objectOf<Channel>(call, handle);
         std::vector<Item> items;
-        for (void* each : objectOf<Dataset>(call, dataset)->items) {
-            Item& item = items.emplace_back(*objectOf<Item>(call, each));
+        for (void* handle : objectOf<Dataset>(call, dataset)->items) {
+            Item& item = items.emplace_back(*objectOf<Item>(call, handle));
             item.contents.assign(static_cast<char*>(item.data), static_cast<char*>(item.data) + item.bytes);
         }
         waitOn(

@@ -10,7 +10,7 @@ from ascsim.audit.files import AuditError
 from ascsim.audit.gaps import IMPACTS
 from ascsim.audit.model import SCHEMA, Audit, Changes, Fixed, Priority
 from ascsim.audit.path import Impact
-from ascsim.diagnose.sources import decode
+from ascsim.source.text import decode
 
 LARGEST_BYTES = 256 << 20
 

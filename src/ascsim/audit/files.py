@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from ascsim.diagnose.sources import decode
+from ascsim.source.text import decode
 
 LARGEST_FILE = 4 << 20
 MOST_FILES = 500_000

@@ -12,7 +12,6 @@ from msgspec.structs import asdict
 
 from ascsim.batch import inputs
 from ascsim.batch.job import Job, Line, Order
-from ascsim.build.errors import BuildError, MachineError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.baseline import entry_of
 from ascsim.diagnose.model import Result
@@ -23,6 +22,7 @@ from ascsim.run.command import run_command
 from ascsim.run.profiling import Profiling
 from ascsim.run.program import THREADS, RunOptions, run_program
 from ascsim.run.sources import build_program, failed_build, is_program, refused
+from ascsim.source.errors import BuildError, MachineError
 from ascsim.spec.chips import find_chip
 from ascsim.toolkit.commands import command_variables
 

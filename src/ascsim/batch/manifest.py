@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from ascsim.batch.job import BatchError, Flags, Job, Limits
-from ascsim.diagnose.sources import decode
+from ascsim.source.text import decode
 from ascsim.spec.chips import find_chip
 
 SUFFIXES = (".toml", ".json", ".jsonl")

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from typing import Self, TypeVar
 
 from ascsim.batch.job import BatchError, Line, Order
-from ascsim.run.owner import python_calling
+from ascsim.process.owner import python_calling
 
 Tag = TypeVar("Tag")
 MOST_TRIES = 3

@@ -14,6 +14,7 @@ from ascsim.batch.job import BatchError, Line
 from ascsim.diagnose.baseline import Entry
 from ascsim.diagnose.model import SCHEMA, Status
 from ascsim.reuse.evidence import Evidence
+from ascsim.source.text import without_bom
 
 LONGEST_LINE_BYTES = 256 << 20
 _START = b'{"schema"'
@@ -104,7 +105,7 @@ class Results:
         with self._path.open("rb") as file:
             for number, text in enumerate(iter(lambda: file.readline(LONGEST_LINE_BYTES), b""), 1):
                 # A crash of the machine can leave zeros where the last lines were.
-                if text := text.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n\0"):
+                if text := without_bom(text).strip(b" \t\r\n\0"):
                     yield text + b"\n", self._read(text, f"{self._path}:{number}")
 
     def _read(self, text: bytes, place: str) -> Verdict | None:

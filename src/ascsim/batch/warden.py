@@ -27,13 +27,13 @@ from ascsim.batch.job import BatchError, Line, Order
 from ascsim.batch.judge import judge
 from ascsim.batch.watch import Watch
 from ascsim.build.cache import remove_abandoned
-from ascsim.build.errors import MachineError
 from ascsim.build.installation import headers
 from ascsim.diagnose.model import Result, Status
 from ascsim.diagnose.suppress import BASELINE, NO_COMMENTS, UPDATING
+from ascsim.process import family, owner
 from ascsim.reuse import evidence, seccomp, strain
 from ascsim.reuse.observer import RUNNING, Observer
-from ascsim.run import owner, processes
+from ascsim.source.errors import MachineError
 
 TICK_SECONDS = 0.025
 # After a limit, the job's process has this long to read the record, and say what was found until then.
@@ -49,7 +49,7 @@ _LOADED_FOR_JOBS = (
 
 def serve() -> None:
     with owner.owning():
-        processes.adopt_orphans()
+        family.adopt_orphans()
         # Taken once, so that results from code that was loaded before an upgrade do not pass for the new one's.
         code = evidence.code_digest()
         for module in _LOADED_FOR_JOBS:
@@ -80,10 +80,10 @@ def _attempt(order: Order, is_observed: bool) -> Attempt:
         attempt = _supervise(order, folder, is_observed)
         attempt.has_no_room = any(map(strain.is_full, {str(folder), *map(os.path.dirname, attempt.observer.written)}))
     finally:
-        processes.end()
+        family.end()
         _collect_children()
         owner.remove_folder(folder)
-        owner.remove_dead_signposts()
+        owner.remove_dead_record_links()
     # A job that has filled the disk itself has now given the room back.
     if attempt.has_no_room and attempt.line["status"] != Status.OK and strain.is_full(folder.parent):
         raise BatchError(f"the disk of {folder.parents[1]} is full; TMPDIR moves the jobs' folders")
@@ -165,8 +165,8 @@ def _wait(process: int, watch: Watch, streams: dict[int, str], news: int) -> int
             _stop_programs(process)
             stopped_at = time.monotonic()
         if stopped_at and (not watch.is_running or watch.is_stuck or time.monotonic() > stopped_at + REPORTING_SECONDS):
-            processes.end()
-    processes.end()
+            family.end()
+    family.end()
     for stream, name in streams.items():
         os.set_blocking(stream, False)
         with suppress(BlockingIOError):
@@ -179,9 +179,9 @@ def _wait(process: int, watch: Watch, streams: dict[int, str], news: int) -> int
 
 def _stop_programs(process: int) -> None:
     """Spares the job's own process, and holds it still so that the tools that it goes on to start are spared too."""
-    processes.send(signal.SIGSTOP, [process])
-    processes.end(lambda: [each for each in processes.descendants() if each != process])
-    processes.send(signal.SIGCONT, [process])
+    family.send(signal.SIGSTOP, [process])
+    family.end(lambda: [each for each in family.descendants() if each != process])
+    family.send(signal.SIGCONT, [process])
 
 
 def _be_job(order: Order, folder: Path, begin: Callable[[], None], output: int, errors: int, news: int) -> NoReturn:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascsim.batch.job import LEAST_BUILD_BYTES, Job, Line
-from ascsim.diagnose.sources import decode
+from ascsim.process import family
 from ascsim.reuse.strain import Strain
-from ascsim.run import processes
 from ascsim.run.program import GRACE_SECONDS
+from ascsim.source.text import decode
 
 KEPT_OUTPUT_BYTES = 4096
 MOST_PROCESSES = 512
@@ -68,15 +68,15 @@ class Watch:
             self._pass(
                 "time", f"did not end within {self._job.timeout if self.is_running else limits.build_timeout:g} s"
             )
-        others = [each for each in processes.descendants() if each != self._process]
+        others = [each for each in family.descendants() if each != self._process]
         self.strain.look(others if self.is_running else [*others, self._process])
         if len(others) > MOST_PROCESSES:
             self._pass("processes", f"started more than {MOST_PROCESSES} processes")
         allowance = max(limits.max_memory, LEAST_BUILD_BYTES)
-        most, used = limits.max_memory if self.is_running else allowance, sum(map(processes.resident_bytes, others))
+        most, used = limits.max_memory if self.is_running else allowance, sum(map(family.resident_bytes, others))
         if used > most:
             self._pass("memory", f"used more than {spell_size(most)} of memory")
-        if processes.resident_bytes(self._process) > allowance:
+        if family.resident_bytes(self._process) > allowance:
             self.is_stuck = True
             self._pass("memory", f"needed more than {spell_size(allowance)} of memory to be judged")
         if now > self._next_disk_look and not self.breach:

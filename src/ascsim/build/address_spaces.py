@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ascsim.build.arrays import MEMORIES
-from ascsim.build.errors import UnsupportedError
 from ascsim.build.functions import DeviceFunction, statement_start
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.errors import UnsupportedError
+from ascsim.source.tokens import Tokens, is_name
 
 _SPACES = ("__gm__", *MEMORIES)
 _SAME_TYPES = {"int32_t": "int", "uint32_t": "unsigned", "int64_t": "long", "size_t": "uint64_t"}

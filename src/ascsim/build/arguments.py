@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.build.options import BuildOptions
+from ascsim.source.errors import BuildError, UnsupportedError
+from ascsim.source.text import without_bom
 from ascsim.spec.chips import Chip, UnknownChipError, default_chip, find_chip
 
 DEEPEST_RESPONSE_FILE = 20
@@ -118,7 +119,7 @@ def _expand(arguments: Iterable[str], depth: int) -> list[str]:
         if depth == DEEPEST_RESPONSE_FILE:
             raise BuildError(f"response files nest more than {DEEPEST_RESPONSE_FILE} deep at {argument}")
         try:
-            text = os.fsdecode(Path(argument[1:]).read_bytes().removeprefix(b"\xef\xbb\xbf"))
+            text = os.fsdecode(without_bom(Path(argument[1:]).read_bytes()))
             if "\0" in text:
                 raise ValueError("it is not UTF-8 text")
             expanded += _expand(shlex.split(text), depth + 1)

@@ -1,8 +1,8 @@
 """Rewrites an array that is declared in an on-chip memory into an allocation there."""
 
-from ascsim.build.errors import UnsupportedError
 from ascsim.build.functions import DeviceFunction, statement_start
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.errors import UnsupportedError
+from ascsim.source.tokens import Tokens, is_name
 
 MEMORIES = {
     "__ubuf__": "UB",

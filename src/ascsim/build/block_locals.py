@@ -1,8 +1,8 @@
 """Tells the device of each __BLOCK_LOCAL__ variable, so that it can give every core its own."""
 
-from ascsim.build.errors import UnsupportedError
 from ascsim.build.functions import ANNOTATIONS, statement_start
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.errors import UnsupportedError
+from ascsim.source.tokens import Tokens, is_name
 
 QUALIFIER = "__BLOCK_LOCAL__"
 

@@ -17,7 +17,7 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from ascsim.build.errors import MachineError
+from ascsim.source.errors import MachineError
 
 FORMAT = "v1"
 SEAL = "seal.json"

@@ -12,10 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascsim.build import cache
-from ascsim.build.errors import MachineError
 from ascsim.build.host_compilers import unwatched
 from ascsim.build.limits import run_within_limits
 from ascsim.build.options import BuildOptions
+from ascsim.source.errors import MachineError
+from ascsim.source.text import verbatim
 from ascsim.spec.chips import Chip
 
 OLDEST = {"clang": 15, "gcc": 12}
@@ -133,7 +134,7 @@ def _run(path: str, arguments: Sequence[str | Path], text: bytes) -> subprocess.
 def _probe(path: str) -> Compiler:
     def fill(folder: Path) -> None:
         done = _run(path, ["-xc++", "-E", "-dM", "-"], b"#include <cstddef>\n")
-        macros = dict(re.findall(r"#define (\w+) (\d+)", done.stdout.decode("latin-1")))
+        macros = dict(re.findall(r"#define (\w+) (\d+)", verbatim(done.stdout)))
         if done.returncode != 0 or "__GNUC__" not in macros:
             raise _UnusableError(f"{path} is not a working C++ compiler")
         if "__clang__" in macros:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ascsim.build import cache
-from ascsim.build.errors import BuildError
 from ascsim.build.functions import DeviceFunction, device_declarations
-from ascsim.build.tokens import Tokens
+from ascsim.source.errors import BuildError
+from ascsim.source.tokens import Tokens
 
 _ENLIST = re.compile(r"_ZN6ascsim11KernelEntry.*6enlistEv")
 # A visibility is the one property that an object file keeps of a symbol which it only refers to.

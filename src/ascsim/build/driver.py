@@ -8,7 +8,6 @@ from pathlib import Path
 
 from ascsim.build import cache, dependencies
 from ascsim.build.compiler import Compiler, find_compiler
-from ascsim.build.errors import BuildError
 from ascsim.build.link import (
     TOOLKIT_LIBRARIES,
     fast_linker,
@@ -21,6 +20,7 @@ from ascsim.build.link import (
 from ascsim.build.options import BuildOptions
 from ascsim.build.processors import usable_processors
 from ascsim.build.unit import Unit, compile_source
+from ascsim.source.errors import BuildError
 
 SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c")
 LINKED_SUFFIXES = (".o", ".a", ".so")

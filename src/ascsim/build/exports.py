@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from ascsim.build.functions import DeviceFunction, before_template_arguments
 from ascsim.build.options import BuildOptions
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.text import bytes_of
+from ascsim.source.tokens import Tokens, is_name
 
 _SCALARS = {"p": "void*", "c": "const void*", "b": "bool", "f2": "half", "f4": "float", "f8": "double"}
 _VISIBLE = '__attribute__((weak, used, visibility("default")))'
@@ -125,7 +126,7 @@ def launch_declaration(export: Export, compiled: bytes) -> str:
     if export.template:
         types = ["::ascsim::Argument"] * len(export.parameters)
     else:
-        found = re.search(rb"ascsim-parameters %s:([ \w]*)\0" % export.name.encode("latin-1"), compiled)
+        found = re.search(rb"ascsim-parameters %s:([ \w]*)\0" % bytes_of(export.name), compiled)
         types = [_host_type(code) for code in (found[1].decode() if found else "").split()]
     # The kernel's own names may be macros on the host, or clash with ours.
     parameters = "".join(f", {kind} /* {name} */" for kind, name in zip(types, export.parameters, strict=True))

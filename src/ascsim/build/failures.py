@@ -9,8 +9,9 @@ from functools import cache
 from pathlib import Path
 
 import ascsim.spec
-from ascsim.build.errors import BuildError, Complaint, SourceError, UnsupportedError
 from ascsim.build.installation import header_words, is_users_file, native_dir
+from ascsim.source.errors import BuildError, Complaint, SourceError, UnsupportedError
+from ascsim.source.text import verbatim
 from ascsim.spec import api
 from ascsim.spec.chips import Chip
 
@@ -160,7 +161,7 @@ def _source_line(complaint: Complaint) -> str:
         return ""
     text = ""
     for line in lines:
-        text += line.decode("latin-1").partition("//")[0]
+        text += verbatim(line).partition("//")[0]
         if text.count("(") <= text.count(")"):
             break
     return text

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.tokens import Tokens, is_name
 
 DEVICE_QUALIFIERS = ("__global__", "__aicore__", "__vector__", "__cube__", "__mix__")
 # Words whose parentheses are not a list of parameters.

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ascsim.build.errors import Complaint, UnsupportedError
+from ascsim.source.errors import Complaint, UnsupportedError
 
 # CMake and Autoconf ask whether things compile, and take no for an answer.
 PROBE = re.compile(r"/CMakeFiles/(?:CMakeTmp|CMakeScratch|[\d.]+/CompilerId)|\bconftest\.c")

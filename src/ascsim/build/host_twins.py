@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ascsim.build.functions import DEVICE_QUALIFIERS, DeviceFunction, device_declarations, statement_start
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.tokens import Tokens, is_name
 
 _BUILT_INS = ("get_block_idx", "get_block_num", "get_subblockid", "get_subblockdim", "get_coreid")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import ascsim
 from ascsim.build.cache import cache_dir, can_write, digest, in_home, own_name
-from ascsim.build.errors import MachineError
+from ascsim.source.errors import MachineError
 
 # A header of libstdc++, of libc++, and of each compiler's own folder.
 _OF_COMPILERS = ("bits/stl_vector.h", "__config", "stdint-gcc.h", "__stddef_max_align_t.h")

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from ascsim.build.functions import ANNOTATIONS, DeviceFunction, before_template_arguments
 from ascsim.build.options import BuildOptions, workspace_parameter
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.tokens import Tokens, is_name
 
 _NOT_TYPES = {"const", "volatile", "struct", "class", "enum", "typename", "__restrict", "__restrict__", "register"}
 _BUILT_IN_TYPES = {"void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Float16"}

@@ -7,7 +7,7 @@ from ascsim.build.functions import DeviceFunction, device_functions
 from ascsim.build.installation import is_our_header
 from ascsim.build.options import BuildOptions
 from ascsim.build.reach import Reach
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.tokens import Tokens, is_name
 
 TASK_TYPE = "__ascsim_task_type__"
 KINDS = {

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ascsim.build.errors import BuildError, MachineError
+from ascsim.source.errors import BuildError, MachineError
 
 
 class Limits(NamedTuple):

@@ -7,7 +7,7 @@ gives, and becomes an address only where it is followed.
 from collections.abc import Iterable
 
 from ascsim.build.functions import DeviceFunction, statement_start
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.tokens import Tokens, is_name
 
 _UB = "__ubuf__"
 _AFTER_STAR = ("const", "volatile", "__restrict", "__restrict__")

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from ascsim.source.text import bytes_of
+
 
 class Kind(Enum):
     HALF_ARITHMETIC = auto()
@@ -116,4 +118,4 @@ def _widens(code: str, values: list[str], of: list[str], types: dict[str, str]) 
 
 
 def _normal(latin1_path: str) -> str:
-    return os.path.normpath(os.fsdecode(latin1_path.encode("latin-1")))
+    return os.path.normpath(os.fsdecode(bytes_of(latin1_path)))

@@ -14,10 +14,11 @@ from pathlib import Path
 
 from ascsim.build import cache
 from ascsim.build.dependencies import stamp_of
-from ascsim.build.errors import BuildError
 from ascsim.build.installation import is_our_header
-from ascsim.build.tokens import files_entered
 from ascsim.build.umbrellas import including, macros_met_by, umbrellas_among, words_in
+from ascsim.source.errors import BuildError
+from ascsim.source.text import verbatim
+from ascsim.source.tokens import files_entered
 
 _FOLDERS = ("-I", "-isystem", "-iquote", "-idirafter")
 _MACROS = ("-D", "-U")
@@ -65,7 +66,7 @@ def _compile(cc1plus: str, options: list[_Option]) -> subprocess.CompletedProces
         return None
     # This also writes the list of dependencies, which would otherwise lack all that is precompiled.
     reading = [each for each in options if each[0] != "-o"]
-    text = _run(cc1plus, reading, "-E", "-fdirectives-only", "-w").stdout.decode("latin-1")
+    text = verbatim(_run(cc1plus, reading, "-E", "-fdirectives-only", "-w").stdout)
     files = _real(files_entered(text))
     if not (umbrellas := umbrellas_among(files)):
         return None
@@ -107,7 +108,7 @@ def _precompiled(cc1plus: str, umbrellas: list[str], options: list[_Option], fil
         (folder / "unit.h").write_bytes(b'#include "umbrellas.h"\n')
 
     first = cache.obtain("umbrellas", cache.digest(source), write) / "unit.h"
-    listed = _run(driver, options, "-w", "-E", "-fdirectives-only", "-xc++", first).stdout.decode("latin-1")
+    listed = verbatim(_run(driver, options, "-w", "-E", "-fdirectives-only", "-xc++", first).stdout)
     library = {each for each in _real(files_entered(listed)) if not each.startswith(os.path.realpath(first.parent))}
     words, version = words_in(library)
     if not all(_has_twin(each, files) for each in library - files) or not words.isdisjoint(

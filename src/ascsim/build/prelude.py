@@ -13,10 +13,11 @@ from pathlib import Path
 
 from ascsim.build import cache, dependencies
 from ascsim.build.compiler import Compiler
-from ascsim.build.errors import BuildError
 from ascsim.build.installation import headers, native_dir
 from ascsim.build.options import BuildOptions
-from ascsim.build.tokens import files_entered, quoted
+from ascsim.source.errors import BuildError
+from ascsim.source.text import bytes_of, verbatim
+from ascsim.source.tokens import files_entered, quoted
 
 _LIBRARY_SWITCH = re.compile(r"NDEBUG|_GLIBCXX_\w+|_LIBCPP_\w+|_\w+_SOURCE|_FILE_OFFSET_BITS")
 _SWITCH = re.compile(r'__ascsim_switch__ "(\w+)" ?([^;]*);')
@@ -77,19 +78,19 @@ def obtain_prelude(
         done = compiler.run([*flags, *arguments, include / "ascsim/prelude.h"])
         if done.returncode != 0:
             raise BuildError(f"{compiler.path} cannot compile ascsim's headers:\n{os.fsdecode(done.stderr).rstrip()}")
-        return done.stdout.decode("latin-1")
+        return verbatim(done.stdout)
 
     def fill(folder: Path) -> list[str]:
         timeless = ["-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates"] if compiler.is_clang else []
         run("-xc++-header", *timeless, "-o", folder / "prelude.pch")
         macros = run("-xc++", "-DASCSIM_REWRITING", "-E", "-dM")
-        (folder / "macros.h").write_text(macros, encoding="latin-1")
+        (folder / "macros.h").write_bytes(bytes_of(macros))
         (folder / "macros.json").write_text(json.dumps(re.findall(r"#define (\w+)", macros)), encoding="ascii")
         held = files_entered(run("-xc++", "-E"))
         for name, content in headers().items():
             stand_in = folder / "include" / name
             stand_in.parent.mkdir(parents=True, exist_ok=True)
-            origin = f"#line 1 {quoted(include / name)}\n".encode("latin-1")
+            origin = bytes_of(f"#line 1 {quoted(include / name)}\n")
             stand_in.write_bytes(b"" if os.path.normpath(include / name) in held else origin + content)
         switches = sorted(name for name in tested if name.startswith("ASCENDC_") or name == "NDEBUG")
         echoes = [f'#ifdef {name}\n__ascsim_switch__ "{name}" {name};\n#endif\n' for name in switches]

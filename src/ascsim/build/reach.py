@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ascsim.build.functions import ANNOTATIONS, DeviceFunction, before_template_arguments, statement_start
 from ascsim.build.installation import is_our_header
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.tokens import Tokens, is_name
 
 
 @dataclass(frozen=True)

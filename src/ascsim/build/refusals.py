@@ -10,7 +10,7 @@ from ascsim.build.functions import DEVICE_QUALIFIERS, DeviceFunction, statement_
 from ascsim.build.installation import header_words, is_our_header
 from ascsim.build.operations import Kind, Operation
 from ascsim.build.reach import Reach
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.tokens import Tokens, is_name
 
 _HALF = ("half", "_Float16", "__fp16", "float16_t", "bfloat16_t")
 _FLOAT = ("float", "float32_t")

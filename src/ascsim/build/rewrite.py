@@ -5,7 +5,6 @@ from typing import NamedTuple
 from ascsim.build.address_spaces import drop_specialisations, merge_overloads
 from ascsim.build.arrays import MEMORIES, rewrite_arrays
 from ascsim.build.block_locals import rewrite_block_locals
-from ascsim.build.errors import Complaint, SourceError, UnsupportedError
 from ascsim.build.exports import Export, export_kernels
 from ascsim.build.functions import (
     ANNOTATIONS,
@@ -20,7 +19,8 @@ from ascsim.build.kernels import rewrite_kernel, rewrite_launches
 from ascsim.build.kinds import CUBE_KINDS, TASK_TYPE, kernel_kinds
 from ascsim.build.offsets import rewrite_offsets
 from ascsim.build.options import BuildOptions
-from ascsim.build.tokens import Tokens
+from ascsim.source.errors import Complaint, SourceError, UnsupportedError
+from ascsim.source.tokens import Tokens
 from ascsim.spec.chips import Chip
 
 QUALIFIERS = (*DEVICE_QUALIFIERS, *MEMORIES, "__gm__", "__host__", "__kfc_workspace__")

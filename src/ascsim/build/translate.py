@@ -10,7 +10,8 @@ from ascsim.build.options import BuildOptions
 from ascsim.build.prelude import Prelude
 from ascsim.build.refusals import Refusal, Refusals
 from ascsim.build.rewrite import rewrite
-from ascsim.build.tokens import Tokens
+from ascsim.source.text import bytes_of, verbatim
+from ascsim.source.tokens import Tokens
 
 
 def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path, cube_text: str) -> dict[str, Any]:
@@ -35,7 +36,7 @@ def _compile(text: str, refusals: Refusals, prelude: Prelude, options: BuildOpti
 
     def compile_with(*flags: str | Path) -> str:
         arguments = [*compiler.flags(options, kernels=True), *on_prelude, *flags, "-"]
-        return compiler.check(options.chip, arguments, rewritten.encode("latin-1")).decode("latin-1")
+        return verbatim(compiler.check(options.chip, arguments, bytes_of(rewritten)))
 
     if not refusals.needs_operations:
         compile_with("-c", "-o", output)
@@ -48,6 +49,6 @@ def _compile(text: str, refusals: Refusals, prelude: Prelude, options: BuildOpti
     dump = output.with_suffix(".ssa")
     compile_with("-c", "-o", output, f"-fdump-tree-ssa-lineno-raw={dump}")
     dump.touch()
-    found = refusals.find(read_gimple(dump.read_text(encoding="latin-1")))
+    found = refusals.find(read_gimple(verbatim(dump.read_bytes())))
     dump.unlink()
     return found

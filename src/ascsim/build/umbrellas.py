@@ -8,7 +8,7 @@ from pathlib import Path
 from ascsim.build import cache
 from ascsim.build.dependencies import stamp_of
 from ascsim.build.installation import is_our_header
-from ascsim.build.tokens import unquoted
+from ascsim.source.tokens import unquoted
 
 # Of each row, the first that a unit includes is precompiled. Few combinations arise, so projects share them.
 _OF_PYTORCH = (

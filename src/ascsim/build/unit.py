@@ -13,11 +13,12 @@ from typing import Any
 
 from ascsim.build import cache
 from ascsim.build.compiler import Compiler
-from ascsim.build.errors import BuildError, SourceError
 from ascsim.build.installation import is_our_header, native_dir
 from ascsim.build.options import BuildOptions, workspace_parameter
 from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude, take_switches
-from ascsim.build.tokens import Tokens, files_entered, own_files_entered
+from ascsim.source.errors import BuildError, SourceError
+from ascsim.source.text import bytes_of, verbatim
+from ascsim.source.tokens import Tokens, files_entered, own_files_entered
 
 _KERNEL_HEADERS = ("/kernel_operator.h", "/cpu_debug_launch.h", "/ascsim/keywords.h")
 _MAY_BE_ASCEND_C = re.compile(r"__global__|aicore|<< ?<")
@@ -70,7 +71,7 @@ def compile_source(source: Path, compiler: Compiler, options: BuildOptions) -> l
 def _mentions(source: Path, pattern: re.Pattern[str]) -> bool:
     """A guess from the file's own text, for choices that change only the speed of a build."""
     with suppress(OSError):
-        return source.is_file() and pattern.search(source.read_text(encoding="latin-1")) is not None
+        return source.is_file() and pattern.search(verbatim(source.read_bytes())) is not None
     return False
 
 
@@ -170,7 +171,7 @@ def _preprocess(source: Path, prelude: Prelude, options: BuildOptions) -> tuple[
     flags += [] if compiler.is_clang else ["-fno-working-directory"]
     arguments = [*flags, *user_flags(options, prelude.stand_ins), *prelude.preprocessor_flags]
     arguments += [*options.preprocessor_flags, "-E", "-xc++", source]
-    return take_switches(compiler.check(options.chip, arguments).decode("latin-1"))
+    return take_switches(verbatim(compiler.check(options.chip, arguments)))
 
 
 @remembered
@@ -187,9 +188,7 @@ def _compile_kernels(text: str, cube_text: str, prelude: Prelude, options: Build
 
     choices = (options.auto_sync, options.chip.family, options.default_kind, options.exports, options.relocatable)
     workspace = workspace_parameter(options)
-    key = cache.digest(
-        text.encode("latin-1"), cube_text.encode("latin-1"), prelude.folder.name, choices, workspace, _driver_version()
-    )
+    key = cache.digest(bytes_of(text), bytes_of(cube_text), prelude.folder.name, choices, workspace, _driver_version())
     return Unit(cache.obtain("unit", key, fill), text)
 
 
@@ -205,4 +204,4 @@ def _compile_host(source: Path, compiler: Compiler, options: BuildOptions, langu
         kind = "-xcpp-output" if language == "c" else "-xc++-cpp-output"
         compiler.check(options.chip, [*flags, kind, "-", "-c", "-o", Unit(folder).object], text)
 
-    return Unit(cache.obtain("unit", cache.digest(text, compiler.identity, flags), fill), text.decode("latin-1"))
+    return Unit(cache.obtain("unit", cache.digest(text, compiler.identity, flags), fill), verbatim(text))

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from ascsim.build.errors import BuildError
 from ascsim.cli import options
 from ascsim.diagnose import destination
 from ascsim.diagnose.model import Result
@@ -15,6 +14,7 @@ from ascsim.diagnose.sources import Names
 from ascsim.diagnose.suppress import suppress
 from ascsim.run.built_errors import source_reporting
 from ascsim.run.sources import build_sources, failed_build, refused
+from ascsim.source.errors import BuildError
 
 
 @click.command()

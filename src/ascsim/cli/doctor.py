@@ -8,7 +8,6 @@ import click
 
 from ascsim.build.cache import cache_dir
 from ascsim.build.compiler import find_compiler
-from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
 from ascsim.cli import options
 from ascsim.diagnose.model import Result
@@ -16,6 +15,7 @@ from ascsim.diagnose.sarif import version
 from ascsim.diagnose.symbols import find_addr2line
 from ascsim.run.program import RunOptions
 from ascsim.run.sources import run_sources
+from ascsim.source.errors import BuildError
 
 
 def _show(title: str, value: object) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from ascsim.build.errors import BuildError
 from ascsim.cli import options
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
+from ascsim.source.errors import BuildError
 from ascsim.toolkit.environment import shell_code
 from ascsim.toolkit.layout import obtain_toolkit
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from ascsim.build.errors import BuildError
 from ascsim.cli import options
 from ascsim.diagnose.model import Result
 from ascsim.run.command import run_command
+from ascsim.source.errors import BuildError
 from ascsim.toolkit.commands import command_variables
 from ascsim.toolkit.scripts import INSTALLER_VARIABLE, advice_on_toolkits, installer_named_in
 

@@ -10,7 +10,7 @@ import click
 from ascsim.cli import COMMANDS, COMPLETING, _respell, command_named
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
-from ascsim.run import owner
+from ascsim.process import owner
 
 
 class _Commands(click.Group):

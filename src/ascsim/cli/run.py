@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.cli import options
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
 from ascsim.run.program import RunOptions, run_program
 from ascsim.run.sources import is_program, is_script, run_sources
+from ascsim.source.errors import BuildError
 
 
 @click.command()

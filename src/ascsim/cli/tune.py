@@ -9,7 +9,6 @@ from typing import Any
 
 import click
 
-from ascsim.build.errors import BuildError
 from ascsim.build.processors import usable_processors
 from ascsim.cli import options
 from ascsim.diagnose.model import Result, Status
@@ -18,6 +17,7 @@ from ascsim.diagnose.text import plural, printable
 from ascsim.run.driving import is_driver
 from ascsim.run.program import RunOptions, forwarding_signals
 from ascsim.run.sources import is_program
+from ascsim.source.errors import BuildError
 from ascsim.toolkit.commands import command_variables
 from ascsim.tune import summary
 from ascsim.tune.answers import Answers

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ascsim.diagnose.output import OutputError, is_stream
+from ascsim.source.text import without_bom
 
 _OPENING_BYTES = 1 << 16
 
@@ -108,7 +109,7 @@ def holds(path: Path, kind: Kind) -> bool:
     if is_stream(path) or not os.path.isfile(path):
         return False
     with path.open("rb") as file:
-        if not re.match(kind.opening.encode(), file.read(_OPENING_BYTES).removeprefix(b"\xef\xbb\xbf")):
+        if not re.match(kind.opening.encode(), without_bom(file.read(_OPENING_BYTES))):
             return False
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
             return re.search(kind.mark.encode(), whole) is not None

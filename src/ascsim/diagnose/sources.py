@@ -2,33 +2,18 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
 from ascsim.diagnose.model import Location
-
-_MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+from ascsim.source.text import decode
 
 
 @lru_cache(maxsize=64)
 def _lines(path: str, _modified: int) -> list[str]:
     return [decode(line) for line in Path(path).read_bytes().splitlines()]
-
-
-def decode(content: bytes) -> str:
-    """UTF-8, GBK, or UTF-16 with its mark."""
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return content.decode(encoding, errors="replace")
-    # A stray byte does not make a text GBK.
-    text = content.decode(errors="replace")
-    if "\ufffd" not in text:
-        return text
-    is_mostly_whole = text.count("\ufffd") * 10 < sum(letter > "\u07ff" for letter in text)
-    return text if is_mostly_whole else content.decode("gb18030", errors="replace")
 
 
 def readable(name: str) -> str:

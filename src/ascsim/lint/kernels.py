@@ -11,7 +11,6 @@ from pathlib import Path
 from tree_sitter import Node
 
 from ascsim.build.compiler import find_compiler
-from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Finding, Location, Related, Result
 from ascsim.diagnose.sources import Names
@@ -25,6 +24,7 @@ from ascsim.lint.objects import Argument
 from ascsim.lint.source import Source, read_source, text_of
 from ascsim.lint.state import Instance, Named, Type
 from ascsim.lint.terms import Term
+from ascsim.source.errors import BuildError
 from ascsim.spec.chips import Chip
 
 SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".h", ".hpp")

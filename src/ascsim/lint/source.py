@@ -14,12 +14,13 @@ from tree_sitter import Language, Node, Parser
 
 from ascsim.build.compiler import Compiler
 from ascsim.build.driver import LARGEST_SOURCE_BYTES, check_source
-from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
 from ascsim.build.options import BuildOptions
-from ascsim.build.tokens import unquoted
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.sources import Names
+from ascsim.source.errors import BuildError
+from ascsim.source.text import verbatim
+from ascsim.source.tokens import unquoted
 
 SAFE_TBUF = "safe_tbuf.h"
 
@@ -43,7 +44,7 @@ class Source:
         file, number = "", 0
         for line in preprocessed.split(b"\n"):
             if marker := _MARKER.match(line):
-                file, number = unquoted(marker[2].decode("latin-1")), int(marker[1])
+                file, number = unquoted(verbatim(marker[2])), int(marker[1])
                 continue
             if line.strip() and not line.lstrip().startswith(b"#"):
                 lines.append(_NOISE.sub(b" ", line) + b"\n")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ascsim.build.errors import BuildError
 from ascsim.operators.definition import chip_of
+from ascsim.source.errors import BuildError
 from ascsim.spec.chips import Chip
 from ascsim.spec.custom import element_types
 

@@ -2,14 +2,14 @@
 
 import json
 import os
-from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ascsim.build import cache
-from ascsim.build.tokens import quoted
+from ascsim.source.text import bytes_of, without_bom
+from ascsim.source.tokens import quoted
 from ascsim.spec.custom import element_types, formats
 
 _DEEP_FOLDER = "_/_/_/_"
@@ -73,18 +73,16 @@ class Bundle:
 
     def intact_originals(self) -> dict[str, str]:
         """Findings name these in the place of their copies."""
-        return {path: own for path, own in self.originals.items() if holds(own, self.files[path].encode("latin-1"))}
+        return {path: own for path, own in self.originals.items() if holds(own, bytes_of(self.files[path]))}
 
     def with_sources(self, kernel: Kernel) -> Kernel:
         """The kernel in its own files while they are as they were, so that findings name them; else in copies."""
-        contents = {path: text.encode("latin-1") for path, text in self.files.items()}
+        contents = {path: bytes_of(text) for path, text in self.files.items()}
         if not self.originals and all(holds(*each) for each in contents.items()):
             return _with_borrowed(kernel, "")
         named = self.intact_originals()
         for path, original in named.items():
-            contents[path] = f"#line 1 {quoted(Path(original))}\n".encode("latin-1") + contents[path].removeprefix(
-                BOM_UTF8
-            )
+            contents[path] = bytes_of(f"#line 1 {quoted(Path(original))}\n") + without_bom(contents[path])
 
         def fill(folder: Path) -> None:
             for path in (each for other in self.kernels for each in other.include_dirs):
@@ -112,9 +110,7 @@ def _with_borrowed(kernel: Kernel, root: str) -> Kernel:
         (folder / _DEEP_FOLDER).mkdir(parents=True)
         for spelling, header in kernel.borrowed.items():
             (folder / _DEEP_FOLDER / spelling).parent.mkdir(parents=True, exist_ok=True)
-            (folder / _DEEP_FOLDER / spelling).write_bytes(
-                f"#include {quoted(Path(root + header))}\n".encode("latin-1")
-            )
+            (folder / _DEEP_FOLDER / spelling).write_bytes(bytes_of(f"#include {quoted(Path(root + header))}\n"))
 
     folder = cache.obtain("borrowed", cache.digest(kernel.borrowed, root), fill) / _DEEP_FOLDER
     return replace(kernel, include_dirs=[*kernel.include_dirs, str(folder)])

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ascsim.build.errors import BuildError, Complaint, MachineError, SourceError, UnsupportedError
+from ascsim.source.errors import BuildError, Complaint, MachineError, SourceError, UnsupportedError
 
 CMAKE_SECONDS = 60
 UNKNOWN = "ascsim-did-not-run-this"  # The output of any execute_process.

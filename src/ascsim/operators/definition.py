@@ -12,7 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from ascsim.build.errors import Complaint, SourceError, UnsupportedError
+from ascsim.source.errors import Complaint, SourceError, UnsupportedError
+from ascsim.source.text import bytes_of
 from ascsim.spec.chips import Chip, UnknownChipError, all_chips, find_chip
 
 MOST_ROWS = 20_000
@@ -123,7 +124,7 @@ def place_of(settings: Settings) -> tuple[str, int]:
 
 
 def _text(value: str) -> str:
-    return os.fsdecode(value.encode("latin-1"))
+    return os.fsdecode(bytes_of(value))
 
 
 def _number(value: Any) -> Any:

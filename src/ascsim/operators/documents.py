@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import BuildError, Complaint, SourceError
-from ascsim.diagnose.sources import decode
+from ascsim.source.errors import BuildError, Complaint, SourceError
+from ascsim.source.text import decode
 from ascsim.spec.custom import ElementType, find_format, find_type
 
 LARGEST_FILE = 16 << 20

@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import BuildError, Complaint, SourceError, UnsupportedError
 from ascsim.operators.cmake_calls import UNKNOWN, calls_of, sections
 from ascsim.operators.definition import unit_of
 from ascsim.operators.kernel_table import TABLE_NAME, table_settings
 from ascsim.operators.libraries import NO_PRODUCT, SOURCE_SUFFIXES, Library
 from ascsim.operators.project import HostSource, KernelSetting, Project
+from ascsim.source.errors import BuildError, Complaint, SourceError, UnsupportedError
 from ascsim.spec.chips import Chip
 
 MOST_NAMED = 4

@@ -7,6 +7,7 @@ from pathlib import Path
 from ascsim.operators.aclnn import INNER, OWN
 from ascsim.operators.project import HostSource
 from ascsim.operators.symbols import defined_by, needed_by
+from ascsim.source.text import without_bom
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,6 @@ def _headers(sources: Sequence[HostSource], functions: Collection[str]) -> Itera
     """Each names the second symbols of its functions, as a generated header does."""
     for folder in dict.fromkeys(each.path.parent for each in sources):
         for path in sorted(folder.glob("aclnn_*.h")):
-            text = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+            text = without_bom(path.read_bytes())
             own = [name for name in functions if name.encode() in text and not name.startswith(INNER)]
             yield path.name, "".join(f"#pragma redefine_extname {name} {name}{OWN}\n" for name in own).encode() + text

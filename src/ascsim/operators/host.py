@@ -14,18 +14,19 @@ from typing import Any
 from ascsim.build import cache, dependencies
 from ascsim.build.compiler import Compiler, find_compiler
 from ascsim.build.driver import check_source
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.build.installation import native_dir
 from ascsim.build.link import fast_linker, library_rivals, link, runtime_flags
 from ascsim.build.options import BuildOptions
 from ascsim.build.processors import usable_processors
-from ascsim.build.tokens import Tokens, is_name, quoted
 from ascsim.diagnose.record import read_record
 from ascsim.diagnose.sources import Names
 from ascsim.operators.includes import reachable
 from ascsim.operators.members import describer, member_names
 from ascsim.operators.project import HostSource
 from ascsim.operators.version import builder_version, toolkit_folders
+from ascsim.source.errors import BuildError, UnsupportedError
+from ascsim.source.text import bytes_of, verbatim
+from ascsim.source.tokens import Tokens, is_name, quoted
 
 DESCRIBE_SECONDS = 60
 _PRELUDE = "ascsim/host/prelude.h"
@@ -80,7 +81,7 @@ class HostCompiler:
     def _run(self, prelude: str, flags: Sequence[str], text: str, *more: str | Path) -> bytes:
         ours = [f"-I{folder}" for folder in toolkit_folders()]
         arguments = [*self._flags, *self._on(prelude), *flags, *ours, "-xc++", "-", *more]
-        return self.compiler.check(self.chip, arguments, text.encode("latin-1"))
+        return self.compiler.check(self.chip, arguments, bytes_of(text))
 
     def compile_text(self, text: str) -> Path:
         """An object from generated code."""
@@ -99,7 +100,7 @@ class HostCompiler:
         def fill(folder: Path) -> list[str]:
             names = []
             if prelude == _PRELUDE and any(b"GetTilingData" in content for content in files.values()):
-                tokens = Tokens(self._run(prelude, source.flags, included, "-E").decode("latin-1"))
+                tokens = Tokens(verbatim(self._run(prelude, source.flags, included, "-E")))
                 names = member_names(tokens, _tiling_types(tokens))
             listing: list[str | Path] = ["-MD", "-MP", "-MF", folder / "unit.d"]
             self._run(

@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import BuildError
 from ascsim.build.link import library as runtime_library
 from ascsim.operators.host import DESCRIBE_SECONDS
 from ascsim.operators.installed import TILING, places_searched, vendor_folders
+from ascsim.source.errors import BuildError
 
 _BUILT_IN_TILING = "op_impl/built-in/ai_core/tbe/op_tiling"
 # It runs apart, because the user's initialisers may print, crash or hang. ascsim/host/library.h has the two functions.

@@ -12,10 +12,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ascsim.build.errors import BuildError, MachineError
 from ascsim.diagnose.output import replace_file
 from ascsim.operators.installed import HEADERS, LIBRARY, MANIFEST, PRIORITIES, TILING, priorities
 from ascsim.operators.parts import Manifest, link_parts
+from ascsim.source.errors import BuildError, MachineError
 
 if TYPE_CHECKING:
     from ascsim.operators.package import Package

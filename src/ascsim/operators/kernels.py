@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build.arguments import parse
-from ascsim.build.errors import BuildError, Complaint, SourceError, UnsupportedError
 from ascsim.build.options import BuildOptions
 from ascsim.operators.bundle import Bundle, Kernel, kernel_structs
 from ascsim.operators.definition import Definition, chip_of, snake_case
@@ -18,6 +17,8 @@ from ascsim.operators.includes import reachable
 from ascsim.operators.libraries import Library
 from ascsim.operators.library_tilings import library_fields
 from ascsim.operators.project import KernelSetting, Project
+from ascsim.source.errors import BuildError, Complaint, SourceError, UnsupportedError
+from ascsim.source.text import verbatim
 
 # What only speeds the device's build, or keeps its files.
 _IDLE_FLAGS = re.compile(
@@ -77,7 +78,7 @@ def bundle_of(
             borrow = partial(_borrow, kernel, project.libraries)
             files |= reachable([kernel.file, *kernel.forced_includes], kernel.include_dirs, borrow)
             kernels.append(kernel)
-    return Bundle(kernels, {path: content.decode("latin-1") for path, content in files.items()})
+    return Bundle(kernels, {path: verbatim(content) for path, content in files.items()})
 
 
 def _borrow(kernel: Kernel, libraries: Sequence[Library], spelling: str, includer: str) -> list[str]:

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from ascsim.build.errors import Complaint, SourceError
 from ascsim.build.functions import device_functions
 from ascsim.build.kinds import KINDS, TASK_TYPE
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.errors import Complaint, SourceError
+from ascsim.source.tokens import Tokens, is_name
 from ascsim.spec.custom import element_types, formats
 
 MOST_SHOWN = 16

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from ascsim.build.tokens import Tokens, is_name
+from ascsim.source.tokens import Tokens, is_name
 
 MOST_NAMES = 1000
 KEYWORDS = frozenset(

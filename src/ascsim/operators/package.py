@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build import cache, dependencies
-from ascsim.build.errors import BuildError, Complaint, SourceError
 from ascsim.build.link import (
     TOOLKIT_LIBRARIES,
     fast_linker,
@@ -23,7 +22,6 @@ from ascsim.build.link import (
 )
 from ascsim.build.options import BuildOptions
 from ascsim.build.processors import usable_processors
-from ascsim.build.tokens import quoted
 from ascsim.operators.aclnn import INNER, headers_of, package_source
 from ascsim.operators.bundle import Bundle
 from ascsim.operators.definition import Definition, chip_of, definitions_of, place_of
@@ -37,6 +35,9 @@ from ascsim.operators.project import HostSource, Project
 from ascsim.operators.spares import Spares
 from ascsim.operators.stand_ins import stand_ins, undefined_in
 from ascsim.operators.variant import Row, Variant
+from ascsim.source.errors import BuildError, Complaint, SourceError
+from ascsim.source.text import bytes_of
+from ascsim.source.tokens import quoted
 from ascsim.spec.chips import Chip, all_chips, default_chip
 
 _DECLARED = re.compile(r'\b(aclnn\w+)[("]')
@@ -117,7 +118,7 @@ class Package:
             ".hidden ascsim_bundle, ascsim_bundle_end",
         ]
         lines += [f"ascsim_bundle: .incbin {quoted(folder / 'bundle')}", "ascsim_bundle_end:", ""]
-        assembly = "\n".join(lines).encode("latin-1") + self._stamp()
+        assembly = bytes_of("\n".join(lines)) + self._stamp()
         linked = link(self._host.compiler, self.chip, [*arguments, "-xassembler", "-"], folder / name, assembly)
         (folder / "bundle").unlink()
         return linked
@@ -219,7 +220,7 @@ def build_package(
     include_dir = _write_headers(headers | handwritten.headers)
     refusals = tuple(refusal for variant in variants for refusal in variant.facts.get("refusals", ()))
     if lasts:
-        files = {path: text.encode("latin-1") for path, text in bundle.files.items()} | host_files
+        files = {path: bytes_of(text) for path, text in bundle.files.items()} | host_files
         projects = (each.scope for each in project.kernel_settings if each.scope)
         bundle = replace(bundle, origins=origins_of(definitions, files, projects))
     linked = (host, tuple(objects), tuple(project.link_flags), bundle.dump())

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build.driver import Program, build, check_source
-from ascsim.build.errors import BuildError, Complaint, SourceError
 from ascsim.build.options import BuildOptions
 from ascsim.operators.includes import reachable
 from ascsim.operators.installed import HEADERS, LIBRARY, installed_packages, places_searched
 from ascsim.operators.project import Project
+from ascsim.source.errors import BuildError, Complaint, SourceError
+from ascsim.source.text import verbatim
 
 _HEADER = re.compile(r"aclnn_\w+\.h")
 
@@ -60,7 +61,7 @@ def _build_with_installed(files: Sequence[Path], options: BuildOptions) -> Progr
 def _installed_for(files: Sequence[Path], options: BuildOptions) -> list[Path]:
     """The packages with the headers that the files want and do not have."""
     read = reachable([str(each) for each in files if each.suffix != ".o"], options.include_dirs)
-    wanted = {name for content in read.values() for name in _HEADER.findall(content.decode("latin-1"))}
+    wanted = {name for content in read.values() for name in _HEADER.findall(verbatim(content))}
     wanted -= {Path(path).name for path in read}
     packages = installed_packages() if wanted else []
     holders = ([each for each in packages if (each / HEADERS / name).is_file()][:1] for name in sorted(wanted))

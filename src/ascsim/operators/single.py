@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import UnsupportedError
 from ascsim.operators.definition import chip_of
 from ascsim.operators.documents import ATTRIBUTE_KINDS, Field, read_document
 from ascsim.operators.installed import LIBRARY, MANIFEST, installed_packages, places_searched
 from ascsim.operators.ops_info import installed_operators
+from ascsim.source.errors import UnsupportedError
 from ascsim.spec.chips import Chip
 from ascsim.spec.custom import element_types
 from ascsim.spec.operators import all_recipes

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from ascsim.build.errors import BuildError
+from ascsim.source.errors import BuildError
 
 _STANDARD = re.compile(r"(?:[\w ]+ for |[\w ]+ thunk to )?(?:std::|__gnu_cxx::|__cxxabiv1::|operator )")
 

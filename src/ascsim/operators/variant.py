@@ -11,19 +11,20 @@ from typing import Any
 
 from ascsim.build import cache, dependencies
 from ascsim.build.compiler import find_compiler
-from ascsim.build.errors import Complaint, SourceError
 from ascsim.build.functions import DeviceFunction, device_functions
 from ascsim.build.installation import is_users_file
 from ascsim.build.kinds import CUBE_KINDS, serves_matmul
 from ascsim.build.link import fast_linker, runtime_flags, stamp
 from ascsim.build.options import BuildOptions
-from ascsim.build.tokens import Tokens, files_entered, is_name, quoted
 from ascsim.build.unit import compile_source, preprocess
 from ascsim.operators.bundle import Bundle, Kernel
 from ascsim.operators.keys import Choice, Keys, UnhandledKeyError, shown
 from ascsim.operators.library_tilings import library_fields
 from ascsim.operators.members import describer, global_structs, member_names
 from ascsim.operators.version import builder_version, toolkit_folders
+from ascsim.source.errors import Complaint, SourceError
+from ascsim.source.text import bytes_of
+from ascsim.source.tokens import Tokens, files_entered, is_name, quoted
 from ascsim.spec.chips import Chip
 
 _READERS = ("GET_TILING_DATA_WITH_STRUCT", "GET_TILING_DATA_PTR_WITH_STRUCT", "GET_TILING_DATA_MEMBER")
@@ -128,7 +129,7 @@ class Row:
     def _wrapper(self, before: str, after: str = "") -> Path:
         kernel = self._kernel
         included = "".join(f"#include {quoted(Path(each))}\n" for each in (*kernel.forced_includes, kernel.file))
-        text = f"#define ASCSIM_OPERATOR\n{before}{included}{after}".encode("latin-1")
+        text = bytes_of(f"#define ASCSIM_OPERATOR\n{before}{included}{after}")
 
         def fill(folder: Path) -> None:
             (folder / "variant.asc").write_bytes(text)

@@ -8,6 +8,7 @@ import msgspec
 from ascsim.diagnose import destination
 from ascsim.diagnose.output import replace_file
 from ascsim.profile.model import SCHEMA, Launch, Profile
+from ascsim.source.text import without_bom
 
 FILE_NAME = "profile.json"
 LARGEST_BYTES = 1 << 30
@@ -36,7 +37,7 @@ def load(place: Path) -> Profile:
     try:
         if path.stat().st_size > LARGEST_BYTES:
             raise ProfileError(f"{path} is larger than the {LARGEST_BYTES >> 30} GiB that a profile may be")
-        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+        content = without_bom(path.read_bytes())
         version = msgspec.json.decode(content, type=_Header).schema
         if version > SCHEMA:
             raise ProfileError(

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ascsim.build.processors import usable_processors
-from ascsim.run import processes
+from ascsim.process import family
 
 LEAST_FREE_BYTES = 1 << 20
 FAIR_SHARE = 0.9  # Of its time limit, that a program must have had for a time-out to be its own.
@@ -34,7 +34,7 @@ class Strain:
         for process in running:
             with suppress(OSError, ValueError):
                 for thread in os.listdir(f"/proc/{process}/task"):
-                    ran, waited, _ = map(int, processes.read(process, f"task/{thread}/schedstat").split())
+                    ran, waited, _ = map(int, family.read(process, f"task/{thread}/schedstat").split())
                     self._threads[thread] = (ran, waited)
                     self._ran += (ran - before.get(thread, (0, 0))[0]) / 1e9
                     self._waited += (waited - before.get(thread, (0, 0))[1]) / 1e9
@@ -59,7 +59,7 @@ class Strain:
 
 
 def _memory_kills() -> list[bytes]:
-    return [line for line in processes.read(".", "vmstat").splitlines() if line.startswith(b"oom_kill ")]
+    return [line for line in family.read(".", "vmstat").splitlines() if line.startswith(b"oom_kill ")]
 
 
 def is_full(path: str | os.PathLike[str]) -> bool:

@@ -13,7 +13,7 @@ from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result, Unsupported
 from ascsim.diagnose.record import DamagedRecordError, RecordError, read_record
 from ascsim.diagnose.sources import Names
-from ascsim.run import owner, processes
+from ascsim.process import family, owner
 from ascsim.run.program import GRACE_SECONDS, RunOptions, supervising
 from ascsim.run.relay import Relay
 
@@ -25,7 +25,7 @@ def run_command(words: Sequence[str], options: RunOptions, noun: str = "command"
         # A script may delete or rebuild a program after running it.
         (record / "modules").mkdir()
         try:
-            with owner.signpost(record), Relay(record) as relay:
+            with owner.record_link(record), Relay(record) as relay:
                 code = _wait(words, host_compilers.watched(options.variables(record), record), options.timeout)
             result = read_record(record, Names(), relay.records)
             for lacked in host_compilers.lacked_api(record) if code != 0 else ():
@@ -51,10 +51,10 @@ def run_command(words: Sequence[str], options: RunOptions, noun: str = "command"
 def _wait(words: Sequence[str], variables: dict[str, str], timeout: float | None) -> int | None:
     """The exit code, or None after a time-out."""
     # The command stays in the terminal's process group, so its descendants are found by ancestry, orphans too.
-    processes.adopt_orphans()
+    family.adopt_orphans()
     with supervising(
         lambda: subprocess.Popen(words, env=variables, close_fds=False),
-        lambda _, number: processes.send(number, processes.descendants()),
+        lambda _, number: family.send(number, family.descendants()),
     ) as process:
         deadline = timeout and time.monotonic() + timeout + GRACE_SECONDS
         while not deadline or time.monotonic() < deadline:

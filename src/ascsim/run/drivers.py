@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ascsim.build import cache
 from ascsim.build.driver import check_source
-from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Finding, Result
 from ascsim.diagnose.sources import Names
@@ -15,6 +14,7 @@ from ascsim.run.command import run_command
 from ascsim.run.driving import Driving, interpreter, is_driver
 from ascsim.run.program import RunOptions, run_program
 from ascsim.run.sources import failed_build, is_script, refused
+from ascsim.source.errors import BuildError
 
 
 @dataclass(frozen=True)

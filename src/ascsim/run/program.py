@@ -16,7 +16,7 @@ from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.record import DamagedRecordError, RecordError, read_record
 from ascsim.diagnose.sources import Names
-from ascsim.run import owner, processes
+from ascsim.process import family, owner
 from ascsim.run.debugger import NoDebuggerError, under_gdb
 from ascsim.run.profiling import Profiling
 
@@ -109,7 +109,7 @@ def _wait(command: list[str], variables: dict[str, str], options: RunOptions) ->
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
-    processes.end(lambda: processes.families([process.pid] if process.returncode is None else []))
+    family.end(lambda: family.families([process.pid] if process.returncode is None else []))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typing import Self
 
 from ascsim import _hold_signals
 from ascsim.diagnose.handover import RESULT_SUFFIX, peer_of, relay_address
-from ascsim.run import processes
+from ascsim.process import family
 
 # Past this, a process's launches are no longer listed. Its findings still are.
 MOST_BYTES_WITH_LAUNCHES = 64 << 20
@@ -60,7 +60,7 @@ class Relay:
 
     def _admit(self, connection: socket.socket) -> None:
         process, _ = peer_of(connection)
-        if not processes.is_descendant(process):
+        if not family.is_descendant(process):
             connection.close()
             return
         reader = threading.Thread(target=self._read, args=(connection, process), daemon=True)

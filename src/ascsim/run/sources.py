@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES, build
-from ascsim.build.errors import BuildError, Complaint, MachineError, SourceError, UnsupportedError
 from ascsim.build.options import BuildOptions
 from ascsim.build.unit import Unit
 from ascsim.diagnose.model import CompileError, Finding, Result, Unsupported
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.wording import Wording
 from ascsim.run.program import RunOptions, run_program
+from ascsim.source.errors import BuildError, Complaint, MachineError, SourceError, UnsupportedError
 
 _OPERATOR_PARTS = ("op_host", "op_kernel")
 

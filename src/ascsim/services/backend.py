@@ -8,9 +8,9 @@ from pathlib import Path
 from ascsim.build import cache
 from ascsim.build.compiler import Compiler, find_compiler
 from ascsim.build.dependencies import stamp_of
-from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
 from ascsim.build.link import runtime_flags
+from ascsim.source.errors import BuildError
 
 _SOURCES = Path(__file__).parents[1] / "interop/npu/backend"
 

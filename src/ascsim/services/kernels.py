@@ -9,7 +9,6 @@ from typing import Any
 
 from ascsim.build import cache, driver
 from ascsim.build.compiler import find_compiler
-from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
@@ -18,6 +17,8 @@ from ascsim.run.driving import Driving, note_loaded
 from ascsim.run.sources import failed_build, refusals_of
 from ascsim.services.data import BuiltKernels
 from ascsim.services.signatures import signatures
+from ascsim.source.errors import BuildError
+from ascsim.source.text import bytes_of
 from ascsim.spec.chips import Chip
 
 CHOSEN = "chosen"
@@ -62,7 +63,7 @@ def _build(sources: Sequence[Path], options: BuildOptions) -> driver.Program:
 def _with_instance(sources: Sequence[Path], program: driver.Program, name: str, spelling: str) -> list[Path]:
     """The kernel's file goes inside one that names the kernel."""
     definition = re.compile(rf"__global__[^;{{}}]*\b{re.escape(name)}\s*\([^;{{}}]*\{{")
-    starts = [unit.text.partition("\n")[0].encode("latin-1") for unit in program.units if definition.search(unit.text)]
+    starts = [bytes_of(unit.text.partition("\n")[0]) for unit in program.units if definition.search(unit.text)]
     source = next((each for start in starts for each in sources if os.fsencode(each) + b'"' in start), sources[0])
     included = f"<{source}>" if '"' in str(source) else f'"{source}"'
     text = os.fsencode(f"#include {included}\n{_INSTANCE.replace('KERNEL', spelling)}")

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build import cache
-from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
@@ -14,6 +13,7 @@ from ascsim.operators.package import build_package
 from ascsim.run.driving import Driving, note_loaded
 from ascsim.run.sources import failed_build, refused
 from ascsim.services.data import BuiltOperators
+from ascsim.source.errors import BuildError
 from ascsim.spec.chips import Chip
 
 

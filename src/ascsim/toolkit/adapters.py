@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import BuildError, Complaint, SourceError, UnsupportedError
 from ascsim.operators.definition import unit_of
+from ascsim.source.errors import BuildError, Complaint, SourceError, UnsupportedError
 from ascsim.spec.chips import Chip
 
 _RUNNER = Path(__file__).with_name("adapter_runner.py")

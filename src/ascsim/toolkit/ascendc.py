@@ -10,9 +10,10 @@ from pathlib import Path
 
 from ascsim.build.arguments import parse
 from ascsim.build.compiler import find_compiler
-from ascsim.build.errors import BuildError
 from ascsim.build.exports import Export, launch_declaration
 from ascsim.diagnose.output import replace_file
+from ascsim.source.errors import BuildError
+from ascsim.source.text import bytes_of
 from ascsim.toolkit.bisheng import Compilation
 
 
@@ -69,13 +70,13 @@ def _write_headers(version_header: Path, objects: Sequence[Path]) -> None:
     for name, declaration in declarations.items():
         types = '#include "ascsim/core/scalar_types.h"\n' if "half /*" in declaration else ""
         text = f'// Written by ascsim from the kernel\'s source.\n#pragma once\n\n#include "{version_header.name}"\n'
-        headers[os.fsdecode(f"aclrtlaunch_{name}.h".encode("latin-1"))] = f"{text}{types}\n{declaration}\n"
+        headers[os.fsdecode(bytes_of(f"aclrtlaunch_{name}.h"))] = f"{text}{types}\n{declaration}\n"
     listing = "".join(f"// {line}\n" for declaration in declarations.values() for line in declaration.splitlines())
     headers[version_header.name] = f'#include "ascsim/launch_arguments.h"\n\n{listing}'
     for stale in version_header.parent.glob("aclrtlaunch_*.h"):
         if stale.name not in headers:
             stale.unlink()
     for name, text in headers.items():
-        path, content = version_header.with_name(name), text.encode("latin-1")
+        path, content = version_header.with_name(name), bytes_of(text)
         if not path.exists() or path.read_bytes() != content:
             replace_file(path, content)

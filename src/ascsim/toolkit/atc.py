@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.diagnose import destination
 from ascsim.diagnose.output import replace_file
 from ascsim.operators.single import models_of
+from ascsim.source.errors import BuildError, UnsupportedError
 from ascsim.spec.chips import UnknownChipError, find_chip
 from ascsim.toolkit.flags import read_flags
 from ascsim.toolkit.tools import TOOLKIT_VERSION

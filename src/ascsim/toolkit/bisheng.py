@@ -15,15 +15,16 @@ from pathlib import Path
 from ascsim.build.arguments import Command, Source, make_quoted, parse
 from ascsim.build.compiler import Compiler, find_compiler
 from ascsim.build.driver import SOURCE_SUFFIXES, check_source
-from ascsim.build.errors import BuildError
 from ascsim.build.installation import native_dir
 from ascsim.build.link import TOOLKIT_LIBRARIES, fast_linker, runtime_flags, stamp
 from ascsim.build.options import BuildOptions
 from ascsim.build.prelude import chip_defines
-from ascsim.build.tokens import files_entered
 from ascsim.build.unit import Unit, compile_source, user_flags
 from ascsim.diagnose import destination
 from ascsim.diagnose.output import replace_file
+from ascsim.source.errors import BuildError
+from ascsim.source.text import verbatim
+from ascsim.source.tokens import files_entered
 from ascsim.toolkit import messages
 
 _HELP = """\
@@ -163,7 +164,7 @@ class Compilation:
                 # With -P or -M the output does not say what was read. Errors are left to the run that follows.
                 with suppress(BuildError):
                     marked = self._compiler.check(options.chip, [*language, *finding, "-E", file])
-                    self._spare(files_entered(marked.decode("latin-1")))
+                    self._spare(files_entered(verbatim(marked)))
             text += self._compiler.check(options.chip, [*language, *flags, "-E", file])
         if command.output and str(command.output) != "-":
             replace_file(command.output, text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ascsim.build.errors import BuildError
+from ascsim.source.errors import BuildError
 
 
 def read_flags(arguments: Sequence[str], names: Mapping[str, str], needed: Sequence[str] = ()) -> dict[str, str]:

@@ -7,12 +7,12 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
-from ascsim.build.errors import BuildError
 from ascsim.diagnose.output import replace_file
 from ascsim.diagnose.text import printable
 from ascsim.operators.install import install
 from ascsim.operators.installed import MANIFEST
 from ascsim.operators.parts import Manifest
+from ascsim.source.errors import BuildError
 from ascsim.toolkit.layout import obtain_toolkit
 
 LARGEST_PACKAGE = 1 << 30

@@ -17,9 +17,9 @@ from functools import partial
 from pathlib import Path
 
 from ascsim.build.cache import own_folder
-from ascsim.build.errors import MachineError
 from ascsim.build.installation import native_dir, toolkit_places
 from ascsim.build.link import OPERATOR_LIBRARIES, TOOLKIT_LIBRARIES, library, operator_library
+from ascsim.source.errors import MachineError
 from ascsim.spec.chips import Chip, all_chips
 from ascsim.toolkit import environment, python_modules
 from ascsim.toolkit.tools import ABSENT_TOOLS, OPERATOR_TOOLS, RUNNERS, TEMPLATE_SCRIPTS, TOOLKIT_VERSION

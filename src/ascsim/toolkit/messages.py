@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ascsim.build.errors import BuildError
 from ascsim.build.host_compilers import PROBE
 from ascsim.build.unit import Unit
 from ascsim.diagnose.handover import hand_over
@@ -15,6 +14,7 @@ from ascsim.diagnose.sources import Names, source_line
 from ascsim.diagnose.suppress import suppress
 from ascsim.diagnose.text import LONGEST_QUOTE, printable
 from ascsim.run.sources import failed_build, refusals_of, refused
+from ascsim.source.errors import BuildError
 
 
 class _AbsoluteNames(Names):

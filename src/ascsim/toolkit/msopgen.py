@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.diagnose.output import replace_file
 from ascsim.diagnose.text import printable
 from ascsim.operators.definition import chip_of, unit_of
 from ascsim.operators.prototype import read_prototypes
 from ascsim.operators.scaffold import RELEASES, project_files
+from ascsim.source.errors import BuildError, UnsupportedError
 from ascsim.toolkit.flags import read_flags
 from ascsim.toolkit.tools import TOOLKIT_VERSION
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascsim.build.errors import UnsupportedError
 from ascsim.diagnose import destination
 from ascsim.diagnose.handover import hand_over
 from ascsim.diagnose.model import Finding, Result, Status
@@ -16,6 +15,7 @@ from ascsim.diagnose.suppress import suppress as suppress_findings
 from ascsim.diagnose.text import plural, printable
 from ascsim.run.command import run_command
 from ascsim.run.program import RunOptions
+from ascsim.source.errors import UnsupportedError
 from ascsim.toolkit.tools import TOOLKIT_VERSION
 from ascsim.toolkit.wrapping import check_choice, check_number, command_of, split_options
 

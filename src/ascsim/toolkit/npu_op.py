@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ascsim.build.errors import BuildError
 from ascsim.build.link import TOOLKIT_LIBRARIES, search_at_run_time
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.output import replace_file
@@ -17,6 +16,7 @@ from ascsim.operators.host import host_options
 from ascsim.operators.install import check_vendor, files_of, install, uninstall
 from ascsim.operators.package import Package, build_package, run_tool
 from ascsim.operators.project import HostSource, KernelSetting, Project
+from ascsim.source.errors import BuildError
 from ascsim.spec.chips import UnknownChipError, default_chip, find_chip
 from ascsim.toolkit import messages
 from ascsim.toolkit.installer import installer_of

@@ -44,7 +44,7 @@ def main(arguments: Sequence[str]) -> int:
                 return 2
             _show({"NPU ID": given["-i"], **({"Chip ID": 0} if "-c" in given else {"Chip Count": 1}), **fields})
         case _:
-            from ascsim.build.errors import UnsupportedError
+            from ascsim.source.errors import UnsupportedError
             from ascsim.toolkit.messages import fail
 
             return fail("npu-smi", UnsupportedError(" ".join(["npu-smi", *arguments])))

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.output import replace_file
 from ascsim.operators.aclnn import detached_sources, headers_of
@@ -16,6 +15,7 @@ from ascsim.operators.host import HostCompiler, host_options
 from ascsim.operators.host_library import describe
 from ascsim.operators.ops_info import section_of
 from ascsim.operators.project import HostSource
+from ascsim.source.errors import BuildError, UnsupportedError
 from ascsim.spec.chips import Chip, default_chip
 from ascsim.spec.custom import element_types
 

@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.build.installation import is_users_file
 from ascsim.diagnose.output import replace_file
 from ascsim.operators.binaries import binary_of
@@ -21,6 +20,8 @@ from ascsim.operators.includes import reachable
 from ascsim.operators.kernels import Interface, kernel_of
 from ascsim.operators.origins import digests_of, originals_of
 from ascsim.operators.variant import Row
+from ascsim.source.errors import BuildError, UnsupportedError
+from ascsim.source.text import bytes_of, verbatim
 from ascsim.spec.chips import Chip, default_chip
 from ascsim.toolkit import messages
 from ascsim.toolkit.adapters import Compilation, run_adapter
@@ -108,7 +109,7 @@ def _build(
         refusals = row.variant(keys[0]).facts.get("refusals", ()) if keys else ()
         if status := messages.refuse("opc", (), refusals):
             return status
-    sources = {bundle.originals.get(path, path): text.encode("latin-1") for path, text in bundle.files.items()}
+    sources = {bundle.originals.get(path, path): bytes_of(text) for path, text in bundle.files.items()}
     sources |= reachable([place_of(definition)[0]], []) if definition else {}
     dumped = replace(bundle, origins={operator: digests_of(sources)}).dump()
     binary = binary_of(operator, [(types[0], layouts[0]) for _, types, layouts in columns], dumped)
@@ -135,7 +136,7 @@ def _bundle(interface: Interface, asked: Compilation, tilings: Mapping[str, Any]
     has_type_macros = any(each.startswith("DTYPE_") for each in kernel.defines)
     kernel = replace(kernel, include_dirs=folders, has_type_macros=has_type_macros)
     files = reachable([kernel.file, *kernel.forced_includes], folders)
-    return Bundle([kernel], {path: content.decode("latin-1") for path, content in files.items()}, originals_of(files))
+    return Bundle([kernel], {path: verbatim(content) for path, content in files.items()}, originals_of(files))
 
 
 def _description(name: str, item: Field, binary: bytes, mode: str) -> bytes:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ascsim.build.errors import BuildError, UnsupportedError
+from ascsim.source.errors import BuildError, UnsupportedError
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.diagnose.output import replace_file
 from ascsim.operators.definition import chip_of
+from ascsim.source.errors import BuildError, UnsupportedError
 from ascsim.toolkit.tools import TOOLKIT_VERSION
 
 # An operator's entries in the table of op_build, as in entry["input0"]["dtype"].

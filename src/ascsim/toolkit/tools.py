@@ -23,8 +23,8 @@ _MODULES |= _OF_SEVERAL_NAMES | {"asc_opc": "opc", "mssanitizer": "mssanitizer",
 def main(name: str, arguments: Sequence[str]) -> int:
     """Runs a program, and returns its exit status."""
     _hold_signals()
-    from ascsim.build.errors import BuildError, UnsupportedError
-    from ascsim.run import owner
+    from ascsim.process import owner
+    from ascsim.source.errors import BuildError, UnsupportedError
 
     module = importlib.import_module(f"ascsim.toolkit.{_MODULES[name]}") if name in _MODULES else None
     try:

@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Collection, Sequence
 
-from ascsim.build.errors import BuildError, UnsupportedError
+from ascsim.source.errors import BuildError, UnsupportedError
 
 
 def split_options(

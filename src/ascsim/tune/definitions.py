@@ -13,6 +13,7 @@ from pathlib import Path
 from ascsim.build.installation import is_users_file
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.sources import Names
+from ascsim.source.text import bytes_of, verbatim, without_bom
 
 _NOT_CODE = re.compile(
     r"""//(?:\\\r?\n|[^\n])* | /\*.*?\*/ | R"([^(\s]*)\(.*?\)\1"
@@ -85,11 +86,11 @@ def read_sources(sources: Sequence[Path], include_dirs: Sequence[str]) -> list[S
     for path in pending:
         if path in files:
             continue
-        text = path.read_bytes().removeprefix(b"\xef\xbb\xbf").decode("latin-1")
+        text = verbatim(without_bom(path.read_bytes()))
         files[path] = SourceFile(path, names.location(str(path), 0).file, text)
         for quote, spelt in _INCLUDE.findall(text):
             folders = [*([str(path.parent)] if quote == '"' else []), *include_dirs]
-            places = (os.path.join(folder, os.fsdecode(spelt.encode("latin-1"))) for folder in folders)
+            places = (os.path.join(folder, os.fsdecode(bytes_of(spelt))) for folder in folders)
             header = next(filter(os.path.isfile, places), None)
             if header and is_users_file(os.path.realpath(header)):
                 pending.append(Path(os.path.abspath(header)))

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ascsim.build import cache
 from ascsim.build.driver import LINKED_SUFFIXES
-from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
@@ -15,6 +14,7 @@ from ascsim.operators.folders import project_of
 from ascsim.run.drivers import prepare, script_among
 from ascsim.run.driving import Driving
 from ascsim.run.sources import failed_build
+from ascsim.source.errors import BuildError
 from ascsim.tune.definitions import read_sources
 from ascsim.tune.operators import files_in
 from ascsim.tune.parameters import Parameter, Values

@@ -11,10 +11,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from ascsim.process import family
 from ascsim.reuse import seccomp
 from ascsim.reuse.observer import Observer
 from ascsim.reuse.strain import Strain
-from ascsim.run import processes
 from ascsim.run.program import GRACE_SECONDS
 
 LONGEST_QUOTE = 160
@@ -77,7 +77,7 @@ class Launcher:
         while not (self.stopped.is_set() or (deadline and time.monotonic() > deadline)):
             with suppress(subprocess.TimeoutExpired):
                 return process.wait(TICK_SECONDS)
-            strain.look(processes.families([process.pid]))
+            strain.look(family.families([process.pid]))
         return None
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from ascsim.build.driver import LINKED_SUFFIXES, check_source
-from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
@@ -13,6 +12,7 @@ from ascsim.operators.folders import project_of
 from ascsim.operators.programs import build_with_project
 from ascsim.operators.project import Project
 from ascsim.run.sources import failed_build, refusals_of, refused
+from ascsim.source.errors import BuildError
 from ascsim.tune.definitions import SourceFile, read_sources
 from ascsim.tune.parameters import Parameter, Values
 from ascsim.tune.target import Built, copies_of, defines_for

@@ -10,10 +10,11 @@ from ascsim.build import cache
 from ascsim.build.copies import Copies
 from ascsim.build.driver import LINKED_SUFFIXES, check_source
 from ascsim.build.options import BuildOptions
-from ascsim.build.tokens import quoted
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
 from ascsim.run.sources import build_sources
+from ascsim.source.text import bytes_of
+from ascsim.source.tokens import quoted
 from ascsim.tune.definitions import SourceFile, read_sources
 from ascsim.tune.parameters import Parameter, Values
 
@@ -53,7 +54,7 @@ def copies_of(files: Sequence[SourceFile], parameters: Sequence[Parameter]) -> C
         for path, text in texts.items():
             copy = folder / path.relative_to(path.anchor)
             copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(text.encode("latin-1"))
+            copy.write_bytes(bytes_of(text))
 
     return Copies(cache.obtain("tunable", cache.digest(texts), fill))
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from ascsim.build.errors import MachineError
 from ascsim.diagnose.handover import take_over
 from ascsim.diagnose.model import Result, Status
 from ascsim.diagnose.record import RecordError, read_record
@@ -22,6 +21,7 @@ from ascsim.reuse.observer import Observer
 from ascsim.run.driving import loaded_in
 from ascsim.run.profiling import Profiling
 from ascsim.run.program import RunOptions, describe_exit
+from ascsim.source.errors import MachineError
 from ascsim.tune import folders, work
 from ascsim.tune.answers import Answer, Answers
 from ascsim.tune.launcher import Launcher

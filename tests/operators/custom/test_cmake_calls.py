@@ -2,9 +2,9 @@
 
 import pytest
 
-from ascsim.build.errors import SourceError, UnsupportedError
 from ascsim.operators.cmake_calls import calls_of
 from ascsim.operators.folders import project_of
+from ascsim.source.errors import SourceError, UnsupportedError
 from ascsim.spec.chips import default_chip
 
 

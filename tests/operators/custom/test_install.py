@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from ascsim.build.errors import BuildError
 from ascsim.operators.install import install
 from ascsim.operators.installed import LIBRARY, MANIFEST, priorities
 from ascsim.operators.parts import Manifest
+from ascsim.source.errors import BuildError
 from ascsim.toolkit.installer import installer_of, run_installer
 
 OLD = {LIBRARY: b"old", MANIFEST: b"{}", "op_api/include/aclnn_old.h": b""}

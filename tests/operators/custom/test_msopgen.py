@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.operators.prototype import read_prototypes
 from ascsim.operators.scaffold import project_files
+from ascsim.source.errors import BuildError, UnsupportedError
 from ascsim.toolkit import msopgen
 
 OPERATOR = {

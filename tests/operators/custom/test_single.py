@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from operators.custom.calling import EXAMPLE
 
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.operators.install import files_of, install
 from ascsim.operators.single import models_of
+from ascsim.source.errors import BuildError, UnsupportedError
 from ascsim.spec.chips import default_chip
 from ascsim.toolkit import atc
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import ascsim
-from ascsim.build.errors import BuildError
-from ascsim.build.tokens import Tokens
 from ascsim.operators.folders import project_of
 from ascsim.operators.keys import Keys
+from ascsim.source.errors import BuildError
+from ascsim.source.tokens import Tokens
 from ascsim.spec.chips import default_chip
 
 HOST = """

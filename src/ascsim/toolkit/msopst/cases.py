@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import UnsupportedError
 from ascsim.operators.documents import Field, read_document
 from ascsim.operators.single import MOST_DIMENSIONS, MOST_ITEMS
+from ascsim.source.errors import UnsupportedError
 from ascsim.spec.custom import ElementType, formats
 
 MOST_CASES = 1000

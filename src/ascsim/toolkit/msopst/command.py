@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ascsim.build.errors import BuildError, UnsupportedError
 from ascsim.diagnose.handover import hand_over
 from ascsim.diagnose.output import deliver, replace_file
-from ascsim.diagnose.sources import decode
 from ascsim.operators.documents import Field
+from ascsim.source.errors import BuildError, UnsupportedError
+from ascsim.source.text import decode
 from ascsim.spec.chips import UnknownChipError, find_chip
 from ascsim.toolkit.flags import read_flags
 from ascsim.toolkit.msopst.cases import read_cases, thresholds_of

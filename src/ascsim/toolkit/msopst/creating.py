@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ascsim.build.errors import BuildError
 from ascsim.build.options import BuildOptions
 from ascsim.operators.definition import Attribute, Definition, Port, definitions_of
 from ascsim.operators.host import HostCompiler
 from ascsim.operators.project import HostSource
+from ascsim.source.errors import BuildError
 from ascsim.spec.custom import element_types, formats
 from ascsim.toolkit.msopst.cases import USUAL_RANGE
 

@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ascsim.build.errors import UnsupportedError
+from ascsim.source.errors import UnsupportedError
 from ascsim.toolkit.msopst.cases import Case, Tensor, file_of
 
 Array = NDArray[Any]

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from ascsim.build.errors import UnsupportedError
 from ascsim.build.link import library
 from ascsim.diagnose.model import Result, Status, Unsupported
 from ascsim.diagnose.output import replace_file, write_json
 from ascsim.diagnose.suppress import suppress
-from ascsim.run import owner
+from ascsim.process import owner
 from ascsim.run.command import run_command
 from ascsim.run.program import RunOptions
+from ascsim.source.errors import UnsupportedError
 from ascsim.spec.chips import Chip
 from ascsim.toolkit.msopst import data
 from ascsim.toolkit.msopst.cases import Case, Tensor

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ascsim.build.errors import BuildError, UnsupportedError
+from ascsim.source.errors import BuildError, UnsupportedError
 from ascsim.spec.chips import Chip, UnknownChipError, find_chip
 from ascsim.toolkit.msprof.metrics import METRICS
 from ascsim.toolkit.wrapping import check_choice, check_number, command_of, split_options

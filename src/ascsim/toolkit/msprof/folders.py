@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ascsim.build.errors import BuildError
 from ascsim.diagnose.text import printable
 from ascsim.profile import store
 from ascsim.profile.model import Profile
+from ascsim.source.errors import BuildError
 
 
 def say(text: str, level: str = "INFO") -> None:

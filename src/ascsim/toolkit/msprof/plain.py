@@ -4,7 +4,6 @@ import shlex
 from datetime import datetime
 from pathlib import Path
 
-from ascsim.build.errors import UnsupportedError
 from ascsim.diagnose.handover import hand_over
 from ascsim.diagnose.output import deliver
 from ascsim.diagnose.suppress import suppress
@@ -15,6 +14,7 @@ from ascsim.profile.model import Profile
 from ascsim.run.command import run_command
 from ascsim.run.profiling import Profiling
 from ascsim.run.program import RunOptions
+from ascsim.source.errors import UnsupportedError
 from ascsim.toolkit.msprof import folders, summary
 from ascsim.toolkit.msprof.plain_flags import Request
 

@@ -18,12 +18,12 @@ from typing import NoReturn
 
 from ascsim import _hold_signals
 from ascsim.build.cache import remove_abandoned
-from ascsim.run import processes
+from ascsim.process import family
 
 VARIABLE = "ASCSIM_OWNER"
 _HELD = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _RLIMIT_LOCKS = 10
-_SIGNPOSTS = Path("/tmp")
+_RECORD_LINKS = Path("/tmp")
 _WAIT_THEN_SWEEP = 'trap "" INT TERM HUP; read -r _ || exec "$@"'
 
 
@@ -80,7 +80,7 @@ def _owned_folder() -> Iterator[None]:
     folder = tempfile.mkdtemp(prefix="ascsim-", dir=outer if os.access(outer, os.W_OK) else None)
     sweeper, lifeline = _start_sweeper(folder)
     os.environ[VARIABLE] = tempfile.tempdir = folder
-    processes.attendants.update((sweeper, os.getpid()))
+    family.spared.update((sweeper, os.getpid()))
     # A second mark, for a process that clears its environment: a limit that is inherited, and that Linux ignores.
     with suppress(OSError, ValueError):
         resource.setrlimit(_RLIMIT_LOCKS, (_token(folder), resource.getrlimit(_RLIMIT_LOCKS)[1]))
@@ -129,25 +129,25 @@ def _owned(folder: str) -> list[int]:
     token = b" %d " % _token(folder)
 
     def is_marked(process: int) -> bool:
-        environment = b"\0" + processes.read(process, "environ")
-        return any(name in environment for name in names) or token in processes.read(process, "limits")
+        environment = b"\0" + family.read(process, "environ")
+        return any(name in environment for name in names) or token in family.read(process, "limits")
 
-    spared = {os.getpid(), *processes.attendants}
-    marked = (each for each in processes.everyone() if each not in spared and is_marked(each))
+    spared = {os.getpid(), *family.spared}
+    marked = (process for process in family.everyone() if process not in spared and is_marked(process))
     # While a command is still dying, the process that sweeps up is its child.
-    return [each for each in processes.families(marked) if each not in spared]
+    return [process for process in family.families(marked) if process not in spared]
 
 
 def end_owned() -> None:
     """Kills all that this command has started, wherever it has got to."""
-    folder = os.environ.get(VARIABLE) if processes.attendants else None
-    processes.end(lambda: [*processes.descendants(), *(_owned(folder) if folder else ())])
+    folder = os.environ.get(VARIABLE) if family.spared else None
+    family.end(lambda: [*family.descendants(), *(_owned(folder) if folder else ())])
 
 
 @contextmanager
-def signpost(record: Path) -> Iterator[None]:
+def record_link(record: Path) -> Iterator[None]:
     """A link, named for this process, by which a descendant whose environment was cleared still finds the record."""
-    link = _SIGNPOSTS / f"ascsim-exec-{os.getpid()}-{int(processes.status('self')[19])}"
+    link = _RECORD_LINKS / f"ascsim-exec-{os.getpid()}-{int(family.status('self')[19])}"
     with suppress(OSError):
         link.symlink_to(record)
     try:
@@ -157,8 +157,8 @@ def signpost(record: Path) -> Iterator[None]:
             link.unlink()
 
 
-def remove_dead_signposts() -> None:
-    for link in _SIGNPOSTS.glob("ascsim-exec-*"):
+def remove_dead_record_links() -> None:
+    for link in _RECORD_LINKS.glob("ascsim-exec-*"):
         with suppress(OSError):
             if link.is_symlink() and not link.exists():
                 link.unlink()
@@ -166,9 +166,9 @@ def remove_dead_signposts() -> None:
 
 def sweep(folder: str) -> None:
     """Clears up after a command that was killed."""
-    processes.end(lambda: _owned(folder))
+    family.end(lambda: _owned(folder))
     remove_folder(Path(folder))
-    remove_dead_signposts()
+    remove_dead_record_links()
     remove_abandoned()
 
 

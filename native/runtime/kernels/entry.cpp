@@ -13,10 +13,6 @@ Launch** ascsim_pending_launch() {
     return &pending;
 }
 
-bool ascsim_on_cube_core() { return machine::onCore() && machine::core().isCube; }
-
-bool ascsim_on_unified_core() { return machine::chip().unifiedCore; }
-
 bool ascsim_start_kernel(Site caller, const Kernel* kernel, const void* arguments, size_t argumentBytes,
                          const size_t* offsets, const size_t* sizes) {
     if (machine::wantedDescription != nullptr) {

@@ -1,6 +1,6 @@
 """Preprocessed C++ as tokens that can be replaced without moving a line.
 
-Text is held as Latin-1, one character for each byte, so any encoding passes through unchanged.
+Text is held verbatim, so any encoding passes through unchanged.
 """
 
 import os
@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
-from ascsim.build.errors import Complaint, SourceError
+from ascsim.source.errors import Complaint, SourceError
+from ascsim.source.text import bytes_of, verbatim
 
 _MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
 _OWN_MARKER = re.compile(r'\n# \d+ "((?:[^"\\\n]|\\.)*+)"(?: [12])?(?=\n)')
@@ -37,7 +38,7 @@ DEEPEST_NESTING = 1024
 
 def quoted(path: Path) -> str:
     """A path as a string literal in preprocessed text."""
-    text = os.fsencode(path).decode("latin-1")
+    text = verbatim(os.fsencode(path))
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
@@ -48,7 +49,7 @@ def unquoted(literal: str) -> str:
     def byte(escape: re.Match[str]) -> str:
         return chr(int(escape[1], 8) % 256) if escape[1] else {"n": "\n", "t": "\t"}.get(escape[2], escape[2])
 
-    return os.path.normpath(os.fsdecode(re.sub(r"\\(?:([0-7]{1,3})|(.))", byte, literal).encode("latin-1")))
+    return os.path.normpath(os.fsdecode(bytes_of(re.sub(r"\\(?:([0-7]{1,3})|(.))", byte, literal))))
 
 
 def files_entered(text: str) -> set[str]:
@@ -120,7 +121,9 @@ class Tokens:
         if len(span) < _SHORT_SPAN:
             return [index for index in span if self[index] in wanted]
         lists = filter(None, map(self._places.get, set(wanted)))
-        return sorted(at for each in lists for at in each[bisect_left(each, span.start) : bisect_left(each, span.stop)])
+        return sorted(
+            at for places in lists for at in places[bisect_left(places, span.start) : bisect_left(places, span.stop)]
+        )
 
     def partner(self, index: int) -> int:
         """The bracket that matches this one. Any other token, and a bracket with no match, is its own partner."""

@@ -12,7 +12,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _PATIENCE_SECONDS = 5
 
 # The command itself and the shell that waits beside it, which are never ended with the rest.
-attendants: set[int] = set()
+spared: set[int] = set()
 
 
 def adopt_orphans() -> None:
@@ -78,7 +78,7 @@ def families(heads: Iterable[int]) -> list[int]:
 
 
 def descendants() -> list[int]:
-    return [each for each in families([os.getpid()]) if each != os.getpid() and each not in attendants]
+    return [process for process in families([os.getpid()]) if process != os.getpid() and process not in spared]
 
 
 def is_descendant(process: int) -> bool:

@@ -1,4 +1,4 @@
-"""Why a build can fail."""
+"""Why a source cannot be read or built."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,0 +1,1 @@
+"""The processes that a command starts, and clearing up after them."""
