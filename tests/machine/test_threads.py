@@ -16,6 +16,8 @@ HERE = Path(__file__).parent
 CASES = sorted((HERE.parent / "cases").glob("*.asc"))
 EXAMPLES = sorted((HERE.parents[1] / "examples").glob("*.asc"))
 LOAD, STORE, ADD, GET, SET, PUT, LOAD_TABLE, STORE_JUNK, WARN, WARN_AGAIN, ATOMIC, PRINT, MEET, TRAP = range(14)
+# ThreadSanitizer takes the place of the callbacks through which the library sees a store through a pointer.
+UNSEEN = [PUT] if "libtsan" in SANITIZED.get("LD_PRELOAD", "") else []
 OF_THE_HOST = ("pid", "host_seconds", "host_threads")
 
 
@@ -56,7 +58,7 @@ def test_an_example_has_one_record(build, example):
 
 
 def random_step(generator, operations, strays):
-    operation = generator.choice(operations)
+    operation = generator.choice([operation for operation in operations if operation not in UNSEEN])
     count, step = generator.choice([1, 3, 8, 16, 100, 200]), generator.choice([1, 1, 2, 3])
     # Only what is written may be read back by the scalar unit, unless the stream is meant to have errors.
     is_fresh = generator.random() < 0.4 and (strays or operation not in (GET, LOAD))
