@@ -4,34 +4,32 @@ The two take turns, and each figure is a ratio of medians. Exits with 1 if a fig
 """
 
 import os
-import statistics
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-import launch
 import torch
+from timed import build, in_turns, started
 
 import ascsim
 import ascsim.torch
 
-TOTAL, TILE, BLOCKS, ROUNDS = 4 * launch.MEGA, 2048, 8, 21
+TOTAL, TILE, BLOCKS, ROUNDS = 4 << 20, 2048, 8, 21
 CALLS = 10_000
+SOURCE = Path(__file__).with_name("launch.asc")
 
 
-def against_cpp(program: Path, call: Callable[[], object]) -> tuple[float, float]:
-    ours, theirs = [], []
-    with launch.start(program, "queued", TOTAL, TILE) as process:
-        for _ in range(ROUNDS):
-            theirs.append(launch.time_launch(process))
-            start = time.perf_counter()
-            call()
-            torch.npu.synchronize()
-            ours.append(time.perf_counter() - start)
-        launch.finish(process)
-    return statistics.median(ours), statistics.median(theirs)
+def against_cpp(program: Path, call: Callable[[], object]) -> list[float]:
+    def from_python() -> float:
+        start = time.perf_counter()
+        call()
+        torch.npu.synchronize()
+        return time.perf_counter() - start
+
+    with started(program, "queued", TOTAL, TILE) as from_cpp:
+        return in_turns(ROUNDS, from_python, from_cpp)
 
 
 def resident_mb() -> float:
@@ -50,7 +48,8 @@ def growth(call: Callable[[], object]) -> tuple[float, float]:
 
 def main() -> int:
     torch.set_num_threads(1)
-    kernel = ascsim.load(Path(launch.__file__).with_suffix(".asc")).Queued[BLOCKS]
+    os.environ["ASCSIM_THREADS"] = "2"
+    kernel = ascsim.load(SOURCE).Queued[BLOCKS]
     add = ascsim.torch.custom_op(
         "benchmark::add(Tensor x, Tensor y) -> Tensor",
         kernel,
@@ -65,7 +64,7 @@ def main() -> int:
         print(f"{name:<50}{value:6.2f}  limit {limit:<3.0f}{'' if value <= limit else 'OVER  '}{detail}")
 
     with tempfile.TemporaryDirectory() as folder:
-        program = launch.build(Path(folder), "0", [])
+        program = build(SOURCE, Path(folder))
         for name, call in [
             ("4M floats, into an npu tensor", lambda: kernel(x, y, z, TOTAL // BLOCKS, TILE)),
             ("4M floats, by an operator that makes its output", lambda: add(x, y)),
