@@ -53,9 +53,6 @@ void checkRead(Core& core, Call call, const Operand& operand) {
 class PoolReuse final : public Observer {
     void before(Core& core, const Instruction& instruction) override {
         if (core.buffers.memoryIsReused) watch(core, instruction);
-        for (const Operand& operand : instruction) {
-            if (operand.buffer != nullptr && operand.writes()) operand.buffer->lastWrite = core.instructions;
-        }
     }
 
     __attribute__((noinline)) static void watch(Core& core, const Instruction& instruction) {

@@ -47,9 +47,8 @@ public:
     }
 
     StoredLine& toChange(uint64_t line) {
-        if (line / groupSize >= groups.size()) groups.resize(line / groupSize + 1);
-        if (groups[line / groupSize] == nullptr) groups[line / groupSize] = take();
-        return groups[line / groupSize][line % groupSize];
+        const uint64_t group = line / groupSize;
+        return (group < groups.size() && groups[group] != nullptr ? groups[group] : add(group))[line % groupSize];
     }
 
     void noteActor(uint32_t actor) { onlyActor = groups.empty() || onlyActor == actor ? actor : 0; }
@@ -61,12 +60,13 @@ private:
     using Group = std::unique_ptr<StoredLine[]>;
 
     // Fresh memory would cost more in page faults than all the rest.
-    Group take() {
-        if (spare.empty()) return std::make_unique<StoredLine[]>(groupSize);
-        Group group = std::move(spare.back());
+    __attribute__((noinline)) Group& add(uint64_t index) {
+        if (index >= groups.size()) groups.resize(index + 1);
+        if (spare.empty()) return groups[index] = std::make_unique<StoredLine[]>(groupSize);
+        groups[index] = std::move(spare.back());
         spare.pop_back();
-        std::fill_n(group.get(), groupSize, StoredLine{});
-        return group;
+        std::fill_n(groups[index].get(), groupSize, StoredLine{});
+        return groups[index];
     }
 
     std::vector<Group>& spare = workersScratch().get<std::vector<Group>>();
@@ -117,9 +117,7 @@ void forEachLine(const Operand& operand, Visit&& visit, uint32_t* skipped = null
         for (const MarkedPage& page : *operand.marks) {
             const int64_t first =
                 operand.region->offsetOf(reinterpret_cast<const void*>(page.start)) / int64_t{cacheLineBytes};
-            for (size_t i = 0; i < PageBits::wordCount; ++i) {
-                if (const uint64_t bits = page.bits->words[i]) visit(first + i, bits);
-            }
+            page.bits->forEachLine([&](size_t line, uint64_t bits) { visit(first + line, bits); });
         }
         return;
     }
@@ -266,10 +264,12 @@ public:
         StoredLines& stored = stores[operand.region];
         stored.noteActor(core.actor);
         Cache& cache = cacheOf(core);
-        const uint32_t clock = core.order.now(Pipe::S);
-        forEachLine(operand, [&](uint64_t line, uint64_t bytes) {
-            const uint8_t* address = operand.region->start + line * cacheLineBytes;
-            const uint32_t fill = cores[core.index].fills += cache.touch(address);
+        const uint32_t clock = core.order.now(Pipe::S), actor = core.actor, site = instruction.site;
+        const uint8_t* const start = operand.region->start;
+        uint32_t fill = historyOf(core).fills;
+        forEachLine(operand, [&](uint64_t line, uint64_t bytes) __attribute__((always_inline)) {
+            const uint8_t* address = start + line * cacheLineBytes;
+            fill += cache.touch(address);
             if (cache.holds(address)) {
                 HeldLine& held = cache.placeFor(address);
                 // The value of a store through a pointer is not there yet.
@@ -282,12 +282,15 @@ public:
                 }
             }
             StoredLine& last = stored.toChange(line);
-            if (last.actor == core.actor && isDirty(last)) bytes |= last.bytes;
-            if (last.actor == core.actor && last.site != instruction.site && !sharedLines.empty())
-                noteReturn(core, instruction, line, last, fill);
-            const uint32_t firstFill = last.actor == core.actor ? last.firstFill : fill;
-            last = {core.actor, clock, instruction.site, firstFill, fill, false, bytes};
+            uint32_t firstFill = fill;
+            if (last.actor == actor) {
+                if (isDirty(last)) bytes |= last.bytes;
+                if (last.site != site && !sharedLines.empty()) noteReturn(core, instruction, line, last, fill);
+                firstFill = last.firstFill;
+            }
+            last = {actor, clock, site, firstFill, fill, false, bytes};
         });
+        historyOf(core).fills = fill;
     }
 
     __attribute__((noinline)) void load(Core& core, const Instruction& instruction, const Operand& operand) {
@@ -298,6 +301,7 @@ public:
             cores[core.index].fills += cache.touch(address);
             HeldLine& held = cache.placeFor(address);
             if (cache.holds(address)) {
+                if (std::memcmp(held.bytes, address, cacheLineBytes) == 0) return;
                 bool isSame = true;
                 forEachBitRange(&bytes, 0, cacheLineBytes, true, [&](uint64_t begin, uint64_t end) {
                     isSame &= std::memcmp(held.bytes + begin, address + begin, end - begin) == 0;

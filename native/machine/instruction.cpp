@@ -25,11 +25,9 @@ __attribute__((noinline)) void measureRuns(Operand& operand) {
         }
     } else if (operand.marks != nullptr) {
         const MarkedPage &first = operand.marks->front(), &last = operand.marks->back();
-        const uint64_t* word = std::end(last.bits->words) - 1;
-        while (*word == 0) --word;
         const auto start = reinterpret_cast<uintptr_t>(operand.start);
-        operand.low = first.start + findBit(first.bits->words, 0, markedPageBytes, true) - start;
-        operand.high = last.start + (word - last.bits->words + 1) * 64 - __builtin_clzll(*word) - start;
+        operand.low = first.start + first.bits->begin() - start;
+        operand.high = last.start + last.bits->end() - start;
     } else if (operand.count == 0 || operand.bytes == 0) {
         operand.low = operand.high = 0;
     } else {
@@ -62,16 +60,7 @@ Operand& Operand::add(int64_t offset, uint64_t length) {
     return *this;
 }
 
-Instruction::Instruction(Call at, Op what, Pipe onPipe, Type ofType, Type ofSourceType)
-    : operation(what),
-      kind(operationTraits[indexOf(what)].kind),
-      pipe(onPipe),
-      type(ofType),
-      sourceType(ofSourceType),
-      pace(operationTraits[indexOf(what)].pace),
-      issuer(enter(at)) {
-    keep(call, at);
-}
+Core& Instruction::enterForInstruction(Call at) { return enter(at); }
 
 uint8_t* addressOfOffset(const Tensor& tensor) {
     const bool isPlacedByHand = tensor.buffer == 0 && tensor.position != 0;
@@ -93,13 +82,11 @@ bool Instruction::isForCubeCore() const {
 
 // False if the instruction is left out, as the vector API is on a cube core.
 bool Instruction::announce() {
-    const bool copiesL1 =
-        kind == Kind::Copy && operandCount != 0 && std::max(operands[0].memory, end()[-1].memory) > Memory::UB;
-    if (copiesL1 && !issuer.isCube && !chip().unifiedCore && isForCubeCore()) return false;
     if (issuer.isCube && isForVectorCore()) {
         if (kind == Kind::ScalarAccess) refuseOnCube(call);
         return false;
     }
+    if (reachesBeyondUb && kind == Kind::Copy && !issuer.isCube && !chip().unifiedCore && isForCubeCore()) return false;
     Worker& worker = *issuer.worker;
     SiteInfo& info = worker.sites.find(call);
     site = info.id;
@@ -152,7 +139,16 @@ void Instruction::finish() {
     }
     issuer.readAhead.step();
     Worker& worker = *issuer.worker;
-    if (worker.checks && !isBatch) worker.definedness.after(*this);
+    if (worker.checks) {
+        bool leavesJunk = false;
+        for (const Operand& operand : *this) {
+            if (!operand.writes() || operand.empty()) continue;
+            if (operand.buffer != nullptr) operand.buffer->lastWrite = issuer.instructions;
+            leavesJunk |= operand.content == Content::Junk;
+            if (!isBatch && !leavesJunk) worker.definedness.afterWrite(operand);
+        }
+        if (!isBatch) worker.definedness.after(*this, leavesJunk);
+    }
     if (worker.isUnusual) {
         for (Observer* observer : issuer.observers->onceUnusual) observer->after(issuer, *this);
     }

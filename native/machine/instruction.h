@@ -9,6 +9,8 @@
 // operands declare, with no checks of its own. Build one instruction at a time: they share scratch space.
 #pragma once
 
+#include <cstddef>
+#include <cstring>
 #include <vector>
 
 #include "machine/memory/byte_set.h"
@@ -57,7 +59,7 @@ struct Operand {
     uint8_t* start;
     uint64_t bytes;
     uint64_t count;
-    int64_t stride;
+    int64_t stride;  // From here to `grainBits`, all start as zero.
     std::vector<Run>* listed;
     const Marks* marks;
     // issue() sets these: the extent, from `start`; the memory or allocation; and the on-chip buffer, if it is known.
@@ -77,11 +79,7 @@ struct Operand {
         start = reinterpret_cast<uintptr_t>(of.address) >> 32 != 0 ? of.address : addressOfOffset(of);
         bytes = length;
         count = 1;
-        stride = low = high = 0;
-        listed = nullptr;
-        marks = nullptr;
-        region = nullptr;
-        buffer = nullptr;
+        std::memset(&stride, 0, offsetof(Operand, grainBits) - offsetof(Operand, stride));
         grainBits = 8;
         alignment = of.memory == Memory::GM ? 1 : blockBytes;
         memory = of.memory;
@@ -155,7 +153,11 @@ class Instruction {
 public:
     static constexpr size_t maxOperands = 10;
 
-    Instruction(Call call, Op operation, Pipe pipe, Type type, Type sourceType = Type::None);
+    __attribute__((always_inline)) Instruction(Call at, Op what, Pipe onPipe, Type ofType,
+                                               Type ofSourceType = Type::None)
+        : Instruction(enterForInstruction(at), what, onPipe, ofType, ofSourceType) {
+        keep(call, at);
+    }
     Instruction(const Instruction&) = delete;
     Instruction& operator=(const Instruction&) = delete;
 
@@ -165,6 +167,7 @@ public:
         Operand& operand = operands[operandCount];
         operand.index = operandCount++;
         operand.prepare(name, tensor, access, bytes);
+        reachesBeyondUb |= operand.memory > Memory::UB;
         return operand;
     }
     Operand& read(const char* name, const Tensor& tensor, uint64_t bytes = 0) {
@@ -216,7 +219,18 @@ public:
     Operand operands[maxOperands];
 
 private:
+    __attribute__((always_inline)) Instruction(Core& core, Op what, Pipe onPipe, Type ofType, Type ofSourceType)
+        : operation(what),
+          kind(operationTraits[indexOf(what)].kind),
+          pipe(onPipe),
+          type(ofType),
+          sourceType(ofSourceType),
+          pace(operationTraits[indexOf(what)].pace),
+          issuer(core) {}
+    static Core& enterForInstruction(Call call);
+
     Core& issuer;
+    bool reachesBeyondUb = false;
 
     bool announce();
     void placeGlobal(Operand& operand, SiteInfo& info);

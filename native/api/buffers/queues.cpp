@@ -50,43 +50,58 @@ void noteSlice(Buffer& buffer, uint64_t offset) {
     }
 }
 
-__attribute__((cold, noinline)) void reportSharedId(Core& core, Call call, PipePair pipes, int id) {
-    Finding(call, "flag-misuse/id-of-user", Outcome::WrongData)
-        .warning()
-        .fact("event", eventName(pipes))
-        .fact("id", id)
-        .related("first", core.flags.userFlag(pipes, id).setBy)
-        .report();
+// For a pair of pipes whose next id is not simply free.
+__attribute__((cold, noinline)) int contestedId(Core& core, PipePair pipes) {
+    FlagPair& pair = core.flags.pair(pipes);
+    if (pair.isFull()) runOutOfIds(core, core.lastCall, pipes);
+    const int id = pair.isFull() ? QueueFlag::surplusId : __builtin_ctz(~pair.taken);
+    if ((pair.setByUser >> id & 1) != 0) {
+        Finding(core.lastCall, "flag-misuse/id-of-user", Outcome::WrongData)
+            .warning()
+            .fact("event", eventName(pipes))
+            .fact("id", id)
+            .related("first", core.flags.userFlag(pipes, id).setBy)
+            .report();
+    }
+    return id;
 }
 
-__attribute__((always_inline)) inline void setFlag(Core& core, Call call, QueueFlag& flag, PipePair pipes) {
+// These take their call from the core, which leaves the host's registers to the usual case.
+__attribute__((noinline)) void tellOfFlag(Core& core, SyncEvent::Action action, const QueueFlag& flag) {
+    tell(core, {core.lastCall, action, flag.pipes, flag.id});
+}
+
+__attribute__((noinline)) void tellOfBuffer(Core& core, const Buffer& buffer, BufferEvent event) {
+    tell(core, core.lastCall, buffer, event);
+}
+
+__attribute__((always_inline)) inline void setFlag(Core& core, QueueFlag& flag, PipePair pipes) {
     if (pipes.from == Pipe::S) return;
+    flag.pipes = pipes;
+    core.order.release(pipes.from, flag.ended);
     FlagPair& pair = core.flags.pair(pipes);
-    if (pair.isFull()) runOutOfIds(core, call, pipes);
-    const int id = pair.isFull() ? QueueFlag::surplusId : __builtin_ctz(~pair.taken);
-    if ((pair.setByUser >> id & 1) != 0) reportSharedId(core, call, pipes, id);
+    int id = __builtin_ctz(~pair.taken);
+    if (id >= eventsPerPair || (pair.setByUser >> id & 1) != 0) id = contestedId(core, flag.pipes);
+    flag.id = static_cast<int8_t>(id);
     pair.taken |= 1 << id;
     pair.setByQueue |= 1 << id;
-    flag.pipes = pipes;
-    flag.id = static_cast<int8_t>(id);
-    core.order.release(pipes.from, flag.ended);
-    tell(core, {call, SyncEvent::Action::Set, pipes, id});
+    if (__builtin_expect(!core.observers->syncs.empty(), 0)) tellOfFlag(core, SyncEvent::Action::Set, flag);
 }
 
-__attribute__((always_inline)) inline void waitFlag(Core& core, Call call, QueueFlag& flag) {
+__attribute__((always_inline)) inline void waitFlag(Core& core, QueueFlag& flag) {
     if (flag.id < 0) return;
     FlagPair& pair = core.flags.pair(flag.pipes);
     pair.taken &= ~(1 << flag.id);
     pair.setByQueue &= ~(1 << flag.id);
     core.order.acquire(flag.pipes.to, flag.ended);
-    tell(core, {call, SyncEvent::Action::Wait, flag.pipes, flag.id});
+    if (__builtin_expect(!core.observers->syncs.empty(), 0)) tellOfFlag(core, SyncEvent::Action::Wait, flag);
     flag.id = -1;
 }
 
-inline void change(Core& core, Call call, Buffer& buffer, BufferState state, BufferEvent event) {
+inline void change(Core& core, Buffer& buffer, BufferState state, BufferEvent event) {
     buffer.state = state;
-    keep(buffer.lastChange, call);
-    tell(core, call, buffer, event);
+    keep(buffer.lastChange, core.lastCall);
+    if (__builtin_expect(!core.observers->bufferEvents.empty(), 0)) tellOfBuffer(core, buffer, event);
 }
 
 __attribute__((cold, noinline)) void reportUnheld(Call call, const Queue& queue, const Buffer* buffer) {
@@ -143,9 +158,10 @@ Queue* findQueue(Core& core, const QueueHandle& handle) {
 }
 
 void drainFreeFlags(Core& core, Call call, Queue& queue) {
+    core.lastCall = call;
     for (const uint32_t id : queue.buffers) {
         Buffer& buffer = core.buffers.buffers[id];
-        if (buffer.state == BufferState::Free) waitFlag(core, call, buffer.flag);
+        if (buffer.state == BufferState::Free) waitFlag(core, buffer.flag);
     }
 }
 
@@ -175,16 +191,17 @@ void ascsim_alloc_tensor(Call call, const QueueHandle* handle, Tensor* tensor) {
     Core& current = enter(call);
     Queue& queue = requireQueue(current, call, *handle);
     if (queue.retired) revive(current, call, queue);
-    for (size_t tried = 0; tried < queue.buffers.size(); ++tried) {
+    const size_t count = queue.buffers.size();
+    for (size_t tried = 0; tried < count; ++tried) {
         Buffer& buffer = current.buffers.buffers[queue.buffers[queue.nextToAllocate]];
-        if (++queue.nextToAllocate == queue.buffers.size()) queue.nextToAllocate = 0;
+        if (++queue.nextToAllocate == count) queue.nextToAllocate = 0;
         if (buffer.state != BufferState::Free) continue;
-        waitFlag(current, call, buffer.flag);
+        waitFlag(current, buffer.flag);
         ++buffer.lease;
-        change(current, call, buffer, BufferState::Held, BufferEvent::Allocated);
+        change(current, buffer, BufferState::Held, BufferEvent::Allocated);
         return pointAt(*tensor, buffer);
     }
-    refuseAllocation(current, call, queue);
+    refuseAllocation(current, current.lastCall, queue);
 }
 
 void ascsim_free_tensor(Call call, const QueueHandle* handle, const Tensor* tensor) {
@@ -192,9 +209,9 @@ void ascsim_free_tensor(Call call, const QueueHandle* handle, const Tensor* tens
     const Queue& queue = requireQueue(current, call, *handle);
     Buffer* buffer = heldBuffer(current, call, queue, *tensor);
     if (buffer == nullptr) return;
-    setFlag(current, call, buffer->flag, {queue.pipes.to, queue.pipes.from});
-    keep(buffer->lastFree, call);
-    change(current, call, *buffer, BufferState::Free, BufferEvent::Freed);
+    setFlag(current, buffer->flag, {queue.pipes.to, queue.pipes.from});
+    keep(buffer->lastFree, current.lastCall);
+    change(current, *buffer, BufferState::Free, BufferEvent::Freed);
 }
 
 bool ascsim_enqueue(Call call, const QueueHandle* handle, const Tensor* tensor, AscendC::TPosition source,
@@ -207,9 +224,9 @@ bool ascsim_enqueue(Call call, const QueueHandle* handle, const Tensor* tensor, 
         reportFull(current, call, queue, handle->depth);
     }
     const bool isUsualRoute = source == handle->source && destination == handle->destination;
-    setFlag(current, call, buffer->flag, isUsualRoute ? queue.pipes : pipesBetween(source, destination));
+    setFlag(current, buffer->flag, isUsualRoute ? queue.pipes : pipesBetween(source, destination));
     queue.waiting.push_back(buffer->id);
-    change(current, call, *buffer, BufferState::Enqueued, BufferEvent::Enqueued);
+    change(current, *buffer, BufferState::Enqueued, BufferEvent::Enqueued);
     return true;
 }
 
@@ -219,9 +236,9 @@ void ascsim_dequeue(Call call, const QueueHandle* handle, Tensor* tensor) {
     if (queue.waiting.empty()) refuseEmpty(call, queue);
     Buffer& buffer = current.buffers.buffers[queue.waiting.front()];
     queue.waiting.size() == 1 ? queue.waiting.clear() : void(queue.waiting.erase(queue.waiting.begin()));
-    waitFlag(current, call, buffer.flag);
+    waitFlag(current, buffer.flag);
     buffer.consumedLease = buffer.lease;
-    change(current, call, buffer, BufferState::Held, BufferEvent::Dequeued);
+    change(current, buffer, BufferState::Held, BufferEvent::Dequeued);
     pointAt(*tensor, buffer);
 }
 

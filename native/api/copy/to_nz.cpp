@@ -20,21 +20,28 @@ void copy::copyToBands(Call call, Type type, const Tensor& dst, const Tensor& sr
     Instruction copy(call, Op::CopyToNz, pipeOf(call, dst.memory, src.memory), type);
     copy.work = b.matrices * b.rows;
     Operand& to = copy.write("dst", dst, fits ? 0 : total);
-    Operand& from = copy.read(sourceName, src);
+    const bool isStrided = fits && b.matrices == 1 && b.rows > 1 && b.fromRow > b.rowBytes;
+    Operand& from =
+        isStrided ? copy.read(sourceName, src, b.rowBytes).strided(b.rows, b.fromRow) : copy.read(sourceName, src);
     const bool isDense = b.toRow == blockBytes;
     for (int64_t matrix = 0; fits && matrix < b.matrices; ++matrix) {
-        for (int64_t row = 0; row < b.rows; ++row) from.add(matrix * b.fromMatrix + row * b.fromRow, b.rowBytes);
+        for (int64_t row = 0; row < b.rows && !isStrided; ++row)
+            from.add(matrix * b.fromMatrix + row * b.fromRow, b.rowBytes);
         for (int64_t band = 0; band < bands; ++band) {
             const int64_t first = matrix * b.toMatrix + band * b.toBand;
             for (int64_t row = 0; row < (isDense ? 1 : b.rows); ++row)
                 to.add(first + row * b.toRow, (isDense ? b.rows : 1) * blockBytes);
         }
     }
+    constexpr int64_t rowsAhead = 6;
     const auto forEachPiece = [&](auto&& visit) {
         for (int64_t matrix = 0; matrix < b.matrices; ++matrix) {
             for (int64_t row = 0; row < b.rows; ++row) {
                 uint8_t* out = to.start + matrix * b.toMatrix + row * b.toRow;
                 const uint8_t* in = from.start + matrix * b.fromMatrix + row * b.fromRow;
+                // The host's processor foresees no row that lies in another page.
+                for (int64_t byte = 0; byte < b.rowBytes; byte += cacheLineBytes)
+                    __builtin_prefetch(in + rowsAhead * b.fromRow + byte);
                 for (int64_t left = b.rowBytes; left > 0; left -= blockBytes, in += blockBytes, out += b.toBand) {
                     visit(out, in, std::min<int64_t>(left, blockBytes));
                 }

@@ -26,6 +26,7 @@ ASCSIM_LOOP void tile(const PackedProduct& p, int64_t row, int64_t block) {
     EACH(r, height) EACH(c, width) totals[r][c] = SUM(r, c);
     for (int64_t remaining = p.depth; remaining > 0; remaining -= side, left += side * side) {
         const int64_t steps = std::min(remaining, side);
+#pragma GCC unroll 4
         for (int64_t k = 0; k < steps; ++k, right += side) {
             Vector columns[width];
             EACH(c, width)
@@ -49,7 +50,17 @@ ASCSIM_LOOP void tiles(const PackedProduct& p, int64_t block = 0) {
 void portable(const PackedProduct& p) { tiles<4, 2, 1>(p); }
 
 #ifdef __x86_64__
-__attribute__((target("avx2,fma"))) void onAvx2(const PackedProduct& p) { tiles<8, 4, 1>(p); }
+__attribute__((target("avx2,fma"))) void onAvx2(const PackedProduct& p) {
+    // Six rows fill the registers, and no tile may leave its fractal.
+    for (int64_t block = 0; block < p.columnBlocks; ++block) {
+        int64_t row = 0;
+        for (; row + side <= p.rows; row += side) {
+            for (const int64_t first : {row, row + 6}) tile<8, 6, 1>(p, first, block);
+            tile<8, 4, 1>(p, row + 12, block);
+        }
+        for (; row < p.rows; row += 4) tile<8, 4, 1>(p, row, block);
+    }
+}
 __attribute__((target("avx512f"))) void onAvx512(const PackedProduct& p) { tiles<16, 8, 2>(p); }
 #endif
 

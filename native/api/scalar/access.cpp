@@ -30,28 +30,26 @@ void loadScalar(Call call, const Tensor& tensor, int64_t offset, uint64_t bytes,
     accessAlone(call, at(tensor, offset), bytes, false, into, Caching::Cached);
 }
 
-// Only the kernel's own code has shortcuts, and only on some hosts. `tag` is 0 on the others.
 template <bool stores>
-__attribute__((always_inline)) inline Window* mark(Site site, uintptr_t address, unsigned width, uint32_t buffer,
-                                                   uint64_t tag) {
+__attribute__((always_inline)) inline Window* mark(Site site, uintptr_t address, unsigned width, uint32_t buffer) {
+    const uint64_t tag = ascsim_shortcuts->refusedTag;
     Window* window = tag == 0 ? markQuickly<stores>(site, address, width, buffer) : nullptr;
     return window != nullptr ? window : markSlowly(site, address, width, stores, buffer, tag);
 }
 
 template <typename Word>
-__attribute__((always_inline)) inline Word get(Site site, const Tensor* tensor, uint64_t index, uint64_t tag) {
+__attribute__((always_inline)) inline Word get(Site site, const Tensor* tensor, uint64_t index) {
     const uintptr_t address = reinterpret_cast<uintptr_t>(tensor->address) + index * sizeof(Word);
-    if (mark<false>(site, address, sizeof(Word), tensor->buffer, tag)) return *reinterpret_cast<const Word*>(address);
+    if (mark<false>(site, address, sizeof(Word), tensor->buffer)) return *reinterpret_cast<const Word*>(address);
     Word value;
     accessSlowly({site, "GetValue"}, at(*tensor, index * sizeof(Word)), sizeof(Word), false, &value);
     return value;
 }
 
 template <typename Word>
-__attribute__((always_inline)) inline void set(Site site, const Tensor* tensor, uint64_t index, Word value,
-                                               uint64_t tag) {
+__attribute__((always_inline)) inline void set(Site site, const Tensor* tensor, uint64_t index, Word value) {
     const uintptr_t address = reinterpret_cast<uintptr_t>(tensor->address) + index * sizeof(Word);
-    Window* window = mark<true>(site, address, sizeof(Word), tensor->buffer, tag);
+    Window* window = mark<true>(site, address, sizeof(Word), tensor->buffer);
     if (window == nullptr)
         return accessSlowly({site, "SetValue"}, at(*tensor, index * sizeof(Word)), sizeof(Word), true, &value);
     window->changed |= std::exchange(*reinterpret_cast<Word*>(address), value) != value;
@@ -86,12 +84,12 @@ void storeScalar(Call call, const Tensor& tensor, int64_t offset, uint64_t bytes
 using namespace ascsim;
 using namespace ascsim::machine;
 
-#define ASCSIM_WORD_ACCESS(bits)                                                                       \
-    uint##bits##_t ascsim_get_##bits(const Tensor* tensor, uint64_t index, uint64_t tag) {             \
-        return get<uint##bits##_t>(__builtin_return_address(0), tensor, index, tag);                   \
-    }                                                                                                  \
-    void ascsim_set_##bits(const Tensor* tensor, uint64_t index, uint##bits##_t value, uint64_t tag) { \
-        set(__builtin_return_address(0), tensor, index, value, tag);                                   \
+#define ASCSIM_WORD_ACCESS(bits)                                                         \
+    uint##bits##_t ascsim_get_##bits(const Tensor* tensor, uint64_t index) {             \
+        return get<uint##bits##_t>(__builtin_return_address(0), tensor, index);          \
+    }                                                                                    \
+    void ascsim_set_##bits(const Tensor* tensor, uint64_t index, uint##bits##_t value) { \
+        set(__builtin_return_address(0), tensor, index, value);                          \
     }
 ASCSIM_WORD_ACCESS(8)
 ASCSIM_WORD_ACCESS(16)

@@ -27,7 +27,7 @@
 #define ASCSIM_API ASCSIM_DISTINCT ASCSIM_UNCHECKED inline
 // Any other function of ours. Its own loads and stores are not the kernel's.
 #define ASCSIM_HELPER ASCSIM_UNCHECKED inline
-// For the few calls on which the library takes the return address itself.
+// For the few calls on which the library takes the return address itself, and for arithmetic that every call needs.
 #define ASCSIM_INLINE __attribute__((always_inline)) inline
 
 // Names the API function that it stands in. Pass it down: an API function never calls another.

@@ -14,7 +14,7 @@ constexpr int eventsPerPair = 8;
 constexpr int idsPerPair = 16;
 
 // The flags from one pipe to another. Each mask has a bit for each id.
-struct FlagPair {
+struct alignas(16) FlagPair {
     uint16_t taken = 0;  // By AllocEventID or by a queue.
     uint16_t setByQueue = 0;
     uint16_t setByUser = 0;

@@ -11,20 +11,18 @@ void ByteSet::add(uintptr_t begin, uintptr_t end) {
             continue;
         }
         if (isNew) entry->second = std::make_unique<PageBits>();
-        if (entry->second != nullptr) assignBits(entry->second->words, first, last, true);
+        if (entry->second != nullptr) entry->second->addRange(first, last);
     }
 }
 
 void ByteSet::addPage(uintptr_t start, const PageBits* bits, bool asLines) {
     const auto [entry, isNew] = pages.try_emplace(start);
     std::unique_ptr<PageBits>& own = entry->second;
-    if (bits == nullptr) return own.reset();
+    if (bits == nullptr || bits->isFull()) return own.reset();
     if (isNew) own = std::make_unique<PageBits>();
     if (own == nullptr) return;
-    uint64_t common = allBits;
-    for (size_t i = 0; i < PageBits::wordCount; ++i)
-        common &= own->words[i] |= asLines && bits->words[i] != 0 ? allBits : bits->words[i];
-    if (common == allBits) own.reset();
+    bits->forEachLine([&](size_t line, uint64_t added) { own->add(line, asLines ? allBits : added); });
+    if (own->isFull()) own.reset();
 }
 
 void ByteSet::add(const Marks& marks) {
@@ -39,10 +37,10 @@ bool ByteSet::meets(const ByteSet& other) const {
     for (const auto& [start, bits] : pages) {
         const auto found = other.pages.find(start);
         if (found == other.pages.end()) continue;
-        for (size_t i = 0; i < PageBits::wordCount; ++i) {
-            const uint64_t theirs = found->second == nullptr ? allBits : found->second->words[i];
-            if (((bits == nullptr ? allBits : bits->words[i]) & theirs) != 0) return true;
-        }
+        if (bits == nullptr || found->second == nullptr) return true;
+        uint64_t common = 0;
+        bits->forEachLine([&](size_t line, uint64_t own) { common |= own & found->second->bitsOf(line); });
+        if (common != 0) return true;
     }
     return false;
 }

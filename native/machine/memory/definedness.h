@@ -71,18 +71,18 @@ public:
     void commit();
 
     // Scalar loads are the check's business: no value can be followed through the kernel's own code.
-    void before(const Core& core, const Instruction& instruction) {
+    __attribute__((always_inline)) void before(const Core& core, const Instruction& instruction) {
         for (const Operand& operand : instruction) {
             if (feeds(operand) && !isKnownDefined(operand) && !isDefined(operand)) return spread(core, instruction);
         }
     }
 
-    __attribute__((always_inline)) void after(const Instruction& instruction) {
-        for (const Operand& operand : instruction) {
-            if (!operand.writes() || operand.empty()) continue;
-            if (operand.content == Content::Junk) return afterJunk(instruction);
-            if (!isKnownDefined(operand)) markWritten(operand);
-        }
+    // For each operand that is written, up to the first that is left with junk. Then for the instruction.
+    __attribute__((always_inline)) void afterWrite(const Operand& operand) {
+        if (!isKnownDefined(operand)) markWritten(operand);
+    }
+    void after(const Instruction& instruction, bool leavesJunk) {
+        if (leavesJunk) return afterJunk(instruction);
         if (!taints.empty()) applyTaints();
     }
 

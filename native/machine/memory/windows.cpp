@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include <cstring>
-#include <tuple>
+#include <numeric>
 #include <utility>
 
 #include "machine/worker.h"
@@ -19,25 +19,34 @@ constexpr uint32_t mostLooksPutOff = 256;
 // Up to this many runs are listed one by one, and their site stays theirs.
 constexpr size_t fewRuns = 8;
 
+// Below the floor, an address may be an offset into an on-chip memory.
+constexpr uintptr_t freeFloor = UINT32_MAX, noFreeLoads = UINTPTR_MAX;
+constexpr int64_t freeLoadsPerLook = 1 << 19;
+
 Window closedWindows[windowCount];
-Shortcut noShortcuts[shortcutCount];
+Shortcuts noShortcuts;
 
 bool isScattered(const Marks& marks) {
+    if (marks.size() > fewRuns && marks.back().start - marks.front().start >= marks.size() * markedPageBytes)
+        return true;
     size_t runs = 0;
-    uint64_t carry = 0;
+    uintptr_t openEnd = 0;  // Of a run that reaches the end of its line.
     for (const MarkedPage& page : marks) {
-        if (carry != 0 && page.bits->isFull()) continue;
-        for (const uint64_t word : page.bits->words) {
-            for (uint64_t starts = word & ~(word << 1 | carry); starts != 0; starts &= starts - 1) {
-                if (++runs > fewRuns) return true;
-            }
-            carry = word >> 63;
+        if (openEnd == page.start && page.bits->isFull()) {
+            openEnd += markedPageBytes;
+            continue;
         }
+        page.bits->forEachLine([&](size_t index, uint64_t bits) {
+            const uintptr_t line = page.start + index * 64;
+            runs += __builtin_popcountll(bits & ~(bits << 1 | (openEnd == line)));
+            openEnd = bits >> 63 != 0 ? line + 64 : 0;
+        });
+        if (runs > fewRuns) return true;
     }
-    return marks.size() > fewRuns && marks.back().start - marks.front().start >= marks.size() * markedPageBytes;
+    return false;
 }
 
-bool isBlank(const MarkedPage& page) { return findBit(page.bits->words, 0, markedPageBytes, true) == markedPageBytes; }
+bool isBlank(const MarkedPage& page) { return page.bits->isBlank(); }
 
 void issueAccess(Call call, const Tensor& tensor, uint64_t width, bool stores, void* value, Caching caching,
                  bool opens) {
@@ -61,7 +70,7 @@ ASCSIM_QUICK_TLS Window* windowTable = closedWindows;
 
 struct Windows::Tables {
     Window windows[windowCount];
-    Shortcut shortcuts[shortcutCount];
+    Shortcuts shortcuts;
 };
 
 // Most kernels touch none of it, and so pay for no page.
@@ -70,16 +79,22 @@ Windows::Windows()
           mmap(nullptr, sizeof(Tables), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
     if (tables.get() == MAP_FAILED) fail("there is no memory left for a thread");
     table = tables->windows;
+    tables->shortcuts.freeFloor = noFreeLoads;
 }
 
 void Windows::Release::operator()(Tables* tables) const { munmap(tables, sizeof(Tables)); }
 
-void Windows::activate() { windowTable = table, ascsim_shortcuts = tables->shortcuts; }
+void Windows::activate() { windowTable = table, ascsim_shortcuts = &tables->shortcuts; }
 
-void Windows::deactivate() { windowTable = closedWindows, ascsim_shortcuts = noShortcuts; }
+void Windows::deactivate() { windowTable = closedWindows, ascsim_shortcuts = &noShortcuts; }
+
+uint64_t Windows::freeLoadsLeft() const {
+    return std::accumulate(std::begin(tables->shortcuts.freeLoads), std::end(tables->shortcuts.freeLoads), uint64_t{0});
+}
 
 uint64_t Windows::accessesOf(const Window& window) {
-    return window.details->accesses + (accessesPerLook - window.accessesLeft) + window.details->notes.accesses();
+    return window.details->accesses + (accessesPerLook - window.accessesLeft) +
+           window.details->notes.accesses(window.details->width);
 }
 
 Window* Windows::find(Site site, uintptr_t address, uint32_t buffer) const {
@@ -150,7 +165,7 @@ bool Windows::mayBePolling(Window& window) {
 
 // False if there are too many pages.
 inline bool Windows::hasMarks(Core& core, Window& window, uintptr_t address) {
-    PageBits*& marks = window.pages[(address >> markedPageShift) % pagesPerStretch];
+    PageBits*& marks = window.marksAt(address);
     if (marks != nullptr) return true;
     if (pagesInUse == mostPagesInUse) return false;
     WindowDetails& own = *window.details;
@@ -163,33 +178,39 @@ inline bool Windows::hasMarks(Core& core, Window& window, uintptr_t address) {
 }
 
 // The kernel's own code looks at no written bits.
-bool Windows::openChunks(Core& core, Window& window, uint64_t chunk, uint64_t count) {
-    WindowDetails& own = *window.details;
-    const uint64_t chunkBytes = ShortcutNotes::chunkElements * own.width;
-    const uintptr_t begin = window.first + chunk * chunkBytes;
-    const uintptr_t end = std::min(begin + count * chunkBytes, window.first + window.starts + own.width - 1);
+bool Windows::mayGoUnseen(Core& core, Window& window, uintptr_t begin, uintptr_t end) {
+    const WindowDetails& own = *window.details;
     const auto start = reinterpret_cast<uintptr_t>(own.region->start);
     const bool needsValues = window.writtenBase != 0 && (!own.stores || own.isReadBack);
     if (needsValues && !own.region->written.all(begin - start, end - start)) return false;
-    if (!hasMarks(core, window, begin) || !hasMarks(core, window, end - 1)) return false;
-    for (; window.first + chunk * chunkBytes < end; ++chunk) {
-        if (!own.notes.isOpen(chunk)) own.notes.open(window, chunk);
-    }
+    return hasMarks(core, window, begin) && hasMarks(core, window, end - 1);
+}
+
+bool Windows::openChunks(Core& core, Window& window, uint64_t chunk, uint64_t count) {
+    const uint64_t chunkBytes = ShortcutNotes::chunkElements * window.details->width;
+    const uintptr_t begin = window.first + chunk * chunkBytes;
+    const uintptr_t end = std::min(begin + count * chunkBytes, window.end());
+    if (!mayGoUnseen(core, window, begin, end)) return false;
+    window.details->notes.open(window, chunk, (end - begin + chunkBytes - 1) / chunkBytes);
     return true;
 }
 
-inline bool Windows::takeShortcut(Core& core, Window& window, uint64_t element, uint64_t tag) {
+inline bool Windows::takeShortcut(Core& core, Window& window, uintptr_t address, uint64_t tag) {
     WindowDetails& own = *window.details;
-    if (own.wantsMarks) {
+    if (!own.wantsMarks) return own.notes.grant(window, tag, accessesPerLook, false), true;
+    const uint64_t element = (address - window.first) >> __builtin_ctz(own.width);
+    const uint64_t chunk = element / ShortcutNotes::chunkElements;
+    const bool runs = own.notes.runsUpTo(address, element);
+    if (!own.notes.isOpen(chunk)) {
         // A loop that has come from the chunk before will go on to the next.
-        const uint64_t chunk = element / ShortcutNotes::chunkElements,
-                       inPage = markedPageBytes / ShortcutNotes::chunkElements / own.width;
-        const bool isOpen =
-            own.notes.isOpen(chunk) || (own.notes.isOpen(chunk - 1) && openChunks(core, window, chunk, inPage));
-        if (!isOpen && !openChunks(core, window, chunk, 1)) return false;
-        own.notes.note(element);
+        const uint64_t inPage = markedPageBytes / ShortcutNotes::chunkElements / own.width;
+        const bool hasOpenedMany = !runs && own.notes.isOpen(chunk - 1) && openChunks(core, window, chunk, inPage);
+        if (!hasOpenedMany && !openChunks(core, window, chunk, 1)) return false;
     }
-    own.notes.grant(window, tag, accessesPerLook, own.wantsMarks);
+    own.notes.note(element);
+    own.notes.grant(window, tag, accessesPerLook, true);
+    const uintptr_t next = address + own.width, limit = std::min(roundUp(next, markedPageBytes), window.end());
+    if (runs && next < limit && mayGoUnseen(core, window, next, limit)) own.notes.grantRun(window, next, limit);
     return true;
 }
 
@@ -200,10 +221,13 @@ inline Window* Windows::mark(Core& core, Window& window, uintptr_t address, uint
         if (mayBePolling(window)) return core.polling.rereads(), nullptr;
         own.accesses += accessesPerLook - std::exchange(window.accessesLeft, accessesPerLook);
         own.notes.withdraw(window);
+        if (!own.wantsMarks && !own.stores) {
+            tables->shortcuts.freeFloor = freeFloor;
+            std::fill(std::begin(tables->shortcuts.freeLoads), std::end(tables->shortcuts.freeLoads), freeLoadsPerLook);
+        }
     }
-    const uint64_t element = (address - window.first) >> __builtin_ctz(own.width);
     if (tag != 0 && (address & (own.width - 1)) == 0 && window.first % blockBytes == 0 &&
-        takeShortcut(core, window, element, tag))
+        takeShortcut(core, window, address, tag))
         return --window.accessesLeft, &window;
     if (!hasMarks(core, window, address)) return nullptr;
     if (own.stores) return window.mark<true>(address, own.width) ? &window : nullptr;
@@ -231,31 +255,22 @@ bool Windows::settleStores() {
 
 // The sites of an unrolled loop each touch every n-th element. In each line, the first of them stands for all.
 void Windows::joinSiblings() {
-    struct Share {
-        std::tuple<uintptr_t, bool, uint32_t, bool> kind;
-        Window* window;
-        PageBits* bits;
-    };
-    std::vector<Share> shares;
+    const auto byKey = [](const Share& a, const Share& b) { return a.key < b.key; };
+    shares.clear();
     for (Window* window : openWindows) {
         const WindowDetails& own = *window->details;
         if (accessesOf(*window) <= fewRuns || !isScattered(own.marks)) continue;
-        for (const MarkedPage& page : own.marks)
-            shares.push_back({{page.start, own.stores, window->buffer, own.tensor.raw}, window, page.bits});
+        const uint64_t kind = uint64_t{window->buffer} << 2 | own.stores << 1 | own.tensor.raw;
+        for (const MarkedPage& page : own.marks) shares.push_back({{kind, page.start}, window, page.bits});
     }
-    std::stable_sort(shares.begin(), shares.end(), [](const Share& a, const Share& b) { return a.kind < b.kind; });
+    std::stable_sort(shares.begin(), shares.end(), byKey);
     for (size_t first = 0, end = 0; first < shares.size(); first = end) {
         bool changed = false;
-        while (end < shares.size() && shares[end].kind == shares[first].kind) changed |= shares[end++].window->changed;
-        if (end - first == 1) continue;
-        for (size_t i = first; i < end; ++i) shares[i].window->changed = changed;
-        for (size_t word = 0; word < PageBits::wordCount; ++word) {
-            uint64_t* owner = nullptr;
-            for (size_t i = first; i < end; ++i) {
-                uint64_t& bits = shares[i].bits->words[word];
-                if (owner != nullptr) *owner |= std::exchange(bits, 0);
-                if (bits != 0) owner = &bits;
-            }
+        while (end < shares.size() && shares[end].key == shares[first].key) changed |= shares[end++].window->changed;
+        for (size_t i = first; i < end; ++i) {
+            shares[i].window->changed = changed;
+            for (size_t later = i + 1; later < end && !shares[i].bits->isBlank(); ++later)
+                shares[i].bits->takeSharedLines(*shares[later].bits);
         }
     }
 }
@@ -276,7 +291,7 @@ void Windows::announce(Core& core, Window& window) {
     if (accesses > fewRuns && isScattered(marks)) {
         marked.marks = &marks;
         for (size_t i = 0; i < marks.size() && bytes < accesses * own.width && !own.stores; ++i) {
-            for (const uint64_t word : marks[i].bits->words) bytes += __builtin_popcountll(word);
+            marks[i].bits->forEachLine([&](size_t, uint64_t bits) { bytes += __builtin_popcountll(bits); });
         }
     } else {
         forEachMarkedRun(marks, [&](uintptr_t begin, uintptr_t end) {
@@ -300,7 +315,8 @@ void Windows::close(Core& core) {
         for (Window* window : openWindows) {
             window->details->notes.fold(*window);
             Marks& marks = window->details->marks;
-            std::sort(marks.begin(), marks.end(), [](const auto& a, const auto& b) { return a.start < b.start; });
+            const auto byStart = [](const MarkedPage& a, const MarkedPage& b) { return a.start < b.start; };
+            if (!std::is_sorted(marks.begin(), marks.end(), byStart)) std::sort(marks.begin(), marks.end(), byStart);
         }
         if (openWindows.size() > 1) joinSiblings();
         // Stores go first, so that the model of the cache has seen them when it looks at the loads.
@@ -318,15 +334,16 @@ void Windows::drop() {
     for (Window* window : openWindows) {
         WindowDetails& own = *window->details;
         for (const MarkedPage& page : own.marks) {
-            *page.bits = {};
-            own.pages[(page.start >> markedPageShift) % pagesPerStretch] = nullptr;
+            page.bits->clear();
+            window->marksAt(page.start) = nullptr;
         }
         own.marks.clear();
-        own.notes.drop(*window);
+        own.notes.drop();
         window->site = nullptr;
     }
     openWindows.clear();
     pagesInUse = looksPutOff = 0;
+    tables->shortcuts.freeFloor = noFreeLoads;
 }
 
 void closeWindows(Core& core) { core.worker->windows.close(core); }
@@ -370,4 +387,4 @@ void saveForUndo(Core& core, Region& region, const uint8_t* start, uint64_t byte
 
 }  // namespace ascsim::machine
 
-__thread ascsim::Shortcut* ascsim_shortcuts = ascsim::machine::noShortcuts;
+__thread ascsim::Shortcuts* ascsim_shortcuts = &ascsim::machine::noShortcuts;

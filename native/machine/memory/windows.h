@@ -32,6 +32,9 @@ struct alignas(64) Window {
         return site == by && buffer == ofBuffer && address - first < starts;
     }
 
+    uintptr_t end() const;
+    PageBits*& marksAt(uintptr_t address) const { return pages[(address >> markedPageShift) % pagesPerStretch]; }
+
     uint64_t& writtenWord(uintptr_t address) const {
         return *reinterpret_cast<uint64_t*>(writtenBase + address / 64 * 8);
     }
@@ -47,12 +50,12 @@ struct alignas(64) Window {
     // False if the access needs a closer look.
     template <bool stores>
     __attribute__((always_inline)) bool mark(uintptr_t address, unsigned width) {
-        PageBits* marks = pages[(address >> markedPageShift) % pagesPerStretch];
+        PageBits* marks = marksAt(address);
         if (marks == nullptr || (address & (width - 1)) != 0 || accessesLeft == 0) return false;
         const uint64_t bits = (allBits >> (64 - width)) << address % 64;
         if (writtenBase != 0 && stores) setWritten(address, bits);
         if (writtenBase != 0 && !stores && (~sharedWord(writtenWord(address)) & bits) != 0) return false;
-        marks->words[address / 64 % PageBits::wordCount] |= bits;
+        marks->add(PageBits::lineOf(address), bits);
         --accessesLeft;
         return true;
     }
@@ -101,6 +104,8 @@ struct WindowDetails {
     bool wantsMarks;
 };
 
+inline uintptr_t Window::end() const { return first + starts + details->width - 1; }
+
 class Windows {
 public:
     Windows();
@@ -119,6 +124,7 @@ public:
     void drop();
 
     const std::vector<Window*>& opened() const { return openWindows; }
+    uint64_t freeLoadsLeft() const;
     static uint64_t accessesOf(const Window& window);
 
 private:
@@ -131,8 +137,9 @@ private:
     bool settleStores();
     bool mayBePolling(Window& window);
     bool hasMarks(Core& core, Window& window, uintptr_t address);
+    bool mayGoUnseen(Core& core, Window& window, uintptr_t begin, uintptr_t end);
     bool openChunks(Core& core, Window& window, uint64_t chunk, uint64_t count);
-    bool takeShortcut(Core& core, Window& window, uint64_t element, uint64_t tag);
+    bool takeShortcut(Core& core, Window& window, uintptr_t address, uint64_t tag);
     void joinSiblings();
     void announce(Core& core, Window& window);
 
@@ -143,6 +150,14 @@ private:
     std::vector<std::unique_ptr<PageBits>> pages;         // Likewise. Those not in use are blank.
     size_t pagesInUse = 0;
     uint32_t looksPutOff = 0;
+
+    // One window's marks in a page. Those with one key may stand for one another.
+    struct Share {
+        std::pair<uintptr_t, uint64_t> key;
+        Window* window;
+        PageBits* bits;
+    };
+    std::vector<Share> shares;
 };
 
 }  // namespace ascsim::machine

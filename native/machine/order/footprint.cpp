@@ -65,6 +65,10 @@ ByteSet& Footprint::setOf(const Stamp& stamp, Hull more) {
     return *(stripes.back().set = std::make_unique<ByteSet>());
 }
 
+void Footprint::addStripe(Stamp stamp, uintptr_t start, uint64_t bytes, uint64_t count, int64_t stride) {
+    stripes.push_back({stamp, 0, start, bytes, count, 1, stride});
+}
+
 void Footprint::addRuns(const Stamp& stamp, const Operand& operand) {
     if (operand.marks != nullptr) return setOf(stamp, hullOf(operand)).add(*operand.marks);
     operand.forEachRun(

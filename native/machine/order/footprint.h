@@ -42,7 +42,7 @@ struct Stripe {
 
 class Footprint {
 public:
-    void add(const Stamp& stamp, const Operand& operand) {
+    __attribute__((always_inline)) void add(const Stamp& stamp, const Operand& operand) {
         if (operand.listed != nullptr || operand.marks != nullptr) return addRuns(stamp, operand);
         add(stamp, reinterpret_cast<uintptr_t>(operand.start), operand.bytes, operand.count, operand.stride);
     }
@@ -52,7 +52,7 @@ public:
         Stripe* last = latestOf(stamp);
         if (last == nullptr || last->bytes != bytes || last->count != count || last->stride != stride ||
             !extend(*last, stamp, start)) {
-            stripes.push_back({stamp, 0, start, bytes, count, 1, stride});
+            addStripe(stamp, start, bytes, count, stride);
         }
     }
 
@@ -68,8 +68,9 @@ private:
     // A loop uses only a few sites on one allocation.
     Stripe* latestOf(const Stamp& stamp) {
         constexpr size_t mostLookedAt = 16;
-        for (size_t i = stripes.size(); i-- > 0 && stripes.size() - i <= mostLookedAt;) {
-            if (stripes[i].stamp.packed == stamp.packed && stripes[i].stamp.actor == stamp.actor) return &stripes[i];
+        auto stripe = stripes.rbegin();
+        for (size_t i = 0; i < mostLookedAt && stripe != stripes.rend(); ++i, ++stripe) {
+            if (stripe->stamp.packed == stamp.packed && stripe->stamp.actor == stamp.actor) return &*stripe;
         }
         return nullptr;
     }
@@ -87,6 +88,7 @@ private:
         return true;
     }
 
+    void addStripe(Stamp stamp, uintptr_t start, uint64_t bytes, uint64_t count, int64_t stride);
     void addRuns(const Stamp& stamp, const Operand& operand);
     ByteSet& setOf(const Stamp& stamp, Hull more);
 };

@@ -123,6 +123,19 @@ void History::addGlobal(Core& core, const Instruction& instruction, const Operan
     auto& allocation = static_cast<Allocation&>(*operand.region);
     if (allocation.isConstant()) return;
     Ledger& ledger = ledgerOf(allocation);
+    const Hull hull = hullOf(operand);
+    const bool writes = operand.writes();
+    if (instruction.pipe == Pipe::S || (writes ? ledger.writesMayRace : ledger.readsMayRace) ||
+        ledger.others.conflictWith(hull, writes) || ledger.scalars.conflictWith(hull, writes) ||
+        ledger.listed.stripes.size() >= mostListed) {
+        return addNearOthers(core, instruction, operand, ledger);
+    }
+    ledger.others.add(hull, writes);
+    if (writes) ledger.allWritten.add(hull), ledger.copied.add(hull);
+    ledger.listed.add(nowOf(core, instruction, operand, settled).stamp, operand);
+}
+
+void History::addNearOthers(Core& core, const Instruction& instruction, const Operand& operand, Ledger& ledger) {
     const Now now = nowOf(core, instruction, operand, settled);
     const bool writes = operand.writes(), isScalar = instruction.pipe == Pipe::S;
     if (writes ? ledger.writesMayRace : ledger.readsMayRace) checkOtherTasks(ledger, instruction, operand, now.stamp);
@@ -142,7 +155,7 @@ void History::addGlobal(Core& core, const Instruction& instruction, const Operan
 
     mapBytes -= ledger.accesses.bytesHeld();
     mapListed(ledger);
-    Visitor visitor(*this, now, ledger.accesses, allocation);
+    Visitor visitor(*this, now, ledger.accesses, *ledger.allocation);
     visitor.checkAs(core, instruction, operand);
     visitRuns(visitor, operand, sortedRuns);
     ledger.mapped.add(withoutClock(now.stamp), operand);

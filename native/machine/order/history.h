@@ -125,6 +125,9 @@ private:
 
     void addOnChip(Core& core, const Instruction& instruction, const Operand& operand);
     void addGlobal(Core& core, const Instruction& instruction, const Operand& operand);
+    // For all but a copy that lies clear of the rest.
+    __attribute__((noinline)) void addNearOthers(Core& core, const Instruction& instruction, const Operand& operand,
+                                                 Ledger& ledger);
     Ledger& ledgerOf(Allocation& allocation) {
         Ledger* known = allocation.id < ledgersById.size() ? ledgersById[allocation.id] : nullptr;
         return known != nullptr ? *known : addLedger(allocation);

@@ -70,7 +70,7 @@ Loop sample(Digest state, uintptr_t stackPointer) {
         state.add(reinterpret_cast<const void*>(span.start), span.bytes);
     for (const Region& memory : current.memories) state.add(memory.start, memory.paddedBytes);
     // What open windows have done is not yet counted anywhere else.
-    uint64_t reads = current.polling.reads;
+    uint64_t reads = current.polling.reads - worker.windows.freeLoadsLeft();
     for (const Window* window : worker.windows.opened()) {
         const WindowDetails& details = *window->details;
         if (details.tensor.memory != Memory::GM) continue;

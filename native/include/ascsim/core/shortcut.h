@@ -10,73 +10,93 @@ namespace ascsim {
 // For one place in the code and one buffer. The offsets are those below.
 struct alignas(64) Shortcut {
     uint64_t tag;  // 0 if it is not in use.
-    uintptr_t first;
-    uint64_t elements;
-    // For each element: 0 if it must go to the library, or else 1, which an access makes 3. Null if no notes are
-    // wanted.
-    uint8_t* notes;
-    int64_t accessesLeft;
+    uintptr_t first, end;
+    // An element's note is the byte at this plus its address divided by its width: 0 if it must go to the library, or
+    // else 1, which an access makes 3. This is 0 if no notes are wanted.
+    uintptr_t notes;
+    int32_t accessesLeft;
+    uint32_t owner;
     uint64_t changed;  // Not 0 once a store has changed a value.
-    void* owner;
+    // A loop that takes one element after another needs no notes: it only moves on the end of its run.
+    uintptr_t runNext, runLimit;
 };
 
 constexpr uint64_t shortcutCount = 4096;
 
+// Those of one worker, which a core keeps for life.
+struct Shortcuts {
+    Shortcut table[shortcutCount];
+    uint64_t refusedTag;  // Of the access that is calling the library. It stays 0 on a host that has no shortcuts.
+    // With no checks, a long loop may load from any address above the floor until its line's count runs out.
+    uintptr_t freeFloor;
+    int64_t freeLoads[16];
+};
+
 }  // namespace ascsim
 
-extern __attribute__((visibility("default"), tls_model("initial-exec"))) __thread ascsim::Shortcut* ascsim_shortcuts;
+extern __attribute__((visibility("default"), tls_model("initial-exec"))) __thread ascsim::Shortcuts* ascsim_shortcuts;
 
 // Where the shortcut fails. They take their line from their own return address.
-#define ASCSIM_WORD_CALLS(bits)                                                                                 \
-    ASCSIM_EXPORT uint##bits##_t ascsim_get_##bits(const ascsim::Tensor* tensor, uint64_t index, uint64_t tag); \
-    ASCSIM_EXPORT void ascsim_set_##bits(const ascsim::Tensor* tensor, uint64_t index, uint##bits##_t value,    \
-                                         uint64_t tag);
+#define ASCSIM_WORD_CALLS(bits)                                                                   \
+    ASCSIM_EXPORT uint##bits##_t ascsim_get_##bits(const ascsim::Tensor* tensor, uint64_t index); \
+    ASCSIM_EXPORT void ascsim_set_##bits(const ascsim::Tensor* tensor, uint64_t index, uint##bits##_t value);
 
 #ifdef __x86_64__
 
-// Sets `address` and `tag`, and goes to `refused` unless it has noted the access. `last` finds the shortcut in rax.
-#define ASCSIM_TAKE_SHORTCUT(bits, last, stored)                                                                       \
-    uint64_t address, tag;                                                                                             \
-    __asm__ volatile("lea 0(%%rip), %1; imul $0x200009c0, 16(%2), %0; add %0, %1; mov (%2), %0; lea (%0, %3, %c4), %0" \
-                     : "=&r"(address), "=&r"(tag)                                                                      \
-                     : "r"(tensor), "r"(index), "i"(bits / 8)                                                          \
-                     : "cc", "memory");                                                                                \
-    __asm__ goto(                                                                                                      \
-        "mov %k1, %%eax; and %3, %%eax; add %2, %%rax; cmp %1, (%%rax); jne %l6;"                                      \
-        "mov %0, %%rcx; sub 8(%%rax), %%rcx; ror %4, %%rcx; cmp 16(%%rax), %%rcx; jae %l6;"                            \
-        "mov 24(%%rax), %%rdx; test %%rdx, %%rdx; jz .Lascsim%=; cmpb $0, (%%rdx, %%rcx); jz %l6;"                     \
-        "movb $3, (%%rdx, %%rcx); .Lascsim%=: subq $1, 32(%%rax); js %l6;" last                                        \
-        :                                                                                                              \
-        : "r"(address), "r"(tag), "m"(ascsim_shortcuts), "i"((shortcutCount - 1) * sizeof(Shortcut)),                  \
-          "i"(bits == 64 ? 3 : bits / 16), "r"(stored)                                                                 \
-        : "rax", "rcx", "rdx", "cc", "memory"                                                                          \
-        : refused)
+// Sets `address`, and goes to `refused` unless it has noted the access. `last` finds the shortcut in rax.
+#define ASCSIM_TAKE_SHORTCUT(bits, first, last, stored)                                                               \
+    uint64_t address, shortcuts;                                                                                      \
+    __asm__("mov ascsim_shortcuts@gottpoff(%%rip), %0; mov %%fs:(%0), %0" : "=r"(shortcuts));                         \
+    __asm__ volatile("mov (%1), %0; lea (%0, %2, %c3), %0"                                                            \
+                     : "=&r"(address)                                                                                 \
+                     : "r"(tensor), "r"(index), "i"(bits / 8)                                                         \
+                     : "memory");                                                                                     \
+    __asm__ goto(first                                                                                                \
+                 "imul $0x200009c0, 16(%1), %%rdx; lea 0(%%rip), %%rax; add %%rax, %%rdx;"                            \
+                 "mov %%edx, %%eax; and $%c3 - 64, %%eax; add %2, %%rax; cmp %%rdx, (%%rax); jne .Lascsim_unknown%=;" \
+                 "cmp 48(%%rax), %0; jne .Lascsim_note%=; cmp 56(%%rax), %0; jae .Lascsim_refuse%=;"                  \
+                 "addq $1 << %c4, 48(%%rax); jmp .Lascsim_done%=;"                                                    \
+                 ".Lascsim_refuse%=: mov (%%rax), %%rdx; .Lascsim_unknown%=: mov %%rdx, %c3(%2); jmp %l6;"            \
+                 ".Lascsim_note%=: cmp 8(%%rax), %0; jb .Lascsim_refuse%=; cmp 16(%%rax), %0; jae .Lascsim_refuse%=;" \
+                 "mov 24(%%rax), %%rdx; test %%rdx, %%rdx; jz .Lascsim_count%=;"                                      \
+                 "test $(1 << %c4) - 1, %b0; jnz .Lascsim_refuse%=; mov %0, %%rcx; shr %4, %%rcx;"                    \
+                 "cmpb $1, (%%rdx, %%rcx); ja .Lascsim_count%=; jb .Lascsim_refuse%=; movb $3, (%%rdx, %%rcx);"       \
+                 ".Lascsim_count%=: subl $1, 32(%%rax); js .Lascsim_refuse%=; .Lascsim_done%=:" last                  \
+                 :                                                                                                    \
+                 : "r"(address), "r"(tensor), "r"(shortcuts), "i"(sizeof Shortcuts::table),                           \
+                   "i"(bits == 64 ? 3 : bits / 16), "r"(stored)                                                       \
+                 : "rax", "rcx", "rdx", "cc", "memory"                                                                \
+                 : refused)
 
-#define ASCSIM_WORD_ACCESS(bits, dx)                                                                             \
-    ASCSIM_INLINE uint##bits##_t getWord##bits(const Tensor* tensor, uint64_t index) {                           \
-        uint##bits##_t value;                                                                                    \
-        ASCSIM_TAKE_SHORTCUT(bits, "", tag);                                                                     \
-        __asm__ volatile("mov (%1), %0" : "=r"(value) : "r"(address) : "memory");                                \
-        return value;                                                                                            \
-    refused:                                                                                                     \
-        return ascsim_get_##bits(tensor, index, tag);                                                            \
-    }                                                                                                            \
-    ASCSIM_INLINE void setWord##bits(const Tensor* tensor, uint64_t index, uint##bits##_t value) {               \
-        ASCSIM_TAKE_SHORTCUT(bits, "mov (%0), %%" dx "; mov %5, (%0); xor %5, %%" dx "; or %%" dx ", 40(%%rax)", \
-                             value);                                                                             \
-        return;                                                                                                  \
-    refused:                                                                                                     \
-        ascsim_set_##bits(tensor, index, value, tag);                                                            \
+#define ASCSIM_LOAD_FREELY                                                                                   \
+    "cmp %c3 + 8(%2), %0; jbe .Lascsim_check%=; subq $1, %c3 + 16 + (%= & 15) * 8(%2); jns .Lascsim_done%=;" \
+    ".Lascsim_check%=:"
+
+#define ASCSIM_WORD_ACCESS(bits, dx)                                                                                 \
+    ASCSIM_INLINE uint##bits##_t getWord##bits(const Tensor* tensor, uint64_t index) {                               \
+        uint##bits##_t value;                                                                                        \
+        ASCSIM_TAKE_SHORTCUT(bits, ASCSIM_LOAD_FREELY, "", address);                                                 \
+        __asm__ volatile("mov (%1), %0" : "=r"(value) : "r"(address) : "memory");                                    \
+        return value;                                                                                                \
+    refused:                                                                                                         \
+        return ascsim_get_##bits(tensor, index);                                                                     \
+    }                                                                                                                \
+    ASCSIM_INLINE void setWord##bits(const Tensor* tensor, uint64_t index, uint##bits##_t value) {                   \
+        ASCSIM_TAKE_SHORTCUT(bits, "", "mov (%0), %%" dx "; mov %5, (%0); xor %5, %%" dx "; or %%" dx ", 40(%%rax)", \
+                             value);                                                                                 \
+        return;                                                                                                      \
+    refused:                                                                                                         \
+        ascsim_set_##bits(tensor, index, value);                                                                     \
     }
 
 #else
 
 #define ASCSIM_WORD_ACCESS(bits, dx)                                                               \
     ASCSIM_INLINE uint##bits##_t getWord##bits(const Tensor* tensor, uint64_t index) {             \
-        return ascsim_get_##bits(tensor, index, 0);                                                \
+        return ascsim_get_##bits(tensor, index);                                                   \
     }                                                                                              \
     ASCSIM_INLINE void setWord##bits(const Tensor* tensor, uint64_t index, uint##bits##_t value) { \
-        ascsim_set_##bits(tensor, index, value, 0);                                                \
+        ascsim_set_##bits(tensor, index, value);                                                   \
     }
 
 #endif
@@ -97,4 +117,5 @@ ASCSIM_WORD_ACCESS(64, "rdx")
 
 #undef ASCSIM_WORD_CALLS
 #undef ASCSIM_WORD_ACCESS
+#undef ASCSIM_LOAD_FREELY
 #undef ASCSIM_TAKE_SHORTCUT

@@ -96,12 +96,12 @@ ASCSIM_INLINE void setValue(const Tensor* tensor, uint64_t index, T value) {
 }
 
 template <typename T>
-ASCSIM_HELPER constexpr int64_t bytesOf(int64_t elements) {
+ASCSIM_INLINE constexpr int64_t bytesOf(int64_t elements) {
     return bitsOf<T> == 4 ? elements / 2 : static_cast<int64_t>(static_cast<uint64_t>(elements) * sizeof(T));
 }
 
 // In integers, since the tensor may have no address yet.
-ASCSIM_HELPER void advance(Tensor& tensor, int64_t bytes) {
+ASCSIM_INLINE void advance(Tensor& tensor, int64_t bytes) {
     const uint64_t step = static_cast<uint64_t>(bytes);
     tensor.address = reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(tensor.address) + step);
     tensor.bytes = tensor.bytes > step ? tensor.bytes - step : 0;
