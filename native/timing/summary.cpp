@@ -202,7 +202,7 @@ private:
 
     std::string jsonOf(const CallTotals& call) {
         constexpr const char* roles[] = {"instruction", "high-level", "sync",  "implied",
-                                         "chore",       "region",     "clock", "matmul"};
+                                         "queue",       "region",     "clock", "matmul"};
         const Meaning& meaning = meanings[call.first];
         for (uint32_t id = entries[call.first].region; id != 0; id = regionWithId(id).parent)
             regionsUsed[id] = &regionWithId(id);

@@ -31,7 +31,7 @@ constexpr bool hasPayload(Action action) {
     return action == Action::Read || action == Action::Write || action == Action::Await;
 }
 
-// All times are in cycles. src/ascsim/profile/replay.py has the same layout.
+// All times are in cycles.
 struct Entry {
     double issue = 0;     // On the scalar unit.
     double latency = 0;   // Ends the instruction later, but does not hold the pipe.

@@ -1,23 +1,9 @@
 // Lets Python replay a trace that it has changed, or the same trace with other costs.
+#include "timing/what_if.h"
+
 #include "timing/replay.h"
 
 using namespace ascsim::timing;
-
-// src/ascsim/profile/replay.py has the same layouts.
-struct GivenCore {
-    const uint32_t* steps;
-    const uint64_t* payloads;
-    uint64_t stepCount, payloadCount;
-    bool isCube;
-};
-
-struct GivenLaunch {
-    const Hardware* hardware;
-    const Entry* entries;
-    const GivenCore* cores;
-    uint32_t entryCount, coreCount, coresPerBlock, residentBlocks;
-    double weight;
-};
 
 // The launch's predicted nanoseconds.
 ASCSIM_EXPORT double ascsim_replay(const GivenLaunch* launch) {

@@ -15,13 +15,19 @@ namespace ascsim {
 
 // Naming a parameter again gives the same one.
 template <typename T>
-T& namedIn(std::deque<T>& list, const char* name) {
-    for (T& each : list) {
-        if (each.ascsimName == name) return each;
-    }
-    list.emplace_back(name);
-    return list.back();
-}
+class NamedList {
+public:
+    NamedList();
+    NamedList(const NamedList& other);
+    NamedList& operator=(const NamedList& other);
+    ~NamedList();
+
+    T& operator[](const char* name);
+    std::string ascsimJson() const;
+
+private:
+    std::deque<T> items;
+};
 
 }  // namespace ascsim
 
@@ -84,7 +90,7 @@ public:
     ASCSIM_FLAG(OpParamDef, OutputShapeDependOnCompute)
     ASCSIM_FOR_GRAPHS(OpParamDef, Comment)
 
-    OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>{value}); }
+    inline OpParamDef& InitValue(const ScalarVar& value);
     OpParamDef& InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
     OpParamDef& ValueDepend(Option option, DependScope = DependScope::ALL) {
         return ascsimSet("ValueDepend", option), *this;
@@ -124,8 +130,8 @@ public:
     OpAICoreConfig(const char* = nullptr) {}
     ~OpAICoreConfig() {}
 
-    OpParamDef& Input(const char* name) { return ascsim::namedIn(inputs, name); }
-    OpParamDef& Output(const char* name) { return ascsim::namedIn(outputs, name); }
+    OpParamDef& Input(const char* name) { return inputs[name]; }
+    OpParamDef& Output(const char* name) { return outputs[name]; }
     OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) { return settings.ascsimSet(key, value), *this; }
     ASCSIM_FOR_GRAPHS(OpAICoreConfig, DynamicCompileStaticFlag)
     ASCSIM_FOR_GRAPHS(OpAICoreConfig, DynamicFormatFlag)
@@ -143,7 +149,7 @@ public:
 
 private:
     ascsim::Settings settings;
-    std::deque<OpParamDef> inputs, outputs;
+    ascsim::NamedList<OpParamDef> inputs, outputs;
 };
 
 class OpAICoreDef : public ascsim::Settings {
@@ -198,9 +204,9 @@ public:
     OpDef& operator=(const OpDef&) = default;
     ~OpDef() {}
 
-    OpParamDef& Input(const char* name) { return ascsim::namedIn(ascsimParts.inputs, name); }
-    OpParamDef& Output(const char* name) { return ascsim::namedIn(ascsimParts.outputs, name); }
-    OpAttrDef& Attr(const char* name) { return ascsim::namedIn(ascsimParts.attributes, name); }
+    OpParamDef& Input(const char* name) { return ascsimParts.inputs[name]; }
+    OpParamDef& Output(const char* name) { return ascsimParts.outputs[name]; }
+    OpAttrDef& Attr(const char* name) { return ascsimParts.attributes[name]; }
     OpAICoreDef& AICore() { return ascsimParts.core; }
     OpAICPUDef& AICPU() { return ascsimSet("AICPU", true), ascsimParts.cpu; }
     OpHostCPUDef& HostCPU() { return ascsimSet("HostCPU", true), ascsimParts.cpu; }
@@ -220,8 +226,8 @@ public:
     ASCSIM_FOR_GRAPHS(OpDef, Comment)
 
     struct {
-        std::deque<OpParamDef> inputs, outputs;
-        std::deque<OpAttrDef> attributes;
+        ascsim::NamedList<OpParamDef> inputs, outputs;
+        ascsim::NamedList<OpAttrDef> attributes;
         OpAICoreDef core;
         OpAICPUDef cpu;
         OpMC2Def communication;
@@ -254,6 +260,50 @@ struct Definitions {
     std::vector<Config> configs;
 };
 
+ASCSIM_PER_LIBRARY inline Definitions& definitions();
+ASCSIM_PER_LIBRARY inline bool addDefinition(const Definitions::Added& added);
+
+}  // namespace ascsim
+
+#define OP_ADD(type, ...)                                                     \
+    static const bool ascsimAdded##type VAR_UNUSED = ::ascsim::addDefinition( \
+        {#type, __FILE__, __LINE__, [](const char* ascsimName) -> ::ops::OpDef { return type(ascsimName); }})
+
+#define REGISTER_OP_AICORE_CONFIG(type, soc, ...)                                     \
+    static const bool ASCSIM_NUMBERED(ascsimConfigOf##type, __COUNTER__) VAR_UNUSED = \
+        (::ascsim::definitions().configs.push_back({#type, #soc, __VA_ARGS__}), true)
+
+#ifndef ASCSIM_OMITS_BODIES
+
+inline ops::OpParamDef& ops::OpParamDef::InitValue(const ScalarVar& value) {
+    return InitValue(std::vector<ScalarVar>{value});
+}
+
+namespace ascsim {
+
+template <typename T>
+NamedList<T>::NamedList() = default;
+template <typename T>
+NamedList<T>::NamedList(const NamedList&) = default;
+template <typename T>
+NamedList<T>& NamedList<T>::operator=(const NamedList&) = default;
+template <typename T>
+NamedList<T>::~NamedList() = default;
+
+template <typename T>
+T& NamedList<T>::operator[](const char* name) {
+    for (T& item : items) {
+        if (item.ascsimName == name) return item;
+    }
+    items.emplace_back(name);
+    return items.back();
+}
+
+template <typename T>
+std::string NamedList<T>::ascsimJson() const {
+    return asJson(items);
+}
+
 ASCSIM_PER_LIBRARY inline Definitions& definitions() {
     static auto& all = *new Definitions;
     return all;
@@ -263,7 +313,7 @@ ASCSIM_PER_LIBRARY inline const HostFunctions* definedFunctions(const char* name
     static const bool areMerged = [] {
         for (const Definitions::Added& each : definitions().added) {
             ops::OpDef definition = each.make(each.name);
-            HostFunctions& functions = hostFunctions()[each.name];
+            HostFunctions& functions = hostFunctionsOf(each.name);
             if (definition.AICore().GetTiling() != nullptr) functions.tiling = definition.AICore().GetTiling();
             if (definition.GetInferShape() != nullptr) functions.inferShape = definition.GetInferShape();
             if (definition.GetInferDataType() != nullptr) functions.inferType = definition.GetInferDataType();
@@ -302,10 +352,4 @@ ASCSIM_PER_LIBRARY inline bool addDefinition(const Definitions::Added& added) {
 
 }  // namespace ascsim
 
-#define OP_ADD(type, ...)                                                     \
-    static const bool ascsimAdded##type VAR_UNUSED = ::ascsim::addDefinition( \
-        {#type, __FILE__, __LINE__, [](const char* ascsimName) -> ::ops::OpDef { return type(ascsimName); }})
-
-#define REGISTER_OP_AICORE_CONFIG(type, soc, ...)                                     \
-    static const bool ASCSIM_NUMBERED(ascsimConfigOf##type, __COUNTER__) VAR_UNUSED = \
-        (::ascsim::definitions().configs.push_back({#type, #soc, __VA_ARGS__}), true)
+#endif

@@ -16,17 +16,7 @@
 namespace ascsim {
 
 ASCSIM_PER_LIBRARY inline const HostFunctions* registeredFunctions(const char* name);
-
-ASCSIM_PER_LIBRARY inline std::map<std::string, HostFunctions>& hostFunctions() {
-    static auto& all = *new std::map<std::string, HostFunctions>;
-    hostLibrary().registeredFunctions = registeredFunctions;
-    return all;
-}
-
-inline const HostFunctions* registeredFunctions(const char* name) {
-    const auto found = hostFunctions().find(name);
-    return found == hostFunctions().end() ? nullptr : &found->second;
-}
+ASCSIM_PER_LIBRARY inline HostFunctions& hostFunctionsOf(const char* name);
 
 }  // namespace ascsim
 
@@ -50,7 +40,7 @@ public:
     using TilingParseFunc = UINT32 (*)(TilingParseContext*);
     using KernelFunc = UINT32 (*)(KernelContext*);
 
-    ASCSIM_PER_LIBRARY explicit OpImplRegisterV2(const ge::char_t* type) : functions(&ascsim::hostFunctions()[type]) {}
+    ASCSIM_PER_LIBRARY explicit OpImplRegisterV2(const ge::char_t* type) : functions(&ascsim::hostFunctionsOf(type)) {}
 
     OpImplRegisterV2& InferShape(InferShapeKernelFunc function) { return functions->inferShape = function, *this; }
     OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc function) { return functions->inferType = function, *this; }
@@ -117,3 +107,24 @@ public:
 #define IMPL_OP_OPTILING(type) IMPL_OP(type)
 #define DEVICE_IMPL_OP_OPTILING(type) \
     static optiling::DeviceOpImplRegister VAR_UNUSED ascsimDeviceTilingOf##type = optiling::DeviceOpImplRegister(#type)
+
+#ifndef ASCSIM_OMITS_BODIES
+
+namespace ascsim {
+
+ASCSIM_PER_LIBRARY inline std::map<std::string, HostFunctions>& hostFunctions() {
+    static auto& all = *new std::map<std::string, HostFunctions>;
+    hostLibrary().registeredFunctions = registeredFunctions;
+    return all;
+}
+
+inline HostFunctions& hostFunctionsOf(const char* name) { return hostFunctions()[name]; }
+
+inline const HostFunctions* registeredFunctions(const char* name) {
+    const auto found = hostFunctions().find(name);
+    return found == hostFunctions().end() ? nullptr : &found->second;
+}
+
+}  // namespace ascsim
+
+#endif

@@ -37,6 +37,8 @@ struct DefinedField {
     const void* value;  // For a struct, its TilingDef.
 };
 
+inline void addField(std::vector<DefinedField>& fields, const DefinedField& field);
+
 template <int number>
 struct FieldNumber {};
 
@@ -45,7 +47,7 @@ struct FieldLister {
     template <typename Class>
     static void list(const Class& object, std::vector<DefinedField>& fields) {
         FieldLister<number - 1>::list(object, fields);
-        fields.push_back(object.ascsimField(FieldNumber<number>()));
+        addField(fields, object.ascsimField(FieldNumber<number>()));
     }
 };
 
@@ -76,8 +78,8 @@ public:
     }
 
     ASCSIM_API void SaveToBuffer(void* pdata, size_t capacity) const {
-        std::vector<char> data(GetDataSize());
-        write(data.data());
+        std::string data(GetDataSize(), 0);
+        write(&data[0]);
         ascsim_save_tiling(ASCSIM_CALL("SaveToBuffer"), pdata, capacity, data.data(), data.size(), describe, this);
     }
 
@@ -165,44 +167,15 @@ using TilingDataConstructor = std::shared_ptr<TilingDef> (*)();
 
 class ASCSIM_PER_LIBRARY CTilingDataClassFactory {
 public:
-    static CTilingDataClassFactory& GetInstance() {
-        static CTilingDataClassFactory instance;
-        return instance;
-    }
+    static inline CTilingDataClassFactory& GetInstance();
+    inline bool RegisterTilingData(const char* opType, TilingDataConstructor constructor);
+    inline std::shared_ptr<TilingDef> CreateTilingDataInstance(const char* opType) const;
 
-    bool RegisterTilingData(const char* opType, TilingDataConstructor constructor) {
-        ascsim::hostLibrary().tilings = describeAll;
-        return registered.emplace(opType, constructor).second;
-    }
-
-    std::shared_ptr<TilingDef> CreateTilingDataInstance(const char* opType) const {
-        const auto found = registered.find(opType);
-        return found == registered.end() ? nullptr : found->second();
-    }
+    static inline std::shared_ptr<TilingDef> ascsimShare(TilingDef* tiling);
 
 private:
-    static ascsim::Settings describe(const TilingDef& tiling) {
-        std::vector<ascsim::Settings> fields;
-        for (const ascsim::DefinedField& each : tiling.ascsimFields()) {
-            ascsim::Settings field;
-            field.ascsimSet("name", each.field.name);
-            field.ascsimSet("kind", std::string(1, each.field.kind).c_str());
-            field.ascsimSet("width", each.field.width);
-            field.ascsimSet("count", each.field.count);
-            if (each.field.kind == 's') field.ascsimSet("struct", describe(TilingDef::nested(each)));
-            fields.push_back(field);
-        }
-        ascsim::Settings described;
-        described.ascsimSet("name", tiling.ascsimName());
-        described.ascsimSet("fields", fields);
-        return described;
-    }
-
-    static std::string describeAll() {
-        ascsim::Settings all;
-        for (const auto& each : GetInstance().registered) all.ascsimSet(each.first.c_str(), describe(*each.second()));
-        return all.ascsimJson();
-    }
+    static inline ascsim::Settings describe(const TilingDef& tiling);
+    static inline std::string describeAll();
 
     std::map<std::string, TilingDataConstructor> registered;
 };
@@ -253,4 +226,56 @@ private:
 #define REGISTER_TILING_DATA_CLASS(op_type, class_name)                        \
     static const bool ascsimTilingOf##op_type##class_name VAR_UNUSED =         \
         ::optiling::CTilingDataClassFactory::GetInstance().RegisterTilingData( \
-            #op_type, []() -> std::shared_ptr<::optiling::TilingDef> { return std::make_shared<class_name>(); });
+            #op_type, [] { return ::optiling::CTilingDataClassFactory::ascsimShare(new class_name()); });
+
+#ifndef ASCSIM_OMITS_BODIES
+
+inline void ascsim::addField(std::vector<DefinedField>& fields, const DefinedField& field) { fields.push_back(field); }
+
+namespace optiling {
+
+inline std::shared_ptr<TilingDef> CTilingDataClassFactory::ascsimShare(TilingDef* tiling) {
+    return std::shared_ptr<TilingDef>(tiling);
+}
+
+inline CTilingDataClassFactory& CTilingDataClassFactory::GetInstance() {
+    static CTilingDataClassFactory instance;
+    return instance;
+}
+
+inline bool CTilingDataClassFactory::RegisterTilingData(const char* opType, TilingDataConstructor constructor) {
+    ascsim::hostLibrary().tilings = describeAll;
+    return registered.emplace(opType, constructor).second;
+}
+
+inline std::shared_ptr<TilingDef> CTilingDataClassFactory::CreateTilingDataInstance(const char* opType) const {
+    const auto found = registered.find(opType);
+    return found == registered.end() ? nullptr : found->second();
+}
+
+inline ascsim::Settings CTilingDataClassFactory::describe(const TilingDef& tiling) {
+    std::vector<ascsim::Settings> fields;
+    for (const ascsim::DefinedField& each : tiling.ascsimFields()) {
+        ascsim::Settings field;
+        field.ascsimSet("name", each.field.name);
+        field.ascsimSet("kind", std::string(1, each.field.kind).c_str());
+        field.ascsimSet("width", each.field.width);
+        field.ascsimSet("count", each.field.count);
+        if (each.field.kind == 's') field.ascsimSet("struct", describe(TilingDef::nested(each)));
+        fields.push_back(field);
+    }
+    ascsim::Settings described;
+    described.ascsimSet("name", tiling.ascsimName());
+    described.ascsimSet("fields", fields);
+    return described;
+}
+
+inline std::string CTilingDataClassFactory::describeAll() {
+    ascsim::Settings all;
+    for (const auto& each : GetInstance().registered) all.ascsimSet(each.first.c_str(), describe(*each.second()));
+    return all.ascsimJson();
+}
+
+}  // namespace optiling
+
+#endif

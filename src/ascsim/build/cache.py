@@ -26,7 +26,7 @@ LIMIT_BYTES = 4 << 30
 # Another build may still be reading an entry that was used this recently.
 IN_USE_SECONDS = 600
 PRUNE_EVERY_SECONDS = 300
-# Hashing a precompiled header would take longer than using it, so a larger file is known by its size and time.
+# Hashing a precompiled header would take longer than using it, so an entry with a larger file goes by sizes and times.
 HASHED_BYTES = 4 << 20
 
 
@@ -189,21 +189,11 @@ def remove_abandoned() -> None:
 
 
 def _fingerprints(entry: Path) -> dict[str, str]:
-    prints = {}
-    for folder, _, names in os.walk(entry):
-        for name in names:
-            if name != SEAL:
-                path = os.path.join(folder, name)
-                prints[path.removeprefix(str(entry))] = _fingerprint(path)
-    return prints
-
-
-def _fingerprint(path: str) -> str:
-    with open(path, "rb", buffering=0) as file:
-        status = os.fstat(file.fileno())
-        if status.st_size > HASHED_BYTES:
-            return f"{status.st_mode} {status.st_size} {status.st_mtime_ns}"
-        return f"{status.st_mode} {digest(file.read())}"
+    paths = [os.path.join(folder, name) for folder, _, names in os.walk(entry) for name in names if name != SEAL]
+    found = {path.removeprefix(str(entry)): os.stat(path) for path in paths}
+    if any(status.st_size > HASHED_BYTES for status in found.values()):
+        return {name: f"{status.st_mode} {status.st_size} {status.st_mtime_ns}" for name, status in found.items()}
+    return {name: f"{status.st_mode} {digest(Path(f'{entry}{name}').read_bytes())}" for name, status in found.items()}
 
 
 def _is_intact(entry: Path) -> bool:

@@ -35,18 +35,13 @@ def toolkit_places() -> list[Path]:
 @cache
 def headers() -> dict[str, bytes]:
     """The text of each header by its path under include/, but for the generated hundreds and PyTorch's."""
-    root = native_dir() / "include"
-    tops = (
-        top
-        for top in sorted(root.iterdir())
-        if top.name not in ("aclnnop", "adv_api", "lib", "torch_npu", "third_party")
-    )
-    paths = (
-        path
-        for top in (*tops, root / "lib/matmul_intf.h")
-        for path in (sorted(top.rglob("*")) if top.is_dir() else [top])
-    )
-    return {str(path.relative_to(root)): path.read_bytes() for path in paths if path.is_file()}
+    root = f"{native_dir()}/include/"
+    names = ["lib/matmul_intf.h"]
+    for folder, folders, files in os.walk(root):
+        if folder == root:
+            folders[:] = {*folders} - {"aclnnop", "adv_api", "lib", "torch_npu", "third_party"}
+        names += (os.path.join(folder, file).removeprefix(root) for file in files)
+    return {name: Path(root + name).read_bytes() for name in sorted(names)}
 
 
 @cache
@@ -64,8 +59,12 @@ def is_our_header(path: str) -> bool:
 @cache
 def is_users_file(path: str) -> bool:
     """Whether a file is neither one of our headers nor the system's. A standard library is known by what it holds."""
-    folders = Path(os.path.realpath(path)).parents
-    is_system = Path("/usr/include") in folders or any(
-        (folder / header).is_file() for folder in folders for header in _OF_COMPILERS
-    )
+    is_system = _is_systems_folder(Path(os.path.realpath(path)).parent)
     return not (path.startswith("<") or is_system or is_our_header(path))
+
+
+@cache
+def _is_systems_folder(folder: Path) -> bool:
+    if folder == Path("/usr/include") or any(os.path.isfile(f"{folder}/{header}") for header in _OF_COMPILERS):
+        return True
+    return folder != folder.parent and _is_systems_folder(folder.parent)

@@ -10,6 +10,7 @@ from ascsim.build.functions import DEVICE_QUALIFIERS, DeviceFunction, statement_
 from ascsim.build.installation import header_words, is_our_header
 from ascsim.build.operations import Kind, Operation
 from ascsim.build.reach import Reach
+from ascsim.source.text import HEADER_SUFFIXES
 from ascsim.source.tokens import Tokens, is_name
 
 _HALF = ("half", "_Float16", "__fp16", "float16_t", "bfloat16_t")
@@ -68,7 +69,7 @@ class Refusals:
 
     def _is_unused_helper(self, function: DeviceFunction) -> bool:
         """Whether it is a header's, and no kernel reaches it. The device's compiler makes no code of such a one."""
-        is_in_header = self._tokens.place(function.head.start)[0].endswith((".h", ".hpp"))
+        is_in_header = self._tokens.place(function.head.start)[0].endswith(HEADER_SUFFIXES)
         return is_in_header and bool(self._kernels) and function.body.start not in self._reached
 
     @cached_property

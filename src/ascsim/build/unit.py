@@ -94,14 +94,14 @@ def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Un
     if is_old:
         raise BuildError(f"{source} is Ascend C, which needs C++17 or later, not -std={options.standard}")
     try:
-        return _compile_kernels(text, _cube_text(source, text, compiler, options), prelude, options)
+        return _compile_kernels(text, _cube_text(source, text, prelude, options), prelude, options)
     except BuildError as error:
         # The prelude has standard headers that the source may not include, and whose names it may use itself.
         if not any(_CLASH.search(each.message) for each in error.complaints[:1]):
             raise
     prelude = obtain_prelude(compiler, options, standard_headers=False)
     text = _preprocess(source, prelude, options)[0]
-    return _compile_kernels(text, _cube_text(source, text, compiler, options), prelude, options)
+    return _compile_kernels(text, _cube_text(source, text, prelude, options), prelude, options)
 
 
 def _is_ascend_c(text: str, prelude: Prelude) -> bool:
@@ -119,17 +119,17 @@ def _is_ascend_c(text: str, prelude: Prelude) -> bool:
     return launches or is_qualified or bool(tokens.find("__global__", "__aicore__"))
 
 
-def _cube_text(source: Path, text: str, compiler: Compiler, options: BuildOptions) -> str:
+def _cube_text(source: Path, text: str, prelude: Prelude, options: BuildOptions) -> str:
     """The source as the cube side sees it, if that could change the cores of a kernel that names none."""
     chip = options.chip
     if options.cube_side or chip.unified_core or options.default_kind != "Undeclared" or "__global__" not in text:
         return ""
     macros = re.compile("|".join(chip.cube_macros.keys() ^ chip.vector_macros.keys()))
-    files = (file for file in own_files_entered(text) if _mentions(Path(file), macros))
-    if not any(map(macros.search, options.defines)) and all(map(is_our_header, files)):
+    entered = (Path(file) for file in own_files_entered(text) if not is_our_header(file))
+    files = (file for file in entered if not file.is_relative_to(os.path.normpath(prelude.folder)))
+    if not any(map(macros.search, options.defines)) and not any(_mentions(file, macros) for file in files):
         return ""
     # The vector side's prelude serves, so that a kernel with no cube code does not wait for another.
-    prelude = obtain_prelude(compiler, options, standard_headers=options.standard_headers)
     changes = [
         *(f"#undef {name}" for name in chip.vector_macros),
         *(f"#define {name} {value}" for name, value in chip.cube_macros.items()),

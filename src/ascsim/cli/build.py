@@ -81,9 +81,8 @@ def _install_operators(folders: Sequence[Path], prefix: Path | None, given: dict
     prefix = prefix or obtain_toolkit() / "opp"
     try:
         project = project_of(folders, chosen.chip)
-        package = build_package(
-            project, chosen, names_chip=bool(given["chip"]), all_variants=given["all_variants"], lasts=True
-        )
+        choices = {"names_chip": bool(given["chip"]), "all_variants": given["all_variants"]}
+        package = build_package(project, chosen, **choices, lasts=True, meanwhile=files_of)
         files = files_of(package)
     except BuildError:
         # A folder that is no project may have many under it, and those were not being built.

@@ -16,6 +16,7 @@ from ascsim.diagnose.sources import Names
 from ascsim.diagnose.symbols import UNKNOWN, Place, Symbols
 from ascsim.diagnose.tiling import attach_tilings
 from ascsim.diagnose.wording import Wording
+from ascsim.source.text import HEADER_SUFFIXES
 
 VERSION = 1
 # Of one process. A host loop that never ends would otherwise fill the memory with them.
@@ -88,7 +89,7 @@ def parse_entries(lines: Iterable[str]) -> dict[str, list[Entry]]:
 
 
 def _is_in_header(frame: Location) -> bool:
-    return frame.file.endswith((".h", ".hh", ".hpp", ".hxx", ".inc"))
+    return frame.file.endswith(HEADER_SUFFIXES)
 
 
 def _places(value: object) -> Iterator[Place]:

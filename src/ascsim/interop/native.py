@@ -15,6 +15,7 @@ from types import FrameType
 from typing import Any
 
 from ascsim.interop.own_python import tables
+from ascsim.spec.layouts import Call
 
 HOST_TO_DEVICE, DEVICE_TO_DEVICE = 1, 3
 
@@ -103,12 +104,6 @@ def caller() -> tuple[str, int]:
     while _is_ours(frame.f_code.co_filename) and frame.f_back is not None:
         frame = frame.f_back
     return frame.f_code.co_filename, frame.f_lineno or 1
-
-
-class Call(ctypes.Structure):
-    """ascsim::Call."""
-
-    _fields_ = (("site", c_void_p), ("api", c_void_p))
 
 
 def named_call(api: str) -> Call:

@@ -6,7 +6,7 @@ import ctypes
 import os
 import sys
 from collections.abc import Sequence
-from ctypes import byref, c_bool, c_char_p, c_double, c_int32, c_int64, c_uint32, c_uint64, c_void_p
+from ctypes import byref, c_bool, c_char_p, c_int32, c_uint64, c_void_p
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,27 +17,13 @@ from ascsim.interop.building import accept
 from ascsim.interop.launching import Launching, launching, outcome
 from ascsim.interop.loaded import Loaded, Shared
 from ascsim.interop.memory import Staging, is_tensor
-from ascsim.interop.native import Call, call_as, lib, named_call
+from ascsim.interop.native import call_as, lib, named_call
 from ascsim.interop.own_python import operators
 from ascsim.operators.definition import Attribute, Definition, Port, snake_case
 from ascsim.spec.chips import Chip
+from ascsim.spec.layouts import Call, InferredTensor, OperatorArgument
 
 __tracebackhide__ = True
-
-_MOST_AXES = 25
-
-
-class _Argument(ctypes.Structure):
-    """ascsim::OperatorArgument."""
-
-    _fields_ = (("handle", c_void_p), ("integer", c_int64), ("real", c_double), ("is_given", c_bool))
-
-
-class _Inferred(ctypes.Structure):
-    """ascsim::InferredTensor."""
-
-    _fields_ = (("type", c_int32), ("rank", c_uint32), ("shape", c_int64 * _MOST_AXES))
-
 
 lib.ascsim_infer_operator.argtypes = (c_void_p, c_char_p, c_void_p, c_void_p)
 lib.ascsim_plan_operator.argtypes = (Call, c_void_p, c_char_p, c_void_p, c_bool, c_void_p, c_void_p)
@@ -153,8 +139,10 @@ class _Invocation:
             if any(given.get(port.name) is None for port in definition.outputs):
                 self._make_outputs(arguments)
                 self._staging.copy_in(launch.device)
-            arguments += [_Argument() if port.same_as >= 0 else self._argument(port) for port in definition.outputs]
-            self._execute(launch, (_Argument * len(arguments))(*arguments))
+            arguments += [
+                OperatorArgument() if port.same_as >= 0 else self._argument(port) for port in definition.outputs
+            ]
+            self._execute(launch, (OperatorArgument * len(arguments))(*arguments))
         return self._returned()
 
     def infer(self) -> Any:
@@ -170,29 +158,31 @@ class _Invocation:
         outputs = [self._given.get(port.name) for port in self._definition.outputs]
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
-    def _argument(self, defined: Port | Attribute) -> _Argument:
+    def _argument(self, defined: Port | Attribute) -> OperatorArgument:
         value = self._given.get(defined.name)
         if value is None:
-            return _Argument()
+            return OperatorArgument()
         made = (
             self._handles.port(defined, value) if isinstance(defined, Port) else self._handles.attribute(defined, value)
         )
         if isinstance(made, c_void_p):
-            return _Argument(made, 0, 0, True)
-        return _Argument(None, 0, made, True) if isinstance(made, float) else _Argument(None, made, 0, True)
+            return OperatorArgument(made, 0, 0, True)
+        return (
+            OperatorArgument(None, 0, made, True) if isinstance(made, float) else OperatorArgument(None, made, 0, True)
+        )
 
-    def _make_outputs(self, arguments: list[_Argument], *, has_values: bool = True) -> None:
+    def _make_outputs(self, arguments: list[OperatorArgument], *, has_values: bool = True) -> None:
         """Those that are not given, as the operator's InferShape says. None leaves out an optional one."""
         outputs, given = self._definition.outputs, self._given
         counts = [
             len(_members(given[port.name])) if port.name in given and port.presence != "Required" else 1
             for port in outputs
         ]
-        listed = [*arguments, *(_Argument(None, count, 0, True) for count in counts)]
-        inferred = (_Inferred * sum(counts))()
+        listed = [*arguments, *(OperatorArgument(None, count, 0, True) for count in counts)]
+        inferred = (InferredTensor * sum(counts))()
         call_as(self._name)
         code = lib.ascsim_infer_operator(
-            self._loaded.table, self._name.encode(), (_Argument * len(listed))(*listed), inferred
+            self._loaded.table, self._name.encode(), (OperatorArgument * len(listed))(*listed), inferred
         )
         outcome(self._name, code)
         tensor = next((each for value in given.values() for each in _members(value) if is_tensor(each)), None)

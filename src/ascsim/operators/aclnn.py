@@ -142,9 +142,8 @@ def _literal(value: Any) -> str:
     if isinstance(value, str):
         return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(value)) + '"'
     if isinstance(value, float):
-        return (
-            repr(value) if math.isfinite(value) else f"{'-' * (value < 0)}{'NAN' if math.isnan(value) else 'INFINITY'}"
-        )
+        special = '__builtin_nan("")' if math.isnan(value) else "__builtin_inf()"
+        return repr(value) if math.isfinite(value) else "-" * (value < 0) + special
     return "INT64_MIN" if value == -(2**63) else f"{int(value)}{'u' * (value >= 2**63)}"
 
 
@@ -230,7 +229,7 @@ def package_source(
     tables = _Tables()
     operators = tables.array("OperatorTable", [*map(tables.operator, definitions)])
     fields = f"packageVersion, {operators}, {len(definitions)}, ascsim_functions_of, ascsim_bundle, ascsim_bundle_end"
-    lines = ['#include "aclnn/acl_meta.h"', "namespace ascsim {", *tables.lines]
+    lines = ['#include "aclnn/acl_meta.h"', '#include "ascsim/host/tables.h"', "namespace ascsim {", *tables.lines]
     lines += ['extern "C" const HostFunctions* ascsim_functions_of(const char*);']
     lines += ['extern "C" const char ascsim_bundle[], ascsim_bundle_end[];']
     lines += [f"ASCSIM_EXPORT const PackageTable ascsim_package = {{{fields}}};"]
@@ -249,11 +248,19 @@ def detached_sources(
     """The C++11 for each of one operator's headers, by its name. The rest is found where it is installed."""
     tables = _Tables()
     operators = tables.array("OperatorTable", [*map(tables.operator, definitions)])
-    lines = [f"/* Generated from the definition of {exported.name}. */", "#include <cmath>"]
-    lines += ['#include "aclnn/acl_meta.h"', '#include "ascsim/host/abi.h"', "namespace {", "using namespace ascsim;"]
+    lines = [f"/* Generated from the definition of {exported.name}. */"]
+    lines += [
+        '#include "aclnn/acl_meta.h"',
+        '#include "ascsim/host/tables.h"',
+        "namespace {",
+        "using namespace ascsim;",
+    ]
     fields = f"packageVersion, {operators}, {len(definitions)}, nullptr, nullptr, nullptr"
     lines += [*tables.lines, f"const PackageTable ascsim_package = {{{fields}}};"]
-    lines += ["const bool isRegistered VAR_UNUSED = (ascsim_register_package(&ascsim_package), true);", "}"]
+    lines += [
+        "const bool isRegistered __attribute__((unused)) = (ascsim_register_package(&ascsim_package), true);",
+        "}",
+    ]
     if chip != default_chip():
         lines.append(f"ASCSIM_EXPORT __attribute__((weak)) const char ascsim_built_for[] = {_literal(chip.name)};")
     # The first file has the functions of every version.

@@ -32,9 +32,9 @@ DESCRIBE_SECONDS = 60
 _PRELUDE = "ascsim/host/prelude.h"
 API_PRELUDE = "ascsim/host/api_prelude.h"
 _LIBRARY_SWITCH = re.compile(r"-D(NDEBUG|_GLIBCXX_\w+)(=.*)?")
-# Under ASCSIM_SHARES_INLINE_FUNCTIONS, g++ leaves the inline functions of these headers to the support object. That
-# halves the time of each source.
-_SHARED_HEADERS = ("settings", "library", "op_def_registry", "op_impl_registry", "tilingdata_base", "platform_ascendc")
+# g++ leaves the inline functions of these headers to the support object. ascsim/host/prelude.h says why.
+_SHARED_HEADERS = ["settings", "library", "op_def_registry", "op_impl_registry", "tilingdata_base"]
+_SHARED_HEADERS += ["platform_ascendc", "platform_infos"]
 _SUPPORT = """\
 #include "ascsim/host/prelude.h"
 extern "C" const ascsim::HostFunctions* ascsim_functions_of(const char* name) { return ascsim_host_functions(name); }
@@ -56,7 +56,7 @@ class HostCompiler:
         self._flags = self.compiler.flags(BuildOptions(standard=standard, debug=options.debug), kernels=False)
         self._flags += [*switches, "-DASCSIM_DESCRIBES_TILINGS", "-fno-omit-frame-pointer"]
         self._flags += ["-Wno-c++11-narrowing", "-fno-strict-return"] if self.compiler.is_clang else ["-fno-gnu-unique"]
-        self._flags += [] if self.compiler.is_clang else ["-DASCSIM_SHARES_INLINE_FUNCTIONS"]
+        self._flags += [] if self.compiler.is_clang else ["-DASCSIM_SHARES_INLINE_FUNCTIONS", "-DASCSIM_OMITS_BODIES"]
         self._identity = cache.digest(self.compiler.identity, self._flags, builder_version())
 
     @staticmethod
@@ -80,16 +80,16 @@ class HostCompiler:
 
     def _run(self, prelude: str, flags: Sequence[str], text: str, *more: str | Path) -> bytes:
         ours = [f"-I{folder}" for folder in toolkit_folders()]
-        arguments = [*self._flags, *self._on(prelude), *flags, *ours, "-xc++", "-", *more]
+        arguments = [*self._flags, *(self._on(prelude) if prelude else ()), *flags, *ours, "-xc++", "-", *more]
         return self.compiler.check(self.chip, arguments, bytes_of(text))
 
-    def compile_text(self, text: str) -> Path:
-        """An object from generated code."""
+    def compile_text(self, text: str, prelude: str = _PRELUDE) -> Path:
+        """An object from generated code. With no prelude, it is quicker."""
 
         def fill(folder: Path) -> None:
-            self._run(_PRELUDE, ["-g0"], text, "-c", "-o", folder / "unit.o")
+            self._run(prelude, ["-g0"], text, "-c", "-o", folder / "unit.o")
 
-        return cache.obtain("host", cache.digest(self._identity, text), fill) / "unit.o"
+        return cache.obtain("host", cache.digest(self._identity, prelude, text), fill) / "unit.o"
 
     def compile(self, source: HostSource, prelude: str = _PRELUDE) -> Path:
         """An object. It is known by the files that the source may read, so finding it runs no compiler."""
@@ -128,7 +128,8 @@ class HostCompiler:
         def fill(folder: Path) -> None:
             # The pragmas have no effect on headers that are precompiled.
             include = f"-I{native_dir() / 'include'}"
-            arguments: list[str | Path] = [*self._flags, include, "-xc++", "-", "-c", "-o", folder / "unit.o"]
+            flags = [*self._flags, "-UASCSIM_OMITS_BODIES", include]
+            arguments: list[str | Path] = [*flags, "-xc++", "-", "-c", "-o", folder / "unit.o"]
             self.compiler.check(self.chip, arguments, text.encode())
 
         return cache.obtain("host", cache.digest(self._identity, text), fill) / "unit.o"

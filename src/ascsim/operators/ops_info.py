@@ -17,7 +17,7 @@ _KINDS = {"Bool": "bool", "Float": "float", "Int": "int", "String": "str"}
 _KINDS |= {kind: f"l{kind[1:]}" for kind in ("ListBool", "ListFloat", "ListInt", "ListListInt")}
 # Our own entry, with all that a call needs of the definition. Hand-written aclnn code has no other source for it.
 _TABLE = "ascsimTable1"
-# The enumerators of ascsim/host/abi.h and node.h.
+# The enumerators of ascsim/host/tables.h.
 _PRESENCES = ("Required", "Optional", "Dynamic")
 _FORMS = ("Tensor", "Scalar", "Scalars", "Integers", "Floats", "Bools")
 _STRIDED = ("Suspect", "Copied", "Allowed")

@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -25,7 +25,7 @@ from ascsim.build.processors import usable_processors
 from ascsim.operators.aclnn import INNER, headers_of, package_source
 from ascsim.operators.bundle import Bundle
 from ascsim.operators.definition import Definition, chip_of, definitions_of, place_of
-from ascsim.operators.handwritten import Handwritten, handwritten_of
+from ascsim.operators.handwritten import handwritten_of
 from ascsim.operators.host import API_PRELUDE, HostCompiler, contents_of, files_of
 from ascsim.operators.installed import EXPORTED, HEADERS, PARTS
 from ascsim.operators.kernels import bundle_of
@@ -139,11 +139,12 @@ def build_package(
     names_chip: bool = False,
     all_variants: bool = False,
     lasts: bool = False,
+    meanwhile: Callable[[Package], object] = lambda _: None,
 ) -> Package:
     """Compiles the host code, and of each kernel the first variant or all. Raises BuildError.
 
     Unless `names_chip` is set, the options' chip gives way to one that the project is for. A package that `lasts`
-    beyond this command notes what it was built from.
+    beyond this command notes what it was built from. `meanwhile` may link it while the kernels still compile.
     """
     flags = (*(f"-D{each}" for each in options.defines), *(f"-U{each}" for each in options.undefines))
     flags += tuple(f"-I{os.path.abspath(folder)}" for folder in options.include_dirs)
@@ -194,37 +195,38 @@ def build_package(
     def compile_api(sources: Sequence[HostSource]) -> list[Path]:
         return host.compile_all(with_options(sources, f"-I{callable_dir}"), API_PRELUDE)
 
-    def api() -> tuple[Handwritten, list[Path]]:
+    def assemble() -> Package:
         own = compile_api(project.api_sources)
         shared = spares.completing([*objects, *own], compile_api) if own else []
-        found = handwritten_of(project.api_sources, own, [*objects, *shared])
+        handwritten = handwritten_of(project.api_sources, own, [*objects, *shared])
         own += shared
-        own += [host.compile_text(found.source())] if own else []
-        return found, [host.compile_text(package_source(definitions, exported, found.functions, found.called)), *own]
+        own += [host.compile_text(handwritten.source())] if own else []
+        tables = package_source(definitions, exported, handwritten.functions, handwritten.called)
+        linked = [*objects, host.compile_text(tables, prelude=""), *own]
+        linked += standing_in(linked)
+        # A generated header would give a hand-written function other types.
+        headers = {
+            name: text
+            for name, text in _generated(exported, "aclnn").items()
+            if not any(f" {function}(".encode() in text for function in handwritten.functions)
+        }
+        origins = {}
+        if lasts:
+            files = {path: bytes_of(text) for path, text in bundle.files.items()} | host_files
+            origins = origins_of(definitions, files, (each.scope for each in project.kernel_settings if each.scope))
+        parts = (host, tuple(linked), tuple(project.link_flags), replace(bundle, origins=origins).dump())
+        include_dir = _write_headers(headers | handwritten.headers)
+        package = Package(project.vendor, chip, tuple(definitions), include_dir, (), *parts)
+        meanwhile(package)
+        return package
 
     with ThreadPoolExecutor(usable_processors()) as pool:
-        compiling = pool.submit(api)
+        assembling = pool.submit(assemble)
         variants: list[Variant] = list(
             pool.map(lambda each: each[0].variant(each[1]), _checked(bundle, chip, all_variants))
         )
-        handwritten, api_objects = compiling.result()
-    objects += api_objects
-    objects += standing_in(objects)
-    # A generated header would give a hand-written function other types.
-    headers = _generated(exported, "aclnn")
-    headers = {
-        name: text
-        for name, text in headers.items()
-        if not any(f" {each}(".encode() in text for each in handwritten.functions)
-    }
-    include_dir = _write_headers(headers | handwritten.headers)
-    refusals = tuple(refusal for variant in variants for refusal in variant.facts.get("refusals", ()))
-    if lasts:
-        files = {path: bytes_of(text) for path, text in bundle.files.items()} | host_files
-        projects = (each.scope for each in project.kernel_settings if each.scope)
-        bundle = replace(bundle, origins=origins_of(definitions, files, projects))
-    linked = (host, tuple(objects), tuple(project.link_flags), bundle.dump())
-    return Package(project.vendor, chip, tuple(definitions), include_dir, refusals, *linked)
+        refusals = tuple(refusal for variant in variants for refusal in variant.facts.get("refusals", ()))
+        return replace(assembling.result(), refusals=refusals)
 
 
 def _libraries(options: BuildOptions) -> list[str]:

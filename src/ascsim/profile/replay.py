@@ -5,34 +5,11 @@ from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from struct import Struct
 
 from ascsim.build.installation import native_dir
 from ascsim.profile.recorded import Price
 from ascsim.spec.chips import Chip
-
-# The layouts are those of native/timing/trace.h and what_if.cpp.
-_PRICE = Struct("5d3q3d2H4B")
-
-
-class _Core(ctypes.Structure):
-    _fields_ = (
-        ("steps", ctypes.c_void_p),
-        ("payloads", ctypes.c_void_p),
-        ("step_count", ctypes.c_uint64),
-        ("payload_count", ctypes.c_uint64),
-        ("is_cube", ctypes.c_bool),
-    )
-
-
-class _Launch(ctypes.Structure):
-    _fields_ = (
-        ("machine", ctypes.c_void_p),
-        ("entries", ctypes.c_char_p),
-        ("cores", ctypes.POINTER(_Core)),
-        *((name, ctypes.c_uint32) for name in ("entry_count", "core_count", "cores_per_block", "resident_blocks")),
-        ("weight", ctypes.c_double),
-    )
+from ascsim.spec.layouts import GivenCore, GivenLaunch, TraceEntry
 
 
 @dataclass(frozen=True)
@@ -64,7 +41,7 @@ def replay(
     """The launch's predicted nanoseconds. Each core stands for `weight` that are alike."""
     machine = array("d", [*costs.values(), chip.megahertz, chip.l2_bytes])
     given = [
-        _Core(
+        GivenCore(
             each.steps.buffer_info()[0],
             each.payloads.buffer_info()[0],
             len(each.steps),
@@ -73,10 +50,12 @@ def replay(
         )
         for each in cores
     ]
-    launch = _Launch(
+    entries = (TraceEntry * len(prices))(*(TraceEntry(*price) for price in prices))
+    traces = (GivenCore * len(given))(*given)
+    launch = GivenLaunch(
         machine.buffer_info()[0],
-        b"".join(_PRICE.pack(*price) for price in prices),
-        (_Core * len(given))(*given),
+        ctypes.addressof(entries),
+        ctypes.addressof(traces),
         len(prices),
         len(given),
         cores_per_block,

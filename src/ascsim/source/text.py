@@ -2,6 +2,7 @@
 
 import codecs
 
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc")
 _MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 
 

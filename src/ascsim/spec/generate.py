@@ -16,7 +16,7 @@ import jinja2
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from ascsim.spec import acl, api, chips, costs, custom, errors, operators, signatures, vector
+from ascsim.spec import acl, api, chips, costs, custom, errors, layouts, operators, signatures, vector
 
 TEMPLATES = Path(__file__).with_name("templates")
 FORWARDING_HEADER = '// Generated from the tables.\n#pragma once\n\n#include "{}"\n'
@@ -70,6 +70,7 @@ def render_all() -> dict[str, str]:
         "features": chips.chip_table()["features"],
         "formats": custom.formats(),
         "lacked_operators": operators.lacked_operators(),
+        "layouts": list(layouts.all_layouts()),
         "operators": operators.all_operators(),
         "recipes": list(operators.all_recipes().values()),
         "restricted": [

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -59,21 +60,26 @@ def main(arguments: Sequence[str]) -> int:
         raise UnsupportedError(f"the chip {given['soc_version']}")
     document = read_document(Path(given["input_param"]))
     operator = document["op_type"].identifier()
-    host: Mapping[str, Any] | NoTilingLibraryError
-    try:
-        host = installed_description(operator)
-    except NoTilingLibraryError as error:
-        host = error
     for item in document["op_list"].items(MOST_BINARIES):
-        if status := _build(Path(arguments[0]), operator, host, item, chip, given):
+        if status := _build(Path(arguments[0]), operator, item, chip, given):
             return status
     return 0
+
+
+@cache
+def _host_of(operator: str, kernel: Path) -> Mapping[str, Any]:
+    try:
+        return installed_description(operator)
+    except NoTilingLibraryError:
+        # A kernel that names its own tiling struct needs no host code to be built.
+        if not any(b"REGISTER_TILING_DEFAULT" in text for text in reachable([str(kernel)], []).values()):
+            raise
+        return {"operators": [], "tilings": {}}
 
 
 def _build(
     adapter: Path,
     operator: str,
-    host: Mapping[str, Any] | NoTilingLibraryError,
     item: Field,
     chip: Chip,
     given: Mapping[str, str],
@@ -89,11 +95,7 @@ def _build(
     inputs, outputs, attributes = (item[key].otherwise([]).items(MOST_PORTS) for key in ("inputs", "outputs", "attrs"))
     values = [*(each.value for each in (*inputs, *outputs)), *(each["value"].value for each in attributes)]
     asked = run_adapter(adapter, given["main_func"], values, chip, kernel_name=name, impl_mode=mode)
-    if isinstance(host, NoTilingLibraryError):
-        # A kernel that names its own tiling struct needs no host code to be built.
-        if not any(b"REGISTER_TILING_DEFAULT" in text for text in reachable([str(asked.source)], []).values()):
-            raise host
-        host = {"operators": [], "tilings": {}}
+    host = _host_of(operator, asked.source)
     columns = [*map(_column, (*inputs, *outputs))]
     interface = Interface(operator, chip.family, asked.kernel, columns, len(inputs), [0], asked.has_computed_shapes)
     definition = next((each for each in host["operators"] if each["name"] == operator), None)

@@ -5,14 +5,9 @@
 
 #include <new>
 
+#include "ascsim/host/tables.h"
 #include "ascsim/host/tensors.h"
 #include "ascsim/tiling_fields.h"
-
-namespace ascsim {
-
-enum class AttributeKind : uint8_t { Bool, Float, Int, String, ListBool, ListFloat, ListInt, ListListInt, Other };
-
-}  // namespace ascsim
 
 // These report what a tiling function does wrong.
 ASCSIM_EXPORT void ascsim_tiling_overflow(ascsim::Call call, size_t bytes, size_t capacity);

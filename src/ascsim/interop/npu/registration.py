@@ -10,6 +10,7 @@ from torch.multiprocessing.reductions import reduce_storage
 
 from ascsim.interop.npu import autocast, compiled, device, formats, layouts, operators
 from ascsim.interop.npu.fallback import fallback
+from ascsim.interop.npu.lacked import lacked
 
 # What a library has registered goes when it does.
 _libraries: list[Any] = []
@@ -85,20 +86,14 @@ def _patch_accelerator() -> None:
         held = {"all": {"current": device.memory_allocated(index), "peak": device.max_memory_allocated(index)}}
         return {"allocated_bytes": held, "reserved_bytes": held}
 
-    def unsupported(name: str) -> Any:
-        def refuse(*_: Any) -> None:
-            raise NotImplementedError(f"ascsim does not implement torch.accelerator.{name}")
-
-        return refuse
-
     for name, function in {
         "isAllocatorInitialized": lambda: True,
         "emptyCache": device.empty_cache,
         "getDeviceStats": statistics,
         "resetPeakStats": device.reset_peak_memory_stats,
         "getMemoryInfo": device.mem_get_info,
-        "resetAccumulatedStats": unsupported("reset_accumulated_memory_stats"),
-        "emptyHostCache": unsupported("empty_host_cache"),
+        "resetAccumulatedStats": lacked("torch.accelerator.reset_accumulated_memory_stats"),
+        "emptyHostCache": lacked("torch.accelerator.empty_host_cache"),
     }.items():
         if hasattr(torch._C, f"_accelerator_{name}"):
             setattr(torch._C, f"_accelerator_{name}", function)

@@ -28,6 +28,7 @@ ctypes.CDLL(str(Path(torch.__file__).with_name("lib") / "libtorch_python.so"), c
 sys.modules |= {"torch_npu.npu": npu, "torch_npu.npu.amp": npu.amp}
 
 # Element types that PyTorch lacks. Each is ACL's number for it, past PyTorch's own.
+_LACKED = frozenset(Path(__file__).with_name("references").joinpath("lacked.txt").read_text().split())
 _OWN_TYPES = {
     name: 256 + number
     for name, number in {
@@ -106,6 +107,6 @@ def __getattr__(name: str) -> Any:
         return _references[name]
     if name in _OWN_TYPES:
         return _OWN_TYPES[name]
-    if name in Path(__file__).with_name("references").joinpath("lacked.txt").read_text().split():
+    if name in _LACKED:
         return lacked(f"torch_npu.{name}")
     raise AttributeError(f"ascsim does not implement torch_npu.{name}")

@@ -69,7 +69,7 @@ def _spread(study: Study, blocks: int) -> Workload:
     counts = {
         call: workload.counts[call] * share for call in workload.kept if workload.counts[call] > 1 or not has_loop
     }
-    counts = {call: count for call, count in counts.items() if study.calls[call].role != "chore" or count >= 1}
+    counts = {call: count for call, count in counts.items() if study.calls[call].role != "queue" or count >= 1}
     whole = {call: max(round(count), 1) for call, count in counts.items()}
     spread = workload.with_counts(whole).with_entries(
         lambda entry: resized(entry, counts[entry.call] / whole[entry.call]) if entry.call in counts else entry

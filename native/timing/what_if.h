@@ -1,0 +1,23 @@
+// A trace as Python gives it.
+#pragma once
+
+#include "timing/trace.h"
+
+namespace ascsim::timing {
+
+struct GivenCore {
+    const uint32_t* steps;
+    const uint64_t* payloads;
+    uint64_t stepCount, payloadCount;
+    bool isCube;
+};
+
+struct GivenLaunch {
+    const Hardware* hardware;
+    const Entry* entries;
+    const GivenCore* cores;
+    uint32_t entryCount, coreCount, coresPerBlock, residentBlocks;
+    double weight;
+};
+
+}  // namespace ascsim::timing

@@ -1,0 +1,64 @@
+"""The structs that Python passes to the library. Python's types are made from this table, and the library's build
+fails if a C++ struct differs from it."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterator
+from ctypes import c_bool, c_double, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
+from typing import Any
+
+
+def _fields(kind: Any, names: str) -> list[tuple[str, Any]]:
+    return [(name, kind) for name in names.split()]
+
+
+class Call(ctypes.Structure):
+    cpp_name, header = "ascsim::Call", "ascsim/abi.h"
+    _fields_ = _fields(c_void_p, "site api")
+
+
+class OperatorArgument(ctypes.Structure):
+    cpp_name, header = "ascsim::OperatorArgument", "ascsim/host/tables.h"
+    _fields_ = (("handle", c_void_p), ("integer", c_int64), ("real", c_double), ("is_given", c_bool))
+
+
+class InferredTensor(ctypes.Structure):
+    cpp_name, header = "ascsim::InferredTensor", "ascsim/host/abi.h"
+    _fields_ = (("type", c_int32), ("rank", c_uint32), ("shape", c_int64 * 25))
+
+
+class TraceEntry(ctypes.Structure):
+    cpp_name, header = "ascsim::timing::Entry", "timing/trace.h"
+    _fields_ = (
+        *_fields(c_double, "issue latency fixed busy conflict"),
+        *_fields(c_int64, "bursts burst_bytes stride"),
+        *_fields(c_double, "miss_share write_back_share sharers"),
+        *_fields(c_uint16, "slot region"),
+        *_fields(c_uint8, "action pipe bypasses_l2 continues"),
+    )
+
+
+class GivenCore(ctypes.Structure):
+    cpp_name, header = "ascsim::timing::GivenCore", "timing/what_if.h"
+    _fields_ = (
+        *_fields(c_void_p, "steps payloads"),
+        *_fields(c_uint64, "step_count payload_count"),
+        ("is_cube", c_bool),
+    )
+
+
+class GivenLaunch(ctypes.Structure):
+    cpp_name, header = "ascsim::timing::GivenLaunch", "timing/what_if.h"
+    _fields_ = (
+        *_fields(c_void_p, "hardware entries cores"),
+        *_fields(c_uint32, "entry_count core_count cores_per_block resident_blocks"),
+        ("weight", c_double),
+    )
+
+
+def all_layouts() -> Iterator[dict[str, Any]]:
+    """What the C++ compiler is asked to confirm."""
+    for struct in (Call, OperatorArgument, InferredTensor, TraceEntry, GivenCore, GivenLaunch):
+        fields = [(name, getattr(struct, name), kind is c_double) for name, kind, *_ in struct._fields_]
+        yield {"name": struct.cpp_name, "header": struct.header, "bytes": ctypes.sizeof(struct), "fields": fields}
