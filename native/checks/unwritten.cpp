@@ -61,7 +61,7 @@ __attribute__((noinline)) std::optional<Load> checkScalarLoad(const Core& core, 
         const bool isUsed = !mayBeDropped || doubtLoad(call, operand).use != Use::Unused;
         if (worst.site == 0) {
             // The check of bounds has said all there is to say.
-            if (!isUsed) return;
+            if (!isUsed || isInPadding) return;
             return describe(Finding(call, "uninitialized-read/scalar", Outcome::WrongData), operand, origin).report();
         }
         const Load load{call, worst, core.actor, operand.bytes, isUsed};

@@ -15,7 +15,7 @@ BYTES = 6 << 20
 
 def random_walk(generator):
     width, stores = generator.choice([1, 2, 4, 8]), generator.random() < 0.5
-    step = generator.choice([1, 1, 2, 3, 7, 64, 65, 1024, 5001]) * generator.choice([1, 1, -1])
+    step = generator.choice([1, 1, 1, 1, 2, 3, 7, 64, 65, 1024, 5001]) * generator.choice([1, 1, -1])
     count = min(generator.choice([2, 10, 70, 300, 5000, 40000]), BYTES // width // abs(step) // 4 * 2)
     reach = abs(step) * count
     first = generator.randrange(16, BYTES // width - reach - 16) + (reach if step < 0 else 0)
@@ -24,13 +24,13 @@ def random_walk(generator):
         first + step * generator.choice([0, count - 1, generator.randrange(count)]) + generator.choice([0, 0, 1, -1])
     )
     place = element if stores else element * width + generator.randrange(width)
-    return [width, int(stores), first, step, count, place], element in touched
+    return [width, int(stores), first, step, count, place, generator.randrange(2)], element in touched
 
 
 @pytest.mark.parametrize("level", "02")
 def test_a_walk_touches_its_elements_and_no_others(build, compiler, level, tmp_path):
     generator = random.Random(f"{compiler}{level}")
-    walks = [random_walk(generator) for _ in range(120)]
+    walks = [random_walk(generator) for _ in range(160)]
     program = build(Path(__file__).with_name("marks.asc"), compiler=compiler, optimisation=level)
     text = "".join(" ".join(map(str, numbers)) + "\n" for numbers, _ in walks)
     variables = RunOptions().variables(tmp_path) | SANITIZED

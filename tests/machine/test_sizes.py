@@ -49,6 +49,16 @@ SCENARIO(sums, 4) {
     for (uint32_t i = 0; i < N; ++i) sum += Global(x).GetValue(i);
     for (uint32_t i = 0; i < 256; ++i) Global(y).SetValue(GetBlockIdx() * 256 + i, sum + i);
 }
+SCENARIO(counts_again_and_again, 2) {
+    LocalTensor<float> count = Local(0, 8);
+    count.SetValue(0, 0);
+    for (uint32_t i = 0; i < 500 * N; ++i) count.SetValue(0, count.GetValue(0) + (Global(x).GetValue(i % N) == 7));
+    Global(y).SetValue(64 * GetBlockIdx(), count.GetValue(0));
+}
+SCENARIO(drops_padding_and_runs_on, 1) {
+    Global(x).GetValue(N);  // <- padding
+    for (uint64_t left = N; left != 0; left -= 96) Duplicate(Local(0, 64), 1.0f, 64);
+}
 SCENARIO(takes_long, 2) {
     for (uint64_t left = N; left != 0 && GetBlockIdx() == 1; left -= 96) Number(y);
 }
@@ -72,7 +82,14 @@ def test_no_checks_gives_the_values_and_says_so(build, example):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_no_checks_keeps_scalar_loops_and_polls(program, threads):
     assert f"y[0]: {sum(range(4096)):g}\n" in program.run("sums", checks=False, threads=threads).stdout
+    assert "y[0]: 500\n" in program.run("counts_again_and_again", checks=False, threads=threads).stdout
     assert "sync: 0\n" in program.run("waits_for_the_next", checks=False, threads=threads).stdout
+
+
+def test_a_time_limit_does_not_make_a_dropped_value_count_as_used(program):
+    errors = program.run("drops_padding_and_runs_on", timeout=0.5).errors
+    assert {error.rule for error in errors} == {"timeout"}
+    assert program.line_of("// <- padding") in [error.location.line for error in errors]
 
 
 def test_no_checks_reports_only_what_stops_a_kernel(program):

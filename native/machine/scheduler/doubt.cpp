@@ -161,6 +161,8 @@ Doubt doubt(Call call) {
     if (isTrialCopy) return {Use::Unused};
     // A copy's stores would reach memory that other processes have mapped.
     const Doubt found = thisMachine().memory.isShared || doubts.size() >= mostDoubtsPerLaunch ? Doubt{} : tryCopies();
+    // Copies that were cut short differ, whatever became of the value.
+    if (!isTrialCopy) core().worker->watchdog.stopIfOverdue(call);
     if (found.use == Use::Unknown) Finding(call, "unchecked/use", Outcome::Harmless).warning().report();
     return doubts[call.site] = found;
 }

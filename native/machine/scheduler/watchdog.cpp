@@ -160,6 +160,13 @@ void Watchdog::answer(Call call, const void* context) {
     }
 }
 
+void Watchdog::stopIfOverdue(Call call) {
+    const bool isLate = deadline != 0 && wallSeconds() >= deadline;
+    if (interrupts == interruptsBefore && !isLate) return;
+    alarm = interrupts != interruptsBefore ? Alarm::Interrupt : Alarm::Limit;
+    answer(call);
+}
+
 void Watchdog::tick(Call call, const void* context) {
     const int error = errno;
     showProgress(*worker.launch);

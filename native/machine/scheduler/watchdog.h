@@ -28,6 +28,8 @@ public:
 
     // `context` is that of a signal in the kernel's own code, or null in an instruction.
     void answer(Call call, const void* context = nullptr);
+    // After a wait, which no tick counts. Stops the kernel if its time is up, or the user has asked for that.
+    void stopIfOverdue(Call call);
 
     // Nothing can be done to a kernel that is inside this library. Its next instruction answers this.
     std::atomic<Alarm> alarm = Alarm::None;
