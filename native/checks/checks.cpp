@@ -7,6 +7,8 @@ void watchAll(machine::Machine& machine) {
     watchOperands(machine);
     watchPoolReuse(machine);
     watchRaces(machine);
+    watchAtomics(machine);
+    watchBarriers(machine);
     watchScalarCache(machine);
     watchUnwritten(machine);
     watchLeftovers(machine);

@@ -10,6 +10,8 @@ void watchAll(machine::Machine& machine);
 void watchOperands(machine::Machine& machine);
 void watchPoolReuse(machine::Machine& machine);
 void watchRaces(machine::Machine& machine);
+void watchAtomics(machine::Machine& machine);
+void watchBarriers(machine::Machine& machine);
 void watchScalarCache(machine::Machine& machine);
 void watchUnwritten(machine::Machine& machine);
 void watchLeftovers(machine::Machine& machine);

@@ -1,6 +1,8 @@
 // What a core leaves behind when its kernel ends. Flags and modes outlive the kernel, and disturb the next.
 #include "checks/checks.h"
 #include "machine/memory/placement.h"
+#include "machine/order/signals.h"
+#include "machine/worker.h"
 
 namespace ascsim::checks {
 
@@ -19,7 +21,32 @@ void checkBuffer(const Buffer& buffer) {
     relateBuffer(finding, buffer).warning(!leavesFlag || isParked).report();
 }
 
+// The first flag of each place that sets one, in an order that does not depend on the workers.
+struct UnawaitedFlags : std::map<std::pair<Site, uint64_t>, Call> {
+    void add(const Channel& channel, const std::deque<Signal>& pending) {
+        if (!isFlag(channel) || pending.empty()) return;
+        emplace(std::pair(pending.front()->sentBy.site, std::get<1>(channel)), pending.front()->sentBy);
+    }
+};
+
 class Leftovers final : public Observer {
+    void workerEnds(Worker& worker) override {
+        const Signals* signals = worker.state.find<Signals>();
+        if (signals == nullptr) return;
+        UnawaitedFlags& flags = worker.launch->parts.get<UnawaitedFlags>();
+        for (const auto& [channel, inbox] : signals->inboxes) flags.add(channel, inbox.pending);
+        for (const auto& [channel, bySender] : signals->meetings) {
+            for (const auto& [sender, pending] : bySender) flags.add(channel, pending);
+        }
+    }
+
+    void launchEnds(Launch& launch, Worker&, bool isWhole) override {
+        const UnawaitedFlags* flags = launch.parts.find<UnawaitedFlags>();
+        if (flags == nullptr || !isWhole) return;
+        for (const auto& [key, call] : *flags)
+            Finding(call, "flag-misuse/cross-core-left", Outcome::WrongData).warning().fact("id", key.second).report();
+    }
+
     void coreEnds(Core& core) override {
         core.flags.forEachPair([&](PipePair pipes, const FlagPair& pair) {
             for (unsigned left = pair.setByUser; left != 0; left &= left - 1) {

@@ -125,7 +125,7 @@ inline void Instruction::placeGlobal(Operand& operand, SiteInfo& info) {
     if (issuer.polling.before(issuer, *this, operand, info)) placeInGlobalMemory(issuer, call, operand);
     if (!operand.writes()) return;
     // Sums of reals depend on the order of the blocks.
-    if (operand.access == Access::Atomic) needsOneThread();
+    if (operand.access == Access::Atomic) needsOneThread(), issuer.worker->isUnusual = true;
     static_cast<Allocation*>(operand.region)->noteWriter(issuer.actor - issuer.index);
     if (!issuer.worker->keepsJournal || isBatch) return;
     forEachSpan(operand,

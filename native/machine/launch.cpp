@@ -1,6 +1,7 @@
 #include "machine/launch.h"
 
 #include <algorithm>
+#include <random>
 #include <utility>
 
 #include "machine/machine.h"
@@ -37,6 +38,7 @@ Launch::Launch(Machine& owner, const TaskOrder& place, LaunchPlan what)
         Finding(plan.call, "unchecked/everything", Outcome::Harmless).warning().report();
     }
     if (!machine.options.blocks.empty()) chooseBlocks();
+    if (machine.options.orderSeed != 0) shuffleBlocks();
 }
 
 Launch::~Launch() { giveBackWorkers(machine, workers); }
@@ -60,6 +62,16 @@ void Launch::chooseBlocks() {
         .fact("ran", chosenBlocks.size())
         .fact("blocks", plan.blocks)
         .report();
+}
+
+// By hand, because std::shuffle gives another order with each standard library.
+void Launch::shuffleBlocks() {
+    std::seed_seq seed{machine.options.orderSeed, static_cast<uint32_t>(task.launch)};
+    std::mt19937 random(seed);
+    for (uint32_t n = 0; n < runningBlocks(); ++n) {
+        shuffled.emplace_back(n, random() % task.shape.coresPerBlock());
+        std::swap(shuffled[n], shuffled[n - random() % (n % residentBlocks() + 1)]);
+    }
 }
 
 bool Launch::runsBlock(uint32_t block) const {

@@ -36,6 +36,9 @@ public:
     // How many blocks run, and the number of the n-th.
     uint32_t runningBlocks() const { return isPartial() ? chosenBlocks.size() : task.shape.blocks; }
     uint32_t runningBlock(uint32_t n) const { return isPartial() ? chosenBlocks[n] : n; }
+    // Which of those starts as the n-th, and which of its cores first. A seed shuffles each round of the chip.
+    uint32_t startsAt(uint32_t n) const { return shuffled.empty() ? n : shuffled[n].first; }
+    uint32_t firstCoreOf(uint32_t n) const { return shuffled.empty() ? 0 : shuffled[n].second; }
     // How many the chip can run at once.
     uint32_t residentBlocks() const;
 
@@ -49,7 +52,7 @@ public:
     Patience patience = Patience::Endless;
     bool isProvedStuck = false;
     LaunchResult result;
-    Parts parts;  // For observers that need one thread.
+    Parts parts;  // For observers, while one thread runs.
 
     // These are shared by the threads of one attempt to run it.
     uint32_t attempt = 0;  // Unique in the machine.
@@ -58,11 +61,13 @@ public:
 
 private:
     void chooseBlocks();
+    void shuffleBlocks();
     void suspend();
     void finish();
     void recordLine() const;
 
     std::vector<uint32_t> chosenBlocks;
+    std::vector<std::pair<uint32_t, uint32_t>> shuffled;
     std::vector<std::unique_ptr<Worker>> workers;
     uint64_t changesSeen = 0;
 };

@@ -25,12 +25,13 @@ std::string variable(const char* name) {
     std::exit(2);
 }
 
-unsigned threadCount() {
-    const std::string given = variable("ASCSIM_THREADS");
-    if (given.empty()) return usableProcessors();
+// 0 if it is not set.
+uint32_t countIn(const char* name, long most) {
+    const std::string given = variable(name);
     char* rest;
     const long count = std::strtol(given.c_str(), &rest, 10);
-    if (*rest != '\0' || count < 1 || count > mostThreads) refuse("ASCSIM_THREADS", "a number from 1 to 1024");
+    if (!given.empty() && (*rest != '\0' || count < 1 || count > most))
+        refuse(name, ("a number from 1 to " + std::to_string(most)).c_str());
     return count;
 }
 
@@ -60,7 +61,9 @@ Options Options::fromEnvironment() {
     Options options;
     options.chip = variable("ASCSIM_CHIP");
     if (options.chip.empty() && ascsim_built_for != nullptr) options.chip = ascsim_built_for;
-    options.threads = threadCount();
+    options.threads = countIn("ASCSIM_THREADS", mostThreads);
+    if (options.threads == 0) options.threads = usableProcessors();
+    options.orderSeed = countIn("ASCSIM_ORDER", UINT32_MAX);
     options.checks = variable("ASCSIM_NO_CHECKS") != "1";
     options.blocks = chosenBlocks();
     options.deadline = deadlineOfRun();

@@ -20,6 +20,7 @@ struct Options {
     unsigned threads = 1;
     bool checks = true;
     std::vector<BlockRange> blocks;  // Those that run. Empty for all.
+    uint32_t orderSeed = 0;          // For the order in which cores start. With 0 it is that of their numbers.
     double deadline = 0;             // On the wall clock. 0 if there is none.
     bool breaksAtErrors = false;
 

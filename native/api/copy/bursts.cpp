@@ -132,6 +132,22 @@ void loadPadded(Call call, Type type, const Tensor& dst, const Tensor& src, cons
     });
 }
 
+// A fill of global memory writes its value to one piece of UB, and copies it out from there.
+struct LastFill {
+    Call call{};
+    uint64_t pattern = 0;
+    uint32_t clock = 0;  // Of MTE3.
+};
+
+void stageFill(Call call, uint64_t bits, uint32_t width) {
+    Core& current = core();
+    LastFill own{call, 0, current.order.now(Pipe::MTE3)};
+    fillWith(reinterpret_cast<uint8_t*>(&own.pattern), sizeof own.pattern, &bits, width);
+    const LastFill last = std::exchange(current.parts.get<LastFill>(), own);
+    if (last.pattern == own.pattern || current.order.before(Pipe::V)[Pipe::MTE3] >= last.clock) return;
+    Finding(call, "pipe-race/two-fills", Outcome::WrongData).related("other", last.call).report();
+}
+
 }  // namespace
 
 void ascsim_bursts_wrap(Call call, const Bursts* given, int64_t limit) {
@@ -200,6 +216,7 @@ void ascsim_fill_global(Call call, Type type, const Tensor* dst, uint64_t count,
     // Any count beyond this is out of bounds too, and would overflow.
     const uint64_t bytes = std::min(count, uint64_t{1} << 56) * width;
     const Mover mover(call, type, *dst);
+    stageFill(call, bits, width);
     Instruction fill(call, Op::Fill, Pipe::MTE3, type);
     fill.work = 1;
     Operand& to = fill.use("gmWorkspaceAddr", *dst, mover.access(), bytes).holds(Content::Separate);

@@ -81,7 +81,9 @@ struct Conversion {
             floats[i] = quantisation.scaled(sums + i * 4, sourceType == Type::Float);
             out[i] = quantisation.byteOf(floats[i]);
         }
-        if (vector::isFloating(type)) vector::fromFloats(type, out, floats, count, {});
+        if (vector::isFloating(type))
+            vector::fromFloats(type, out, floats, count,
+                               {AscendC::RoundMode::CAST_RINT, core().vector.arithmeticSaturates});
         return out;
     }
 };

@@ -1,13 +1,13 @@
 // Ordering between cores. Every form is a signal that carries what its senders know to the cores that wait for it.
 #include <algorithm>
 #include <cstring>
-#include <deque>
-#include <map>
 
+#include "api/sync/flag_owners.h"
 #include "api/sync/pipes.h"
 #include "ascsim/core/sync.h"
 #include "machine/memory/placement.h"
 #include "machine/observer.h"
+#include "machine/order/signals.h"
 #include "machine/scheduler/scheduler.h"
 #include "machine/worker.h"
 #include "os/bitmap.h"
@@ -17,54 +17,53 @@ namespace ascsim::machine {
 namespace {
 
 constexpr size_t counterLimit = 15;
-
-enum class Means : uint8_t { Flag, AllOfKind, VectorPair, ToCube, SyncAll, Workspace, Mailbox, Turn, Group };
-
-// A means, then a flag or an address, then whose it is.
-using Channel = std::tuple<Means, uint64_t, uint64_t>;
-using Signal = std::shared_ptr<const Knowledge>;
-
-// Collects one signal from each of several senders.
-struct Meeting {
-    std::map<uint32_t, std::deque<Signal>> bySender;
-};
-
-struct Signals {
-    std::map<Channel, std::deque<Signal>> inboxes;
-    std::map<Channel, Meeting> meetings;
-};
+constexpr uint32_t firstFlagOfSyncAll = 11, lastFlagOfSyncAll = 14;
 
 auto& inboxes() { return core().worker->state.get<Signals>().inboxes; }
 auto& meetings() { return core().worker->state.get<Signals>().meetings; }
 
 Signal signalFrom(Core& core, Call call, Pipe pipe, int64_t id) {
-    auto knowledge = std::make_shared<Knowledge>();
-    publish(core, call, pipe, *knowledge);
+    auto message = std::make_shared<Message>(Message{{}, call});
+    publish(core, call, pipe, message->knowledge);
     noteEvent(core);
     tell(core, {call, SyncEvent::Action::Signal, {pipe, pipe}, id});
-    return knowledge;
+    return message;
 }
 
 void requireRoom(Call call, const std::deque<Signal>& pending, const Channel& channel) {
-    if (std::get<Means>(channel) > Means::ToCube || pending.size() <= counterLimit) return;
+    if (!isFlag(channel) || pending.size() <= counterLimit) return;
     Finding(call, "flag-misuse/counter", Outcome::Exception).fact("id", std::get<1>(channel)).stop();
 }
 
+// The receiver has kept up in this run. It must in every other, so the senders must know of enough of its waits.
+void checkLead(Call call, const Inbox& inbox, const Channel& channel, const Message& message) {
+    const size_t unknownAllowed = counterLimit - inbox.pending.size();
+    if (inbox.waits.size() <= unknownAllowed) return;
+    const uint32_t receiver = std::get<2>(channel);
+    if (message.knowledge.covers(receiver, scalarLoads, inbox.waits.rbegin()[unknownAllowed])) return;
+    Finding(call, "flag-misuse/runs-ahead", Outcome::Exception)
+        .warning()
+        .fact("id", std::get<1>(channel))
+        .fact("receiver", currentTask().shape.identity(receiver).name())
+        .report();
+}
+
 void post(Call call, const Channel& channel, const Signal& signal) {
-    std::deque<Signal>& inbox = inboxes()[channel];
-    inbox.push_back(signal);
-    requireRoom(call, inbox, channel);
+    Inbox& inbox = inboxes()[channel];
+    inbox.pending.push_back(signal);
+    requireRoom(call, inbox.pending, channel);
+    if (isFlag(channel) && core().worker->checks) checkLead(call, inbox, channel, *signal);
 }
 
 // Returns what all the senders know once each has arrived; until then, null.
 Signal arrive(Call call, const Channel& channel, uint32_t sender, uint64_t senders, const Signal& signal) {
-    auto& bySender = meetings()[channel].bySender;
+    auto& bySender = meetings()[channel];
     bySender[sender].push_back(signal);
     requireRoom(call, bySender[sender], channel);
     if (bySender.size() < senders) return nullptr;
-    auto joined = std::make_shared<Knowledge>();
+    auto joined = std::make_shared<Message>(Message{{}, call});
     for (auto entry = bySender.begin(); entry != bySender.end();) {
-        joined->join(*entry->second.front());
+        joined->knowledge.join(entry->second.front()->knowledge);
         entry->second.pop_front();
         entry = entry->second.empty() ? bySender.erase(entry) : std::next(entry);
     }
@@ -73,33 +72,35 @@ Signal arrive(Call call, const Channel& channel, uint32_t sender, uint64_t sende
 
 void await(Core& core, Call call, const Channel& channel, int64_t id) {
     auto& all = inboxes();
-    std::deque<Signal>& inbox = all[channel];
+    Inbox& inbox = all[channel];
     // A core that has been sent another flag probably waits for the wrong one.
     const auto holdsAnother = [&] {
         return std::any_of(all.begin(), all.end(), [&](const auto& entry) {
             return std::get<Means>(entry.first) == Means::Flag && std::get<2>(entry.first) == core.index &&
-                   !entry.second.empty();
+                   !entry.second.pending.empty();
         });
     };
     const FunctionRef<bool()> isSuspect = holdsAnother;
-    waitFor(call, [&] { return !inbox.empty(); }, &isSuspect);
-    learn(core, call, *inbox.front());
-    inbox.pop_front();
+    waitFor(call, [&] { return !inbox.pending.empty(); }, &isSuspect);
+    learn(core, call, inbox.pending.front()->knowledge);
+    inbox.pending.pop_front();
+    inbox.waits.push_back(core.order.now(scalarLoads));
+    if (inbox.waits.size() > counterLimit) inbox.waits.pop_front();
     noteEvent(core);
     tell(core, {call, SyncEvent::Action::Await, {Pipe::S, Pipe::S}, id});
 }
 
-// Stalls the core until `members` cores have come to the same channel.
-void meet(Core& core, Call call, Means means, uint64_t key, uint64_t members) {
-    meetOtherBlocks();
+// Stalls the core until `members` cores have come to the same channel. True for the last, which runs on first.
+bool meet(Core& core, Call call, Means means, uint64_t key, uint64_t members) {
+    awaitAllBlocks(call);
     pipeBarrier(call, Pipe::All);
     const Channel channel{means, key, 0};
     std::vector<uint32_t> present{core.index};
-    for (const auto& [sender, signals] : meetings()[channel].bySender) present.push_back(sender);
-    if (const Signal all = arrive(call, channel, core.index, members, signalFrom(core, call, Pipe::S, -1))) {
-        for (const uint32_t member : present) post(call, {means, key, member}, all);
-    }
+    for (const auto& [sender, signals] : meetings()[channel]) present.push_back(sender);
+    const Signal all = arrive(call, channel, core.index, members, signalFrom(core, call, Pipe::S, -1));
+    for (size_t i = 0; all != nullptr && i < present.size(); ++i) post(call, {means, key, present[i]}, all);
     await(core, call, {means, key, core.index}, -1);
+    return all != nullptr;
 }
 
 template <typename Predicate>
@@ -150,6 +151,22 @@ void requireZeroed(Call call, const int32_t* words, uint64_t bytes) {
         .report();
 }
 
+// Each core counts in the first word of its block, and waits until no other's count is lower.
+void checkCounters(Call call, const int32_t* words, uint64_t members) {
+    const Allocation& allocation = *allocationNear(words);
+    const uint64_t offset = allocation.offsetOf(words), count = members * blockBytes / sizeof *words;
+    const int32_t* set = std::find_if(words, words + count, [](int32_t word) { return word != 0; });
+    if (set == words + count || !allocation.written.all(offset, offset + members * blockBytes)) return;
+    bool areLevel = true;
+    for (uint64_t member = 1; member < members; ++member) areLevel &= words[member * count / members] == words[0];
+    Finding(call, "invalid-argument/sync-counters", Outcome::WrongData)
+        .warning(areLevel)
+        .fact("index", set - words)
+        .fact("value", *set)
+        .related("allocated", allocation.allocated)
+        .report();
+}
+
 // The library stages its words in the local workspace, between barriers.
 void clobber(Call call, const Tensor& local, uint64_t bytes) {
     pipeBarrier(call, Pipe::All);
@@ -173,6 +190,7 @@ void ascsim_sync_all(Call call, bool vectorCoresOnly) {
     if (!vectorCoresOnly && shape.cubesPerBlock == 0 && !chip().unifiedCore) {
         Finding(call, "deadlock/no-cube-cores", Outcome::Hang).stop();
     }
+    reserveFlags(current, call, firstFlagOfSyncAll, lastFlagOfSyncAll);
     meet(current, call, Means::SyncAll, vectorCoresOnly,
          withoutLeftOut(vectorCoresOnly ? coresLike(current) : shape.cores()));
 }
@@ -184,8 +202,9 @@ void ascsim_sync_all_in_memory(Call call, const Tensor* global, const Tensor* lo
     const uint64_t members = cores == 0 ? coresLike(current) : cores;
     const int32_t* words = workspaceWords(call, *global, 0, members * blockBytes);
     clobber(call, *local, members * blockBytes);
-    meet(current, call, Means::Workspace, reinterpret_cast<uintptr_t>(words),
-         members == coresLike(current) ? withoutLeftOut(members) : members);
+    const uint64_t running = members == coresLike(current) ? withoutLeftOut(members) : members;
+    if (meet(current, call, Means::Workspace, reinterpret_cast<uintptr_t>(words), running))
+        checkCounters(call, words, members);
     requireZeroed(call, words, members * blockBytes);
 }
 
@@ -194,6 +213,7 @@ void ascsim_set_cross_core_flag(Call call, int64_t mode, Pipe pipe, int64_t id) 
     requireRange(call, "modeId", mode, 0, 2, Outcome::Exception);
     requireRange(call, "flagId", id, 0, 15);
     id &= 15;
+    useFlag(current, call, id);
     if (pipe == Pipe::S || pipe == Pipe::All) {
         Finding(call, "invalid-argument/cross-core-pipe", Outcome::WrongData).fact("pipe", pipe).report();
         pipeBarrier(call, Pipe::All);
@@ -206,7 +226,7 @@ void ascsim_set_cross_core_flag(Call call, int64_t mode, Pipe pipe, int64_t id) 
     const uint32_t group = current.index / groupSize * groupSize;
     const auto isVector = [](const CoreIdentity& other) { return !other.isCube; };
     const bool leavesBlock = mode == 0 || shape.cubesPerBlock == 0;
-    if (leavesBlock) meetOtherBlocks();
+    if (leavesBlock) mode == 0 ? awaitAllBlocks(call) : meetOtherBlocks();
     if (mode == 0) {
         const Signal all = arrive(call, {Means::AllOfKind, id, current.isCube}, current.index,
                                   withoutLeftOut(coresLike(current)), signal);
@@ -242,7 +262,7 @@ void ascsim_mailbox(Call call, bool set, const Tensor* global, const Tensor* loc
     waitFor(call, [&] { return *word == (set ? 0 : 1); });
     // Each side learns of the other's last turn.
     const Channel mine{Means::Mailbox, reinterpret_cast<uintptr_t>(word), set};
-    if (!inboxes()[mine].empty()) await(current, call, mine, event);
+    if (!inboxes()[mine].pending.empty()) await(current, call, mine, event);
     *word = set ? 1 : 0;
     post(call, {Means::Mailbox, reinterpret_cast<uintptr_t>(word), !set}, signalFrom(current, call, Pipe::S, event));
 }

@@ -4,9 +4,10 @@
 #include <cmath>
 #include <limits>
 
+#include "api/vector/estimates.h"
 #include "api/vector/rounding.h"
 #include "api/vector/simd.h"
-#include "machine/types.h"
+#include "machine/core/core.h"
 #include "spec/vector_formulas.h"
 
 namespace ascsim::vector {
@@ -26,6 +27,8 @@ ASCSIM_LOOP float exponential(float value) {
     return static_cast<float>(series *
                               __builtin_bit_cast(double, (__builtin_bit_cast(uint64_t, shifted) + 1023) << 52));
 }
+
+bool estimates() { return !machine::core().chip->hasExactReciprocals; }
 
 // NaN wins, and +0 is larger than -0.
 ASCSIM_LOOP float larger(float a, float b) {

@@ -75,6 +75,7 @@ struct Kernel {
     void (*vectorBody)(const void* arguments);
     void (*cubeBody)(const void* arguments);
     const void* code = nullptr;  // The kernel's own code, if it may lie in another library than the bodies.
+    bool isBatched = false;      // It starts only when all the cores that it needs are free.
 };
 
 }  // namespace ascsim

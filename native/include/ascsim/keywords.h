@@ -32,6 +32,7 @@
 #define __vector__ ASCSIM_QUALIFIER(__vector__)
 #define __cube__ ASCSIM_QUALIFIER(__cube__)
 #define __mix__(cubes, vectors) ASCSIM_QUALIFIER(__mix__(cubes, vectors))
+#define __schedmode__(mode) ASCSIM_QUALIFIER(__schedmode__(mode))
 #define __kfc_workspace__ ASCSIM_QUALIFIER(__kfc_workspace__)
 
 #define __gm__ ASCSIM_QUALIFIER(__gm__)
@@ -45,7 +46,6 @@
 #define __local_mem__ __ubuf__
 
 // Hints to the device's scheduler, which change no result.
-#define __schedmode__(mode)
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)

@@ -4,7 +4,7 @@
 //
 //     __global__ void add(GM_ADDR x) {      void add(uint8_t* x) { struct Body { static void body_(bool, uint8_t* x) {
 //         ...                                   ...
-//     }                                     }}; enter<Body>(caller, "add", kind, autoSync, x); }
+//     }                                     }}; enter<Body>(caller, "add", kind, ..., x); }
 //
 // So a launch is an ordinary call: overloads, deduction, conversions and kernels of other units all work. A
 // body is told whether it was launched, or called by another kernel as a plain function.
@@ -136,9 +136,10 @@ struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
 };
 
 template <typename Body, typename... Parameters>
-ASCSIM_HELPER void enter(Site caller, const char* name, KernelKind kind, bool autoSync, const Parameters&... values) {
+ASCSIM_HELPER void enter(Site caller, const char* name, KernelKind kind, bool autoSync, bool isBatched,
+                         const Parameters&... values) {
     using Entry = KernelEntry<Body, std::index_sequence_for<Parameters...>, Parameters...>;
-    Entry::start(caller, Kernel{name, kind, autoSync, nullptr, nullptr}, values...);
+    Entry::start(caller, Kernel{name, kind, autoSync, nullptr, nullptr, nullptr, isBatched}, values...);
 }
 
 // `__ubuf__ float x[N];` becomes `auto& x = localArray<float[N]>(Memory::UB, 0);`.

@@ -2,6 +2,7 @@
 // core.
 #include <algorithm>
 
+#include "api/sync/flag_owners.h"
 #include "api/sync/pipes.h"
 #include "library/matmul/checks.h"
 #include "library/matmul/engine.h"
@@ -309,6 +310,7 @@ bool ascsim_matmul_serve(Call call, const void* workspace, MatmulState* const* o
     if (objects[0]->mode != MatmulMode::Served || chip().unifiedCore) return false;
     if (workspace == nullptr && currentTask().shape.coresPerBlock() > 1)
         Finding(call, "invalid-argument/matmul-workspace", Outcome::Exception).stop();
+    reserveFlags(core(), call, 0, 2 * count - 1);
     if (isCube) serve(call, objects, count);
     return isCube;
 }

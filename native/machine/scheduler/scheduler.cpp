@@ -54,6 +54,7 @@ void Scheduler::begin() {
     exitStatus = 0;
     instructions = 0;
     hasMetOtherBlocks = isStopped = false;
+    barrier = {};
     ended.clear();
 }
 
@@ -87,7 +88,7 @@ std::unique_ptr<ResidentBlock> Scheduler::startBlock() {
     if (rank >= launch.runningBlocks()) return nullptr;
     auto block = std::make_unique<ResidentBlock>();
     block->rank = rank;
-    const uint32_t firstCore = launch.runningBlock(rank) * size;
+    const uint32_t firstCore = launch.runningBlock(launch.startsAt(rank)) * size;
     if (worker.speculation != nullptr) worker.history.beginBlockAlone(launch.task.firstActor + firstCore);
     for (uint32_t index = firstCore; index < firstCore + size; ++index) {
         if (idle.empty()) idle.push_back(std::make_unique<CoreFiber>());
@@ -99,6 +100,7 @@ std::unique_ptr<ResidentBlock> Scheduler::startBlock() {
         next.waitsAt = {};
         next.fiber.restart(runCore);
     }
+    std::rotate(block->cores.begin(), block->cores.begin() + launch.firstCoreOf(rank), block->cores.end());
     return block;
 }
 
@@ -260,6 +262,11 @@ void waitFor(Call call, FunctionRef<bool()> isReady, const FunctionRef<bool()>* 
 void meetOtherBlocks() {
     needsOneThread();
     scheduler().hasMetOtherBlocks = true;
+}
+
+void awaitAllBlocks(Call call) {
+    meetOtherBlocks();
+    if (scheduler().barrier.site == nullptr) scheduler().barrier = call;
 }
 
 void noteEvent(Core& core) { ++core.worker->progress.events; }

@@ -56,6 +56,7 @@ public:
     int exitStatus = 0;
     uint64_t instructions = 0;
     bool hasMetOtherBlocks = false;
+    Call barrier{};  // The first call that needs all blocks to run at once.
 
 private:
     static void runCore();
@@ -87,6 +88,8 @@ void yieldInBlock();
 void waitFor(Call call, FunctionRef<bool()> isReady, const FunctionRef<bool()>* isSuspect = nullptr);
 // Comes before anything by which blocks signal one another.
 void meetOtherBlocks();
+// The same, for a barrier across the blocks.
+void awaitAllBlocks(Call call);
 
 // How many of the launch's cores the chip can run at once.
 uint32_t residentCores();

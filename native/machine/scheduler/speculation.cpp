@@ -22,7 +22,7 @@ bool mayUseManyThreads(Launch& launch) {
     KernelHabits& habits = *launch.habits;
     // Another process would see what is written and then put back.
     if (machine.options.threads == 1 || launch.runningBlocks() == 1 || !machine.observers.needOneThread.empty() ||
-        machine.memory.isShared || habits.hasPolled) {
+        machine.options.orderSeed != 0 || machine.memory.isShared || habits.hasPolled) {
         return false;
     }
     if (habits.threads == KernelHabits::Threads::Unknown) {

@@ -283,6 +283,7 @@ Tiling tile(Call call, const Invocation& invocation) {
     tiling.key = node.key;
     tiling.blocks = node.blocks;
     tiling.needsAtomic = node.needsAtomic;
+    tiling.isBatched = node.scheduleMode == 1;
     tiling.data.assign(buffer.start, buffer.start + raw.GetDataSize());
     tiling.keyAt = orFunction(node.keyAt);
     tiling.blocksAt = orFunction(node.blocksAt);

@@ -49,7 +49,7 @@ struct Tiling {
     uint64_t key = 0;
     uint32_t blocks = 0;
     uint64_t workspaceBytes = 0;
-    bool needsAtomic = false;
+    bool needsAtomic = false, isBatched = false;
     std::vector<uint8_t> data;
     TilingLayout layout;  // It has no fields if the host wrote plain bytes.
     Call function{}, keyAt{}, blocksAt{}, workspaceAt{}, dataAt{};

@@ -219,10 +219,11 @@ void Launcher::run() {
     std::vector<uint8_t> block(bytes, bytes + arguments.size() * sizeof(uint8_t*));
     block.insert(block.end(), plan.tiling.data.begin(), plan.tiling.data.end());
     parameters = upload(call, block.data(), block.size()).start;
+    Kernel kernel = plan.variant->description.kernel;
+    kernel.isBatched |= plan.tiling.isBatched;
     launcher = this;
-    runtime::launchNow(
-        call, stream,
-        {plan.variant->description.kernel, plan.tiling.blocks, {{bytes, bytes + arguments.size() * sizeof(uint8_t*)}}});
+    runtime::launchNow(call, stream,
+                       {kernel, plan.tiling.blocks, {{bytes, bytes + arguments.size() * sizeof(uint8_t*)}}});
     launcher = nullptr;
     if (hasAgreed) doubts.clear();
     for (Finding& each : doubts) each.report();

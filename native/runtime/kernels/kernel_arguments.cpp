@@ -106,6 +106,8 @@ void configure(Call call, LaunchRequest& request, const aclrtLaunchKernelCfg* co
             request.limitSeconds = value.timeout;
         } else if (id == ACL_RT_LAUNCH_KERNEL_ATTR_TIMEOUT_US) {
             request.limitSeconds = (uint64_t{value.timeoutUs.timeoutHigh} << 32 | value.timeoutUs.timeoutLow) / 1e6;
+        } else if (id == ACL_RT_LAUNCH_KERNEL_ATTR_SCHEM_MODE) {
+            request.kernel.isBatched = value.schemMode == 1;
         } else if (id == ACL_RT_LAUNCH_KERNEL_ATTR_BLOCKDIM_OFFSET && value.blockDimOffset != 0) {
             machine::unsupported(call, "ACL_RT_LAUNCH_KERNEL_ATTR_BLOCKDIM_OFFSET");
         } else if (id < ACL_RT_LAUNCH_KERNEL_ATTR_SCHEM_MODE || id > ACL_RT_LAUNCH_KERNEL_ATTR_ENABLE_PROFILING) {

@@ -204,6 +204,12 @@ std::chrono::steady_clock::time_point timeOf(Call call, aclrtEvent handle) {
     if (event->latest == nullptr || !event->latest->reached()) {
         refuse(call, ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "no stream has reached the event");
     }
+    const Clock &needed = event->latest->clock, &known = hostClock();
+    for (size_t timeline = 1; timeline < needed.size(); ++timeline) {
+        if (needed[timeline] <= (timeline < known.size() ? known[timeline] : 0)) continue;
+        machine::Finding(call, "stream-race/event-time", machine::Outcome::WrongData).warning().report();
+        break;
+    }
     return event->latest->time;
 }
 

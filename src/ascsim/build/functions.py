@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from ascsim.source.tokens import Tokens, is_name
 
 DEVICE_QUALIFIERS = ("__global__", "__aicore__", "__vector__", "__cube__", "__mix__")
+WITH_ARGUMENTS = ("__mix__", "__schedmode__")
 # Words whose parentheses are not a list of parameters.
-ANNOTATIONS = ("__attribute__", "__mix__", "alignas", "decltype", "noexcept", "__launch_bounds__", "__declspec")
+ANNOTATIONS = ("__attribute__", *WITH_ARGUMENTS, "alignas", "decltype", "noexcept", "__launch_bounds__", "__declspec")
 
 
 @dataclass(frozen=True)

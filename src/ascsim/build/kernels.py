@@ -41,6 +41,7 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, kind: str, options: B
     for index in tokens.find("__func__", "__FUNCTION__", within=kernel.body):
         tokens.replace(index, literal)
     described = f"__builtin_return_address(0), {literal}, ::ascsim::KernelKind::{kind}, {json.dumps(options.auto_sync)}"
+    described += f", ({_schedule_mode(tokens, kernel)}) == 1"
     # The two sides find each other's bodies by this name, so static kernels of different files must not share it.
     body = f"Kernel{zlib.crc32(os.fsencode(tokens.place(kernel.body.start - 1)[0])):08x}"
     start = f"::ascsim::enter<{body}>({described}{''.join(arguments)});"
@@ -52,6 +53,15 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, kind: str, options: B
     tokens.replace(kernel.body.start - 1, f"{{ struct {body} {{ static void body_({parameters}) {{{setup}")
     tokens.replace(kernel.body.stop, f"}} }}; {start} }}")
     return declarations
+
+
+def _schedule_mode(tokens: Tokens, kernel: DeviceFunction) -> str:
+    """What `__schedmode__` says, on the kernel's definition or on a declaration."""
+    for index in tokens.find("__schedmode__"):
+        openings = (at for at in tokens.outermost(index) if tokens[at] == "(" and tokens[at - 1] not in ANNOTATIONS)
+        if tokens[before_template_arguments(tokens, next(openings, index) - 1)] == kernel.name:
+            return " ".join(tokens[at] for at in tokens.inside(index + 1))
+    return "0"
 
 
 def _name_parameter(tokens: Tokens, declaration: range, fallback: str) -> str:

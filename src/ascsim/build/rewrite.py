@@ -9,6 +9,7 @@ from ascsim.build.exports import Export, export_kernels
 from ascsim.build.functions import (
     ANNOTATIONS,
     DEVICE_QUALIFIERS,
+    WITH_ARGUMENTS,
     DeviceFunction,
     bracketed_qualifier,
     device_functions,
@@ -23,7 +24,7 @@ from ascsim.source.errors import Complaint, SourceError, UnsupportedError
 from ascsim.source.tokens import Tokens
 from ascsim.spec.chips import Chip
 
-QUALIFIERS = (*DEVICE_QUALIFIERS, *MEMORIES, "__gm__", "__host__", "__kfc_workspace__")
+QUALIFIERS = (*DEVICE_QUALIFIERS, *MEMORIES, "__gm__", "__host__", "__kfc_workspace__", "__schedmode__")
 _UNSUPPORTED = (
     "__ssbuf__",
     "__aicpu__",
@@ -129,7 +130,7 @@ def _check_qualifiers(tokens: Tokens, chip: Chip) -> None:
 
 def _erase_qualifiers(tokens: Tokens) -> None:
     for index in tokens.find(*QUALIFIERS):
-        last = tokens.partner(index + 1) if tokens[index] == "__mix__" else index
+        last = tokens.partner(index + 1) if tokens[index] in WITH_ARGUMENTS else index
         tokens.erase(range(index, min(last + 1, len(tokens))))
     for index in tokens.find("["):
         tokens.erase(bracketed_qualifier(tokens, index) or range(0))

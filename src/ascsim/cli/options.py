@@ -90,6 +90,9 @@ running = _together(
     timeout,
     threads,
     blocks,
+    click.option(
+        "--order", type=click.IntRange(1, 2**32 - 1), metavar="SEED", help="Start the cores in another order."
+    ),
     click.option("--no-checks", is_flag=True, help="Give values only, at the highest speed."),
     click.option("--trace", is_flag=True, help="Show the instructions that led to each fault."),
     click.option(
@@ -180,6 +183,7 @@ def run_options(given: Mapping[str, Any], arguments: Sequence[str] = ()) -> RunO
         memory=given["memory"],
         threads=given["threads"],
         blocks=given["blocks"],
+        order=given["order"],
         checks=not given["no_checks"],
         gdb=given.get("gdb", False),
     )

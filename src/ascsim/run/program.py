@@ -37,6 +37,7 @@ class RunOptions:
     memory: bool = False
     threads: int | None = None
     blocks: str | None = None  # Those that run, as --blocks lists them.
+    order: int | None = None  # A seed for the order in which cores start.
     checks: bool = True
     gdb: bool = False
     profiling: Profiling | None = None
@@ -54,6 +55,7 @@ class RunOptions:
             # The library cannot see a container's quota. In a debugger, a breakpoint must be met once and in order.
             THREADS: 1 if self.gdb else self.threads or os.environ.get(THREADS) or usable_processors(),
             "ASCSIM_BLOCKS": self.blocks,
+            "ASCSIM_ORDER": self.order,
             "ASCSIM_NO_CHECKS": int(not self.checks),
             "ASCSIM_BREAK": int(self.gdb),
             **(self.profiling.variables() if self.profiling else {}),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from api import estimates
 
 AREA = 8192
 M, K, N = 32, 48, 64
@@ -40,9 +41,9 @@ ELEMENTWISE = {
     "abs": (F, lambda d, a, b: abs(a)),
     "exp": (F, lambda d, a, b: np.exp(a)),
     "log": (F, lambda d, a, b: np.log(a)),
-    "rcp": (F, lambda d, a, b: 1 / a),
+    "rcp": (F, lambda d, a, b: estimates.reciprocal(a)),
     "relu": (F, lambda d, a, b: np.maximum(a, 0)),
-    "rsqrt": (F, lambda d, a, b: a**-0.5),
+    "rsqrt": (F, lambda d, a, b: estimates.reciprocal_root(a)),
     "sqrt": (F, lambda d, a, b: np.sqrt(a)),
     "copy": (np.int32, lambda d, a, b: a),
     "not": (np.int16, lambda d, a, b: ~a),

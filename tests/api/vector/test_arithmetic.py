@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from api import estimates
 from api.vector.model import (
     ALL_FORMS,
     AREA,
@@ -77,8 +78,8 @@ TENSORS = {
     "Abs": (FLOATS, lambda a, b, d: abs(a)),
     "Exp": (FLOATS, precisely(np.exp)),
     "Ln": (FLOATS, precisely(np.log)),
-    "Reciprocal": (FLOATS, lambda a, b, d: 1 / a),
-    "Rsqrt": (FLOATS, precisely(lambda x: 1 / np.sqrt(x))),
+    "Reciprocal": (FLOATS, lambda a, b, d: estimates.reciprocal(a)),
+    "Rsqrt": (FLOATS, lambda a, b, d: estimates.reciprocal_root(a)),
     "Sqrt": (FLOATS, lambda a, b, d: np.sqrt(a)),
     "Relu": ([*FLOATS, "int32_t"], lambda a, b, d: relu(a)),
     "Not": (SHORTS, lambda a, b, d: ~a),
@@ -117,7 +118,7 @@ SCALARS = {
     "vmuls": (["float"], lambda a, b, d: a * b),
     "vector_dup": (["float"], lambda a, b, d: b),
 }
-INEXACT = {"Exp": 1, "Ln": 1, "Rsqrt": 1}
+INEXACT = {"Exp": 1, "Ln": 1}
 
 
 def forms_of(name):
@@ -170,6 +171,23 @@ def test_each_compiler_builds_every_call(build, probe, compiler):
     check(
         build(probe.source, compiler=compiler), [each for name in TENSORS | SCALARS for each in requests_for(name, 1)]
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "documented"),
+    [
+        ("Reciprocal", [-7.152, -7.24, 1.771, -1.339, 4.473], [-0.1396, -0.1382, 0.5645, -0.748, 0.2231]),
+        ("Rsqrt", [0.8335, 2.2, 2.672, 2.312, 5.36], [1.094, 0.676, 0.6113, 0.6562, 0.4316]),
+    ],
+)
+def test_an_estimate_gives_the_references_example_and_follows_its_rule_for_every_half(probe, name, given, documented):
+    every = np.arange(1 << 16, dtype=np.uint16).view(np.float16).reshape(32, -1)
+    pairs = [(np.float16(given), np.float16(documented)), *((part, TENSORS[name][1](part, 0, 0)) for part in every)]
+    requests = [Request(f"{name} half", mask=part.size) for part, _ in pairs]
+    for request, (part, expected) in zip(requests, pairs, strict=True):
+        request.fill(1, part)
+        request.expect(np.arange(part.size), expected)
+    check(probe, requests)
 
 
 def test_exp_over_its_whole_range(probe):

@@ -161,6 +161,8 @@ class RuntimeEvent:
     def milliseconds_until(self, end: RuntimeEvent) -> float:
         if not (self._is_timed and end._is_timed):
             raise RuntimeError("Both events must be created with enable_timing=True to calculate elapsed time.")
+        for event in (self, end):
+            call_on(event._index, "aclrtSynchronizeEvent", event._handle)
         milliseconds = ctypes.c_float()
         call_on(self._index, "aclrtEventElapsedTime", byref(milliseconds), self._handle, end._handle)
         return milliseconds.value
