@@ -107,6 +107,13 @@ struct CoreHistory {
 struct SharedLine {
     Finding finding;
     StoredLine first, second;
+
+    // False if the core is neither of the two.
+    bool noteStore(uint32_t actor, uint32_t fill) {
+        StoredLine& own = actor == first.actor ? first : second;
+        if (own.actor == actor) own.lastFill = std::max(own.lastFill, fill);
+        return own.actor == actor;
+    }
 };
 
 // Calls visit(line, bytes) with a bit for each of the operand's bytes in each line of its allocation. With `skipped`,
@@ -144,7 +151,7 @@ public:
 
     void launchEnds(bool isWhole) {
         for (auto& [current, shared] : sharedLines) {
-            if (current->actor == shared.second.actor) shared.second.lastFill = current->lastFill;
+            shared.noteStore(current->actor, current->lastFill);
             settledLines.push_back(std::move(shared));
         }
         for (SharedLine& shared : settledLines) {
@@ -226,7 +233,14 @@ public:
             if (isLucky && std::exchange(hasWarned, true)) return;
             Finding finding = describe(core, instruction, operand, name, line, last);
             const bool isFarApart = fill > last.lastFill + linesInCache || last.firstFill > fill + linesInCache;
-            if (isCached && operand.writes() && !isOrdered && isFarApart && sharedLines.count(&last) == 0) {
+            const bool mayBeApart = isCached && operand.writes() && !isOrdered && isFarApart;
+            const auto known = sharedLines.find(&last);
+            // Cores take turns here, so the two may have been interrupted in the middle of the line.
+            if (mayBeApart && known != sharedLines.end() && known->second.noteStore(last.actor, last.lastFill) &&
+                known->second.noteStore(core.actor, fill)) {
+                return;
+            }
+            if (mayBeApart && known == sharedLines.end()) {
                 const StoredLine own{core.actor, 0, instruction.site, fill, fill, false, bytes};
                 if (sharedLines.size() < mostSharedLines)
                     sharedLines.emplace(&last, SharedLine{finding.hold(), last, own});

@@ -62,7 +62,9 @@ void accessThroughPointer(Core& core, Site site, const void* address, Memory mem
     Tensor tensor = rawTensor(address, memory);
     const char* api = stores ? "a store" : "a load";
     if (const auto* returned = core.parts.find<ReturnedElements>()) {
-        for (const auto& element : returned->latest) {
+        // Oldest first, since a newer tensor may lie where an older one did.
+        for (size_t age = 0; age < std::size(returned->latest); ++age) {
+            const auto& element = returned->latest[(returned->count + age) % std::size(returned->latest)];
             const uint64_t offset = static_cast<const uint8_t*>(address) - element.tensor.address;
             if (offset >= element.bytes) continue;
             tensor = at(element.tensor, static_cast<int64_t>(offset));
