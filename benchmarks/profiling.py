@@ -1,6 +1,7 @@
 """Times `ascsim prof` against `ascsim run`, and measures the page of a launch with ten million instructions.
 
-The two take turns, with builds cached, and each figure is a ratio of medians. Exits with 1 if one is over its limit.
+The two take turns, with builds cached, and each figure is a ratio of medians. `prof` has one thread, so the limit is
+for a run on one, which does not depend on the machine's cores. Exits with 1 if a figure is over its limit.
 """
 
 import argparse
@@ -39,10 +40,12 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         for name, words in CASES.items():
             seconds("run", *words)
-            pairs = [(seconds("run", *words), seconds("prof", "--output", folder, *words)) for _ in range(rounds)]
-            run, prof = map(statistics.median, zip(*pairs, strict=True))
+            commands = (["run"], ["run", "--threads", 1], ["prof", "--output", folder])
+            times = [[seconds(*command, *words) for command in commands] for _ in range(rounds)]
+            usual, run, prof = map(statistics.median, zip(*times, strict=True))
             worst = max(worst, prof / run)
-            print(f"{name}: prof {prof:.2f} s, run {run:.2f} s: {prof / run:.2f} times (limit {LIMIT})", flush=True)
+            ratios = f"{prof / run:.2f} times (limit {LIMIT}), and {prof / usual:.2f} times a run on all cores"
+            print(f"{name}: prof {prof:.2f} s, run {run:.2f} s: {ratios}", flush=True)
         for output in ("page.html", "page.json"):
             seconds("report", "--input", folder, "--output", Path(folder, output))
         instructions = json.loads(Path(folder, "page.json").read_text())["launches"][0]["instructions"]
