@@ -74,6 +74,10 @@ SCENARIO(one_line_and_two_buffers, 1) {
     const LocalTensor<float> rows[] = {second.Get<float>(), first.Get<float>()};
     for (uint32_t i = 0; i < 513; ++i) rows[i >= 256].SetValue(i - 256 * (i >= 256), 1.0f);  // <- outside
 }
+__global__ __vector__ void Count(GM_ADDR out) {
+    for (uint32_t i = 0; i <= 500; ++i) Global(out).SetValue(i, i);  // <- half outside
+}
+HOST_SCENARIO(last_element_is_cut_off) { Count<<<1, nullptr, test.stream>>>(test.Allocate(2002)); }
 """
 
 
@@ -83,6 +87,7 @@ SCENARIO(one_line_and_two_buffers, 1) {
         ("prefix_sums", {}),
         ("past_the_stores", {"uninitialized-read": "unwritten"}),
         ("one_line_and_two_buffers", {"out-of-bounds": "outside"}),
+        ("last_element_is_cut_off", {"out-of-bounds": "half outside"}),
     ],
 )
 def test_a_quick_loop_is_checked_to_its_last_element(build, compiler, scenario, errors):

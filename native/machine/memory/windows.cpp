@@ -209,7 +209,8 @@ inline bool Windows::takeShortcut(Core& core, Window& window, uintptr_t address,
     }
     own.notes.note(element);
     own.notes.grant(window, tag, accessesPerLook, true);
-    const uintptr_t next = address + own.width, limit = std::min(roundUp(next, markedPageBytes), window.end());
+    const uintptr_t next = address + own.width;
+    const uintptr_t limit = std::min(roundUp(next, markedPageBytes), window.end() & -uintptr_t{own.width});
     if (runs && next < limit && mayGoUnseen(core, window, next, limit)) own.notes.grantRun(window, next, limit);
     return true;
 }
