@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
+from conftest import SANITIZED
 
 FOLDER = Path(__file__).with_name("scenarios")
 
@@ -72,7 +73,8 @@ def test_every_run_gives_the_same_findings(build):
 def test_trying_a_doubtful_value_prints_nothing_twice(build, compiler):
     ran = build(FOLDER / "doubts.asc", compiler=compiler).run("remainders_by_zero_are_never_used", memory=True)
     assert ran.stdout == "core 0 is here\ncore 1 is here\nsync: 0\ny[0]: 6\n", ran
-    assert all("ASan doesn't fully support" in line for line in ran.stderr.splitlines()), ran
+    # AddressSanitizer has its own notices about fibers.
+    assert ran.stderr == "" or (SANITIZED and "ascsim" not in ran.stderr and "core" not in ran.stderr), ran
     assert (ran.status, len(ran.launches)) == ("ok", 1)
 
 
