@@ -11,6 +11,7 @@ void watchAll(machine::Machine& machine) {
     watchBarriers(machine);
     watchScalarCache(machine);
     watchUnwritten(machine);
+    watchNonFinite(machine);
     watchLeftovers(machine);
 }
 

@@ -14,6 +14,7 @@ void watchAtomics(machine::Machine& machine);
 void watchBarriers(machine::Machine& machine);
 void watchScalarCache(machine::Machine& machine);
 void watchUnwritten(machine::Machine& machine);
+void watchNonFinite(machine::Machine& machine);
 void watchLeftovers(machine::Machine& machine);
 
 // A check keeps no state of its own, so it lets blocks run on any thread.

@@ -32,8 +32,9 @@ struct Load {
     uint64_t bits = 0;
 
     void report() const {
-        Finding finding(siteWithId(origin.site).call, "uninitialized-read/reaches-scalar", Outcome::WrongData);
-        relateOrigin(finding.related("used", call), origin).madeBy(actor).warning(!isUsed).report();
+        const char* name = origin.isStale ? "uninitialized-read/stale" : "uninitialized-read/reaches-scalar";
+        Finding finding(siteWithId(origin.site).call, name, Outcome::WrongData);
+        relateOrigin(finding.related("used", call), origin).madeBy(actor).warning(!isUsed || origin.isStale).report();
     }
 
     bool mayBeStoredBy(const Core& core, const Instruction& instruction) const {
@@ -61,7 +62,7 @@ __attribute__((noinline)) std::optional<Load> checkScalarLoad(const Core& core, 
         const bool isUsed = !mayBeDropped || doubtLoad(call, operand).use != Use::Unused;
         if (worst.site == 0) {
             // The check of bounds has said all there is to say.
-            if (!isUsed || isInPadding) return;
+            if (!isUsed || isInPadding || worst.isStale) return;
             return describe(Finding(call, "uninitialized-read/scalar", Outcome::WrongData), operand, origin).report();
         }
         const Load load{call, worst, core.actor, operand.bytes, isUsed};
@@ -90,14 +91,15 @@ void checkReadBack(Call call, const Allocation& allocation, uint64_t first, uint
         if (origin.site == 0) {
             firstUntouched = untouched == 0 ? begin : firstUntouched;
             untouched += end - begin;
-        } else if (origin.site != reported.site || origin.flow != reported.flow) {
+        } else if (origin.site != reported.site || origin.flow != reported.flow || origin.isStale != reported.isStale) {
             reported = origin;
-            Finding finding(siteWithId(origin.site).call, "uninitialized-read/reaches-host", Outcome::WrongData);
+            const char* name = origin.isStale ? "uninitialized-read/stale" : "uninitialized-read/reaches-host";
+            Finding finding(siteWithId(origin.site).call, name, Outcome::WrongData);
             if (origin.storeSite != origin.site) finding.related("stored", siteWithId(origin.storeSite).call);
             relateOrigin(finding.related("read", call), origin)
                 .fact("begin", begin)
                 .madeBy(origin.actor)
-                .warning(origin.flow == Flow::Padding || allocation.mayBeScratch)
+                .warning(origin.flow == Flow::Padding || allocation.mayBeScratch || origin.isStale)
                 .report();
         }
     });

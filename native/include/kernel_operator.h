@@ -8,6 +8,7 @@
 
 #include "ascsim/copy/copy.h"
 #include "ascsim/core/block_local.h"
+#include "ascsim/core/checked.h"
 #include "ascsim/core/constants.h"
 #include "ascsim/core/debug.h"
 #include "ascsim/core/internals.h"

@@ -63,7 +63,7 @@ void ascsim_reduce_axis(const Request& request, const Tensor* dst, const Tensor*
     const Matrix source = routine.read("src", src, dataOf(shape.rows, shape.columns, shape.pitch));
     // A short axis needs nowhere to keep partial results.
     if (alongRows ? shape.columns * bytesOf(request.type) > vector::repeatBytes : shape.rows > 2) {
-        request.reusesSource ? routine.mayReuse(source) : routine.useSpace(shape.rows, shape.columns);
+        request.reusesSource ? routine.mayReuse(source) : routine.useSpace(shape.rows, shape.columns, !alongRows);
     }
     const auto body = [&] {
         const Values x = source.load(), results = alongRows ? room(shape.rows, 1) : x;
@@ -116,7 +116,7 @@ void ascsim_cumulative_sum(const Request& request, const Tensor* dst, const Tens
     const Grid grid = dataOf(rows, columns, columns);
     const Matrix result = routine.write("dst", dst, grid), source = routine.read("src", src, grid);
     const Matrix last = routine.write("lastRow", lastRow, line(columns));
-    if (alongRows || request.type == Type::Half) routine.useSpace(rows, columns);
+    if (alongRows || request.type == Type::Half) routine.useSpace(rows, columns, !alongRows);
     const auto body = [&] {
         const Values x = source.load();
         for (uint64_t row = alongRows ? 0 : 1; row < rows; ++row) {

@@ -103,8 +103,8 @@ Matrix Routine::use(const char* name, const Tensor* tensor, Access access, const
     return {grid, &operand, type};
 }
 
-void Routine::useSpace(uint64_t rows, uint64_t columns) {
-    const Space space = spaceUsed(request.function, bytesOf(request.type), rows, columns);
+void Routine::useSpace(uint64_t rows, uint64_t columns, uint8_t form) {
+    const Space space = spaceUsed({request.function, bytesOf(request.type), rows, columns, request.reusesSource, form});
     if (space.most == 0) return;
     const uint64_t needed = std::min(space.least, space.most);
     const bool isGiven = request.temporary != nullptr;

@@ -45,7 +45,7 @@ public:
     Matrix use(const char* name, const Tensor* tensor, Access access, const Grid& grid, Type type);
 
     // Overwrites the temporary space that the function uses for a source of this shape.
-    void useSpace(uint64_t rows, uint64_t columns);
+    void useSpace(uint64_t rows, uint64_t columns, uint8_t form = 0);
     // Leaves a source with no value, if the caller gave it up with isReuseSource.
     void mayReuse(const Matrix& source);
     // For the functions that keep data at the end of UB.

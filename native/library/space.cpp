@@ -1,5 +1,5 @@
-// Programs hard-code sizes that were enough on a device, so each figure here errs low: it is what any vector
-// implementation must keep, such as one copy of the source in float.
+// What a call overwrites. Programs hard-code sizes that were enough on a device, so where it is not known how the
+// device divides the work, the figure errs low.
 #include "library/space.h"
 
 #include <algorithm>
@@ -23,37 +23,17 @@ Space between(uint64_t least, uint64_t most) {
 
 }  // namespace
 
-Space spaceUsed(Function function, uint32_t elementBytes, uint64_t rows, uint64_t columns) {
+Space leastSpace(const SpaceQuery& query) {
     using F = Function;
+    const uint64_t rows = query.rows, columns = query.columns, elementBytes = query.elementBytes;
     const uint64_t count = rows * columns, floatRow = columns * sizeof(float);
     const bool isNarrow = elementBytes == 2;
     // So many copies of the source, a repeat at a time or all at once.
     const auto copies = [&](uint64_t factor) { return between(factor * repeatBytes, factor * count * elementBytes); };
-    switch (function) {
-        case F::Log:
-        case F::Log10:
-        case F::Round:
-        case F::Silu:
-        case F::Swish:
-            return {};
-        case F::Ceil:
-        case F::Floor:
-        case F::Fmod:
-        case F::Frac:
-        case F::GeGLU:
-        case F::Log2:
-        case F::ReGlu:
-        case F::SwiGLU:
-        case F::Trunc:
-            return copies(isNarrow ? 2 : 0);
-        case F::Axpy:
+    switch (query.function) {
         case F::FasterGelu:
         case F::FasterGeluV2:
-        case F::Gelu:
         case F::Power:
-        case F::Sigmoid:
-        case F::Sign:
-        case F::Xor:
         case F::ReduceXorSum:
         case F::WelfordUpdate:
         case F::WelfordFinalize:
@@ -115,10 +95,16 @@ Space spaceUsed(Function function, uint32_t elementBytes, uint64_t rows, uint64_
     }
 }
 
-}  // namespace ascsim::library
-
-using namespace ascsim;
-
-Space ascsim_temporary_space(Function function, uint32_t elementBytes, uint64_t rows, uint64_t columns) {
-    return library::spaceUsed(function, elementBytes, rows, columns);
+Space spaceUsed(const SpaceQuery& query) {
+    using F = Function;
+    const F function = query.function;
+    // Floats can be rounded by one conversion, whatever the host asks for.
+    const bool isRounding = function == F::Ceil || function == F::Trunc || function == F::Fmod;
+    if (function == F::Round || (isRounding && query.elementBytes != 2)) return {};
+    if (const std::optional<Copies> copies = copiesOf(query))
+        return between(copies->least * repeatBytes, copies->least * query.rows * query.columns * query.elementBytes);
+    const Space estimate = leastSpace(query), asked = spaceAskedFor(query);
+    return {std::min(estimate.least, asked.least), std::min(estimate.most, asked.most)};
 }
+
+}  // namespace ascsim::library

@@ -105,7 +105,7 @@ bool Instruction::announce() {
     ++issuer.instructions;
     issuer.readAhead.step();
     for (Observer* observer : issuer.observers->before) observer->before(issuer, *this);
-    worker.isUnusual |= kind == Kind::ScalarAccess;
+    worker.isUnusual |= kind == Kind::ScalarAccess || mayOverflow;
     if (worker.isUnusual) {
         for (Observer* observer : issuer.observers->onceUnusual) observer->before(issuer, *this);
     }
@@ -143,7 +143,10 @@ void Instruction::finish() {
         bool leavesJunk = false;
         for (const Operand& operand : *this) {
             if (!operand.writes() || operand.empty()) continue;
-            if (operand.buffer != nullptr) operand.buffer->lastWrite = issuer.instructions;
+            if (Buffer* buffer = operand.buffer) {
+                buffer->lastWrite = issuer.instructions;
+                buffer->keptFrom = std::max(buffer->keptFrom, operand.start + operand.high - buffer->start);
+            }
             leavesJunk |= operand.content == Content::Junk;
             if (!isBatch && !leavesJunk) worker.definedness.afterWrite(operand);
         }

@@ -206,6 +206,7 @@ public:
     bool isBatch = false;         // Scalar accesses that have already been made.
     bool callerAccesses = false;  // A scalar access that the user's code makes itself, once this is issued.
     bool zeroWins = false;        // A zero byte in one source gives a zero, whatever the other holds.
+    bool mayOverflow = false;     // Finite sources may well give an infinity.
     uint8_t operandCount = 0;
     bool touchesGlobal = false;  // issue() sets this.
     Pace pace;

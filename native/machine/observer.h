@@ -41,7 +41,7 @@ struct TransferSide {
 class Observer {
 public:
     // The frequent events, which an observer gets only if it asks. OnceUnusual gives before() and after()
-    // from the first scalar access, atomic access or race on, which most launches never have. With AnyThread it keeps
+    // from the first scalar access, atomic access, race or instruction that may overflow on. With AnyThread it keeps
     // its state in the parts of cores and workers, and blocks may run side by side. Without, every launch runs on one
     // thread.
     enum Interest : unsigned { Before = 1, After = 2, Syncs = 4, BufferEvents = 8, OnceUnusual = 16, AnyThread = 32 };

@@ -35,7 +35,7 @@ struct Worker {
     bool checks = true;
     bool keepsOrder = true;  // The checks or the timing need to know which accesses are in order.
     bool keepsJournal = false;
-    bool isUnusual = false;  // It has met a scalar access, an atomic one or a race in this launch.
+    bool isUnusual = false;  // This launch has had an instruction of those that Observer::OnceUnusual names.
     Progress progress;
     SiteCache sites;
     History history;

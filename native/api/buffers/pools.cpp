@@ -5,6 +5,7 @@
 #include "api/sync/pipes.h"
 #include "ascsim/core/system.h"
 #include "machine/memory/placement.h"
+#include "machine/memory/program_memory.h"
 #include "machine/observer.h"
 
 namespace ascsim::machine {
@@ -418,4 +419,12 @@ void* ascsim_local_array(Call call, Memory memory, uint64_t bytes, uint64_t alig
     const Buffer& buffer = placedBuffer(current, call, BufferKind::Array, positions[indexOf(memory)], offset, bytes);
     tell(current, call, buffer, BufferEvent::SetUp);
     return buffer.start;
+}
+
+void ascsim_check_pipe(Call call, const void* pipe) {
+    Core& current = core(call);
+    if (pipe != nullptr && (pipe == current.buffers.pipe || pipe == current.buffers.idlePipe)) return;
+    // Another TPipe of the kernel's may have begun since.
+    if (pipe != nullptr && (current.isOnStack(pipe) || isProgramData(pipe, 1))) return;
+    Finding(call, "uninitialized-buffer/pipe-pointer", Outcome::Exception).goesOn().report();
 }

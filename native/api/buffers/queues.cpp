@@ -198,6 +198,7 @@ void ascsim_alloc_tensor(Call call, const QueueHandle* handle, Tensor* tensor) {
         if (buffer.state != BufferState::Free) continue;
         waitFlag(current, buffer.flag);
         ++buffer.lease;
+        if (buffer.memory == Memory::UB) buffer.keptFrom = 0;
         change(current, buffer, BufferState::Held, BufferEvent::Allocated);
         return pointAt(*tensor, buffer);
     }

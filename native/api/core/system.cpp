@@ -74,6 +74,10 @@ void ascsim_global_tensor(Tensor* tensor, const void* address, uint64_t bytes) {
     tensor->buffer = allocation == nullptr ? 0 : allocation->id;
 }
 
+void ascsim_size_of_unsized(Call call) {
+    if (onCore()) Finding(call, "invalid-argument/unsized-tensor", Outcome::WrongData).warning().report();
+}
+
 uint32_t ascsim_keep_shape(const AscendC::ShapeInfo* shape) {
     std::vector<AscendC::ShapeInfo>& shapes = core().shapes;
     for (size_t i = shapes.size(); i > 0; --i) {

@@ -20,6 +20,11 @@ Access destinationAccess(VectorOp op) { return readsDestination(op) ? Access::Up
 void setOperation(Instruction& instruction, VectorOp op, uint64_t scalar) {
     instruction.variant = indexOf(op);
     instruction.scalar = scalar;
+    const Type type = instruction.type;
+    const bool multiplies = op == VectorOp::Exp || op == VectorOp::Mul || readsDestination(op);
+    // A sum or a conversion leaves the range of a float only when something else has nearly done so.
+    instruction.mayOverflow = type == Type::Half ? multiplies || op == VectorOp::Add || op == VectorOp::Cast
+                                                 : type == Type::Float && multiplies;
     instruction.pace = isIterative(op)        ? Pace::Iterative
                        : readsDestination(op) ? Pace::Accumulating
                        : op == VectorOp::Move ? Pace::Moving

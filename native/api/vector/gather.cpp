@@ -5,6 +5,7 @@
 #include "ascsim/vector/reduce.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
+#include "machine/memory/definedness.h"
 
 namespace ascsim::vector {
 
@@ -37,12 +38,17 @@ public:
     // An offset with no value is an address with none, so it matters whatever becomes of the element.
     void requireWritten(uint64_t index) {
         const Region& ub = core(call).memory(Memory::UB);
-        bool isWritten = true;
-        ub.clip(address(index), sizeof(uint32_t),
-                [&](uint64_t begin, uint64_t end) { isWritten = ub.written.all(begin, end); });
+        bool isWritten = true, isOnlyStale = true;
+        ub.clip(address(index), sizeof(uint32_t), [&](uint64_t begin, uint64_t end) {
+            isWritten = ub.written.all(begin, end);
+            if (isWritten) return;
+            forEachOrigin(ub, begin, end,
+                          [&](const Origin& origin, uint64_t, uint64_t) { isOnlyStale &= origin.isStale; });
+        });
         if (isWritten || reportedUnwritten) return;
         reportedUnwritten = true;
         Finding(call, "uninitialized-read/offset", Outcome::WrongData)
+            .warning(isOnlyStale)
             .fact("operand", name)
             .fact("index", index)
             .report();

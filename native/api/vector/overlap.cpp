@@ -100,6 +100,25 @@ bool checkOverlap(Call call, const Lanes& lanes, const Layout& dst, const Layout
     return true;
 }
 
+void checkReductionOverlap(Call call, const Lanes& lanes, const Operand& dst, const Layout& src,
+                           FunctionRef<void(uint64_t, Written)> results) {
+    if (lanes.repeats < 2 || dst.empty() || !extentOf(dst).meets(extentOf(lanes, src))) return;
+    SharedBytes marks(extentOf(dst), extentOf(lanes, src));
+    for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+        bool isChained = false;
+        src.forEachSpan(lanes.at(repeat), [&](uint32_t lane, uint32_t count) {
+            isChained = isChained || marks.any(src.at(repeat, lane), src.bytes(count));
+        });
+        // Whether the device has read it by then is not documented.
+        if (isChained)
+            return overlap(call, "operand-overlap/across-repeats", src.name, dst.start - src.start)
+                .fact("repeat", repeat)
+                .warning()
+                .report();
+        results(repeat, [&](const uint8_t* address, uint64_t bytes) { marks.mark(address, bytes); });
+    }
+}
+
 void requireDisjoint(Call call, const Operand& dst, const Operand& src) {
     if (dst.empty() || src.empty() || !extentOf(dst).meets(extentOf(src))) return;
     SharedBytes marks(extentOf(dst), extentOf(src));

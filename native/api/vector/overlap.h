@@ -9,6 +9,11 @@ namespace ascsim::vector {
 // source `accumulates`. Returns whether they share bytes other than lane for lane.
 bool checkOverlap(Call call, const Lanes& lanes, const Layout& dst, const Layout& src, bool accumulates = false);
 
+// A reduction may work in place while its results stay behind its sources. results(repeat, written) names a repeat's.
+using Written = FunctionRef<void(const uint8_t*, uint64_t)>;
+void checkReductionOverlap(Call call, const Lanes& lanes, const Operand& dst, const Layout& src,
+                           FunctionRef<void(uint64_t, Written)> results);
+
 // For instructions whose operands may share no byte.
 void requireDisjoint(Call call, const Operand& dst, const Operand& src);
 

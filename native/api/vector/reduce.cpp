@@ -4,6 +4,7 @@
 #include "api/sync/pipes.h"
 #include "api/vector/convert.h"
 #include "api/vector/lanes.h"
+#include "api/vector/overlap.h"
 #include "ascsim/vector/reduce.h"
 #include "machine/core/core.h"
 
@@ -41,6 +42,8 @@ public:
     void requireComputable() const {
         if (!computable) unsupportedTypes(call, type);
     }
+
+    bool mayOverflow() const { return kind == ReduceType::SUM && type == Type::Half; }
 
     uint32_t resultBytes() const {
         if (order == ReduceOrder::ORDER_ONLY_INDEX) return sizeof(uint32_t);
@@ -177,6 +180,7 @@ void ascsim_reduce_groups(Call call, Group group, Reduction reduction, const Ten
     Instruction instruction(call, operation, Pipe::V, reduction.to, ifDifferent(reduction.from, reduction.to));
     instruction.work = lanes.repeats;
     instruction.variant = indexOf(reducer.kind);
+    instruction.mayOverflow = reducer.mayOverflow();
     Operand& to = instruction.write("dst", *dst).aligned(std::min(groups * bytes, blockBytes));
     for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
         forEachResult(repeat, [&](uint32_t, LaneSet, int64_t offset) { to.add(offset, bytes); });
@@ -194,6 +198,9 @@ void ascsim_reduce_groups(Call call, Group group, Reduction reduction, const Ten
     };
     const auto body = [&] {
         reducer.requireComputable();
+        checkReductionOverlap(call, lanes, to, reducer.src, [&](uint64_t repeat, Written written) {
+            forEachResult(repeat, [&](uint32_t, LaneSet, int64_t offset) { written(to.start + offset, bytes); });
+        });
         const bool sums = reducer.kind == ReduceType::SUM;
         Extreme overall;
         for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
@@ -221,6 +228,7 @@ void ascsim_reduce_all(Call call, Reduction reduction, const Tensor* dst, const 
     Instruction instruction(call, Op::ReduceAll, Pipe::V, reducer.type);
     instruction.work = lanes.repeats;
     instruction.variant = indexOf(reducer.kind);
+    instruction.mayOverflow = reducer.mayOverflow();
     // The first round leaves a sum, or a value and an index, for each repeat. The result may lie on top of them.
     if (work != nullptr)
         instruction.write("sharedTmpBuffer", *work, lanes.repeats * reducer.size * (sums ? 1 : 2)).holds(Content::Junk);

@@ -135,6 +135,7 @@ void ascsim_matmul_init(Call call, MatmulState* state, const AscendC::tiling::TC
     // Depths that were chosen for other blocks are only a hint.
     if (fixed->baseK != -1 && fixed->depthA1 == -1 && tiling->baseK != t.baseK)
         t.depthA1 = t.depthB1 = 2, t.stepKa = t.stepKb = 1;
+    if (fixed->baseM != -1 && fixed->dbL0C == -1) t.dbL0C = 1;
     if (state->factors[0].format == CubeFormat::VECTOR) t.baseM = up(t.baseM, fractalRows);
     state->batches[0] = t.ALayoutInfoB, state->batches[1] = t.BLayoutInfoB;
     state->isInitialised = true;
@@ -165,6 +166,8 @@ void ascsim_matmul_input(Call call, MatmulState* state, MatmulInput which, const
     if (isTransposed && !operand.mayTranspose && widthInBits(operand.type) != 16) {
         Finding(call, "invalid-argument/matmul-transpose", Outcome::WrongData).warning().report();
     }
+    if (which == MatmulInput::Bias && state->isInitialised && state->tiling.isBias == 0)
+        Finding(call, "invalid-argument/matmul-bias", Outcome::WrongData).warning().report();
     operand.tensor = tensor;
     operand.isSet = true;
     operand.isTransposed = isTransposed;
@@ -310,6 +313,7 @@ bool ascsim_matmul_serve(Call call, const void* workspace, MatmulState* const* o
     if (objects[0]->mode != MatmulMode::Served || chip().unifiedCore) return false;
     if (workspace == nullptr && currentTask().shape.coresPerBlock() > 1)
         Finding(call, "invalid-argument/matmul-workspace", Outcome::Exception).stop();
+    if (isCube) checkSystemWorkspace(call, workspace);
     reserveFlags(core(), call, 0, 2 * count - 1);
     if (isCube) serve(call, objects, count);
     return isCube;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "machine/memory/global_memory.h"
+
 namespace ascsim::matmul {
 
 namespace {
@@ -61,11 +63,30 @@ void requireValid(Call call, const MatmulState& state) {
     requireFits(call, "baseM * baseK elements of A", left, Memory::L0A);
     requireFits(call, "baseK * baseN elements of B", right, Memory::L0B);
     requireFits(call, "baseM * baseN sums", int64_t{t.baseM} * t.baseN * 4, Memory::L0C);
+    if (t.dbL0C == 2)
+        requireFits(call, "two blocks of baseM * baseN sums, for dbL0C,", int64_t{t.baseM} * t.baseN * 8, Memory::L0C);
     const auto cached = [&](int side, int64_t bytes, int64_t depth) {
         return state.factors[side].position == AscendC::TPosition::TSCM ? 0 : bytes * std::max<int64_t>(depth, 1);
     };
     requireFits(call, "depthA1 blocks of A and depthB1 of B", cached(0, left, t.depthA1) + cached(1, right, t.depthB1),
                 Memory::L1);
+}
+
+void checkSystemWorkspace(Call call, const void* workspace) {
+    // The cores' messages alone take more. Above that, a device may happen to leave the rest unused.
+    constexpr uint64_t leastUsed = 64 << 10;
+    const Allocation* allocation = allocationNear(workspace);
+    if (allocation == nullptr) return;
+    const uint64_t given =
+        allocation->bytes -
+        std::min<uint64_t>(allocation->bytes, allocation->offsetOf(static_cast<const uint8_t*>(workspace)));
+    if (given >= chip().systemWorkspaceBytes) return;
+    Finding(call, "out-of-bounds/matmul-workspace", Outcome::WrongData)
+        .warning(given >= leastUsed)
+        .fact("size", given)
+        .fact("reserved", chip().systemWorkspaceBytes)
+        .related("allocated", allocation->allocated)
+        .report();
 }
 
 void requireReady(Call call, const MatmulState& state) {

@@ -8,6 +8,7 @@ namespace ascsim::matmul {
 void requireValid(Call call, const MatmulState& state);
 
 // For a call that computes.
+void checkSystemWorkspace(Call call, const void* workspace);
 void requireReady(Call call, const MatmulState& state);
 
 [[noreturn]] void refuseUse(Call call, const char* reason);

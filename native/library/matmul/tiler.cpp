@@ -194,8 +194,9 @@ private:
         if (lineBits * t.baseK > l0Bytes * 8) throw Refusal{"a block of A or B does not fit L0"};
         t.dbL0A = 2 * blockBytes(t.baseM, rowUnit) <= l0Bytes ? 2 : 1;
         t.dbL0B = 2 * blockBytes(t.baseN, columnUnit) <= l0Bytes ? 2 : 1;
-        t.dbL0C = 2 * sumBytes <= l0cBytes ? 2 : 1;
-        t.shareL0CSize = sumBytes * t.dbL0C;
+        // Programs enlarge the block afterwards, and two of those might not fit.
+        t.dbL0C = 1;
+        t.shareL0CSize = sumBytes;
     }
 
     int64_t blockBytes(int64_t lines, int64_t unit) const { return up(lines, unit) * t.baseK * bits / 8; }

@@ -39,6 +39,8 @@ struct Buffer {
     uint32_t index = 0;    // In its queue.
     bool retired = false;  // Its pool has been reset.
     int64_t requested = 0;
+    // Nothing has been written from this offset on since AllocTensor, so what lies there is an earlier tile's.
+    int64_t keptFrom = INT64_MAX;
     uint64_t lastWrite = 0;  // The core's count of instructions then; 0 if it has never been written.
     AscendC::TTagType tag = 0;
     Site declared = nullptr;

@@ -1,5 +1,7 @@
 #include "machine/memory/definedness.h"
 
+#include <utility>
+
 #include "machine/worker.h"
 
 namespace ascsim::machine {
@@ -53,10 +55,12 @@ private:
         uint64_t bytes;
     };
 
-    Origin carried(Origin origin, const Operand& source, uint64_t offset, bool isWhollyUndefined) const {
+    Origin carried(Origin origin, const Operand& source, uint64_t offset, bool isWhollyUndefined,
+                   bool mixes = false) const {
         Flow flow = isWhollyUndefined ? Flow::Copied : Flow::Padding;
         if (instruction.kind == Kind::Vector || source.access == Access::Atomic) flow = Flow::Computed;
-        if (instruction.kind == Kind::Reduce || instruction.kind == Kind::Sort || instruction.kind == Kind::Multiply) {
+        if (instruction.kind == Kind::Reduce || instruction.kind == Kind::Sort || instruction.kind == Kind::Multiply ||
+            mixes) {
             flow = Flow::Reduced;
         }
         if (origin.flow == Flow::Untouched) {
@@ -117,6 +121,21 @@ private:
         addPositions(result, begin, end, origin);
     }
 
+    // Whether the other side of an atomic sum has real data at these positions. Zeros may be only cleared padding.
+    bool addsToData(const Operand& source, uint64_t begin, uint64_t end) const {
+        bool found = false;
+        for (const Operand& other : instruction) {
+            if (!feeds(other) || &other == &source) continue;
+            uint64_t position = 0;
+            other.forEachRun([&](const uint8_t* start, uint64_t bytes) {
+                for (uint64_t at = std::max(begin, position); at < std::min(end, position + bytes) && !found; ++at)
+                    found = start[at - position] != 0 && isDefined(*other.region, start + (at - position), 1);
+                position += bytes;
+            });
+        }
+        return found;
+    }
+
     void followGrains(const Operand& result, const Operand& source) {
         const bool whollyUndefined = isWhollyUndefined(source);
         uint64_t position = 0;
@@ -127,9 +146,11 @@ private:
                 forEachOrigin(*source.region, first, last, [&](const Origin& origin, uint64_t begin, uint64_t end) {
                     const uint64_t firstGrain = (begin + shift) * 8 / source.grainBits;
                     const uint64_t endGrain = ((end + shift) * 8 + source.grainBits - 1) / source.grainBits;
+                    const bool mixes =
+                        result.access == Access::Atomic && addsToData(source, begin + shift, end + shift);
                     // A byte of packed bits counts as defined if any of them is.
                     addUnlessZeroed(result, (firstGrain * result.grainBits + 7) / 8, endGrain * result.grainBits / 8,
-                                    carried(origin, source, begin, whollyUndefined));
+                                    carried(origin, source, begin, whollyUndefined, mixes));
                 });
             });
         });
@@ -255,7 +276,24 @@ void Definedness::markWritten(Region& region, uint64_t begin, uint64_t end) cons
     isShared&& region.isGlobal ? region.written.set<true>(begin, end) : region.written.set(begin, end);
 }
 
+// This waits for a read, because most tiles are overwritten whole.
+void Definedness::markStale(Region& region, Buffer& buffer) {
+    const uint64_t from = std::exchange(buffer.keptFrom, INT64_MAX);
+    if (from >= buffer.bytes) return;
+    Origin origin;
+    origin.isStale = true;
+    std::vector<Taint> stale;
+    region.clip(buffer.start + from, buffer.bytes - from, [&](uint64_t first, uint64_t last) {
+        forEachBitRange(region.written.words(), first, last, true,
+                        [&](uint64_t begin, uint64_t end) { stale.push_back({&region, begin, end, origin}); });
+    });
+    for (const Taint& taint : stale) apply(taint);
+}
+
 void Definedness::spread(const Core& core, const Instruction& instruction) {
+    for (const Operand& operand : instruction) {
+        if (feeds(operand) && reachesKeptData(operand)) markStale(*operand.region, *operand.buffer);
+    }
     Spread(core, instruction, taints).follow();
 }
 
@@ -280,7 +318,9 @@ void Definedness::afterJunk(const Instruction& instruction) {
 
 // Where two meet, the worse stays.
 void Definedness::applyTaints() {
-    const auto byFlow = [](const Taint& a, const Taint& b) { return a.origin.flow < b.origin.flow; };
+    const auto byFlow = [](const Taint& a, const Taint& b) {
+        return std::pair(!a.origin.isStale, a.origin.flow) < std::pair(!b.origin.isStale, b.origin.flow);
+    };
     if (!std::is_sorted(taints.begin(), taints.end(), byFlow)) std::stable_sort(taints.begin(), taints.end(), byFlow);
     for (const Taint& taint : taints) apply(taint);
     taints.clear();

@@ -20,10 +20,12 @@ struct Origin {
     Site setUp = nullptr;  // Of the buffer or allocation that was never written.
     bool isFromGlobal = false;
     bool isPastInput = false;  // They were loaded from beyond the end of an allocation.
+    bool isStale = false;      // They are what a queue's buffer kept from an earlier tile, which some kernels count on.
 
     bool operator==(const Origin& other) const {
         return site == other.site && storeSite == other.storeSite && actor == other.actor && flow == other.flow &&
-               isPastInput == other.isPastInput && junkSite == other.junkSite && setUp == other.setUp;
+               isPastInput == other.isPastInput && junkSite == other.junkSite && setUp == other.setUp &&
+               isStale == other.isStale;
     }
 };
 
@@ -61,6 +63,10 @@ inline bool feeds(const Operand& operand) {
     return operand.reads() && operand.content == Content::Data && !operand.empty();
 }
 
+inline bool reachesKeptData(const Operand& operand) {
+    return operand.buffer != nullptr && operand.start + operand.high - operand.buffer->start > operand.buffer->keptFrom;
+}
+
 // For a transfer to global memory.
 void carryDefinedness(TransferSide to, TransferSide from, uint64_t bytes);
 
@@ -73,7 +79,8 @@ public:
     // Scalar loads are the check's business: no value can be followed through the kernel's own code.
     __attribute__((always_inline)) void before(const Core& core, const Instruction& instruction) {
         for (const Operand& operand : instruction) {
-            if (feeds(operand) && !isKnownDefined(operand) && !isDefined(operand)) return spread(core, instruction);
+            if (feeds(operand) && (reachesKeptData(operand) || (!isKnownDefined(operand) && !isDefined(operand))))
+                return spread(core, instruction);
         }
     }
 
@@ -100,6 +107,7 @@ private:
         });
     }
     void markWritten(Region& region, uint64_t begin, uint64_t end) const;
+    void markStale(Region& region, Buffer& buffer);
     void spread(const Core& core, const Instruction& instruction);
     void afterJunk(const Instruction& instruction);
     void applyTaints();

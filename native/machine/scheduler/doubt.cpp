@@ -34,6 +34,7 @@ struct Course {
 
     uint64_t steps, digest;
     rlim_t seconds;
+    Evidence evidence;
     bool isWhole;
     Use outcome;  // Of the last copy. It stays Unknown if that dies.
     Call differsAt;
@@ -58,6 +59,7 @@ private:
         for (const Operand& operand : instruction) {
             digest.add(reinterpret_cast<uintptr_t>(operand.start + operand.low));
             digest.add(reinterpret_cast<uintptr_t>(operand.start + operand.high));
+            if (course.evidence == Evidence::Addresses) continue;
             if (operand.memory != Memory::GM || !operand.writes() || operand.empty()) continue;
             if (instruction.callerAccesses) {
                 callersStore = core.lastPointerStore;
@@ -80,7 +82,7 @@ private:
 
     // A store through a pointer is made after its instruction.
     void addCallersStore() {
-        if (callersStore.start == nullptr) return;
+        if (callersStore.start == nullptr || course.evidence == Evidence::Addresses) return;
         digest.add(std::exchange(callersStore.start, nullptr), callersStore.bytes);
         step(callersStore.call);
     }
@@ -127,10 +129,11 @@ void becomeCopy(Course& course, bool isFirst) {
     core().worker->watchdog.restartTicks();
 }
 
-Doubt tryCopies() {
+Doubt tryCopies(Evidence evidence) {
     void* shared = mmap(nullptr, sizeof(Course), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) return {};
     Course& course = *static_cast<Course*>(shared);
+    course.evidence = evidence;
     Doubt found{Use::Unused};
     for (unsigned substitute = 0; substitute <= substitutes && found.use == Use::Unused; ++substitute) {
         course.outcome = Use::Unknown;
@@ -153,14 +156,15 @@ Doubt tryCopies() {
 
 Finding& Doubt::grade(Finding& finding) const { return finding.related("used", usedBy).warning(use == Use::Unused); }
 
-Doubt doubt(Call call) {
+Doubt doubt(Call call, Evidence evidence) {
     needsOneThread();
     if (!options().checks) return {Use::Unused};
     auto& doubts = core().worker->state.get<std::map<Site, Doubt>>();
     if (const auto known = doubts.find(call.site); known != doubts.end()) return known->second;
     if (isTrialCopy) return {Use::Unused};
     // A copy's stores would reach memory that other processes have mapped.
-    const Doubt found = thisMachine().memory.isShared || doubts.size() >= mostDoubtsPerLaunch ? Doubt{} : tryCopies();
+    const Doubt found =
+        thisMachine().memory.isShared || doubts.size() >= mostDoubtsPerLaunch ? Doubt{} : tryCopies(evidence);
     // Copies that were cut short differ, whatever became of the value.
     if (!isTrialCopy) core().worker->watchdog.stopIfOverdue(call);
     if (found.use == Use::Unknown) Finding(call, "unchecked/use", Outcome::Harmless).warning().report();

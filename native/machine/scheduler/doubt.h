@@ -10,6 +10,9 @@ namespace ascsim::machine {
 
 enum class Use : uint8_t { Unused, Used, Unknown };
 
+// What shows that a value is used. Data may wrap on purpose, so for that the bytes that are stored do not count.
+enum class Evidence : uint8_t { AddressesAndData, Addresses };
+
 struct Doubt {
     Use use = Use::Unknown;
     Call usedBy{};
@@ -21,7 +24,7 @@ struct Doubt {
 };
 
 // Judges all the values that this place gives in the launch. The first call takes the time of the copies.
-Doubt doubt(Call call);
+Doubt doubt(Call call, Evidence evidence = Evidence::AddressesAndData);
 // The same for a scalar load that is about to be made.
 Doubt doubtLoad(Call call, const Operand& loaded);
 

@@ -16,7 +16,7 @@ def rewrite_block_locals(tokens: Tokens) -> None:
         names = [_declared_name(tokens, part) for part in tokens.split(declaration)]
         if tokens[stop] != ";" or tokens[start] == "template" or not all(names) or _is_member(tokens, start):
             raise UnsupportedError(f"{QUALIFIER} on anything but a plain variable", *tokens.place(index))
-        tokens.erase(range(index, index + 1))
+        tokens.replace(index, "/*BLOCK_LOCAL*/")
         if not tokens.find("extern", "constexpr", within=declaration):
             added = "".join(f" static ::ascsim::BlockLocal ascsim_local_{index}_{name}({name});" for name in names)
             tokens.replace(stop, f";{added}")

@@ -46,7 +46,7 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, kind: str, options: B
     body = f"Kernel{zlib.crc32(os.fsencode(tokens.place(kernel.body.start - 1)[0])):08x}"
     start = f"::ascsim::enter<{body}>({described}{''.join(arguments)});"
     # The kernel stays a real call, so that its return address is its caller's line.
-    tokens.replace(tokens.find("__global__", within=kernel.head)[0], "__attribute__((noinline))")
+    tokens.replace(tokens.find("__global__", within=kernel.head)[0], "/*global*/ __attribute__((noinline))")
     parameters = ", ".join(["bool ascsim_is_launched", *declarations.values()])
     # A kernel that another calls is given a workspace that the launch has already set up.
     setup = setup and f" if (ascsim_is_launched){setup}"
@@ -82,15 +82,18 @@ def _name_parameter(tokens: Tokens, declaration: range, fallback: str) -> str:
     return fallback
 
 
+def launches(tokens: Tokens) -> list[int]:
+    """Where each `<<<` starts."""
+    return [at for at in tokens.find("<") if tokens[at + 1] == tokens[at + 2] == "<" and tokens[at - 1] != "operator"]
+
+
 def rewrite_launches(tokens: Tokens, loose: Collection[str] = (), *, has_host: bool = True) -> None:
     """`kernel<<<blocks>>>(x)` becomes `(Launch(blocks), kernel(x))`. A malformed one is left to the compiler.
 
     The `loose` kernels take their arguments as their aclrtlaunch functions do. An operator's kernel file is built
     for the device alone, so a launch that was left in it need not even compile.
     """
-    for index in tokens.find("<"):
-        if tokens[index + 1] != "<" or tokens[index + 2] != "<" or tokens[index - 1] == "operator":
-            continue
+    for index in launches(tokens):
         close = _configuration_end(tokens, index + 3)
         callee = range(_callee_start(tokens, index - 1), index)
         if close is None or not callee:

@@ -30,6 +30,12 @@ class Prelude:
 
     compiler: Compiler
     folder: Path
+    language_flags: tuple[str, ...]  # Its standard and its macros.
+    version: str
+
+    @property
+    def header(self) -> Path:
+        return native_dir() / "include/ascsim/prelude.h"
 
     @property
     def stand_ins(self) -> Path:
@@ -44,10 +50,12 @@ class Prelude:
         header = self.folder / "prelude.pch"
         if not self.compiler.is_clang:
             return ["-xc++-cpp-output"], f"#pragma GCC pch_preprocess {quoted(header)}\n{text}"
-        # Clang expands macros even in preprocessed text, so a name that the user has undefined must be so again.
+        return ["-xc++", "-include-pch", header, "-Xclang", "-fno-validate-pch"], self.undefining(text) + text
+
+    def undefining(self, text: str) -> str:
+        """Clang expands macros even in preprocessed text, so a name that the user has undefined must be so again."""
         macros = set(json.loads((self.folder / "macros.json").read_bytes()))
-        undefine = "".join(f"#undef {name}\n" for name in sorted(macros.intersection(re.findall(r"\w+", text))))
-        return ["-xc++", "-include-pch", header, "-Xclang", "-fno-validate-pch"], undefine + text
+        return "".join(f"#undef {name}\n" for name in sorted(macros.intersection(re.findall(r"\w+", text))))
 
 
 def take_switches(text: str) -> tuple[str, list[str]]:
@@ -98,7 +106,8 @@ def obtain_prelude(
         return sorted(path for path in held if os.path.isabs(path) and not path.startswith(str(include)))
 
     key = cache.digest(compiler.identity, flags, version)
-    return Prelude(compiler, dependencies.obtain("prelude", key, fill, dependencies.header_rivals()))
+    folder = dependencies.obtain("prelude", key, fill, dependencies.header_rivals())
+    return Prelude(compiler, folder, tuple(flag for flag in flags if flag.startswith(("-std=", "-D"))), version)
 
 
 @remembered

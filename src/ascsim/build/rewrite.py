@@ -129,11 +129,16 @@ def _check_qualifiers(tokens: Tokens, chip: Chip) -> None:
 
 
 def _erase_qualifiers(tokens: Tokens) -> None:
+    """Each leaves a comment of its own length, such as /*gm*/, for the typed pass."""
     for index in tokens.find(*QUALIFIERS):
         last = tokens.partner(index + 1) if tokens[index] in WITH_ARGUMENTS else index
         tokens.erase(range(index, min(last + 1, len(tokens))))
+        tokens.replace(index, f"/*{tokens[index][2:-2]}*/")
     for index in tokens.find("["):
-        tokens.erase(bracketed_qualifier(tokens, index) or range(0))
+        if qualifier := bracketed_qualifier(tokens, index):
+            tokens.erase(qualifier)
+            for word in tokens.find("aicore", within=qualifier):
+                tokens.replace(word, "/*aicore*/")
 
 
 def _needs_built_ins(tokens: Tokens, function: DeviceFunction) -> bool:

@@ -1,26 +1,32 @@
 """Rewrites and compiles a preprocessed unit of Ascend C."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from ascsim.build.cube_side import make_private, mark_shared, offers_functions
-from ascsim.build.operations import LLVM_FLAGS, read_gimple, read_llvm
+from ascsim.build.host_side import vanishing_launches
 from ascsim.build.options import BuildOptions
 from ascsim.build.prelude import Prelude
-from ascsim.build.refusals import Refusal, Refusals
 from ascsim.build.rewrite import rewrite
-from ascsim.source.text import bytes_of, verbatim
+from ascsim.build.typed.reading import Reader, Reading, Refusal, gave_up
+from ascsim.source.errors import SourceError
+from ascsim.source.text import bytes_of
 from ascsim.source.tokens import Tokens
 
 
-def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path, cube_text: str) -> dict[str, Any]:
+def translate(
+    text: str, prelude: Prelude, options: BuildOptions, output: Path, cube_text: str, host_text: str
+) -> dict[str, Any]:
     """Writes the object file, and returns what it learned about the unit. Raises BuildError."""
+    reader = Reader(prelude.compiler, prelude.header, prelude.language_flags, prelude.version)
     tokens = Tokens(text)
     functions, exports, uses_cube_cores = rewrite(tokens, options, cube_text)
     if options.relocatable and options.cube_side:
         mark_shared(tokens)
-    refusals = _compile(tokens.text(), Refusals(tokens, functions), prelude, options, output)
+    plain = tokens.text()
+    reading = reader.read(plain, prelude.undefining(plain)) if functions else Reading([], plain)
+    refusals = [*reading.refusals, *_compile_checked(plain, reading.checked, prelude, options, output)]
+    refusals += vanishing_launches(tokens, host_text) if host_text else []
     return {
         "initialisers": make_private(output, has_marks=options.relocatable) if options.cube_side else [],
         "offers_functions": options.relocatable and offers_functions(tokens, functions),
@@ -30,25 +36,20 @@ def translate(text: str, prelude: Prelude, options: BuildOptions, output: Path, 
     }
 
 
-def _compile(text: str, refusals: Refusals, prelude: Prelude, options: BuildOptions, output: Path) -> list[Refusal]:
-    on_prelude, rewritten = prelude.before(text)
-    compiler = prelude.compiler
+def _compile_checked(plain: str, checked: str, prelude: Prelude, options: BuildOptions, output: Path) -> list[Refusal]:
+    """An error is the user's only if the plain text has it."""
+    try:
+        _compile(checked, prelude, options, output)
+    except SourceError as error:
+        if checked == plain:
+            raise
+        _compile(plain, prelude, options, output)
+        first = error.complaints[0]
+        return [gave_up((first.file, first.line), first.message)]
+    return []
 
-    def compile_with(*flags: str | Path) -> str:
-        arguments = [*compiler.flags(options, kernels=True), *on_prelude, *flags, "-"]
-        return verbatim(compiler.check(options.chip, arguments, bytes_of(rewritten)))
 
-    if not refusals.needs_operations:
-        compile_with("-c", "-o", output)
-        return refusals.find([])
-    if compiler.is_clang:
-        with ThreadPoolExecutor() as pool:
-            listing = pool.submit(compile_with, *LLVM_FLAGS)
-            compile_with("-c", "-o", output)
-            return refusals.find(read_llvm(listing.result()))
-    dump = output.with_suffix(".ssa")
-    compile_with("-c", "-o", output, f"-fdump-tree-ssa-lineno-raw={dump}")
-    dump.touch()
-    found = refusals.find(read_gimple(verbatim(dump.read_bytes())))
-    dump.unlink()
-    return found
+def _compile(text: str, prelude: Prelude, options: BuildOptions, output: Path) -> None:
+    on_prelude, text = prelude.before(text)
+    arguments = [*prelude.compiler.flags(options, kernels=True), *on_prelude, "-c", "-o", output, "-"]
+    prelude.compiler.check(options.chip, arguments, bytes_of(text))

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache as remembered
@@ -22,6 +22,7 @@ from ascsim.source.tokens import Tokens, files_entered, own_files_entered
 
 _KERNEL_HEADERS = ("/kernel_operator.h", "/cpu_debug_launch.h", "/ascsim/keywords.h")
 _MAY_BE_ASCEND_C = re.compile(r"__global__|aicore|<< ?<")
+_LAUNCH = re.compile(r"<< ?<")
 _CUBE_KERNEL = re.compile(r"__mix__|__cube__|KERNEL_TYPE_(MIX_)?AIC|REGIST_MATMUL_OBJ")
 _TILING_API = re.compile(r'^#include ["<]tiling/tiling_api\.h', re.MULTILINE)
 _FACTS = "facts.json"
@@ -94,14 +95,14 @@ def _compile_side(source: Path, compiler: Compiler, options: BuildOptions) -> Un
     if is_old:
         raise BuildError(f"{source} is Ascend C, which needs C++17 or later, not -std={options.standard}")
     try:
-        return _compile_kernels(text, _cube_text(source, text, prelude, options), prelude, options)
+        return _compile_kernels(source, text, prelude, options)
     except BuildError as error:
         # The prelude has standard headers that the source may not include, and whose names it may use itself.
         if not any(_CLASH.search(each.message) for each in error.complaints[:1]):
             raise
     prelude = obtain_prelude(compiler, options, standard_headers=False)
     text = _preprocess(source, prelude, options)[0]
-    return _compile_kernels(text, _cube_text(source, text, prelude, options), prelude, options)
+    return _compile_kernels(source, text, prelude, options)
 
 
 def _is_ascend_c(text: str, prelude: Prelude) -> bool:
@@ -112,11 +113,11 @@ def _is_ascend_c(text: str, prelude: Prelude) -> bool:
     if not _MAY_BE_ASCEND_C.search(text):
         return False
     from ascsim.build.functions import bracketed_qualifier
+    from ascsim.build.kernels import launches
 
     tokens = Tokens(text)
-    launches = any(tokens[at + 1] == tokens[at + 2] == "<" and tokens[at - 1] != "operator" for at in tokens.find("<"))
     is_qualified = any(bracketed_qualifier(tokens, index) for index in tokens.find("["))
-    return launches or is_qualified or bool(tokens.find("__global__", "__aicore__"))
+    return is_qualified or bool(launches(tokens) or tokens.find("__global__", "__aicore__"))
 
 
 def _cube_text(source: Path, text: str, prelude: Prelude, options: BuildOptions) -> str:
@@ -124,18 +125,26 @@ def _cube_text(source: Path, text: str, prelude: Prelude, options: BuildOptions)
     chip = options.chip
     if options.cube_side or chip.unified_core or options.default_kind != "Undeclared" or "__global__" not in text:
         return ""
-    macros = re.compile("|".join(chip.cube_macros.keys() ^ chip.vector_macros.keys()))
+    return _with_macros(chip.cube_macros, source, text, prelude, options)
+
+
+def _host_text(source: Path, text: str, prelude: Prelude, options: BuildOptions) -> str:
+    """The source as a real host's compile sees it, if that could change its launches."""
+    has_launches = options.standard_headers and not options.cube_side and _LAUNCH.search(text)
+    return _with_macros({}, source, text, prelude, options) if has_launches else ""
+
+
+def _with_macros(macros: Mapping[str, int], source: Path, text: str, prelude: Prelude, options: BuildOptions) -> str:
+    """The source with these in place of the vector side's macros. Empty if it mentions none that differ."""
+    own = options.chip.vector_macros
+    differing = re.compile("|".join(macros.keys() ^ own.keys()))
     entered = (Path(file) for file in own_files_entered(text) if not is_our_header(file))
     files = (file for file in entered if not file.is_relative_to(os.path.normpath(prelude.folder)))
-    if not any(map(macros.search, options.defines)) and not any(_mentions(file, macros) for file in files):
+    if not any(map(differing.search, options.defines)) and not any(_mentions(file, differing) for file in files):
         return ""
-    # The vector side's prelude serves, so that a kernel with no cube code does not wait for another.
-    changes = [
-        *(f"#undef {name}" for name in chip.vector_macros),
-        *(f"#define {name} {value}" for name, value in chip.cube_macros.items()),
-        "",
-    ]
-    header = cache.obtain("side", cache.digest(changes), lambda folder: _write(folder / "cube.h", changes)) / "cube.h"
+    # The vector side's prelude serves, so that nothing waits for another.
+    changes = [*(f"#undef {name}" for name in own), *(f"#define {name} {value}" for name, value in macros.items()), ""]
+    header = cache.obtain("macros", cache.digest(changes), lambda folder: _write(folder / "side.h", changes)) / "side.h"
     try:
         return _preprocess(
             source, prelude, replace(options, preprocessor_flags=("-include", str(header), *options.preprocessor_flags))
@@ -176,19 +185,22 @@ def _preprocess(source: Path, prelude: Prelude, options: BuildOptions) -> tuple[
 
 @remembered
 def _driver_version() -> str:
-    return cache.digest(*(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+    return cache.digest(*(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
 
 
-def _compile_kernels(text: str, cube_text: str, prelude: Prelude, options: BuildOptions) -> Unit:
+def _compile_kernels(source: Path, text: str, prelude: Prelude, options: BuildOptions) -> Unit:
+    cube_text, host_text = _cube_text(source, text, prelude, options), _host_text(source, text, prelude, options)
+
     def fill(folder: Path) -> None:
         from ascsim.build.translate import translate
 
-        facts = translate(text, prelude, options, Unit(folder).object, cube_text)
+        facts = translate(text, prelude, options, Unit(folder).object, cube_text, host_text)
         (folder / _FACTS).write_text(json.dumps(facts), encoding="ascii")
 
     choices = (options.auto_sync, options.chip.family, options.default_kind, options.exports, options.relocatable)
     workspace = workspace_parameter(options)
-    key = cache.digest(bytes_of(text), bytes_of(cube_text), prelude.folder.name, choices, workspace, _driver_version())
+    texts = map(bytes_of, (text, cube_text, host_text))
+    key = cache.digest(*texts, prelude.folder.name, choices, workspace, _driver_version())
     return Unit(cache.obtain("unit", key, fill), text)
 
 

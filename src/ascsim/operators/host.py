@@ -18,19 +18,21 @@ from ascsim.build.installation import native_dir
 from ascsim.build.link import fast_linker, library_rivals, link, runtime_flags
 from ascsim.build.options import BuildOptions
 from ascsim.build.processors import usable_processors
+from ascsim.build.typed.reading import Reader
 from ascsim.diagnose.record import read_record
 from ascsim.diagnose.sources import Names
 from ascsim.operators.includes import reachable
 from ascsim.operators.members import describer, member_names
 from ascsim.operators.project import HostSource
 from ascsim.operators.version import builder_version, toolkit_folders
-from ascsim.source.errors import BuildError, UnsupportedError
+from ascsim.source.errors import BuildError, SourceError, UnsupportedError
 from ascsim.source.text import bytes_of, verbatim
 from ascsim.source.tokens import Tokens, is_name, quoted
 
 DESCRIBE_SECONDS = 60
 _PRELUDE = "ascsim/host/prelude.h"
 API_PRELUDE = "ascsim/host/api_prelude.h"
+_PRECOMPILED = re.compile(r"^#pragma GCC pch_preprocess .*", re.MULTILINE)
 _LIBRARY_SWITCH = re.compile(r"-D(NDEBUG|_GLIBCXX_\w+)(=.*)?")
 # g++ leaves the inline functions of these headers to the support object. ascsim/host/prelude.h says why.
 _SHARED_HEADERS = ["settings", "library", "op_def_registry", "op_impl_registry", "tilingdata_base"]
@@ -98,24 +100,29 @@ class HostCompiler:
         included = f"#include {quoted(source.path.absolute())}\n"
 
         def fill(folder: Path) -> list[str]:
-            names = []
-            if prelude == _PRELUDE and any(b"GetTilingData" in content for content in files.values()):
-                tokens = Tokens(verbatim(self._run(prelude, source.flags, included, "-E")))
-                names = member_names(tokens, _tiling_types(tokens))
             listing: list[str | Path] = ["-MD", "-MP", "-MF", folder / "unit.d"]
-            self._run(
-                prelude,
-                source.flags,
-                included + (describer(names) if prelude == _PRELUDE else ""),
-                *listing,
-                "-c",
-                "-o",
-                folder / "unit.o",
-            )
+            output: list[str | Path] = ["-c", "-o", folder / "unit.o"]
+            if prelude == _PRELUDE:
+                text = verbatim(self._run(prelude, source.flags, included, *listing, "-E"))
+                self._compile_checked(source, included, _PRECOMPILED.sub("", text), output)
+            else:
+                self._run(prelude, source.flags, included, *listing, *output)
             return dependencies.read_rules(folder / "unit.d")
 
         key = cache.digest(self._identity, prelude, source, list(files), *files.values())
         return dependencies.obtain("host", key, fill, dependencies.header_rivals()) / "unit.o"
+
+    def _compile_checked(self, source: HostSource, included: str, text: str, output: Sequence[str | Path]) -> None:
+        """With its scalar code checked, if that compiles. `text` is `included`, preprocessed."""
+        tokens = Tokens(text if "GetTilingData" in text else "")
+        ending = describer(member_names(tokens, _tiling_types(tokens)))
+        flags = tuple(flag for flag in self._flags if flag.startswith(("-std=", "-D")))
+        reader = Reader(self.compiler, native_dir() / "include" / _PRELUDE, flags, builder_version())
+        if (checked := reader.read(text, is_host=True).checked) != text:
+            with suppress(SourceError):
+                self._run(_PRELUDE, [], checked + ending, *output)
+                return
+        self._run(_PRELUDE, source.flags, included + ending, *output)
 
     def compile_all(self, sources: Sequence[HostSource], prelude: str = _PRELUDE) -> list[Path]:
         with ThreadPoolExecutor(usable_processors()) as pool:

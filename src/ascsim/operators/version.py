@@ -17,5 +17,9 @@ def toolkit_folders() -> list[str]:
 def builder_version() -> str:
     """Changes with our headers, and with the code and tables that build operators."""
     package = Path(__file__).parents[1]
-    files = [*sorted(package.glob("operators/*.py")), *sorted(package.glob("build/*.py")), package / "spec/custom.toml"]
+    files = [
+        *sorted(package.glob("operators/*.py")),
+        *sorted(package.glob("build/**/*.py")),
+        package / "spec/custom.toml",
+    ]
     return cache.digest(native_dir(), *headers().values(), *(path.read_bytes() for path in files))

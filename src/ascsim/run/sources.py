@@ -81,10 +81,10 @@ def refused(refusals: Iterable[Mapping[str, Any]], names: Names) -> list[Finding
     return list({(finding.location, finding.message): finding for finding in findings}.values())
 
 
-def _refused(names: Names, *, variant: str, file: str, line: int, word: str, what: str, is_error: bool) -> Finding:
-    wording = Wording(f"not-on-device/{variant}", {"what": what})
+def _refused(names: Names, *, name: str, file: str, line: int, word: str, what: str, is_error: bool) -> Finding:
+    wording = Wording(name, {"what": what})
     return Finding(
-        rule="not-on-device",
+        rule=name.partition("/")[0],
         severity="error" if is_error else "warning",
         message=wording.message,
         location=names.location(file, line),

@@ -67,6 +67,31 @@ def is_name(token: str) -> bool:
     return bool(token) and (token[0].isalpha() or token[0] in "_$\\" or token[0] > "\x7f") and token[-1] not in "\"'"
 
 
+class Lines:
+    """Where each part of preprocessed text came from."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._markers = list(_MARKER.finditer(text))
+        self._marker_ends = [marker.end() for marker in self._markers]
+
+    def stretches(self) -> Iterator[tuple[str, int, int]]:
+        """The file, the start and the end of each stretch of text outside system headers."""
+        ends = [marker.start() for marker in self._markers[1:]] + [len(self._text)]
+        for marker, end in zip(self._markers, ends, strict=False):
+            if "3" not in marker[3]:
+                yield unquoted(marker[2]), marker.end(), end
+
+    @cached_property
+    def _newlines(self) -> list[int]:
+        return [match.start() for match in re.finditer("\n", self._text)]
+
+    def place(self, offset: int) -> tuple[str, int]:
+        marker = self._markers[bisect_right(self._marker_ends, offset) - 1]
+        line = bisect_left(self._newlines, offset) - bisect_right(self._newlines, marker.end())
+        return unquoted(marker[2]), int(marker[1]) + line
+
+
 class Tokens:
     """The tokens of a unit, outside system headers. An index beyond either end reads as an empty token."""
 
@@ -75,12 +100,9 @@ class Tokens:
         self._tokens: list[str] = []
         self._starts: list[int] = []
         self._edits: dict[int, tuple[int, str]] = {}  # The end and the new text, by the start.
-        self._markers = list(_MARKER.finditer(text))
-        self._marker_ends = [marker.end() for marker in self._markers]
-        ends = [marker.start() for marker in self._markers[1:]] + [len(text)]
-        for marker, end in zip(self._markers, ends, strict=False):
-            if "3" not in marker[3]:
-                self._read(marker.end(), end)
+        self._lines = Lines(text)
+        for _, start, end in self._lines.stretches():
+            self._read(start, end)
         self._partners = self._pair_brackets()
         self._places: dict[str, list[int]] = defaultdict(list)
         for index, token in enumerate(self._tokens):
@@ -177,16 +199,9 @@ class Tokens:
         for index in span:
             self.replace(index, " " * len(self._tokens[index]))
 
-    @cached_property
-    def _newlines(self) -> list[int]:
-        return [match.start() for match in re.finditer("\n", self._text)]
-
     def place(self, index: int) -> tuple[str, int]:
         """The file and line that a token came from."""
-        start = self._starts[index]
-        marker = self._markers[bisect_right(self._marker_ends, start) - 1]
-        line = bisect_right(self._newlines, start) - bisect_right(self._newlines, marker.end())
-        return unquoted(marker[2]), int(marker[1]) + line
+        return self._lines.place(self._starts[index])
 
     def text(self) -> str:
         """The whole unit, as edited."""

@@ -29,6 +29,7 @@ ASCSIM_EXPORT void ascsim_init_buffer(ascsim::Call call, const ascsim::PoolHandl
                                       int64_t count, int64_t bytes);
 ASCSIM_EXPORT void ascsim_init_pool(ascsim::Call call, const ascsim::PoolHandle* parent, ascsim::PoolHandle* pool,
                                     int64_t bytes, const ascsim::PoolHandle* shared);
+ASCSIM_EXPORT void ascsim_check_pipe(ascsim::Call call, const void* pipe);
 ASCSIM_EXPORT void ascsim_reset_pool(ascsim::Call call, const ascsim::PoolHandle* pool);
 ASCSIM_EXPORT ascsim::PoolCursor* ascsim_pool_cursor(ascsim::Call call, const ascsim::PoolHandle* pool);
 ASCSIM_EXPORT void ascsim_rest_of_memory(ascsim::Call call, AscendC::TPosition position, ascsim::Tensor* tensor);
@@ -49,28 +50,33 @@ public:
     template <typename Queue>
     ASCSIM_API bool InitBuffer(Queue& queue, int64_t count, int64_t bytes) {
         static_assert(std::is_base_of_v<BufferOwner, Queue>, "InitBuffer takes a TQue, a TQueBind or a TBuf");
-        ascsim_init_buffer(ASCSIM_CALL("InitBuffer"), self(), &queue.handle, count, bytes);
+        const Call call = ASCSIM_CALL("InitBuffer");
+        ascsim_init_buffer(call, self(call), &queue.handle, count, bytes);
         return true;
     }
     template <AscendC::TPosition position>
     ASCSIM_API bool InitBuffer(AscendC::TBuf<position>& buffer, int64_t bytes) {
-        ascsim_init_buffer(ASCSIM_CALL("InitBuffer"), self(), &buffer.handle, 1, bytes);
+        const Call call = ASCSIM_CALL("InitBuffer");
+        ascsim_init_buffer(call, self(call), &buffer.handle, 1, bytes);
         return true;
     }
     template <typename Pool>
     ASCSIM_API bool InitBufPool(Pool& pool, int64_t bytes) {
-        ascsim_init_pool(ASCSIM_CALL("InitBufPool"), self(), &pool.handle, bytes, nullptr);
+        const Call call = ASCSIM_CALL("InitBufPool");
+        ascsim_init_pool(call, self(call), &pool.handle, bytes, nullptr);
         return true;
     }
     template <typename Pool, typename SharedPool>
     ASCSIM_API bool InitBufPool(Pool& pool, int64_t bytes, SharedPool& shareBuf) {
-        ascsim_init_pool(ASCSIM_CALL("InitBufPool"), self(), &pool.handle, bytes, &shareBuf.handle);
+        const Call call = ASCSIM_CALL("InitBufPool");
+        ascsim_init_pool(call, self(call), &pool.handle, bytes, &shareBuf.handle);
         return true;
     }
 
 private:
-    ASCSIM_HELPER const PoolHandle* self() const {
+    ASCSIM_HELPER const PoolHandle* self(Call call) const {
         if constexpr (std::is_same_v<Self, AscendC::TPipe>) {
+            ascsim_check_pipe(call, this);
             return nullptr;
         } else {
             return &static_cast<const Self*>(this)->handle;

@@ -16,6 +16,7 @@ ASCSIM_EXPORT void ascsim_set_bits(ascsim::Call call, const ascsim::Tensor* tens
 ASCSIM_EXPORT void* ascsim_element(ascsim::Call call, const ascsim::Tensor* tensor, uint64_t index, uint32_t bytes);
 
 ASCSIM_EXPORT void ascsim_global_tensor(ascsim::Tensor* tensor, const void* address, uint64_t bytes);
+ASCSIM_EXPORT void ascsim_size_of_unsized(ascsim::Call call);
 ASCSIM_EXPORT void ascsim_static_tensor(ascsim::Call call, ascsim::Tensor* tensor, AscendC::TPosition position,
                                         uint64_t offset, uint64_t bytes);
 // What an array declared in an on-chip memory becomes. One declaration keeps one address.
@@ -26,6 +27,9 @@ ASCSIM_EXPORT void ascsim_print_tensor(ascsim::Call call, ascsim::Type type, con
 ASCSIM_EXPORT int32_t ascsim_save_tensor(ascsim::Call call, const ascsim::Tensor* tensor, const char* path);
 
 namespace ascsim {
+
+// The lease of a GlobalTensor that was given no length.
+constexpr uint32_t unsized = 1;
 
 template <typename T, typename = void>
 struct ElementOf {
@@ -293,8 +297,13 @@ public:
         this->shape = 0;
     }
 
-    ASCSIM_HELPER void SetGlobalBuffer(PrimType* buffer, uint64_t elements = 0) {
+    ASCSIM_HELPER void SetGlobalBuffer(PrimType* buffer) {
+        ascsim_global_tensor(&this->view, buffer, 0);
+        this->view.lease = ascsim::unsized;
+    }
+    ASCSIM_HELPER void SetGlobalBuffer(PrimType* buffer, uint64_t elements) {
         ascsim_global_tensor(&this->view, buffer, ascsim::bytesOf<PrimType>(static_cast<int64_t>(elements)));
+        this->view.lease = 0;
     }
     ASCSIM_HELPER const PrimType* GetPhyAddr() const { return reinterpret_cast<PrimType*>(this->view.address); }
     ASCSIM_HELPER PrimType* GetPhyAddr(uint64_t offset) const {
@@ -322,7 +331,10 @@ public:
         return other;
     }
 
-    ASCSIM_HELPER uint64_t GetSize() const { return this->view.bytes * 8 / ascsim::bitsOf<PrimType>; }
+    ASCSIM_API uint64_t GetSize() const {
+        if (this->view.lease == ascsim::unsized) ascsim_size_of_unsized(ASCSIM_CALL("GetSize"));
+        return this->view.bytes * 8 / ascsim::bitsOf<PrimType>;
+    }
     template <CacheRwMode = CacheRwMode::RW>
     ASCSIM_HELPER void SetL2CacheHint(CacheMode mode) {
         this->view.bypassesL2 = mode == CacheMode::CACHE_MODE_DISABLE;

@@ -3,6 +3,7 @@
 // g++ would spend most of its time on each source instantiating the templates that these headers' functions use. So
 // with ASCSIM_SHARES_INLINE_FUNCTIONS one object has them all, and with ASCSIM_OMITS_BODIES the others do not even see
 // those that need many templates.
+#include "ascsim/core/checked.h"
 #include "register/op_def_registry.h"
 #include "register/tilingdata_base.h"
 

@@ -27,6 +27,18 @@ struct Space {
     uint32_t least, most;
 };
 
+// A call, as far as its temporary space depends on it.
+struct SpaceQuery {
+    // The forms of the reductions and CumSum, of Mean, of SoftmaxFlash, of SoftmaxFlashV2, and of Power.
+    enum : uint8_t { downColumns = 1, widens = 1, updates = 1, narrowStatistics = 1, hasScalar = 1, ofIntegers = 2 };
+
+    Function function;
+    uint32_t elementBytes;
+    uint64_t rows, columns;
+    bool reusesSource;
+    uint8_t form;
+};
+
 constexpr uint32_t softmaxBytesPerRow = 256;
 // In the last field of a ConfusionTransposeTiling that our host functions filled. The first four hold the shape.
 constexpr uint32_t transposeTilingMark = 0x61736373;
@@ -58,6 +70,7 @@ constexpr Tiling softmaxTiling(uint32_t rows, uint32_t columns, uint32_t statist
 
 }  // namespace ascsim
 
-// For a source of `rows` by `columns`. A `least` of 0 says that this form of the call uses none.
-ASCSIM_EXPORT ascsim::Space ascsim_temporary_space(ascsim::Function function, uint32_t elementBytes, uint64_t rows,
-                                                   uint64_t columns);
+// What the host functions return. A `least` of 0 says that this form of the call uses none.
+ASCSIM_EXPORT ascsim::Space ascsim_temporary_space(const ascsim::SpaceQuery& query);
+// The same as so many copies of the source, in `least`, and so many bytes more, in `most`.
+ASCSIM_EXPORT ascsim::Space ascsim_temporary_factor(const ascsim::SpaceQuery& query);

@@ -1,4 +1,4 @@
-// How much temporary space each high-level function takes. The sizes are ascsim's own.
+// How much temporary space each high-level function takes.
 #pragma once
 
 #include "ascsim/library/functions.h"
@@ -22,27 +22,25 @@ inline uint32_t rowsOf(const ge::Shape& shape) {
     return rows;
 }
 
-// Programs divide by these sizes and make buffers of them, so none is 0.
-inline bool giveSpace(Function function, uint32_t elementBytes, uint64_t rows, uint64_t columns, uint32_t& most,
-                      uint32_t& least) {
-    const Space space = ascsim_temporary_space(function, elementBytes, rows, columns);
-    least = space.least == 0 ? 32 : space.least;
-    most = space.most < least ? least : space.most;
-    return rows != 0 && columns != 0;
+inline SpaceQuery queryOf(Function function, uint32_t elementBytes, uint64_t rows, uint64_t columns,
+                          bool reusesSource = false, int form = 0) {
+    return {function, elementBytes == 0 ? 1 : elementBytes, rows, columns, reusesSource, static_cast<uint8_t>(form)};
 }
-inline bool giveSpace(Function function, uint32_t elementBytes, const ge::Shape& shape, uint32_t& most,
-                      uint32_t& least) {
-    return giveSpace(function, elementBytes, rowsOf(shape), columnsOf(shape), most, least);
+inline SpaceQuery queryOf(Function function, uint32_t elementBytes, const ge::Shape& shape, bool reusesSource = false,
+                          int form = 0) {
+    return queryOf(function, elementBytes, rowsOf(shape), columnsOf(shape), reusesSource, form);
 }
-inline Space spaceFor(Function function, uint32_t elementBytes, const ge::Shape& shape) {
-    Space space{};
-    giveSpace(function, elementBytes, shape, space.most, space.least);
-    return space;
+
+inline bool giveSpace(const SpaceQuery& query, uint32_t& most, uint32_t& least) {
+    const Space space = ascsim_temporary_space(query);
+    least = space.least;
+    most = space.most;
+    return query.rows != 0 && query.columns != 0;
 }
-inline void giveFactor(Function function, uint32_t elementBytes, uint32_t& factor, uint32_t& extra) {
-    const uint32_t least = ascsim_temporary_space(function, elementBytes, 1, 1).least;
-    factor = least < 256 ? 1 : least / 256;
-    extra = 0;
+inline void giveFactor(Function function, uint32_t elementBytes, uint32_t& factor, uint32_t& extra, int form = 0) {
+    const Space space = ascsim_temporary_factor(queryOf(function, elementBytes, 1, 1, false, form));
+    factor = space.least;
+    extra = space.most;
 }
 
 }  // namespace ascsim
@@ -51,32 +49,28 @@ inline void giveFactor(Function function, uint32_t elementBytes, uint32_t& facto
 #define ASCSIM_PLATFORM const platform_ascendc::PlatformAscendC&
 #define ASCSIM_RANGE uint32_t &maxValue, uint32_t &minValue
 #define ASCSIM_FACTORS uint32_t &maxLiveNodeCount, uint32_t &extraBuf
-#define ASCSIM_GIVE(function, ...) ascsim::giveSpace(ascsim::Function::function, __VA_ARGS__, maxValue, minValue)
+#define ASCSIM_QUERY(function, ...) ascsim::queryOf(ascsim::Function::function, __VA_ARGS__)
+#define ASCSIM_GIVE(...) ascsim::giveSpace(ASCSIM_QUERY(__VA_ARGS__), maxValue, minValue)
 #define ASCSIM_SIZES(Name, function, ...) \
     inline void Get##Name##MaxMinTmpSize(__VA_ARGS__) { ASCSIM_GIVE(function, typeSize, srcShape); }
-#define ASCSIM_USUAL(Name, function) ASCSIM_SIZES(Name, function, ASCSIM_SHAPE, uint32_t typeSize, bool, ASCSIM_RANGE)
+#define ASCSIM_USUAL(Name, function)                                                                          \
+    inline void Get##Name##MaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool isReuseSource, ASCSIM_RANGE) { \
+        ASCSIM_GIVE(function, typeSize, srcShape, isReuseSource);                                             \
+    }
 #define ASCSIM_FACTOR(Name, function, ...)                                                    \
     inline void Get##Name##TmpBufferFactorSize(__VA_ARGS__, ASCSIM_FACTORS) {                 \
         ascsim::giveFactor(ascsim::Function::function, typeSize, maxLiveNodeCount, extraBuf); \
     }
 #define ASCSIM_MATH(Name) ASCSIM_USUAL(Name, Name) ASCSIM_FACTOR(Name, Name, uint32_t typeSize)
-#define ASCSIM_EACH_END(Name, function, ...)                                           \
-    inline uint32_t Get##Name##MinTmpSize(__VA_ARGS__) {                               \
-        return ascsim::spaceFor(ascsim::Function::function, typeSize, srcShape).least; \
-    }                                                                                  \
-    inline uint32_t Get##Name##MaxTmpSize(__VA_ARGS__) {                               \
-        return ascsim::spaceFor(ascsim::Function::function, typeSize, srcShape).most;  \
-    }
-#define ASCSIM_NONE(Name)                                                              \
-    inline void Get##Name##MaxMinTmpSize(ASCSIM_SHAPE, uint32_t, bool, ASCSIM_RANGE) { \
-        static_cast<void>(srcShape);                                                   \
-        maxValue = minValue = 0;                                                       \
-    }                                                                                  \
-    inline void Get##Name##TmpBufferFactorSize(uint32_t, ASCSIM_FACTORS) { maxLiveNodeCount = extraBuf = 0; }
-#define ASCSIM_REDUCE(Name)                                                                                \
-    inline void Get##Name##MaxMinTmpSize(ASCSIM_SHAPE, TensorDataType dataType, ReducePattern, bool, bool, \
-                                         ASCSIM_RANGE) {                                                   \
-        ASCSIM_GIVE(Name, ge::GetSizeByDataType(dataType), srcShape);                                      \
+#define ASCSIM_ENDS_OF(Name, query, ...)                                                               \
+    inline uint32_t Get##Name##MinTmpSize(__VA_ARGS__) { return ascsim_temporary_space(query).least; } \
+    inline uint32_t Get##Name##MaxTmpSize(__VA_ARGS__) { return ascsim_temporary_space(query).most; }
+#define ASCSIM_EACH_END(Name, function, ...) \
+    ASCSIM_ENDS_OF(Name, ASCSIM_QUERY(function, typeSize, srcShape), __VA_ARGS__)
+#define ASCSIM_REDUCE(Name)                                                                                        \
+    inline void Get##Name##MaxMinTmpSize(ASCSIM_SHAPE, TensorDataType dataType, ReducePattern pattern, bool,       \
+                                         bool isReuseSource, ASCSIM_RANGE) {                                       \
+        ASCSIM_GIVE(Name, ge::GetSizeByDataType(dataType), srcShape, isReuseSource, pattern == ReducePattern::RA); \
     }
 #define ASCSIM_SELECT(Name)                                                                                          \
     inline void Get##Name##MaxMinTmpSize(const TensorShape&, const TensorShape&, uint32_t typeSize, ASCSIM_SHAPE,    \
@@ -86,9 +80,9 @@ inline void giveFactor(Function function, uint32_t elementBytes, uint32_t& facto
     ASCSIM_EACH_END(Name, Select, const TensorShape&, const TensorShape&, uint32_t typeSize, ASCSIM_SHAPE, uint32_t, \
                     bool)
 // These shapes are {B, S, H, H before padding}.
-#define ASCSIM_LAYER(Name)                                                                        \
-    inline void Get##Name##MaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool, ASCSIM_RANGE) {   \
-        ASCSIM_GIVE(Name, typeSize, srcShape.GetDim(0) * srcShape.GetDim(1), srcShape.GetDim(2)); \
+#define ASCSIM_LAYER(Name)                                                                                       \
+    inline void Get##Name##MaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool isReuseSource, ASCSIM_RANGE) {    \
+        ASCSIM_GIVE(Name, typeSize, srcShape.GetDim(0) * srcShape.GetDim(1), srcShape.GetDim(2), isReuseSource); \
     }
 
 namespace AscendC {
@@ -98,7 +92,7 @@ ASCSIM_MATH(Acos) ASCSIM_MATH(Acosh) ASCSIM_MATH(Asin) ASCSIM_MATH(Asinh) ASCSIM
 ASCSIM_MATH(Axpy) ASCSIM_MATH(Ceil) ASCSIM_MATH(Cos) ASCSIM_MATH(Cosh) ASCSIM_MATH(Digamma) ASCSIM_MATH(Erf)
 ASCSIM_MATH(Erfc) ASCSIM_MATH(Floor) ASCSIM_MATH(Fmod) ASCSIM_MATH(Frac) ASCSIM_MATH(GeGLU) ASCSIM_MATH(Lgamma)
 ASCSIM_MATH(Log2) ASCSIM_MATH(Sign) ASCSIM_MATH(Sin) ASCSIM_MATH(Sinh) ASCSIM_MATH(Tan) ASCSIM_MATH(Tanh)
-ASCSIM_MATH(Trunc) ASCSIM_MATH(Xor) ASCSIM_NONE(Log) ASCSIM_NONE(Log10)
+ASCSIM_MATH(Trunc) ASCSIM_MATH(Xor) ASCSIM_MATH(Log) ASCSIM_MATH(Log10)
 ASCSIM_USUAL(Clamp, ClampMax) ASCSIM_USUAL(Sigmoid, Sigmoid) ASCSIM_USUAL(ReGlu, ReGlu) ASCSIM_USUAL(DropOut, DropOut)
 ASCSIM_USUAL(ReduceXorSum, ReduceXorSum) ASCSIM_USUAL(WelfordFinalize, WelfordFinalize)
 ASCSIM_REDUCE(ReduceSum) ASCSIM_REDUCE(ReduceMean) ASCSIM_REDUCE(ReduceProd) ASCSIM_REDUCE(ReduceMax)
@@ -111,12 +105,10 @@ ASCSIM_FACTOR(Exp, Exp, uint32_t typeSize)
 ASCSIM_FACTOR(Mean, Mean, uint32_t typeSize)
 ASCSIM_FACTOR(SwiGLU, SwiGLU, uint32_t typeSize)
 ASCSIM_FACTOR(Round, Round, ASCSIM_PLATFORM, uint32_t typeSize)
-ASCSIM_FACTOR(Power, Power, bool, bool, bool, uint32_t typeSize)
 
 ASCSIM_SIZES(Round, Round, ASCSIM_PLATFORM, ASCSIM_SHAPE, uint32_t typeSize, bool, ASCSIM_RANGE)
 ASCSIM_SIZES(SwiGLU, SwiGLU, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE, bool)
 ASCSIM_SIZES(Gelu, Gelu, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
-ASCSIM_SIZES(CumSum, CumSum, ASCSIM_SHAPE, uint32_t typeSize, bool, bool, ASCSIM_RANGE)
 ASCSIM_SIZES(SoftMaxFlashV3, SoftmaxFlashV3, ASCSIM_SHAPE, uint32_t typeSize, uint32_t, ASCSIM_RANGE, bool, bool = false)
 ASCSIM_SIZES(LayerNorm, LayerNorm, ASCSIM_SHAPE, uint32_t typeSize, bool, bool, bool, ASCSIM_RANGE)
 ASCSIM_SIZES(Normalize, Normalize, ASCSIM_SHAPE, uint32_t, uint32_t typeSize, bool, bool, bool, ASCSIM_RANGE)
@@ -133,9 +125,12 @@ ASCSIM_EACH_END(Gelu, Gelu, ASCSIM_SHAPE, uint32_t typeSize)
 ASCSIM_EACH_END(DropOut, DropOut, ASCSIM_SHAPE, uint32_t typeSize, bool)
 ASCSIM_EACH_END(SoftMax, SoftMax, ASCSIM_SHAPE, uint32_t typeSize, bool)
 ASCSIM_EACH_END(LogSoftMax, LogSoftMax, ASCSIM_SHAPE, uint32_t typeSize, bool)
-ASCSIM_EACH_END(SoftMaxFlash, SoftmaxFlash, ASCSIM_SHAPE, uint32_t typeSize, bool, bool)
-ASCSIM_EACH_END(SoftMaxGrad, SoftmaxGrad, ASCSIM_SHAPE, uint32_t typeSize, bool, bool)
-ASCSIM_EACH_END(SoftMaxFlashV2, SoftmaxFlashV2, ASCSIM_SHAPE, uint32_t typeSize, uint32_t, bool, bool = false, bool = false)
+ASCSIM_ENDS_OF(SoftMaxFlash, ASCSIM_QUERY(SoftmaxFlash, typeSize, srcShape, false, isUpdate),
+               ASCSIM_SHAPE, uint32_t typeSize, bool isUpdate, bool)
+ASCSIM_ENDS_OF(SoftMaxGrad, isFront ? ASCSIM_QUERY(SoftmaxGradFront, typeSize, srcShape) : ASCSIM_QUERY(SoftmaxGrad, typeSize, srcShape),
+               ASCSIM_SHAPE, uint32_t typeSize, bool isFront, bool)
+ASCSIM_ENDS_OF(SoftMaxFlashV2, ASCSIM_QUERY(SoftmaxFlashV2, typeSize, srcShape, false, statisticSize == 2),
+               ASCSIM_SHAPE, uint32_t typeSize, uint32_t statisticSize, bool, bool = false, bool = false)
     // clang-format on
 
     inline void GetSiluTmpSize(const TensorShape&, uint32_t, bool, ASCSIM_RANGE) {
@@ -145,20 +140,33 @@ inline void GetSwishTmpSize(const TensorShape&, uint32_t, bool, ASCSIM_RANGE) { 
 inline void GetArangeMaxMinTmpSize(ASCSIM_RANGE) { maxValue = minValue = 0; }
 inline void GetArithProgressionMaxMinTmpSize(ASCSIM_RANGE) { maxValue = minValue = 0; }
 
-inline bool GetExpMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool, ASCSIM_RANGE) {
-    return ASCSIM_GIVE(Exp, typeSize, srcShape);
+inline bool GetExpMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool isReuseSource, ASCSIM_RANGE) {
+    return ASCSIM_GIVE(Exp, typeSize, srcShape, isReuseSource);
 }
-inline void GetPowerMaxMinTmpSize(const TensorShape& base, const TensorShape& exponent, bool, uint32_t typeSize, bool,
-                                  ASCSIM_RANGE) {
-    ASCSIM_GIVE(Power, typeSize, base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent);
+inline void GetPowerMaxMinTmpSize(const TensorShape& base, const TensorShape& exponent, bool typeIsInt,
+                                  uint32_t typeSize, bool, ASCSIM_RANGE) {
+    const bool hasScalar = base.GetShapeSize() == 1 || exponent.GetShapeSize() == 1;
+    ASCSIM_GIVE(Power, typeSize, base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent, false,
+                hasScalar | typeIsInt * ascsim::SpaceQuery::ofIntegers);
+}
+inline void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool expIsTensor, bool typeIsInt, uint32_t typeSize,
+                                        ASCSIM_FACTORS) {
+    const bool hasScalar = !baseIsTensor || !expIsTensor;
+    ascsim::giveFactor(ascsim::Function::Power, typeSize, maxLiveNodeCount, extraBuf,
+                       hasScalar | typeIsInt * ascsim::SpaceQuery::ofIntegers);
+}
+inline void GetCumSumMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool isLastAxis, bool, ASCSIM_RANGE) {
+    ASCSIM_GIVE(CumSum, typeSize, srcShape, false, !isLastAxis);
 }
 
 inline bool GetRmsNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE, bool isBasicBlock = false) {
     return ASCSIM_GIVE(RmsNorm, typeSize, srcShape) &&
            (!isBasicBlock || (ascsim::columnsOf(srcShape) % 64 == 0 && ascsim::rowsOf(srcShape) % 8 == 0));
 }
-inline bool GetDeepNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool, bool isBasicBlock, ASCSIM_RANGE) {
-    return GetRmsNormMaxMinTmpSize(srcShape, typeSize, maxValue, minValue, isBasicBlock);
+inline bool GetDeepNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool isReuseSource, bool isBasicBlock,
+                                     ASCSIM_RANGE) {
+    const bool isValid = GetRmsNormMaxMinTmpSize(srcShape, typeSize, maxValue, minValue, isBasicBlock);
+    return ASCSIM_GIVE(DeepNorm, typeSize, srcShape, isReuseSource) && isValid;
 }
 inline bool GetBatchNormMaxMinTmpSize(ASCSIM_SHAPE, const TensorShape& originSrcShape, uint32_t typeSize, bool,
                                       ASCSIM_RANGE, bool isBasicBlock = false) {
@@ -179,10 +187,10 @@ inline void GetAscendDequantTmpBufferFactorSize(const TensorShape&, ASCSIM_FACTO
 }
 #define ASCSIM_ANTIQUANT ASCSIM_SHAPE, const TensorShape&, bool, TensorDataType, TensorDataType
 inline uint32_t GetAscendAntiQuantMinTmpSize(ASCSIM_ANTIQUANT) {
-    return ascsim::spaceFor(ascsim::Function::AscendAntiQuant, 2, srcShape).least;
+    return ascsim_temporary_space(ASCSIM_QUERY(AscendAntiQuant, 2, srcShape)).least;
 }
 inline uint32_t GetAscendAntiQuantMaxTmpSize(ASCSIM_ANTIQUANT) {
-    return ascsim::spaceFor(ascsim::Function::AscendAntiQuant, 2, srcShape).most;
+    return ascsim_temporary_space(ASCSIM_QUERY(AscendAntiQuant, 2, srcShape)).most;
 }
 inline void GetAscendAntiQuantMaxMinTmpSize(ASCSIM_ANTIQUANT, ASCSIM_RANGE) {
     ASCSIM_GIVE(AscendAntiQuant, 2, srcShape);
@@ -193,13 +201,13 @@ inline void GetAscendAntiQuantTmpBufferFactorSize(ASCSIM_ANTIQUANT, ASCSIM_FACTO
 }
 
 inline void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, bool, ASCSIM_RANGE) { ASCSIM_GIVE(Sum, typeSize, 1, n); }
-inline void GetMeanMaxMinTmpSize(uint32_t n, uint32_t typeSize, uint32_t, bool, ASCSIM_RANGE) {
-    ASCSIM_GIVE(Mean, typeSize, 1, n);
+inline void GetMeanMaxMinTmpSize(uint32_t n, uint32_t typeSize, uint32_t accTypeSize, bool, ASCSIM_RANGE) {
+    ASCSIM_GIVE(Mean, typeSize, 1, n, false, accTypeSize > typeSize);
 }
 
 inline uint32_t GetConcatTmpSize(ASCSIM_PLATFORM, uint32_t, uint32_t) { return 0; }
 inline uint32_t GetSortTmpSize(ASCSIM_PLATFORM, uint32_t elemCount, uint32_t dataTypeSize) {
-    return ascsim_temporary_space(ascsim::Function::Sort, dataTypeSize, 1, elemCount).least;
+    return ascsim_temporary_space(ASCSIM_QUERY(Sort, dataTypeSize, 1, elemCount)).least;
 }
 inline void GetSortMaxMinTmpSize(ASCSIM_SHAPE, TensorDataType valueType, TensorDataType, bool, const SortConfig&,
                                  ASCSIM_RANGE) {
@@ -229,7 +237,8 @@ inline bool GetTransDataMaxMinTmpSize(ASCSIM_PLATFORM, ASCSIM_SHAPE, const Tenso
 #undef ASCSIM_FACTOR
 #undef ASCSIM_MATH
 #undef ASCSIM_EACH_END
-#undef ASCSIM_NONE
+#undef ASCSIM_QUERY
+#undef ASCSIM_ENDS_OF
 #undef ASCSIM_REDUCE
 #undef ASCSIM_SELECT
 #undef ASCSIM_LAYER

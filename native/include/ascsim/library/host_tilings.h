@@ -130,10 +130,10 @@ ASCSIM_TILER(bool, GetRmsNormTilingInfo, const TensorShape& originSrcShape, uint
     return true;
 }
 ASCSIM_TILER(bool, GetDeepNormTilingInfo, const TensorShape& originSrcShape, uint32_t stackBufferSize,
-             uint32_t typeSize, bool, bool isBasicBlock, Tiling& tiling) {
+             uint32_t typeSize, bool isReuseSource, bool isBasicBlock, Tiling& tiling) {
     uint32_t most = 0, least = 0;
-    if (!GetDeepNormMaxMinTmpSize(srcShape, typeSize, false, isBasicBlock, most, least) || stackBufferSize < least ||
-        !ascsim::isPaddingOf(srcShape, originSrcShape, typeSize, isBasicBlock)) {
+    if (!GetDeepNormMaxMinTmpSize(srcShape, typeSize, isReuseSource, isBasicBlock, most, least) ||
+        stackBufferSize < least || !ascsim::isPaddingOf(srcShape, originSrcShape, typeSize, isBasicBlock)) {
         return false;
     }
     ascsim::giveTiling(ascsim::layerNormTiling<DeepNormTiling>(srcShape, ascsim::columnsOf(originSrcShape)), tiling);
@@ -174,7 +174,8 @@ bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inner, int
     if (dataTypeSize == 0) return false;
     TopkTiling plain;
     plain.tmpLocalSize =
-        ascsim_temporary_space(ascsim::Function::TopK, dataTypeSize, outter, inner).least / dataTypeSize;
+        ascsim_temporary_space(ascsim::queryOf(ascsim::Function::TopK, dataTypeSize, outter, inner)).least /
+        dataTypeSize;
     plain.allDataSize = inner * outter;
     plain.sortRepeat = inner / 32;
     plain.kAlignFourBytes = (k + 7) / 8 * 8;

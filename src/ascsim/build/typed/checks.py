@@ -1,0 +1,52 @@
+"""Puts the calls of ascsim/core/checked.h into a unit's text, with every line where it was."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ascsim.build.typed.sites import Site
+
+_GAP = r'(?:\s|/\*\w+\*/|^# \d+ ".*$)*'
+_OPERATOR = re.compile(rf"{_GAP}([*+]=?|\[){_GAP}", re.MULTILINE)
+_FUNCTIONS = {"*": "product", "+": "sum"}
+_CLOSES, _REPLACES, _OPENS = range(3)
+
+# An offset, what orders the edits that share it, the number of characters that go, and the text that comes.
+_Edit = tuple[int, int, tuple[int, int], int, str]
+
+
+def with_checks(text: str, sites: Iterable["Site"]) -> str:
+    parts, position = [], 0
+    for offset, _, _, length, inserted in sorted(edit for site in sites for edit in _edits(text, site)):
+        parts += [text[position:offset], inserted]
+        position = offset + length
+    return "".join([*parts, text[position:]])
+
+
+def _edits(text: str, site: "Site") -> Iterator[_Edit]:
+    operator, (start, left_end), (right_start, end), argument = site
+    if operator == "()":
+        yield from _around(start, end, f"::ascsim::fitted<{argument}>(", ")", 1)
+        return
+    # What a fold expression unfolds to has no text of its own.
+    between = _OPERATOR.fullmatch(text, left_end, right_start) if left_end <= right_start else None
+    left = text[start:left_end]
+    if between is None or between[1] != operator.removesuffix("]") or (argument and "\n" in left):
+        return
+    if operator == "[]":
+        opening = f"::ascsim::inside<decltype(({left})), ::ascsim::ArrayUse::{argument}>(("
+        yield from _around(right_start, end, opening, "))", 0)
+    elif argument:
+        call = f"= ::ascsim::fitted<{argument}>(::ascsim::{_FUNCTIONS[operator[0]]}({left},"
+        yield between.start(1), _REPLACES, (0, 0), 2, call
+        yield from _around(start, end, "", "))", 2)
+    else:
+        yield between.start(1), _REPLACES, (0, 0), 1, ","
+        yield from _around(start, end, f"::ascsim::{_FUNCTIONS[operator]}(", ")", 2)
+
+
+def _around(start: int, end: int, opening: str, closing: str, depth: int) -> Iterator[_Edit]:
+    """`depth` nests those of one span. The space keeps `case 1:` apart from the `::` that follows."""
+    yield start, _OPENS, (-end, depth), 0, opening and f" {opening}"
+    yield end, _CLOSES, (-start, -depth), 0, closing

@@ -1,0 +1,37 @@
+"""The process that reads a unit. It takes its job from its input, and prints what it finds, both as `marshal` has them."""
+
+import marshal
+import os
+import sys
+
+from ascsim.build.typed.code import Code
+from ascsim.build.typed.refusals import Refusals
+from ascsim.build.typed.sites import Sites
+from ascsim.source import syntax
+
+
+def main(library: str) -> None:
+    syntax.load(library)
+    job = marshal.loads(sys.stdin.buffer.read())
+    parsed = syntax.Syntax(job["text"], job["arguments"], job["name"], is_header="header" in job)
+    if "header" in job:
+        parsed.save(job["header"])
+    else:
+        code = Code(parsed.root, job["text"].decode("latin-1"), job["regions"])
+        is_host = job["is_host"]
+        functions = code.reached_from(code.definitions) if is_host else code.on_device()
+        found = {
+            "refusals": [] if is_host else Refusals(code, job["our_headers"]).find(functions),
+            "sites": Sites(code).find(functions),
+            "misread": None if is_host else next((each for each in parsed.errors() if _matters(code, each[0])), None),
+        }
+        sys.stdout.buffer.write(marshal.dumps(found))
+        sys.stdout.flush()
+    os._exit(0)  # Freeing the tree would take as long as reading it.
+
+
+def _matters(code: Code, offset: int) -> bool:
+    """Whether an error may hide device code. Host code that was preprocessed for g++ need not be good for Clang."""
+    region = code.region(offset)
+    hosts = (node.span for node in code.definitions if not code.is_for_device(node))
+    return bool(region and region[3]) and not any(start <= offset < end for start, end in hosts)
