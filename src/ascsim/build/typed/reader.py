@@ -23,15 +23,18 @@ def main(library: str) -> None:
         found = {
             "refusals": [] if is_host else Refusals(code, job["our_headers"]).find(functions),
             "sites": Sites(code).find(functions),
-            "misread": None if is_host else next((each for each in parsed.errors() if _matters(code, each[0])), None),
+            "misread": None if is_host else next((each for each in parsed.errors() if _matters(code, *each)), None),
         }
         sys.stdout.buffer.write(marshal.dumps(found))
         sys.stdout.flush()
     os._exit(0)  # Freeing the tree would take as long as reading it.
 
 
-def _matters(code: Code, offset: int) -> bool:
+def _matters(code: Code, offset: int, message: str) -> bool:
     """Whether an error may hide device code. Host code that was preprocessed for g++ need not be good for Clang."""
+    # Clang goes on as if the word were there, and older ones did not ask for it.
+    if message.startswith(("use 'template' keyword", "missing 'typename'")):
+        return False
     region = code.region(offset)
     hosts = (node.span for node in code.definitions if not code.is_for_device(node))
     return bool(region and region[3]) and not any(start <= offset < end for start, end in hosts)

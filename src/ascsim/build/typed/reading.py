@@ -91,8 +91,6 @@ class Reader:
         job = job | {"text": text, "name": os.fsencode(name), "arguments": arguments}
         command = [sys.executable, "-I", "-S", "-c", _START, Path(ascsim.__file__).parents[1], _libclang()]
         done = run_within_limits(command, marshal.dumps(job), os.environ)
-        if done.returncode != 0 and os.environ.get("DBG"):
-            print(done.stderr.decode())
         return done.stdout if done.returncode == 0 else None
 
 

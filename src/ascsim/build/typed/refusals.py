@@ -100,7 +100,7 @@ class Refusals:
             source = operand.type_kind
             if source == target or not (target in TypeKind.REAL or source == TypeKind.DOUBLE):
                 return
-            if source in TypeKind.UNSIGNED and operand.constant is None:
+            if source in TypeKind.UNSIGNED and operand.constant is None and not _is_promotion(node):
                 word = operand.bare.name if operand.bare.kind in (Kind.NAME, Kind.MEMBER) else ""
                 yield "unsigned-cast", operand.offset, word, "", True
             elif source == TypeKind.DOUBLE and _is_declared_double(operand):
@@ -211,6 +211,13 @@ def _standard_name(declaration: Node) -> str:
 
 def _space_in(text: str) -> str:
     return next((f"__{space}__" for space in SPACES if f"/*{space}*/" in text), "")
+
+
+def _is_promotion(conversion: Node) -> bool:
+    """As in `1.0f / length`, which the vendor's own libraries and samples have."""
+    user = conversion.parent
+    is_operand = user is not None and (user.kind == Kind.CONDITIONAL or user.operator not in ("", "="))
+    return is_operand and conversion.kind == Kind.IMPLICIT
 
 
 def _is_half(operand: Node) -> bool:
