@@ -27,3 +27,12 @@ def test_first_error_is_the_fault(build, twin, fault):
     first = ran.errors[0]
     assert (first.rule, first.location.line) in FAULTS[twin, fault], ran
     assert f"sync: {first.acl_error or 0}\n" in ran.stdout, ran
+
+
+@pytest.mark.parametrize(
+    ("fault", "rule", "marker"), [(9, "out-of-bounds", "REGIST_MATMUL_OBJ"), (10, "invalid-argument", "<- bias")]
+)
+def test_a_matmul_that_a_device_may_get_right_has_a_warning(build, fault, rule, marker):
+    program = build(Path(__file__).with_name("twins") / "matmul.asc", defines=[f"FAULT={fault}"])
+    first = program.run().findings[0]
+    assert (first.severity, first.rule, first.location.line) == ("warning", rule, program.line_of(marker))

@@ -65,6 +65,7 @@ def test_a_tiling_function_that_fails(faulty, fault, cause, marker):
         ("memset", 561002, "out-of-bounds", "writes 40000 bytes of tiling data", "written"),
         ("blocks", 561002, "invalid-argument", "chooses 0 blocks", "blocks"),
         ("key", 561003, "invalid-argument", "the key 7, which no kernel handles: TILING_KEY_IS tests for 1, 3", "key"),
+        ("array", 0, "out-of-bounds", "element 4 of an array of 4", "array"),
         ("attribute", 0, "invalid-argument", "`number`, as a float, and it is defined as Int", "attribute"),
     ],
 )
@@ -78,6 +79,12 @@ def test_a_fault_in_the_tiling_function(faulty, fault, code, rule, cause, marker
         place(HOST, marker),
     )
     assert cause in finding.message
+
+
+def test_an_integer_that_wraps_in_the_tiling_function(faulty):
+    (finding,) = faulty("wrap").result.findings
+    assert (finding.rule, finding.severity, place_of(finding)) == ("integer-wrap", "warning", place(HOST, "wrap"))
+    assert "65536 * 65536 does not fit uint32_t, and wraps to 0" in finding.message
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,10 @@ static ge::graphStatus Tile(gert::TilingContext* context) {  // <- returns
     size_t* workspace = context->GetWorkspaceSizes(1);                       // <- workspace
     *workspace = fault == "workspace" ? reserved + 128 : fault == "no-reserve" ? 256 : reserved + 256;
     if (fault == "returns") return ge::GRAPH_FAILED;
+    uint32_t strides[4] = {};
+    const auto rank = static_cast<uint32_t>(fault.size());
+    if (fault == "array") strides[rank - 1] = 1;                    // <- array
+    if (fault == "wrap") strides[0] = (rank << 14) * (rank << 14);  // <- wrap
     if (fault == "throws") throw std::runtime_error("no such layout");
     if (fault == "logs") {
         OP_LOGE(context, "the rank must be %d", 3);  // <- logs
