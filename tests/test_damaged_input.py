@@ -14,7 +14,6 @@ from ascsim.batch.results import Results
 from ascsim.batch.summary import one_line
 from ascsim.build.failures import explain_failure
 from ascsim.build.options import BuildOptions
-from ascsim.build.refusals import Refusals
 from ascsim.build.rewrite import QUALIFIERS, rewrite
 from ascsim.diagnose.memory import render_map
 from ascsim.diagnose.record import RecordError, read_record
@@ -52,7 +51,7 @@ def rng(request):
 def check_rewriting(source, **options):
     tokens = Tokens(f'# 1 "a.asc"\n{source}')
     with suppress(BuildError):
-        Refusals(tokens, rewrite(tokens, BuildOptions(**options)).functions).find([])
+        rewrite(tokens, BuildOptions(**options))
         assert tokens.text().count("\n") == 1 + source.count("\n")
 
 

@@ -6,7 +6,6 @@ import pytest
 
 from ascsim.build import limits
 from ascsim.build.options import BuildOptions
-from ascsim.build.refusals import Refusals
 from ascsim.build.rewrite import rewrite
 from ascsim.run.sources import build_sources
 from ascsim.source.errors import SourceError
@@ -39,7 +38,7 @@ def test_a_macro_that_never_ends_and_prints_nothing(tmp_path, compiler, monkeypa
 
 def read(source):
     tokens = Tokens(f'# 1 "a.asc"\n{source}')
-    Refusals(tokens, rewrite(tokens, BuildOptions()).functions).find([])
+    rewrite(tokens, BuildOptions())
     return tokens.text()
 
 

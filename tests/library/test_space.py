@@ -1,4 +1,4 @@
-"""The host functions give the vendor's temporary sizes. These figures are from its own functions, for 8 x 1024 elements."""
+"""The host functions give the vendor's temporary sizes. These are from its own functions, for 8 x 1024 elements."""
 
 import pytest
 

@@ -1,6 +1,6 @@
 """Clang's typed syntax tree, from the libclang that is installed with ascsim.
 
-The package's own bindings take longer to import than a kernel takes to parse, so the few calls that are needed are here.
+The package's own bindings take longer to import than a kernel takes to parse, so the few calls needed are here.
 """
 
 from __future__ import annotations
@@ -42,7 +42,8 @@ class TypeKind:
 
 # The bits of each kind of integer.
 INTEGER_BITS = {4: 8, 5: 8, 8: 16, 9: 32, 10: 64, 11: 64, 13: 8, 14: 8, 16: 16, 17: 32, 18: 64, 19: 64}
-_BINARY = ("", *".* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^= |= ,".split())
+_SPELLINGS = ".* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^= |= ,"
+_BINARY = ("", *_SPELLINGS.split())
 _UNARY = ("", "++", "--", "++", "--", "&", "*", "+", "-", "~", "!", "", "", "", "")
 _INCOMPLETE, _FOR_SAVING, _KEEP_GOING = 0x2, 0x10, 0x200
 _ERROR = 3
@@ -111,7 +112,7 @@ class Type(Structure):
 
 
 class Node(Structure):
-    """A declaration, a statement or an expression. Offsets are into the unit's text; what is precompiled lies beyond."""
+    """A declaration, a statement or an expression. Offsets are into the unit's text; the precompiled lie beyond."""
 
     _fields_ = (("kind", c_int), ("extra", c_int), ("first", c_void_p), ("second", c_void_p), ("unit", c_void_p))
     origin = 0

@@ -23,7 +23,7 @@ _LEAVES = frozenset((Kind.NAME, Kind.THIS, *range(40, 50), *range(106, 111)))
 
 
 class Function:
-    """One instance. `branches` has its nodes by the offset of its body, or of the `if constexpr` branch that they are in."""
+    """One instance. `branches` has its nodes by the offset of its body, or of their `if constexpr` branch."""
 
     def __init__(self, node: Node) -> None:
         self.node = node

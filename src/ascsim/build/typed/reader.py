@@ -1,4 +1,4 @@
-"""The process that reads a unit. It takes its job from its input, and prints what it finds, both as `marshal` has them."""
+"""The process that reads a unit. Its input is a job and its output is what it finds, both as `marshal` has them."""
 
 import marshal
 import os

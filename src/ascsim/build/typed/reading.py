@@ -89,7 +89,8 @@ class Reader:
     def _run(self, text: bytes, name: Path, flags: Sequence[str | Path], job: dict[str, Any]) -> bytes | None:
         arguments = [os.fsencode(flag) for flag in (*_FLAGS, *self.flags, *flags)]
         job = job | {"text": text, "name": os.fsencode(name), "arguments": arguments}
-        command = [sys.executable, "-I", "-S", "-c", _START, Path(ascsim.__file__).parents[1], _libclang()]
+        package_home = Path(ascsim.__file__).parents[1]
+        command: list[str | Path] = [sys.executable, "-I", "-S", "-c", _START, package_home, _libclang()]
         done = run_within_limits(command, marshal.dumps(job), os.environ)
         return done.stdout if done.returncode == 0 else None
 

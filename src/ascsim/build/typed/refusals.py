@@ -118,9 +118,10 @@ class Refusals:
         if variable.type_kind == TypeKind.POINTER and (values := variable.operands):
             if space := self._dropped_space(variable.type, self._code.head(variable), values[-1]):
                 yield "address-space", variable.offset, variable.name, space, True
-        elif (own := _stack_bytes(variable)) and (total := own + _stack_bytes_before(variable)) > STACK_BYTES:
-            if total - own <= STACK_BYTES:
-                yield "stack", variable.offset, variable.name, f"{total:,}", True
+        elif (own := _stack_bytes(variable)) and (
+            before := _stack_bytes_before(variable)
+        ) <= STACK_BYTES < before + own:
+            yield "stack", variable.offset, variable.name, f"{before + own:,}", True
 
     def _dropped_space(self, target: Type, written: str, value: Node) -> str:
         """The address space of a pointer that is converted to one which surely has none."""
@@ -155,9 +156,11 @@ class Refusals:
             yield verdict[0], use.offset, *verdict[1:]
         elif not is_call:
             self._variables.append((use, target))
-        elif target.first_declaration.identity == user.first_declaration.identity:
-            if "constexpr" not in self._code.head(user):
-                yield "feature", use.offset, target.name, "recursion", False
+        elif target.first_declaration.identity == user.first_declaration.identity and not self._is_constexpr(user):
+            yield "feature", use.offset, target.name, "recursion", False
+
+    def _is_constexpr(self, function: Node) -> bool:
+        return any(word in self._code.head(function) for word in ("constexpr", "consteval"))
 
     def _verdict_on(self, target: Node) -> tuple[str, str, str, bool] | None:
         name = target.name
@@ -177,8 +180,7 @@ class Refusals:
         code, definition = self._code, target.definition
         if target.kind not in Kind.FUNCTIONS or definition is None or target.is_defaulted:
             return False
-        is_constant = any(word in code.head(definition) for word in ("constexpr", "consteval"))
-        if is_constant or code.is_for_device(target) or code.is_for_device(definition):
+        if self._is_constexpr(definition) or code.is_for_device(target) or code.is_for_device(definition):
             return False
         # Template libraries that run on devices keep state in unmarked static methods.
         is_exempt = target.is_static_method and target.owner.is_instance
@@ -229,11 +231,10 @@ def _is_half(operand: Node) -> bool:
 
 
 def _is_declared_double(operand: Node) -> bool:
-    """The device's compiler takes a literal such as 0.5 as a float, so what `auto` or a template makes of one is none."""
+    """The device's compiler takes a literal such as 0.5 as a float, also through `auto` or a template."""
     node = operand.bare
-    is_stored = (
-        node.kind in (Kind.NAME, Kind.MEMBER, Kind.SUBSCRIPT) or node.operator == "*" and node.kind == Kind.UNARY
-    )
+    is_dereferenced = node.kind == Kind.UNARY and node.operator == "*"
+    is_stored = is_dereferenced or node.kind in (Kind.NAME, Kind.MEMBER, Kind.SUBSCRIPT)
     if node.type_kind != TypeKind.DOUBLE or not (is_stored or node.kind in Kind.CASTS):
         return False
     return node.type.kind in (TypeKind.DOUBLE, TypeKind.ELABORATED) and operand.constant is None

@@ -1,4 +1,4 @@
-"""Finds where scalar code can lose an integer's high bits, or leave an array. ascsim/core/checked.h watches those places."""
+"""Finds where scalar code can lose an integer's high bits or leave an array, for ascsim/core/checked.h to watch."""
 
 from __future__ import annotations
 
