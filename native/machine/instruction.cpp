@@ -146,6 +146,8 @@ void Instruction::finish() {
             if (Buffer* buffer = operand.buffer) {
                 buffer->lastWrite = issuer.instructions;
                 buffer->keptFrom = std::max(buffer->keptFrom, operand.start + operand.high - buffer->start);
+            } else if (operand.memory == Memory::UB) {
+                issuer.lastBareWrite = issuer.instructions;
             }
             leavesJunk |= operand.content == Content::Junk;
             if (!isBatch && !leavesJunk) worker.definedness.afterWrite(operand);

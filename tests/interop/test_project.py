@@ -82,7 +82,8 @@ def test_a_profile_has_the_tiling(axpy):
 
 def test_a_variant_that_fails_at_its_first_call(tmp_path):
     kernel = shutil.copytree(EXAMPLE, tmp_path / "operator") / "op_kernel/axpy_custom.cpp"
-    fault = "static_assert(sizeof(T) == 2); if constexpr (scales) *(__gm__ T*)z = *(__gm__ T*)x * *(__gm__ T*)y;"
+    product = "*(__gm__ T*)z = *(__gm__ T*)x * *(__gm__ T*)y"
+    fault = f"static_assert(sizeof(T) == 2); if constexpr (TILING_KEY_VAR == 2) {product};"
     kernel.write_text(kernel.read_text().replace("TPipe pipe;", f"TPipe pipe; {fault}"))
     axpy = ascsim.load(kernel.parents[1]).AxpyCustom
     with pytest.raises(ascsim.BuildError, match="static_assert"):

@@ -16,14 +16,14 @@ REST = (
 # The call, then the severity and rule of its one finding. Tensors 0 to 2 hold 256 floats each.
 MISUSES = {
     "small": ("Sin(t(0), t(1), tmp[32], 256)", "error out-of-bounds"),
-    "small for rows": (SOFTMAX.replace("tmp", "tmp[224]") + "{4, 64, 4, 64})", "error out-of-bounds"),
+    "small for rows": (SOFTMAX.replace("tmp", "tmp[736]") + "{4, 64, 4, 64})", "error out-of-bounds"),
     "small for Sort": (
-        "Sort<T, true>(t(0), t(1), as(uint32_t, 2), tmp.ReinterpretCast<T>(), 3)",
+        "Sort<T, true>(t(0), t(1), as(uint32_t, 2), tmp[512].ReinterpretCast<T>(), 3)",
         "error out-of-bounds",
     ),
     "no buffer": ("Sin(t(0), t(1), LocalTensor<uint8_t>(), 256)", "error uninitialized-buffer"),
     "over source": ("Sin(t(0), t(1), as(uint8_t, 1), 256)", "error operand-overlap"),
-    "over result": ("Sin(t(0), t(1), as(uint8_t, 0)[512], 256)", "error operand-overlap"),
+    "over result": ("Sin(t(0), t(1), as(uint8_t, 0)[256], 256)", "error operand-overlap"),
     "full stack": (
         "TBuf<> all; GetTPipePtr()->InitBuffer(all, 192 * 1024 - 3 * 1024 - 256 - 32); Sin(t(0), t(1), 256)",
         "error out-of-memory",

@@ -46,7 +46,7 @@ for update in ("false", "true"):
     )
 CALLS.add("Grad", f"SoftmaxGrad(t(0), t(1), t(2), tmp, TILING(SoftMaxTiling), false, {SHAPE})", PLAIN)
 CALLS.add("Front", f"SoftmaxGradFront(t(0), t(1), t(2), {TAIL})", PLAIN)
-CALLS.add("Adjust", f"Duplicate(t(2), T(AdjustSoftMaxRes(t(0), as(float, 1), p[3], T(7), {SHAPE})), 1)")
+CALLS.add("Adjust", f"Duplicate(t(2), T(AdjustSoftMaxRes(t(0), as(float, 1), p[3], T(7), {SHAPE}) ? 1 : 0), 1)")
 
 cases = pytest.mark.parametrize(("dtype", "seed"), [(dtype, seed) for dtype in FLOATS for seed in range(2)])
 

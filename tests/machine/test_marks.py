@@ -75,7 +75,7 @@ SCENARIO(one_line_and_two_buffers, 1) {
     for (uint32_t i = 0; i < 513; ++i) rows[i >= 256].SetValue(i - 256 * (i >= 256), 1.0f);  // <- outside
 }
 __global__ __vector__ void Count(GM_ADDR out) {
-    for (uint32_t i = 0; i <= 500; ++i) Global(out).SetValue(i, i);  // <- half outside
+    for (uint32_t i = 0; i <= 500; ++i) Global(out).SetValue(i, 1);  // <- half outside
 }
 HOST_SCENARIO(last_element_is_cut_off) { Count<<<1, nullptr, test.stream>>>(test.Allocate(2002)); }
 """

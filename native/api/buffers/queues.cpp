@@ -199,6 +199,7 @@ void ascsim_alloc_tensor(Call call, const QueueHandle* handle, Tensor* tensor) {
         waitFlag(current, buffer.flag);
         ++buffer.lease;
         if (buffer.memory == Memory::UB) buffer.keptFrom = 0;
+        buffer.allocatedAt = current.instructions;
         change(current, buffer, BufferState::Held, BufferEvent::Allocated);
         return pointAt(*tensor, buffer);
     }

@@ -61,8 +61,9 @@ uint32_t ascsim_wrapped(Wrap wrap, int64_t left, int64_t right, int bits) {
     Doubt found;
     if (onCore()) {
         found = doubt(call, Evidence::Addresses);
-        // The low bits are right, so code that takes only those gives the same.
-        if (found.use == Use::Unused) return found.substitute == 0 ? 0 : 1u << (std::abs(bits) - found.substitute);
+        // Code that takes only the low bits gives the same. Flipping these of the top two tries the other sign, too.
+        constexpr uint32_t flips[] = {0b00, 0b10, 0b11};
+        if (found.use == Use::Unused) return flips[found.substitute] << (std::abs(bits) - 2);
     }
     Finding finding(call, isConversion ? "integer-wrap/conversion" : "integer-wrap/arithmetic", Outcome::WrongData);
     const auto low = static_cast<int64_t>(isConversion ? left : computed(left, right));

@@ -41,7 +41,8 @@ struct Buffer {
     int64_t requested = 0;
     // Nothing has been written from this offset on since AllocTensor, so what lies there is an earlier tile's.
     int64_t keptFrom = INT64_MAX;
-    uint64_t lastWrite = 0;  // The core's count of instructions then; 0 if it has never been written.
+    uint64_t allocatedAt = 0;  // The core's count of instructions at AllocTensor.
+    uint64_t lastWrite = 0;    // The core's count of instructions then; 0 if it has never been written.
     AscendC::TTagType tag = 0;
     Site declared = nullptr;
     Call setUp{};

@@ -62,6 +62,7 @@ struct Core : CoreIdentity {
     bool hasOpenWindows = false;  // Scalar accesses have yet to be announced.
     bool holdsTurn = false;       // The same, in mid-instruction: no other core may run.
     uint64_t instructions = 0;
+    uint64_t lastBareWrite = 0;  // That count at the last write to UB that named no buffer, as through a pointer.
     const Instruction* issuing = nullptr;
     Call lastCall{};
     ReadAhead readAhead;

@@ -277,9 +277,10 @@ void Definedness::markWritten(Region& region, uint64_t begin, uint64_t end) cons
 }
 
 // This waits for a read, because most tiles are overwritten whole.
-void Definedness::markStale(Region& region, Buffer& buffer) {
+void Definedness::markStale(const Core& core, Region& region, Buffer& buffer) {
     const uint64_t from = std::exchange(buffer.keptFrom, INT64_MAX);
-    if (from >= buffer.bytes) return;
+    // A write that named no buffer may have filled the rest.
+    if (from >= buffer.bytes || core.lastBareWrite > buffer.allocatedAt) return;
     Origin origin;
     origin.isStale = true;
     std::vector<Taint> stale;
@@ -292,7 +293,7 @@ void Definedness::markStale(Region& region, Buffer& buffer) {
 
 void Definedness::spread(const Core& core, const Instruction& instruction) {
     for (const Operand& operand : instruction) {
-        if (feeds(operand) && reachesKeptData(operand)) markStale(*operand.region, *operand.buffer);
+        if (feeds(operand) && reachesKeptData(operand)) markStale(core, *operand.region, *operand.buffer);
     }
     Spread(core, instruction, taints).follow();
 }

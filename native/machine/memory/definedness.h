@@ -107,7 +107,7 @@ private:
         });
     }
     void markWritten(Region& region, uint64_t begin, uint64_t end) const;
-    void markStale(Region& region, Buffer& buffer);
+    void markStale(const Core& core, Region& region, Buffer& buffer);
     void spread(const Core& core, const Instruction& instruction);
     void afterJunk(const Instruction& instruction);
     void applyTaints();

@@ -35,12 +35,13 @@ def _edits(text: str, site: "Site") -> Iterator[_Edit]:
     if between is None or between[1] != operator.removesuffix("]") or (argument and "\n" in left):
         return
     if operator == "[]":
-        opening = f"::ascsim::inside<decltype(({left})), ::ascsim::ArrayUse::{argument}>(("
-        yield from _around(right_start, end, opening, "))", 0)
+        # Without the cast, g++ takes the element's type to depend on any template around it.
+        opening = f"static_cast<long>(::ascsim::inside<decltype(({left})), ::ascsim::ArrayUse::{argument}>(("
+        yield from _around(right_start, end, opening, ")))", 0)
     elif argument:
-        call = f"= ::ascsim::fitted<{argument}>(::ascsim::{_FUNCTIONS[operator[0]]}({left},"
-        yield between.start(1), _REPLACES, (0, 0), 2, call
-        yield from _around(start, end, "", "))", 2)
+        # The right side comes first, as in the plain code, because it may change the left.
+        yield between.start(1), _REPLACES, (0, 0), 2, f"= ::ascsim::fitted<{argument}>(({{ const auto ascsimRight = ("
+        yield from _around(start, end, "", f"); ::ascsim::{_FUNCTIONS[operator[0]]}({left}, ascsimRight); }}))", 2)
     else:
         yield between.start(1), _REPLACES, (0, 0), 1, ","
         yield from _around(start, end, f"::ascsim::{_FUNCTIONS[operator]}(", ")", 2)

@@ -137,7 +137,8 @@ class Refusals:
 
     def _space_of(self, pointer: Node) -> str:
         node = pointer.bare
-        if node.type_kind != TypeKind.POINTER:
+        # In `GM_ADDR* list`, the qualifier belongs to the pointers in the list.
+        if node.type_kind != TypeKind.POINTER or node.type.canonical.pointee.kind == TypeKind.POINTER:
             return ""
         if node.kind in Kind.CASTS:
             return _space_in(self._code.text[node.span[0] : node.children[-1].span[0]])

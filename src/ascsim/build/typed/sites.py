@@ -85,11 +85,11 @@ class Sites:
             # As arguments, the two would be evaluated in another order.
             is_safe = not (self._has_effects(left) and self._has_effects(right))
             return (operator, left.span, right.span, "") if is_safe else None
-        is_repeatable = all(each.kind != Kind.CALL for each in left.descendants()) and not self._has_effects(node, 1)
+        is_repeatable = all(each.kind != Kind.CALL for each in left.descendants()) and not self._has_effects(left)
         return (operator, left.span, right.span, _type_name(node)) if is_repeatable else None
 
-    def _has_effects(self, expression: Node, skipped: int = 0) -> bool:
-        for node in [*expression.descendants()][skipped:]:
+    def _has_effects(self, expression: Node) -> bool:
+        for node in expression.descendants():
             if node.kind == Kind.COMPOUND or node.operator in ("=", "++", "--"):
                 return True
             if node.kind == Kind.CALL and self._code.is_users(node.referenced) and node.constant is None:
