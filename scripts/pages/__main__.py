@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import chips
+import constraints
 import costs
 import options
 import reference
@@ -13,6 +14,7 @@ from ascsim.diagnose.output import replace_file
 
 PAGES = {
     "chips": chips.page,
+    "constraints": constraints.page,
     "costs": costs.page,
     "options": options.page,
     "reference": reference.page,

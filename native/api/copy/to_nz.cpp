@@ -5,6 +5,7 @@
 
 #include "api/copy/mover.h"
 #include "ascsim/copy/copy.h"
+#include "machine/constraint.h"
 
 using namespace ascsim;
 using namespace ascsim::copy;
@@ -75,6 +76,13 @@ void copyWithPitch(Call call, Type type, const Tensor& dst, const Tensor& src, c
     // A stride that is never taken may be anything.
     if (p.nValue > 1) requireRange(call, "dstNzNStride", p.dstNzNStride, 1, 16384);
     if (rowBytes > blockBytes) requireRange(call, "dstNzC0Stride", p.dstNzC0Stride, 1, 16384);
+    checkConstraints(call, constraints::CopyToNz{.ndNum = p.ndNum,
+                                                 .nValue = p.nValue,
+                                                 .srcDValue = p.srcDValue,
+                                                 .dstNzC0Stride = p.dstNzC0Stride,
+                                                 .dstNzNStride = p.dstNzNStride,
+                                                 .dstNzMatrixStride = p.dstNzMatrixStride,
+                                                 .blocksPerRow = constraints::parts(rowBytes, blockBytes)});
     copyToBands(call, type, dst, src,
                 {p.ndNum, p.nValue, rowBytes, p.srcNdMatrixStride * width, pitch, p.dstNzMatrixStride * width,
                  int64_t{p.dstNzC0Stride} * blockBytes, int64_t{p.dstNzNStride} * blockBytes});

@@ -5,6 +5,7 @@
 #include "api/copy/mover.h"
 #include "api/cube/fractals.h"
 #include "api/vector/convert.h"
+#include "machine/constraint.h"
 #include "machine/observer.h"
 
 using namespace ascsim;
@@ -136,6 +137,17 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
                column % side * 4;
     };
     const Layout layout(type, p, isRowMajor);
+    const bool takesScalar = p.quantPre == DEQF16 || p.quantPre == REQ8 || p.quantPre == QF322B8_PRE;
+    checkConstraints(call, constraints::Fixpipe{.mSize = m,
+                                                .nSize = p.nSize,
+                                                .srcStride = p.srcStride,
+                                                .dstStride = p.dstStride,
+                                                .ndNum = matrices,
+                                                .dstNdStride = p.dstNdStride,
+                                                .columnsPerBand = layout.bandColumns,
+                                                .bytesPerElement = layout.width,
+                                                .scaleBits = takesScalar ? static_cast<uint32_t>(p.deqScalar) : 0,
+                                                .isRowMajor = isRowMajor});
     // Calls visit(offset in the destination, matrix, row, first column, columns) for each row of each band.
     const auto forEachRow = [&](auto&& visit) {
         for (int64_t matrix = 0; matrix < matrices; ++matrix) {

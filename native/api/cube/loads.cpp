@@ -4,6 +4,7 @@
 #include "api/copy/mover.h"
 #include "api/cube/fractals.h"
 #include "api/vector/convert.h"
+#include "machine/constraint.h"
 
 using namespace ascsim;
 using namespace ascsim::cube;
@@ -35,6 +36,7 @@ void ascsim_load_2d(Call call, Type type, const Tensor* dst, const Tensor* src,
     const bool isFromGlobal = src->memory == Memory::GM;
     requireIn(call, "src", *src, {Memory::L1, Memory::GM});
     if (!isFromGlobal || dst->memory != Memory::L1) requireIn(call, "dst", *dst, {Memory::L0A, Memory::L0B});
+    checkConstraints(call, constraints::LoadFractals{.ifTranspose = p.ifTranspose, .isFromGlobal = isFromGlobal});
     const bool transposes = p.ifTranspose && !isFromGlobal;
     if (transposes && widthInBits(type) != 16)
         refuseTypes(call, type, Type::None, "16-bit types with ifTranspose; LoadDataWithTranspose takes the others");
@@ -73,6 +75,10 @@ void ascsim_load_transposed(Call call, Type type, const Tensor* dst, const Tenso
     if (bits == 0 || bits > 32) refuseTypes(call, type, Type::None, "types of 4 to 32 bits");
     if (bits == 4) requireIn(call, "dst", *dst, {Memory::L0B});
     const int64_t side = rowElements(type), fractals = bits == 32 ? 2 : side / fractalRows;
+    checkConstraints(call, constraints::LoadTransposed{.repeatTimes = p.repeatTimes,
+                                                       .dstGap = p.dstGap,
+                                                       .dstFracGap = p.dstFracGap,
+                                                       .fractalsPerRepeat = fractals});
     const int64_t blockStride = p.srcStride * fractals * (p.addrMode == 0 ? fractalBytes : -fractalBytes);
     const auto placeOf = [&](int64_t repeat, int64_t fractal) {
         return (repeat * (p.dstGap + 1) + fractal * (p.dstFracGap + 1)) * fractalBytes;

@@ -4,6 +4,7 @@
 
 #include "api/copy/mover.h"
 #include "api/cube/fractals.h"
+#include "machine/constraint.h"
 
 using namespace ascsim;
 using namespace ascsim::cube;
@@ -23,6 +24,14 @@ public:
     }
 
     bool isEmpty() const { return map.height == 0 || map.width == 0 || points() == 0; }
+
+    void checkRanges(Call call, int64_t firstRow) const {
+        checkConstraints(call, constraints::LoadWindows{.l1H = down.length,
+                                                        .l1W = across.length,
+                                                        .strideW = across.stride,
+                                                        .strideH = down.stride,
+                                                        .mStartPt = firstRow});
+    }
 
     // The bytes that are moved at a time. A last group that is not whole is packed.
     int64_t unit() const { return lastGroupBytes == 0 ? rowBytes : lastGroupBytes; }
@@ -103,6 +112,7 @@ void ascsim_load_3d(Call call, Type type, const Tensor* dst, const Tensor* src,
     const Unfolded unfolded(registers.featureMaps[params->fMatrixCtrl], *params,
                             channelBytesOf(call, type, params->channelSize));
     if (unfolded.isEmpty() || params->channelSize == 0 || columns == 0 || rows == 0 || repeats == 0) return;
+    unfolded.checkRanges(call, extent(3));
     if (extent(2) % side != 0)
         Finding(call, "misaligned/window-start", Outcome::Exception)
             .fact("start", extent(2))

@@ -3,6 +3,7 @@
 #include "api/vector/moves.h"
 #include "api/vector/overlap.h"
 #include "ascsim/vector/reduce.h"
+#include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
 #include "machine/memory/definedness.h"
@@ -163,6 +164,7 @@ void ascsim_gather_blocks(Call call, Type type, const Strided& strided, const Te
 void ascsim_broadcast_blocks(Call call, Type type, const Strided& strided, const Tensor* src, int64_t repeats) {
     const uint32_t size = movedBytes(call, type);
     const Lanes blocks = Lanes::whole(blocksPerRepeat, narrowed(call, "repeatTime", repeats, maxRepeats));
+    if (blocks.repeats != 0) checkConstraints(call, constraints::Brcb{.dstBlkStride = strided.block});
     Layout dst = blockLayout(call, strided);
 
     Instruction instruction(call, Op::SpreadToBlocks, Pipe::V, type);
@@ -229,7 +231,15 @@ uint64_t ascsim_gather_mask(Call call, Type type, const Operands& operands, cons
             next += size;
         });
     };
-    issueMoves(instruction, forEachMove, [] {});
+    issueMoves(instruction, forEachMove, [&] {
+        // Results that start no later than the source never catch up with it.
+        const uint8_t* first = from.start;
+        if (kept != 0 && to > first && to < first + from.high) {
+            bool overwrites = false;
+            forEachMove([&](const uint8_t* out, const uint8_t* in, uint32_t) { overwrites |= in >= to && in < out; });
+            checkConstraints(call, constraints::GatherMask{.overwritesLaterSource = overwrites});
+        }
+    });
 
     if (!isRaw) registers.resetMask();
     registers.results[indexOf(VectorResult::Gathered)] = kept;

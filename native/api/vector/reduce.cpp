@@ -6,6 +6,7 @@
 #include "api/vector/lanes.h"
 #include "api/vector/overlap.h"
 #include "ascsim/vector/reduce.h"
+#include "machine/constraint.h"
 #include "machine/core/core.h"
 
 namespace ascsim::vector {
@@ -150,6 +151,20 @@ Extreme reduceAll(const Reducer& reducer, bool sumsAsTree) {
     return result;
 }
 
+// Each round leaves a value and an index for each repeat of the last, and the final index is traced back through all.
+void checkIndexed(Call call, const Reducer& reducer, const Tensor& work) {
+    const int64_t size = reducer.size, repeats = reducer.lanes.repeats;
+    if (repeats < 2) return;
+    int64_t bytes = blockBytes;
+    for (int64_t pairs = repeats; pairs > 1; pairs = constraints::parts(2 * pairs * size, repeatBytes))
+        bytes += roundUp(2 * pairs * size, blockBytes);
+    checkConstraints(call,
+                     constraints::ExtremeWithIndex{.elements = static_cast<int64_t>(reducer.lanes.count()),
+                                                   .bytesPerElement = size,
+                                                   .bytesGiven = static_cast<int64_t>(roundUp(work.bytes, blockBytes)),
+                                                   .bytesOfRounds = bytes});
+}
+
 }  // namespace
 
 }  // namespace ascsim::vector
@@ -224,6 +239,8 @@ void ascsim_reduce_all(Call call, Reduction reduction, const Tensor* dst, const 
     const Lanes& lanes = reducer.lanes;
     const bool sums = reducer.kind == ReduceType::SUM;
     const uint32_t bytes = lanes.repeats == 0 ? 0 : reducer.resultBytes();
+
+    if (work != nullptr && !sums && reducer.order == ReduceOrder::ORDER_VALUE_INDEX) checkIndexed(call, reducer, *work);
 
     Instruction instruction(call, Op::ReduceAll, Pipe::V, reducer.type);
     instruction.work = lanes.repeats;

@@ -5,8 +5,10 @@
 #include "api/sync/flag_owners.h"
 #include "api/sync/pipes.h"
 #include "library/matmul/checks.h"
+#include "library/matmul/constraints.h"
 #include "library/matmul/engine.h"
 #include "library/matmul/mailbox.h"
+#include "machine/constraint.h"
 #include "machine/observer.h"
 #include "machine/order/tasks.h"
 #include "machine/scheduler/scheduler.h"
@@ -141,6 +143,7 @@ void ascsim_matmul_init(Call call, MatmulState* state, const AscendC::tiling::TC
     state->isInitialised = true;
     state->nextBlock = 0;
     requireValid(call, *state);
+    checkTiling(call, *state);
 }
 
 void ascsim_matmul_input(Call call, MatmulState* state, MatmulInput which, const Tensor* given, bool isTransposed) {
@@ -181,6 +184,7 @@ void ascsim_matmul_input(Call call, MatmulState* state, MatmulInput which, const
 bool ascsim_matmul_iterate(Call call, MatmulState* state, bool waits, bool accumulates, const Tensor* sums) {
     if (isIdle(call, *state)) return false;
     requireReady(call, *state);
+    checkCall(call, *state, ITERATE_MODE_NORMAL, 0, accumulates);
     const int64_t count = blockCount(*state);
     while (state->nextBlock < count && !isWanted(*state, blockAt(*state, state->nextBlock))) ++state->nextBlock;
     if (state->nextBlock >= count) return state->nextBlock = 0, false;
@@ -200,6 +204,7 @@ bool ascsim_matmul_iterate(Call call, MatmulState* state, bool waits, bool accum
 
 void ascsim_matmul_take(Call call, MatmulState* state, MatmulOutput output, Tensor* cached) {
     if (isIdle(call, *state)) return;
+    checkCall(call, *state, 0, output.atomic);
     if (cached != nullptr && chip().unifiedCore)
         unsupported(call, std::string("GetTensorC that returns a tensor of the workspace on ") + chip().name);
     if (state->started != 0 || cached != nullptr) {
@@ -228,8 +233,10 @@ void ascsim_matmul_take(Call call, MatmulState* state, MatmulOutput output, Tens
 
 void ascsim_matmul_all(Call call, MatmulState* state, bool waits, MatmulOutput output, bool isFake) {
     if (isIdle(call, *state)) return;
+    state->announced += output.isAnnounced;
     if (isFake) return perform(call, *state, waits, [](Engine&, const MatmulState&) {});
     requireReady(call, *state);
+    checkCall(call, *state, ITERATE_MODE_ALL, output.atomic);
     requireWritable(call, *output.tensor);
     renew(*state);
     const Target target = wholeTarget(*state, *output.tensor, output.atomic), written = reachable(call, *state, target);
@@ -254,6 +261,8 @@ void ascsim_matmul_batch(Call call, MatmulState* state, bool waits, MatmulOutput
     if (isIdle(call, *state)) return;
     requireReady(call, *state);
     const MatmulBatch batch = *given;
+    checkBatches(call, *state, output, batch);
+    state->announced += output.isAnnounced;
     const int64_t count = std::max(batch.counts[0], batch.counts[1]),
                   fewer = std::min(batch.counts[0], batch.counts[1]);
     if (fewer == 0 || count % fewer != 0)
@@ -305,7 +314,12 @@ void ascsim_matmul_take_batch(Call call, MatmulState* state, uint32_t count, con
 }
 
 void ascsim_matmul_wait(Call call, MatmulState* state) {
-    if (!isIdle(call, *state)) awaitReply(call, state->lastTicket);
+    if (isIdle(call, *state)) return;
+    if (state->mode == MatmulMode::Served && isClient(*state)) {
+        checkConstraints(call, constraints::MatmulWait{.isAnnounced = state->announced > 0});
+        state->announced -= state->announced > 0;
+    }
+    awaitReply(call, state->lastTicket);
 }
 
 bool ascsim_matmul_serve(Call call, const void* workspace, MatmulState* const* objects, uint32_t count) {

@@ -7,8 +7,9 @@ namespace ascsim::matmul {
 
 void requireValid(Call call, const MatmulState& state);
 
-// For a call that computes.
 void checkSystemWorkspace(Call call, const void* workspace);
+
+// For a call that computes.
 void requireReady(Call call, const MatmulState& state);
 
 [[noreturn]] void refuseUse(Call call, const char* reason);

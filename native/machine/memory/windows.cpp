@@ -1,6 +1,7 @@
 #include "machine/memory/windows.h"
 
 #include <sys/mman.h>
+#include "machine/constraint.h"
 
 #include <cstring>
 #include <numeric>
@@ -358,6 +359,8 @@ Window* markSlowly(Site site, uintptr_t address, unsigned width, bool stores, ui
 }
 
 void accessSlowly(Call call, const Tensor& tensor, uint64_t width, bool stores, void* value, bool opens) {
+    checkConstraints(
+        call, constraints::ElementAccess{.isInUbOrGlobal = tensor.memory == Memory::UB || tensor.memory == Memory::GM});
     Core& current = core(call);
     Windows& windows = current.worker->windows;
     // Otherwise the other windows stay open. No order can change between scalar accesses, except by one of them.

@@ -16,7 +16,7 @@ import jinja2
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from ascsim.spec import acl, api, chips, costs, custom, errors, layouts, operators, signatures, vector
+from ascsim.spec import acl, api, chips, constraints, costs, custom, errors, layouts, operators, signatures, vector
 
 TEMPLATES = Path(__file__).with_name("templates")
 FORWARDING_HEADER = '// Generated from the tables.\n#pragma once\n\n#include "{}"\n'
@@ -62,6 +62,7 @@ def render_all() -> dict[str, str]:
     tables = {
         "acl_headers": acl.all_headers(),
         "chips": chips.all_chips(),
+        "constraints": constraints.all_subjects(),
         "costs": costs.all_costs(),
         "default_chip": chips.default_chip(),
         "element_types": list(custom.element_types().values()),

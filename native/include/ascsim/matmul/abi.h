@@ -38,6 +38,7 @@ struct MatmulState {
     Triangle triangle;
     bool isSparse, isShared, hasPartialOutput, splitsChannels, hasBatchedBias, hasRelu, checksStrides;
     bool loadsManyBlocks, usesUnitFlag;
+    const MatmulConfig* config;
 
     AscendC::tiling::TCubeTiling tiling = {};
     bool isInitialised = false;
@@ -48,6 +49,8 @@ struct MatmulState {
     bool hasScales = false, hasScale = false, usesHf32 = false, hf32TiesToZero = false;
     uint64_t scale = 0, userInfo = 0, userData = 0;
     uint8_t subBlock = 0;
+    bool hasTail = false, hasOrgShape = false;
+    int64_t announced = 0;  // Calls whose end is signalled, and that no wait has taken.
 
     uint64_t version = 0;  // Changes with the inputs.
     int64_t nextBlock = 0;
@@ -62,6 +65,7 @@ struct MatmulOutput {
     const Tensor* tensor;
     uint8_t atomic;
     bool isSequential;
+    bool isAnnounced = false;
 };
 
 struct MatmulBatch {

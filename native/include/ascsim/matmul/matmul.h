@@ -100,6 +100,7 @@ public:
     ASCSIM_HELPER void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
     ASCSIM_HELPER void SetOrgShape(int m, int n, int ka, int kb, int kc = 0) {
         state.tiling.M = m, state.tiling.N = n, state.tiling.Ka = ka, state.tiling.Kb = kb, state.outputN = kc;
+        state.hasOrgShape = true;
     }
 
     ASCSIM_HELPER void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
@@ -107,6 +108,7 @@ public:
         if (m != -1) state.tiling.singleCoreM = m;
         if (n != -1) state.tiling.singleCoreN = n;
         if (k != -1) state.tiling.singleCoreK = k;
+        state.hasTail = true;
     }
 
 #define ASCSIM_INPUTS(Where)                                                                                  \
@@ -195,8 +197,9 @@ public:
 
     template <bool sync = true>
     ASCSIM_API void IterateAll(const Global<Out>& gm, uint8_t enAtomic = 0, bool enSequentialWrite = false,
-                               bool = false, bool fakeMsg = false) {
-        ascsim_matmul_all(ASCSIM_CALL("IterateAll"), &state, sync, {&gm.view, enAtomic, enSequentialWrite}, fakeMsg);
+                               bool waitIterateAll = false, bool fakeMsg = false) {
+        ascsim_matmul_all(ASCSIM_CALL("IterateAll"), &state, sync,
+                          {&gm.view, enAtomic, enSequentialWrite, waitIterateAll}, fakeMsg);
     }
     template <bool sync = true>
     ASCSIM_API void IterateAll(const Local<Out>& c, uint8_t enAtomic = 0) {
@@ -204,7 +207,7 @@ public:
     }
 
     // The arguments after the tensor differ between an object that is served and one that is not.
-    template <bool sync = true, bool = false, template <typename> class Where>
+    template <bool sync = true, bool waitIterateBatch = false, template <typename> class Where>
     ASCSIM_API void IterateBatch(const Where<Out>& c, uint32_t first, uint32_t second, bool enSequentialWrite,
                                  uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t = 0,
                                  bool enPartialSum = false, uint8_t enAtomic = 0) {
@@ -213,13 +216,15 @@ public:
             batch.counts[0] = state.batches[0], batch.counts[1] = state.batches[1];
             batch.accumulates = first != 0, enAtomic = static_cast<uint8_t>(second);
         }
-        ascsim_matmul_batch(ASCSIM_CALL("IterateBatch"), &state, sync, {&c.view, enAtomic, enSequentialWrite}, &batch);
+        ascsim_matmul_batch(ASCSIM_CALL("IterateBatch"), &state, sync,
+                            {&c.view, enAtomic, enSequentialWrite, waitIterateBatch}, &batch);
     }
-    template <bool sync = true, bool = false>
+    template <bool sync = true, bool waitIterateBatch = false>
     ASCSIM_API void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
                                   uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t = 0) {
         const MatmulBatch batch{batchLoop, {batchA, batchB}, {matrixStrideA, matrixStrideB}, false};
-        ascsim_matmul_batch(ASCSIM_CALL("IterateNBatch"), &state, sync, {nullptr, 0, enSequentialWrite}, &batch);
+        ascsim_matmul_batch(ASCSIM_CALL("IterateNBatch"), &state, sync,
+                            {nullptr, 0, enSequentialWrite, waitIterateBatch}, &batch);
     }
 
 #define ASCSIM_TAKE_BATCH(name)                                                                                       \
@@ -256,7 +261,8 @@ public:
                       fixed.cfg.enableRelu,
                       fixed.cfg.intrinsicsCheck,
                       fixed.cfg.doMultiDataLoad || fixed.cfg.doSpecialMDL,
-                      fixed.cfg.enUnitFlag};
+                      fixed.cfg.enUnitFlag,
+                      &fixed.cfg};
 };
 
 // The arguments of REGIST_MATMUL_OBJ: objects, each of which may be followed by its tiling.
