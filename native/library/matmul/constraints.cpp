@@ -9,6 +9,13 @@ namespace {
 
 bool isServed(const MatmulState& state) { return state.mode != MatmulMode::Direct; }
 
+// A scale does nothing to results of other types.
+bool isScaled(const MatmulState& state) {
+    const bool takesScale =
+        widthInBits(state.c.type) == 8 || (widthInBits(state.factors[0].type) <= 8 && state.c.type == Type::Half);
+    return takesScale && (state.hasScale || state.hasScales);
+}
+
 int64_t bytesIn(Memory memory) { return chip().memoryBytes[indexOf(memory)]; }
 
 }  // namespace
@@ -78,7 +85,7 @@ void checkCall(Call call, const MatmulState& state, uint8_t mode, uint8_t atomic
                                        .allowsTail = config.enableSetTail,
                                        .hasOrgShape = state.hasOrgShape,
                                        .allowsOrgShape = config.enableSetOrgShape,
-                                       .hasScale = state.hasScale || state.hasScales,
+                                       .hasScale = isScaled(state),
                                        .allowsScale = config.enableQuantVector};
     checkConstraints(call, made);
 }
@@ -99,7 +106,7 @@ void checkBatches(Call call, const MatmulState& state, const MatmulOutput& outpu
         .isInterleaved = a.layout == LayoutMode::BSNGD || a.layout == LayoutMode::SBNGD,
         .isAllNd = a.format != CubeFormat::NZ && b.format != CubeFormat::NZ,
         .isSequential = output.isSequential,
-        .hasScale = state.hasScale || state.hasScales,
+        .hasScale = isScaled(state),
         .isOfInt4 = a.type == Type::Int4,
         .mustFitL1 = a.layout != LayoutMode::NORMAL || config.batchMode == BatchMode::BATCH_LESS_THAN_L1,
         .isNBatch = isNBatch,

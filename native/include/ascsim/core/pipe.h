@@ -197,18 +197,24 @@ using ::GetTPipePtr;
 }
 
 // Makes a user's class a pool that InitBufPool accepts. The class lays out its buffers itself.
-#define EXTERN_IMPL_BUFPOOL(Pool, POSITION, BUFID_SIZE)                                                                \
-public:                                                                                                                \
-    static constexpr AscendC::TPosition poolPos = POSITION;                                                            \
-    static constexpr int bufSize = BUFID_SIZE;                                                                         \
-    ASCSIM_API void Init() { handle = {__builtin_return_address(0), 0, BUFID_SIZE, POSITION}; }                        \
-    ASCSIM_API void Reset() { ascsim_reset_pool(ASCSIM_CALL("Reset"), &handle); }                                      \
-    ASCSIM_HELPER AscendC::TBufHandle GetBufHandle(uint8_t index) { return bufferHandles + index; }                    \
-    ASCSIM_API uint32_t GetCurAddr() { return ascsim_pool_cursor(ASCSIM_CALL("GetCurAddr"), &handle)->address; }       \
-    ASCSIM_API void SetCurAddr(uint32_t to) { ascsim_pool_cursor(ASCSIM_CALL("SetCurAddr"), &handle)->address = to; }  \
-    ASCSIM_API uint32_t GetCurBufSize() { return ascsim_pool_cursor(ASCSIM_CALL("GetCurBufSize"), &handle)->buffers; } \
-    ASCSIM_API void SetCurBufSize(uint32_t to) {                                                                       \
-        ascsim_pool_cursor(ASCSIM_CALL("SetCurBufSize"), &handle)->buffers = to;                                       \
-    }                                                                                                                  \
-    ascsim::PoolHandle handle{nullptr, 0, BUFID_SIZE, POSITION};                                                       \
+#define EXTERN_IMPL_BUFPOOL(Pool, POSITION, BUFID_SIZE)                                                        \
+public:                                                                                                        \
+    static constexpr AscendC::TPosition poolPos = POSITION;                                                    \
+    static constexpr int bufSize = BUFID_SIZE;                                                                 \
+    __aicore__ ASCSIM_API void Init() { handle = {__builtin_return_address(0), 0, BUFID_SIZE, POSITION}; }     \
+    __aicore__ ASCSIM_API void Reset() { ascsim_reset_pool(ASCSIM_CALL("Reset"), &handle); }                   \
+    __aicore__ ASCSIM_HELPER AscendC::TBufHandle GetBufHandle(uint8_t index) { return bufferHandles + index; } \
+    __aicore__ ASCSIM_API uint32_t GetCurAddr() {                                                              \
+        return ascsim_pool_cursor(ASCSIM_CALL("GetCurAddr"), &handle)->address;                                \
+    }                                                                                                          \
+    __aicore__ ASCSIM_API void SetCurAddr(uint32_t to) {                                                       \
+        ascsim_pool_cursor(ASCSIM_CALL("SetCurAddr"), &handle)->address = to;                                  \
+    }                                                                                                          \
+    __aicore__ ASCSIM_API uint32_t GetCurBufSize() {                                                           \
+        return ascsim_pool_cursor(ASCSIM_CALL("GetCurBufSize"), &handle)->buffers;                             \
+    }                                                                                                          \
+    __aicore__ ASCSIM_API void SetCurBufSize(uint32_t to) {                                                    \
+        ascsim_pool_cursor(ASCSIM_CALL("SetCurBufSize"), &handle)->buffers = to;                               \
+    }                                                                                                          \
+    ascsim::PoolHandle handle{nullptr, 0, BUFID_SIZE, POSITION};                                               \
     uint8_t bufferHandles[BUFID_SIZE];
