@@ -294,9 +294,14 @@ def _generated(exported: Iterable[Definition], prefix: str) -> dict[str, bytes]:
 
 
 def _write_headers(headers: dict[str, bytes]) -> Path:
+    """Beside the folder is `aclnnop`, under which a library's examples name the headers of its operators."""
+    files = {f"include/{name}": text for name, text in headers.items()}
+    files |= {f"aclnnop/{name}": bytes_of(f'#include "../include/{name}"\n') for name in headers}
+
     def fill(folder: Path) -> None:
         (folder / "include").mkdir()
-        for name, text in headers.items():
-            (folder / "include" / name).write_bytes(text)
+        (folder / "aclnnop").mkdir()
+        for name, text in files.items():
+            (folder / name).write_bytes(text)
 
-    return cache.obtain("headers", cache.digest(list(headers), *headers.values()), fill) / "include"
+    return cache.obtain("headers", cache.digest(list(files), *files.values()), fill) / "include"

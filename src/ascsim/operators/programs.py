@@ -40,7 +40,8 @@ def build_with_project(
     for file in files:
         check_source(file)
     package = build_package(project, options)
-    options = replace(options, chip=package.chip, include_dirs=(*options.include_dirs, str(package.include_dir)))
+    folders = (str(package.include_dir), str(package.include_dir.parent))
+    options = replace(options, chip=package.chip, include_dirs=(*options.include_dirs, *folders))
     return _build_with_installed([*files, package.object()], _without_package_library(options)), package.refusals
 
 

@@ -124,6 +124,13 @@ def test_a_variant_that_does_not_compile(faulty, cli):
     assert (done.returncode, done.result["compile_errors"][0]["location"]["line"]) == (2, place(KERNEL, "compile")[1])
 
 
+def test_an_example_may_name_its_operators_header_as_a_built_in_one(cli, tmp_path):
+    source = (EXAMPLE / "main.cpp").read_text().replace('"aclnn_axpy_custom.h"', '"aclnnop/aclnn_axpy_custom.h"')
+    (tmp_path / "main.cpp").write_text(source)
+    done = cli("run", EXAMPLE, "main.cpp", result=True)
+    assert (done.returncode, len(done.result["launches"]) > 0) == (0, True), done.stderr
+
+
 def test_a_header_of_an_operator_that_is_not_installed(shell):
     done = shell(f"ASCEND_CUSTOM_OPP_PATH=/no/such ascsim run --json - '{EXAMPLE}/main.cpp'", check=False)
     (error,) = json.loads(done.stdout)["compile_errors"]
