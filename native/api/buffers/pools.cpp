@@ -40,6 +40,7 @@ Memory requireOnChip(Call call, TPosition position) {
 }
 
 uint64_t roundedLength(Call call, int64_t bytes) {
+    if (core().isMadeOfOnChipAddress(bytes)) bytes = static_cast<uint32_t>(bytes);
     requireRange(call, "len", bytes, 0, UINT32_MAX, Outcome::Exception);
     return roundUp(bytes, blockBytes);
 }

@@ -24,14 +24,10 @@ bool fits(__int128 value, int bits) {
     return value >= -half && value < (bits < 0 ? half : 2 * half);
 }
 
-// The low half of an on-chip address here is the device's whole address. Kernels also test a pointer's alignment.
+// Kernels narrow a global pointer to test its alignment.
 bool isAddress(int64_t value) {
-    if (!onCore()) return false;
-    const auto* address = reinterpret_cast<const uint8_t*>(value);
-    for (const Region& region : core().memories) {
-        if (region.start != nullptr && region.offsetOf(address) + onChipReach < 2 * onChipReach) return true;
-    }
-    return core().globalMemory->holds(address);
+    return onCore() &&
+           (core().isMadeOfOnChipAddress(value) || core().globalMemory->holds(reinterpret_cast<const uint8_t*>(value)));
 }
 
 std::string typeName(int bits) { return (bits < 0 ? "int" : "uint") + std::to_string(std::abs(bits)) + "_t"; }

@@ -91,6 +91,16 @@ struct Core : CoreIdentity {
         return region;
     }
 
+    // As `address + 8` and `size - address` are. The low 32 bits of such a number are what the device would have.
+    bool isMadeOfOnChipAddress(uint64_t number) const {
+        for (const Region& region : memories) {
+            const auto start = reinterpret_cast<uint64_t>(region.start);
+            const auto isNear = [&](uint64_t address) { return address - start + onChipReach < 2 * onChipReach; };
+            if (start != 0 && (isNear(number) || isNear(-number))) return true;
+        }
+        return false;
+    }
+
     // With the guards: an access there is a crash, not a stray pointer.
     bool isOnStack(const void* address) const {
         return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(stackLow) < Fiber::mappedBytes;
