@@ -1,6 +1,7 @@
 // What the driver puts into the scalar code of kernels and tiling functions.
 //
 //     a * b            product(a, b)
+//     a *= f()         a = fitted<unsigned>(productWith(f())(a)), since f may change a
 //     narrow = wide    narrow = fitted<unsigned short>(wide)
 //     array[i]         array[inside<decltype((array)), ArrayUse::Load>(i)]
 //
@@ -35,20 +36,32 @@ namespace ascsim {
 template <typename T>
 inline constexpr int signedBitsOf = static_cast<int>(8 * sizeof(T)) * (std::is_signed_v<T> ? -1 : 1);
 
-#define ASCSIM_CHECKED_OPERATION(name, operator, wrap)                                                            \
+#define ASCSIM_CHECKED_OPERATION(name, sign, wrap)                                                                \
     template <typename Left, typename Right>                                                                      \
     ASCSIM_IN_PLACE auto name(Left left, Right right) {                                                           \
-        using Result = decltype(left operator right);                                                             \
+        using Result = decltype(left sign right);                                                                 \
         if constexpr (std::is_same_v<Result, int32_t> || std::is_same_v<Result, uint32_t>) {                      \
             using Wide = std::conditional_t<std::is_signed_v<Result>, int64_t, uint64_t>;                         \
-            const Wide exact = static_cast<Wide>(static_cast<Result>(left)) operator static_cast<Result>(right);  \
+            const Wide exact = static_cast<Wide>(static_cast<Result>(left)) sign static_cast<Result>(right);      \
             if (__builtin_expect(exact == static_cast<Result>(exact), 1) || __builtin_is_constant_evaluated())    \
                 return static_cast<Result>(exact);                                                                \
             return static_cast<Result>(exact ^ ascsim_wrapped(wrap, static_cast<Result>(left),                    \
                                                               static_cast<Result>(right), signedBitsOf<Result>)); \
         } else {                                                                                                  \
-            return left operator right;                                                                           \
+            return left sign right;                                                                               \
         }                                                                                                         \
+    }                                                                                                             \
+    template <typename Right>                                                                                     \
+    struct name##Awaited {                                                                                        \
+        Right right;                                                                                              \
+        template <typename Left>                                                                                  \
+        ASCSIM_IN_PLACE auto operator()(Left left) const {                                                        \
+            return name(left, right);                                                                             \
+        }                                                                                                         \
+    };                                                                                                            \
+    template <typename Right>                                                                                     \
+    ASCSIM_IN_PLACE name##Awaited<Right> name##With(Right right) {                                                \
+        return {right};                                                                                           \
     }
 ASCSIM_CHECKED_OPERATION(product, *, Wrap::Product)
 ASCSIM_CHECKED_OPERATION(sum, +, Wrap::Sum)

@@ -25,7 +25,7 @@ def with_checks(text: str, sites: Iterable["Site"]) -> str:
 
 
 def _edits(text: str, site: "Site") -> Iterator[_Edit]:
-    operator, (start, left_end), (right_start, end), argument = site
+    operator, (start, left_end), (right_start, end), argument, is_right_first = site
     if operator == "()":
         yield from _around(start, end, f"::ascsim::fitted<{argument}>(", ")", 1)
         return
@@ -39,9 +39,10 @@ def _edits(text: str, site: "Site") -> Iterator[_Edit]:
         opening = f"static_cast<long>(::ascsim::inside<decltype(({left})), ::ascsim::ArrayUse::{argument}>(("
         yield from _around(right_start, end, opening, ")))", 0)
     elif argument:
-        # The right side comes first, as in the plain code, because it may change the left.
-        yield between.start(1), _REPLACES, (0, 0), 2, f"= ::ascsim::fitted<{argument}>(({{ const auto ascsimRight = ("
-        yield from _around(start, end, "", f"); ::ascsim::{_FUNCTIONS[operator[0]]}({left}, ascsimRight); }}))", 2)
+        function = f"::ascsim::{_FUNCTIONS[operator[0]]}"
+        opening, closing = (f"{function}With(", f")({left}))") if is_right_first else (f"{function}({left},", "))")
+        yield between.start(1), _REPLACES, (0, 0), 2, f"= ::ascsim::fitted<{argument}>({opening}"
+        yield from _around(start, end, "", closing, 2)
     else:
         yield between.start(1), _REPLACES, (0, 0), 1, ","
         yield from _around(start, end, f"::ascsim::{_FUNCTIONS[operator]}(", ")", 2)

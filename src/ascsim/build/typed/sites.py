@@ -7,8 +7,9 @@ from ascsim.source.syntax import INTEGER_BITS, Kind, Node, TypeKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    # What is done, the spans of the two operands, and the check's argument. A conversion has its operand twice.
-    Site = tuple[str, tuple[int, int], tuple[int, int], str]
+    # What is done, the spans of the two operands, the check's argument, and whether the right operand must be evaluated
+    # first. A conversion has its operand twice.
+    Site = tuple[str, tuple[int, int], tuple[int, int], str, bool]
 
 # Adding less than this overflows only what was about to anyway, and loops do it all the time.
 _SMALL_ADDEND = 1 << 16
@@ -64,7 +65,7 @@ class Sites:
             return None
         is_store = operator in ("=", "++", "--") or (bool(operator) and user is not None and user.kind == Kind.COMPOUND)
         use = "Row" if array.kind == Kind.SUBSCRIPT else "Store" if is_store else "Load"
-        return "[]", base.span, index.span, use
+        return "[]", base.span, index.span, use, False
 
     def _operation(self, node: Node) -> Site | None:
         operator, bits = node.operator, INTEGER_BITS[node.type_kind]
@@ -84,9 +85,9 @@ class Sites:
         if node.kind == Kind.BINARY:
             # As arguments, the two would be evaluated in another order.
             is_safe = not (self._has_effects(left) and self._has_effects(right))
-            return (operator, left.span, right.span, "") if is_safe else None
+            return (operator, left.span, right.span, "", False) if is_safe else None
         is_repeatable = all(each.kind != Kind.CALL for each in left.descendants()) and not self._has_effects(left)
-        return (operator, left.span, right.span, _type_name(node)) if is_repeatable else None
+        return (operator, left.span, right.span, _type_name(node), self._has_effects(right)) if is_repeatable else None
 
     def _has_effects(self, expression: Node) -> bool:
         for node in expression.descendants():
@@ -115,7 +116,7 @@ def _conversion(node: Node) -> Site | None:
     # An object's own conversion has no text to wrap.
     if operand.bare.kind == Kind.CALL and operand.bare.referenced.kind == Kind.CONVERSION:
         return None
-    return "()", operand.span, operand.span, _type_name(node)
+    return "()", operand.span, operand.span, _type_name(node), False
 
 
 def _type_name(node: Node) -> str:
