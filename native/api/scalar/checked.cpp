@@ -38,8 +38,9 @@ int64_t truncated(int64_t value, int bits) {
     return bits < 0 ? static_cast<int64_t>(raised) >> dropped : static_cast<int64_t>(raised >> dropped);
 }
 
-// Nothing follows a value from the host's code to its use in a kernel.
-void reportOnHost(Finding& finding) {
+// From a kernel or from a tiling function.
+void report(Finding& finding) {
+    if (onCore()) return finding.report();
     const std::lock_guard guard(lock());
     if (options().checks) finding.report();
 }
@@ -66,7 +67,7 @@ uint32_t ascsim_wrapped(Wrap wrap, int64_t left, int64_t right, int bits) {
     finding.fact("left", left).fact("type", typeName(bits)).fact("result", truncated(low, bits));
     if (!isConversion) finding.fact("operator", wrap == Wrap::Product ? "*" : "+").fact("right", right);
     finding.related("used", found.usedBy).warning(found.use != Use::Used);
-    onCore() ? finding.report() : reportOnHost(finding);
+    report(finding);
     return 0;
 }
 
@@ -82,7 +83,7 @@ int64_t ascsim_left_array(ArrayUse use, int64_t index, uint64_t length) {
     Finding finding(call, use == ArrayUse::Row ? "out-of-bounds/array-row" : "out-of-bounds/array", Outcome::WrongData);
     finding.fact("verb", use == ArrayUse::Store ? "writes" : "reads").fact("index", index).fact("length", length);
     finding.related("used", found.usedBy).warning(use != ArrayUse::Store && found.use != Use::Used);
-    onCore() ? finding.report() : reportOnHost(finding);
+    report(finding);
     // What lies beside the array differs from a device's, and may be the way back from the function.
     return use == ArrayUse::Store ? last : index;
 }

@@ -19,7 +19,7 @@ class Kind:
 
     STRUCT, UNION, CLASS, FIELD, FUNCTION, VARIABLE, PARAMETER, METHOD = 2, 3, 4, 6, 8, 9, 10, 21
     UNEXPOSED_DECLARATION, NAMESPACE, LINKAGE, CONSTRUCTOR, DESTRUCTOR, CONVERSION = 1, 22, 23, 24, 25, 26
-    FUNCTION_TEMPLATE, CLASS_TEMPLATE, TYPEDEF, ALIAS, BASE = 30, 31, 20, 36, 44
+    FUNCTION_TEMPLATE, TYPEDEF, ALIAS, BASE = 30, 20, 36, 44
     IMPLICIT, NAME, MEMBER, CALL, PARENTHESES, UNARY, SUBSCRIPT, BINARY, COMPOUND = 100, 101, 102, 103, *range(111, 116)
     CONDITIONAL, C_CAST, STATIC_CAST, DYNAMIC_CAST, REINTERPRET_CAST, FUNCTIONAL_CAST = 116, 117, 124, 125, 126, 128
     TYPEID, THIS, THROW, NEW, DELETE, SIZEOF, LAMBDA = 129, 132, 133, 134, 135, 136, 144
@@ -105,10 +105,6 @@ class Type(Structure):
     @property
     def is_const(self) -> bool:
         return bool(_libclang.clang_isConstQualifiedType(self))
-
-    @property
-    def spelling(self) -> str:
-        return str(_libclang.clang_getTypeSpelling(self).take())
 
 
 class Node(Structure):
@@ -275,7 +271,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "EvalResult_getAsDouble": (ctypes.c_double, c_void_p),
     "EvalResult_dispose": (None, c_void_p),
     **dict.fromkeys(("getArraySize", "Type_getSizeOf"), (c_longlong,)),
-    **dict.fromkeys(("getCursorSpelling", "getTypeSpelling", "getFileName"), (_Text,)),
+    **dict.fromkeys(("getCursorSpelling", "getFileName"), (_Text,)),
     **dict.fromkeys(("getCursorType", "getCanonicalType", "getPointeeType", "getArrayElementType"), (Type,)),
     **dict.fromkeys(("getCursorReferenced", "getCursorDefinition", "getCanonicalCursor"), (Node,)),
     **dict.fromkeys(("getCursorSemanticParent", "getSpecializedCursorTemplate", "getTypeDeclaration"), (Node,)),
