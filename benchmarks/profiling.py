@@ -1,7 +1,7 @@
 """Times `ascsim prof` against `ascsim run`, and measures the page of a launch with ten million instructions.
 
-The two take turns, with builds cached, and each figure is a ratio of medians. `prof` has one thread, so a run on
-one is shown too. Exits with 1 if a figure is over its limit.
+The two take turns, with builds cached, and each figure is a ratio of medians.
+Exits with 1 if a figure is over its limit.
 """
 
 import argparse
@@ -40,12 +40,11 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         for name, words in CASES.items():
             seconds("run", *words)
-            commands = (["run"], ["run", "--threads", 1], ["prof", "--output", folder])
+            commands = (["run"], ["prof", "--output", folder])
             times = [[seconds(*command, *words) for command in commands] for _ in range(rounds)]
-            usual, run, prof = map(statistics.median, zip(*times, strict=True))
+            usual, prof = map(statistics.median, zip(*times, strict=True))
             worst = max(worst, prof / usual)
-            ratios = f"{prof / usual:.2f} times (limit {LIMIT}), and {prof / run:.2f} times a run on one thread"
-            print(f"{name}: prof {prof:.2f} s, run {usual:.2f} s: {ratios}", flush=True)
+            print(f"{name}: prof {prof:.2f} s, run {usual:.2f} s: {prof / usual:.2f} times (limit {LIMIT})", flush=True)
         for output in ("page.html", "page.json"):
             seconds("report", "--input", folder, "--output", Path(folder, output))
         instructions = json.loads(Path(folder, "page.json").read_text())["launches"][0]["instructions"]

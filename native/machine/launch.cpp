@@ -89,22 +89,26 @@ bool Launch::run(Patience wanted) {
         if (workers.empty()) {
             hasEnded = runOnManyThreads(*this, workers);
             if (!hasEnded) {
-                blocksTaken = blocksEnded = 0;
-                attempt = machine.undo.nextAttempt();
+                beginAttempt();
                 workers.push_back(takeWorker(machine));
                 workers.front()->begin(*this, nullptr);
-                for (Observer* observer : machine.observers.all) observer->launchBegins(*this);
             }
         } else {
             machine.tasks.resume(task, order);
             workers.front()->resume(hasNews());
-            for (Observer* observer : machine.observers.all) observer->launchResumes(*this);
         }
         hasEnded = hasEnded || workers.front()->run();
     }
     eraseProgress(*this);
     hasEnded ? finish() : suspend();
     return hasEnded;
+}
+
+void Launch::beginAttempt() {
+    blocksTaken = blocksEnded = 0;
+    attempt = machine.undo.nextAttempt();
+    parts.clear();
+    for (Observer* observer : machine.observers.all) observer->launchBegins(*this);
 }
 
 bool Launch::hasNews() const { return machine.tasks.changes != changesSeen; }
@@ -116,7 +120,6 @@ void Launch::forget(const Allocation& allocation) {
 void Launch::suspend() {
     Worker& worker = *workers.front();
     worker.history.leaveFootprints(true);
-    for (Observer* observer : machine.observers.all) observer->launchSuspends(*this);
     changesSeen = machine.tasks.changes += worker.scheduler.hasDoneSomething();
 }
 

@@ -27,6 +27,7 @@ public:
 
     // False if it is suspended, and must be run again.
     bool run(Patience wanted);
+    void beginAttempt();
     // Whether another task has begun, or another launch has done something, since it was suspended.
     bool hasNews() const;
     void forget(const Allocation& allocation);
@@ -52,7 +53,7 @@ public:
     Patience patience = Patience::Endless;
     bool isProvedStuck = false;
     LaunchResult result;
-    Parts parts;  // For observers, while one thread runs.
+    Parts parts;  // For observers, in one attempt. Only launchBegins() may add one while threads can run.
 
     // These are shared by the threads of one attempt to run it.
     uint32_t attempt = 0;  // Unique in the machine.

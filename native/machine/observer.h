@@ -21,6 +21,7 @@ struct SyncEvent {
     int64_t id;                      // Below 0 if there is none.
     const void* handover = nullptr;  // Tells apart the library's own flags, which have no id.
     bool isUnitFlag = false;
+    bool isQueueCall = false;  // It stands for that work of the scalar unit too. Such calls are most of a trace.
 };
 
 // An order between two pipes that no call asks for.
@@ -30,7 +31,7 @@ enum class Implied : uint8_t {
 };
 
 // The scalar unit's work in a call that issues no instruction.
-enum class ScalarWork : uint8_t { Region, Clock, MatmulSetUp, MatmulFixedSetUp, MatmulCall, MatmulStep };
+enum class ScalarWork : uint8_t { Region, Clock, MatmulSetUp, MatmulFixedSetUp, MatmulCall, MatmulStep, QueueCall };
 
 // One side of a transfer. It is the host's if `allocation` is null.
 struct TransferSide {
@@ -48,10 +49,8 @@ public:
 
     virtual ~Observer() = default;
 
-    // These three come only for a launch on one thread. Others may run while it is suspended.
+    // Before each attempt to run it. Others may run while it is suspended.
     virtual void launchBegins(Launch&) {}
-    virtual void launchSuspends(Launch&) {}
-    virtual void launchResumes(Launch&) {}
     // What the worker has done now counts.
     virtual void workerEnds(Worker&) {}
     // `isWhole` is false if a fault has stopped the kernel.
@@ -117,8 +116,11 @@ inline void learn(Core& core, Call call, const Knowledge& news) {
     for (Observer* observer : core.observers->syncs) observer->learned(core, call, news);
 }
 
-inline void tell(Core& core, Call call, const Buffer& buffer, BufferEvent event) {
+inline void tell(Core& core, Call call, const Buffer& buffer, BufferEvent event, bool hadFlag = false) {
     for (Observer* observer : core.observers->bufferEvents) observer->bufferEvent(core, call, buffer, event);
+    // A tensor at a fixed place is worked out by the compiler.
+    if (hadFlag || (buffer.kind != BufferKind::Queue && buffer.kind != BufferKind::Plain)) return;
+    for (Observer* observer : core.observers->syncs) observer->scalarWork(core, call, ScalarWork::QueueCall);
 }
 
 }  // namespace ascsim::machine

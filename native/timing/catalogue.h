@@ -1,4 +1,4 @@
-// The distinct entries of a process's traces, and what each one is.
+// The distinct entries of traces, and what each one is.
 #pragma once
 
 #include <unordered_map>
@@ -35,8 +35,8 @@ struct Meaning {
 class Fingerprint {
 public:
     Fingerprint& operator<<(uint64_t word) {
-        const __uint128_t product = static_cast<__uint128_t>(value ^ word) * 0x9E3779B97F4A7C15;
-        value = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+        value = (value ^ word) * 0x9E3779B97F4A7C15;
+        value ^= value >> 32;
         return *this;
     }
     Fingerprint& operator<<(const void* pointer) { return *this << reinterpret_cast<uint64_t>(pointer); }
@@ -49,19 +49,21 @@ public:
     // The index of the entry with this fingerprint. If there is none, describe(entry, meaning) fills one in.
     template <typename Describe>
     __attribute__((always_inline)) uint32_t find(Fingerprint fingerprint, Describe&& describe) {
-        const auto& [key, index] = recent[fingerprint.value % recentCount];
-        return __builtin_expect(key == fingerprint.value, 1) ? index : findOrAdd(fingerprint.value, describe);
+        const uint32_t* index = findRecent(fingerprint);
+        return __builtin_expect(index != nullptr, 1) ? *index : findOrAdd(fingerprint.value, describe);
     }
 
-    // The same entry, with a queue call's scalar work on top.
-    uint32_t withIssue(uint32_t index, double cycles) {
-        if (index >= heavier.size()) heavier.resize(entries.size());
-        if (heavier[index] == 0) {
-            heavier[index] = entries.size();
-            entries.emplace_back(Entry(entries[index])).issue += cycles;
-            meanings.push_back(Meaning(meanings[index]));
-        }
-        return heavier[index];
+    const uint32_t* findRecent(Fingerprint fingerprint) const {
+        const auto& [key, index] = recent[fingerprint.value % recentCount];
+        return key == fingerprint.value ? &index : nullptr;
+    }
+
+    // The index here of another's entry.
+    uint32_t adopt(const Catalogue& other, uint32_t index) {
+        return find({other.keys[index]}, [&](Entry& entry, Meaning& meaning) {
+            entry = other.entries[index];
+            meaning = other.meanings[index];
+        });
     }
 
     // Past this size, entries that differ only in their on-chip addresses are one.
@@ -75,12 +77,12 @@ private:
 
     __attribute__((noinline)) uint32_t findOrAdd(uint64_t key, FunctionRef<void(Entry&, Meaning&)> describe) {
         const auto [found, isNew] = indices.try_emplace(key, entries.size());
-        if (isNew) describe(entries.emplace_back(), meanings.emplace_back());
+        if (isNew) keys.push_back(key), describe(entries.emplace_back(), meanings.emplace_back());
         recent[key % recentCount] = {key, found->second};
         return found->second;
     }
 
-    std::vector<uint32_t> heavier;
+    std::vector<uint64_t> keys;
     std::pair<uint64_t, uint32_t> recent[recentCount] = {};
     std::unordered_map<uint64_t, uint32_t> indices;
 };

@@ -12,16 +12,6 @@ namespace {
 
 constexpr uint64_t alignment = 512;
 
-// Calls visit(entry, payload) for the steps that have one.
-template <typename CoreTraceType, typename Visit>
-void forEachPayload(const Trace& trace, CoreTraceType& core, Visit&& visit) {
-    auto payload = core.payloads.begin();
-    for (const uint32_t step : core.steps) {
-        const Entry& entry = (*trace.entries)[step];
-        if (hasPayload(entry.action)) visit(entry, *payload++);
-    }
-}
-
 // If a block uses a quarter of an allocation, there are four shares, and the blocks take them in turn. What matters to
 // the L2 cache is how many blocks read the same bytes, not which.
 std::vector<uint64_t> sharesOfAllocations(const Trace& trace, uint32_t block,
@@ -29,7 +19,7 @@ std::vector<uint64_t> sharesOfAllocations(const Trace& trace, uint32_t block,
     std::vector<uint64_t> used(allocations.size());
     std::unordered_set<uint64_t> seen;
     for (uint32_t rank = 0; rank < trace.coresPerBlock; ++rank) {
-        forEachPayload(trace, trace.cores[block * trace.coresPerBlock + rank],
+        forEachPayload(*trace.entries, trace.cores[block * trace.coresPerBlock + rank],
                        [&](const Entry& entry, uint64_t address) {
                            if (entry.action != Action::Await && seen.insert(address).second)
                                used[(address >> allocationShift) - 1] += entry.bursts * entry.burstBytes;
@@ -57,7 +47,7 @@ void extrapolate(Trace& trace, const Launch& launch, const std::vector<const Reg
         if (shares.empty()) shares = sharesOfAllocations(trace, model, allocations);
         for (uint32_t rank = 0; rank < size; ++rank) {
             CoreTrace& copy = trace.cores[block * size + rank] = trace.cores[model * size + rank];
-            forEachPayload(trace, copy, [&](const Entry& entry, uint64_t& payload) {
+            forEachPayload(*trace.entries, copy, [&](const Entry& entry, uint64_t& payload) {
                 if (entry.action == Action::Await) {
                     const bool isFromOwnBlock = (payload >> 32) / size == model;
                     if (isFromOwnBlock) payload += (uint64_t{block} - model) * size << 32;

@@ -30,7 +30,7 @@ public:
     uint64_t writeBacks = 0;
 
 private:
-    static constexpr uint64_t pageLines = 1024, pagesRemembered = 256;
+    static constexpr uint64_t pageLines = 1024, pagesRemembered = 2048;
     using Page = std::array<uint64_t, pageLines>;  // Twice each line's arrival, and 1 if it has been written.
 
     uint64_t& stateOf(uint64_t line) {

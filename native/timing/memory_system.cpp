@@ -10,6 +10,8 @@ MemorySystem::MemorySystem(const Hardware& of)
       perReadByte(1 / (costs.memoryGbps * costs.memoryEfficiency)),
       perWrittenByte(1 / (costs.memoryGbps * costs.writeBackEfficiency)),
       perL2Byte(1 / (costs.l2Gbps * costs.l2Efficiency)),
+      perLineByte(1 / costs.lineBytes),
+      perWindow{1 / windowOf(false), 1 / windowOf(true)},
       cycle(of.nanoseconds(1)),
       lineShift(std::ilogb(costs.lineBytes)),
       cache(static_cast<uint64_t>(of.l2Bytes) >> lineShift) {}
@@ -53,11 +55,12 @@ __attribute__((always_inline)) inline MemorySystem::Requests MemorySystem::reque
     return requests;
 }
 
-Demand MemorySystem::demandOf(const Entry& entry, uint64_t address, bool isCube, double sharers, Traffic& traffic) {
+void MemorySystem::findDemand(const Entry& entry, uint64_t address, bool isCube, double sharers, Demand& demand,
+                              Traffic& traffic) {
     const Requests requests = requestsOf(entry, address);
     const bool writes = entry.action == Action::Write, isScalar = entry.pipe == Pipe::S;
     const double window = isScalar ? 1 : windowOf(isCube);
-    const double missShare = std::min(requests.misses / requests.count, 1.0);
+    const double missShare = requests.misses == 0 ? 0 : std::min(requests.misses / requests.count, 1.0);
     const double hitLatency = std::min(costs.l2LatencyNs + costs.crowdingNs * requestsInFlight, costs.memoryLatencyNs);
     const double latency = writes && !entry.bypassesL2 ? std::max(costs.storeLatencyNs, hitLatency)
                                                        : hitLatency + missShare * (costs.memoryLatencyNs - hitLatency);
@@ -65,7 +68,8 @@ Demand MemorySystem::demandOf(const Entry& entry, uint64_t address, bool isCube,
     // A line that others want too is read from L2 after them or, past L2, from the memory once for each of them.
     const double behindOthers = sharers > 1 && !entry.bypassesL2 ? (sharers - 1) * bytes / costs.sameLineGbps : 0;
     const double forEach = sharers > 1 && entry.bypassesL2 ? sharers * bytes / costs.sameChannelGbps : 0;
-    const double own = std::max({requests.count * latency / window + behindOthers, forEach, entry.busy * cycle});
+    const double perRequest = latency * (isScalar ? 1 : perWindow[isCube]);
+    const double own = std::max({requests.count * perRequest + behindOthers, forEach, entry.busy * cycle});
     const double opening = entry.continues ? 0 : std::min(requests.memoryBytes, costs.pageOpeningBytes);
     const double writtenBack = requests.writeBacks * costs.lineBytes;
     const double behind = writtenBack * perWrittenByte;
@@ -77,10 +81,9 @@ Demand MemorySystem::demandOf(const Entry& entry, uint64_t address, bool isCube,
     traffic.memoryBytes += fetched + writtenBack;
     traffic.offGrid += requests.offGrid;
     traffic.sharers += sharers;
-    traffic.leastOwn += std::max(bytes / costs.lineBytes * latency / window, entry.busy * cycle);
+    traffic.leastOwn += std::max(bytes * perLineByte * perRequest, entry.busy * cycle);
     traffic.leastMemory += fetched * perReadByte + behind;
 
-    Demand demand;
     demand.turns = isScalar || requests.count <= window ? 1 : static_cast<uint32_t>(std::ceil(requests.count / window));
     const double share = demand.turns == 1 ? 1 : 1.0 / demand.turns;
     demand.own = share * own;
@@ -89,7 +92,6 @@ Demand MemorySystem::demandOf(const Entry& entry, uint64_t address, bool isCube,
     demand.behind = share * behind;
     // The scalar unit has waited for each request in turn.
     demand.latency = isScalar ? 0 : latency + entry.latency * cycle;
-    return demand;
 }
 
 double MemorySystem::serve(Queues& queues, const Demand& demand, double start, double weight) const {
@@ -100,20 +102,41 @@ double MemorySystem::serve(Queues& queues, const Demand& demand, double start, d
     return std::max(queues.l2Free, demand.memory != 0 ? served : served - costs.writeQueueBytes / costs.memoryGbps);
 }
 
+// Whether each core's addresses lie in a part of each allocation that is its own, as they mostly do.
+static bool areApart(const Trace& trace, size_t first, size_t count) {
+    using Range = std::pair<uint64_t, uint64_t>;
+    std::vector<Range> ranges;
+    for (size_t index = first; index < first + count; ++index) {
+        const size_t own = ranges.size();
+        for (const uint64_t address : trace.cores[index].payloads) {
+            const auto range = std::find_if(ranges.begin() + own, ranges.end(), [&](const Range& each) {
+                return (each.first ^ address) >> allocationShift == 0;
+            });
+            if (range == ranges.end()) {
+                ranges.emplace_back(address, address);
+            } else {
+                *range = {std::min(range->first, address), std::max(range->second, address)};
+            }
+        }
+    }
+    std::sort(ranges.begin(), ranges.end());
+    return std::adjacent_find(ranges.begin(), ranges.end(),
+                              [](const Range& a, const Range& b) { return a.second >= b.first; }) == ranges.end();
+}
+
 std::vector<std::vector<uint8_t>> sharersOf(const Trace& trace) {
     std::vector<std::vector<uint8_t>> sharers(trace.cores.size());
     const size_t wave = size_t{trace.residentBlocks} * trace.coresPerBlock;
     for (size_t first = 0; first < trace.cores.size() && trace.cores.size() > 1; first += wave) {
         const size_t count = std::min(wave, trace.cores.size() - first);
+        if (areApart(trace, first, count)) continue;
         std::vector<std::vector<uint64_t>> reads(count);
         size_t longest = 0;
         for (size_t i = 0; i < count; ++i) {
-            const uint64_t* payload = trace.cores[first + i].payloads.data();
-            for (const uint32_t step : trace.cores[first + i].steps) {
-                const Action action = (*trace.entries)[step].action;
-                if (action == Action::Read) reads[i].push_back(*payload);
-                payload += hasPayload(action);
-            }
+            reads[i].reserve(trace.cores[first + i].payloads.size());
+            forEachPayload(*trace.entries, trace.cores[first + i], [&](const Entry& entry, uint64_t address) {
+                if (entry.action == Action::Read) reads[i].push_back(address);
+            });
             sharers[first + i].resize(reads[i].size());
             longest = std::max(longest, reads[i].size());
         }

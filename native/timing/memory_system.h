@@ -43,7 +43,9 @@ public:
     // Counts the cores that are running. `cores` is below 0 for those that end.
     void addCores(double cores, bool isCube) { requestsInFlight += cores * windowOf(isCube); }
 
-    Demand demandOf(const Entry& entry, uint64_t address, bool isCube, double sharers, Traffic& traffic);
+    // Adds to `traffic`.
+    void findDemand(const Entry& entry, uint64_t address, bool isCube, double sharers, Demand& demand,
+                    Traffic& traffic);
 
     // When the queues have served one turn. It stands for `weight` cores that do the same.
     double serve(Queues& queues, const Demand& demand, double start, double weight) const;
@@ -58,13 +60,14 @@ private:
     Requests requestsOf(const Entry& entry, uint64_t address);
 
     const spec::Costs& costs;
-    const double perReadByte, perWrittenByte, perL2Byte, cycle;
+    const double perReadByte, perWrittenByte, perL2Byte, perLineByte, perWindow[2], cycle;
     const unsigned lineShift;
     double requestsInFlight = 0;
     L2Cache cache;
 };
 
-// For each read of each core, in order, how many cores have the same address as their read of that number.
+// For each read of each core, in order, how many cores have the same address as their read of that number. A
+// list is empty if the answer is always 1.
 std::vector<std::vector<uint8_t>> sharersOf(const Trace& trace);
 
 }  // namespace ascsim::timing

@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include "machine/core/memory_map.h"
-#include "machine/launch.h"
 #include "machine/order/tasks.h"
+#include "machine/worker.h"
 #include "timing/extrapolation.h"
 #include "timing/summary.h"
 #include "timing/tracer.h"
@@ -37,12 +37,13 @@ Hardware hardwareOfChip() {
 uint64_t fingerprintOf(const Trace& trace) {
     Fingerprint print;
     print << currentTask().kernel << trace.coresPerBlock;
+    std::map<const Steps*, Fingerprint> lists;
     for (const CoreTrace& core : trace.cores) {
-        print << core.steps.size();
-        size_t step = 0;
-        for (; step + 1 < core.steps.size(); step += 2)
-            print << (uint64_t{core.steps[step]} << 32 | core.steps[step + 1]);
-        if (step < core.steps.size()) print << core.steps[step];
+        const auto [list, isNew] = lists.try_emplace(core.steps.get());
+        if (isNew) {
+            for (const uint64_t step : *core.steps) list->second << step;
+        }
+        print << list->second.value;
         for (const uint64_t payload : core.payloads) print << payload;
     }
     return print.value;
@@ -60,9 +61,11 @@ public:
     }
 
     int64_t readClock(Core& core, Call call) {
+        needsOneThread();
         scalarWork(core, call, ScalarWork::Clock);
-        keepSteps();
-        if (live == nullptr) live = std::make_unique<Replay>(running.trace, hardware, Replay::Mode::Live);
+        const Trace& trace = keptTrace(core);
+        std::unique_ptr<Replay>& live = core.worker->launch->parts.get<OfLaunch>().live;
+        if (live == nullptr) live = std::make_unique<Replay>(trace, hardware, Replay::Mode::Live);
         live->run();
         latestRead = std::max(latestRead, elapsed + live->now(core.index));
         return std::llround((elapsed + live->now(core.index)) * chip().systemCycleMegahertz / 1000);
@@ -80,48 +83,36 @@ private:
 
     bool describes() const { return keepsDetails || (wantsDetails && isRecording()); }
 
-    struct Suspended {
-        OfLaunch traced;
+    struct OfLaunch {
+        std::unique_ptr<Replay> live;
         std::vector<std::string> maps;
     };
 
     void launchBegins(Launch& launch) override {
         if (std::exchange(pricedFor, &chip()) != &chip()) hardware = hardwareOfChip(), catalogue = {}, known.clear();
         Tracer::launchBegins(launch);
-    }
-
-    void launchSuspends(Launch& launch) override {
-        live.reset();
-        launch.parts.get<Suspended>() = {std::move(running), std::exchange(maps, {})};
-        ++suspended;
-    }
-
-    void launchResumes(Launch& launch) override {
-        Suspended& saved = launch.parts.get<Suspended>();
-        running = std::move(saved.traced);
-        maps = std::move(saved.maps);
-        --suspended;
+        launch.parts.get<OfLaunch>();
     }
 
     void coreEnds(Core& core) override {
         Tracer::coreEnds(core);
         if (describes() && core.block == currentLaunch().runningBlock(0) && core.subBlock == 0 &&
             kernels[currentTask().kernel].launches < mapsPerKernel) {
-            maps.push_back(memoryMapOf(core, [](const Buffer&) { return std::string("[]"); }).str());
+            currentLaunch().parts.get<OfLaunch>().maps.push_back(
+                memoryMapOf(core, [](const Buffer&) { return std::string("[]"); }).str());
         }
     }
 
     void launchEnds(Launch& launch, Worker&, bool isWhole) override {
-        live.reset();
-        if (isWhole && launch.isPartial()) extrapolate(running.trace, launch, running.allocations);
         if (isWhole) predict(launch);
         elapsed = std::max(elapsed, latestRead);
-        running = {};
-        maps.clear();
-        if (catalogue.isCrowded() && suspended == 0) catalogue = {}, known.clear();
+        if (catalogue.isCrowded()) catalogue = {}, known.clear();
     }
 
-    void predict(const Launch& launch) {
+    void predict(Launch& launch) {
+        TracedLaunch& traced = launch.parts.get<TracedLaunch>();
+        traced.gather(catalogue);
+        if (launch.isPartial()) extrapolate(traced.trace, launch, traced.allocations);
         // A child of fork() has a record of its own, which lacks the parent's launches.
         if (std::exchange(process, getpid()) != getpid()) known.clear(), kernels.clear(), distinct = detailed = 0;
         Kernel& kernel = kernels[currentTask().kernel];
@@ -129,29 +120,29 @@ private:
         JsonObject line;
         line.text("type", "timing").text("kernel", currentTask().kernel).number("launch", currentTask().launch);
         if (launch.isPartial()) line.number("blocks_run", launch.runningBlocks());
-        const auto [found, isNew] = known.try_emplace(fingerprintOf(running.trace), distinct, 0.0);
+        const auto [found, isNew] = known.try_emplace(fingerprintOf(traced.trace), distinct, 0.0);
         auto& [number, time] = found->second;
         if (isNew) {
             ++distinct;
-            Replay replay(running.trace, hardware);
-            if (describes()) chooseTimelines(replay);
+            Replay replay(traced.trace, hardware);
+            if (describes()) chooseTimelines(traced.trace, replay);
             replay.run();
             time = replay.total();
-            if (describes()) describe(replay, kernel, line);
+            if (describes()) describe(launch, replay, kernel, line);
         }
         elapsed += time;
         if (keepsDetails || (isAlwaysOn && isRecording()))
             record(line.number("number", number).raw("time", std::to_string(std::llround(time * 1000)) + "e-3"));
     }
 
-    void describe(const Replay& replay, Kernel& kernel, JsonObject& line) {
+    void describe(Launch& launch, const Replay& replay, Kernel& kernel, JsonObject& line) {
         const bool isDetailed =
             detailed < detailedInAll && (kernel.detailed < detailedPerKernel || replay.total() > 2 * kernel.longest);
         if (isDetailed) ++detailed, ++kernel.detailed, kernel.longest = std::max(kernel.longest, replay.total());
         line.place("at", currentTask().call.site)
             .number("blocks", currentTask().shape.blocks)
-            .raw("maps", isDetailed ? jsonList(maps) : "[]");
-        summarise(running.trace, catalogue, replay, hardware,
+            .raw("maps", isDetailed ? jsonList(launch.parts.get<OfLaunch>().maps) : "[]");
+        summarise(launch.parts.get<TracedLaunch>().trace, catalogue, replay, hardware,
                   wantsTrace   ? Detail::Trace
                   : isDetailed ? Detail::Excerpts
                                : Detail::Totals,
@@ -159,24 +150,23 @@ private:
     }
 
     // Those that are asked for. Otherwise, of each kind, the first core, and the one with most steps if it has more.
-    void chooseTimelines(Replay& replay) const {
+    void chooseTimelines(const Trace& trace, Replay& replay) const {
         const std::string wanted = "," + options().profiledCores + ",";
         const long spans = options().profiledSpans;
         const auto choose = [&](uint32_t index) {
             replay.cores[index].timeline = std::make_unique<Timeline>(spans > 0 ? spans : defaultSpans);
         };
         bool hasAny = false;
-        for (uint32_t index = 0; index < running.trace.cores.size() && wanted != ",,"; ++index) {
+        for (uint32_t index = 0; index < trace.cores.size() && wanted != ",,"; ++index) {
             const std::string name = currentTask().shape.identity(index).name();
             if (wanted.find("," + name + ",") != std::string::npos) choose(index), hasAny = true;
         }
         for (const bool isCube : {true, false}) {
             uint32_t busiest = noEntry;
-            for (uint32_t index = 0; index < running.trace.cores.size() && !hasAny; ++index) {
-                if (running.trace.cores[index].isCube != isCube) continue;
+            for (uint32_t index = 0; index < trace.cores.size() && !hasAny; ++index) {
+                if (trace.cores[index].isCube != isCube) continue;
                 if (busiest == noEntry) choose(busiest = index);
-                if (running.trace.cores[index].steps.size() > running.trace.cores[busiest].steps.size())
-                    busiest = index;
+                if (trace.cores[index].steps->size() > trace.cores[busiest].steps->size()) busiest = index;
             }
             if (busiest != noEntry) choose(busiest);
         }
@@ -185,14 +175,13 @@ private:
     const bool wantsDetails, wantsTrace;
     bool keepsDetails = false;
     const spec::Chip* pricedFor = nullptr;
-    std::unique_ptr<Replay> live;
+    Catalogue catalogue;
     double latestRead = 0;
-    std::vector<std::string> maps;
     std::map<const char*, Kernel> kernels;
     // The number and the time of each distinct trace.
     std::unordered_map<uint64_t, std::pair<uint64_t, double>> known;
     uint64_t distinct = 0;
-    unsigned detailed = 0, suspended = 0;
+    unsigned detailed = 0;
     pid_t process = getpid();
 };
 

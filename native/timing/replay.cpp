@@ -15,6 +15,8 @@ struct Stall {
     Reason reason;
 };
 
+inline double later(double a, double b) { return a > b ? a : b; }
+
 uint32_t residentCores(const Trace& trace) {
     return std::min<size_t>(trace.cores.size(), size_t{trace.residentBlocks} * trace.coresPerBlock);
 }
@@ -24,8 +26,12 @@ uint32_t residentCores(const Trace& trace) {
 // A step in its pipe's queue.
 struct Replay::Job {
     uint32_t entry;
-    Pipe setter;  // Of a Wait.
-    uint8_t sharers;
+    uint16_t slot;
+    Action action;
+    union {
+        Pipe setter;  // Of a Wait.
+        uint8_t sharers;
+    };
     double time;  // When it was issued; then, when it left the queue.
     union {
         double flag;  // When a Wait's flag is raised.
@@ -61,7 +67,7 @@ struct Replay::State {
     uint32_t index = 0;
     size_t step = 0, payload = 0, read = 0;
     unsigned occupied = 0;  // A bit for each pipe whose queue is not empty.
-    unsigned copying = 0;   // The same, for those whose first job is in the heap.
+    unsigned copying = 0;   // The same, for those whose first job waits for its turn.
     std::vector<Flag> flags;
     Stall stall;
     Queues ownQueues;
@@ -162,88 +168,104 @@ void Replay::advance(State& core) {
     }
     issue(core);
     const CoreTrace& own = trace.cores[core.index];
-    if (own.hasEnded && core.step == own.steps.size() && core.occupied == 0) finish(core);
+    if (own.hasEnded && core.step == own.steps->size() && core.occupied == 0) finish(core);
 }
 
 void Replay::issue(State& core) {
     const CoreTrace& own = trace.cores[core.index];
     CoreTimes& times = cores[core.index];
     Lane& scalar = core.lane(Pipe::S);
-    const size_t first = core.step;
+    const uint32_t *const first = own.steps->data(), *const end = first + own.steps->size(), *step = first + core.step;
+    if (step == end) return;
     // The cores take turns too often for the host to see where each is going.
-    __builtin_prefetch(own.steps.data() + first + 48);
     __builtin_prefetch(own.payloads.data() + core.payload + 24);
     const Entry* const table = trace.entries->data();
-    for (const size_t end = own.steps.size(); core.step < end && scalar.isEmpty(); ++core.step) {
-        const uint32_t index = own.steps[core.step];
-        const Entry& entry = table[index];
-        const Pipe pipe = entry.pipe == Pipe::All ? Pipe::S : entry.pipe;
+    Timeline* const timeline = times.timeline.get();
+    const Entry* next = table + *step;
+    Pipe nextPipe = next->pipe;
+    for (; step != end && scalar.isEmpty(); ++step) {
+        const uint32_t index = *step;
+        const Entry& entry = *next;
+        const Pipe pipe = nextPipe == Pipe::All ? Pipe::S : nextPipe;
         Lane& lane = core.lane(pipe);
-        if (lane.given - lane.taken >= depth) break;
-        if (const double room = lane.at(lane.given - depth).time; room > scalar.free) {
-            times.stalls[indexOf(pipe)] += room - scalar.free;
-            core.stall = {scalar.free, room, scalar.reason = {causeOf(pipe), index}};
-            scalar.free = room;
+        const uint32_t given = lane.given, waiting = given - lane.taken;
+        if (waiting >= depth) break;
+        next = table + step[step + 1 != end];
+        nextPipe = next->pipe;
+        const Action action = entry.action;
+        const uint32_t slot = entry.slot;
+        Job& job = lane.at(given);
+        const double ready = scalar.free, start = later(lane.at(given - depth).time, ready);
+        const double length = entry.issue * cycle, issued = start + length;
+        times.stalls[indexOf(pipe)] += start - ready;
+        times.busy[indexOf(Pipe::S)] += length;
+        scalar.ended = scalar.free = issued;
+        if (timeline != nullptr) {
+            if (start > ready) core.stall = {ready, start, scalar.reason = {causeOf(pipe), index}};
+            if (entry.issue != 0) {
+                const Reason reason = std::exchange(scalar.hasWorked, true) ? scalar.reason : Reason{Cause::Launch};
+                timeline->add(Pipe::S, {start, issued, index, reason}, entry.region);
+                scalar.reason = {};
+            }
+            if (action != Action::Issue) lane.stalls[&job - lane.jobs.data()] = core.stall;
         }
-        const double start = scalar.free;
-        scalar.ended = scalar.free += entry.issue * cycle;
-        times.busy[indexOf(Pipe::S)] += entry.issue * cycle;
-        if (times.timeline != nullptr && entry.issue != 0) {
-            const Reason reason = std::exchange(scalar.hasWorked, true) ? scalar.reason : Reason{Cause::Launch};
-            times.timeline->add(Pipe::S, {start, scalar.free, index, reason}, entry.region);
-            scalar.reason = {};
-        }
-        if (entry.action == Action::Issue) continue;
+        if (action == Action::Issue) continue;
 
-        Job& job = lane.at(lane.given++);
+        lane.given = given + 1;
         job.entry = index;
-        job.time = scalar.free;
+        job.action = action;
+        job.slot = slot;
+        job.time = issued;
         job.waiter = nullptr;
-        if (times.timeline != nullptr) lane.stalls[&job - lane.jobs.data()] = core.stall;
-        if (hasPayload(entry.action)) job.payload = own.payloads[core.payload++];
-        if (entry.action == Action::Read) {
-            job.sharers = sharers.empty() || sharers[core.index].empty() ? 1 : sharers[core.index][core.read++];
-        } else if (entry.action == Action::Signal) {
-            job.payload = signals[core.index].size();
-            signals[core.index].push_back(unknown);
-        } else if (entry.action >= Action::Set && entry.action <= Action::Trail) {
-            if (entry.slot >= core.flags.size()) core.flags.resize(entry.slot + 1);
-            State::Flag& flag = core.flags[entry.slot];
-            if (entry.action == Action::Set) {
+        if (action >= Action::Set && action <= Action::Trail) {
+            if (slot >= core.flags.size()) core.flags.resize(slot + 1);
+            State::Flag& flag = core.flags[slot];
+            if (action == Action::Set) {
                 flag = {unknown, &job, pipe};
             } else {
                 job.flag = flag.raised;
                 job.setter = flag.setter;
                 if (flag.raised == unknown) job.waiter = std::exchange(flag.pending->waiter, &job);
             }
+        } else if (hasPayload(action)) {
+            job.payload = own.payloads[core.payload++];
+            if (action == Action::Read)
+                job.sharers = sharers.empty() || sharers[core.index].empty() ? 1 : sharers[core.index][core.read++];
+        } else if (action == Action::Signal) {
+            job.payload = signals[core.index].size();
+            signals[core.index].push_back(unknown);
         }
-        if (lane.given - lane.taken == 1 && perform(core, pipe, job)) {
-            ++lane.taken;
+        if (waiting == 0 && perform(core, pipe, job)) {
+            lane.taken = given + 1;
         } else {
             core.occupied |= 1u << indexOf(pipe);
         }
     }
+    core.step = step - first;
 }
 
 inline bool Replay::drain(State& core, Pipe pipe) {
     Lane& lane = core.lane(pipe);
-    const uint32_t first = lane.taken;
-    while (!lane.isEmpty() && perform(core, pipe, lane.at(lane.taken))) ++lane.taken;
-    if (lane.isEmpty()) core.occupied &= ~(1u << indexOf(pipe));
-    return lane.taken != first;
+    const uint32_t first = lane.taken, given = lane.given, mask = lane.mask;
+    Job* const jobs = lane.jobs.data();
+    uint32_t taken = first;
+    while (taken != given && perform(core, pipe, jobs[taken & mask])) ++taken;
+    lane.taken = taken;
+    if (taken == given) core.occupied &= ~(1u << indexOf(pipe));
+    return taken != first;
 }
 
 // False if the job must stay at the front of its queue.
 __attribute__((always_inline)) inline bool Replay::perform(State& core, Pipe pipe, Job& job) {
     const Entry& entry = (*trace.entries)[job.entry];
     Lane& lane = core.lane(pipe);
-    const double start = std::max(lane.free, job.time);
-    switch (entry.action) {
+    const double start = later(lane.free, job.time);
+    switch (job.action) {
         case Action::Work: {
             const double held = entry.fixed + entry.busy + entry.conflict;
-            const double length = (entry.latency + held) * cycle, begin = std::max(start, lane.leastEnd - length);
+            const double length = (entry.latency + held) * cycle, begin = later(start, lane.leastEnd - length);
             account(core, pipe, job, begin, begin + length);
-            lane.free = begin + (pipe == Pipe::S ? length : std::max(held, hardware.costs.shortestCycles) * cycle);
+            lane.free = begin + (pipe == Pipe::S ? length : later(held, hardware.costs.shortestCycles) * cycle);
             job.time = begin;
             return true;
         }
@@ -251,12 +273,12 @@ __attribute__((always_inline)) inline bool Replay::perform(State& core, Pipe pip
         case Action::Write: {
             core.copying |= 1u << indexOf(pipe);
             lane.demand.turns = 0;
-            turns.push({lane.copyStart = start, core.index, pipe});
+            turns.push(lane.copyStart = start, core.index, pipe);
             return false;
         }
         case Action::Set: {
-            const double raised = std::max(lane.ended, start);
-            State::Flag& flag = core.flags[entry.slot];
+            const double raised = later(lane.ended, start);
+            State::Flag& flag = core.flags[job.slot];
             if (flag.pending == &job) flag = {raised, nullptr, pipe};
             for (Job* waiter = job.waiter; waiter != nullptr; waiter = waiter->waiter) waiter->flag = raised;
             break;
@@ -264,15 +286,15 @@ __attribute__((always_inline)) inline bool Replay::perform(State& core, Pipe pip
         case Action::Wait:
         case Action::Trail:
             if (job.flag == unknown) return false;
-            if (entry.action == Action::Wait) hold(core, pipe, job, job.flag, causeOf(job.setter));
-            lane.leastEnd = std::max(lane.leastEnd, job.flag);
+            if (job.action == Action::Wait) hold(core, pipe, job, job.flag, causeOf(job.setter));
+            lane.leastEnd = later(lane.leastEnd, job.flag);
             break;
         case Action::Barrier:
             if (entry.pipe == Pipe::All) return joinPipes(core, job);
-            lane.free = std::max(lane.free, lane.ended);
+            lane.free = later(lane.free, lane.ended);
             break;
         case Action::Signal:
-            signals[core.index][job.payload] = std::max(lane.ended, start) + hardware.costs.signalNs;
+            signals[core.index][job.payload] = later(lane.ended, start) + hardware.costs.signalNs;
             woken.insert(woken.end(), awaiting.begin(), awaiting.end());
             awaiting.clear();
             break;
@@ -281,7 +303,7 @@ __attribute__((always_inline)) inline bool Replay::perform(State& core, Pipe pip
         case Action::Issue:
             break;
     }
-    job.time = std::max(lane.free, job.time);
+    job.time = later(lane.free, job.time);
     return true;
 }
 
@@ -306,9 +328,9 @@ bool Replay::joinPipes(State& core, Job& job) {
 
 inline void Replay::hold(State& core, Pipe pipe, const Job& job, double until, Cause cause) {
     Lane& lane = core.lane(pipe);
-    const double from = std::max(lane.free, job.time);
+    const double from = later(lane.free, job.time);
     if (until <= from) return;
-    const double idle = std::max(until - std::max(from, lane.ended), 0.0);
+    const double idle = later(until - later(from, lane.ended), 0.0);
     cores[core.index].waits[indexOf(pipe)] += idle;
     entries[job.entry].wait += idle;
     if (cause == Cause::Core) cores[core.index].awaited += idle;
@@ -322,8 +344,8 @@ void Replay::account(State& core, Pipe pipe, const Job& job, double start, doubl
     Lane& lane = core.lane(pipe);
     CoreTimes& times = cores[core.index];
     const double idleSince = lane.ended;
-    start = std::max(start, idleSince);
-    lane.ended = end = std::max(end, start);
+    start = later(start, idleSince);
+    lane.ended = end = later(end, start);
     times.busy[indexOf(pipe)] += end - start;
     entries[job.entry].busy += end - start;
     if (times.timeline == nullptr) return;
@@ -334,7 +356,7 @@ void Replay::account(State& core, Pipe pipe, const Job& job, double start, doubl
     } else if (reason.cause == Cause::None || job.time >= start) {
         // It was issued late: for the reason that held the scalar unit, if that fills most of the gap.
         const double since = stall.reason.cause == Cause::Launch && !lane.hasWorked ? 0 : idleSince;
-        const double stalled = stall.end - std::max(stall.start, since);
+        const double stalled = stall.end - later(stall.start, since);
         reason = 2 * stalled > start - since ? stall.reason : Reason{causeOf(Pipe::S)};
     }
     lane.hasWorked = true;
@@ -351,19 +373,19 @@ void Replay::serve(const Turn& turn) {
         Traffic& traffic = entries[job.entry].traffic;
         const double hits = traffic.hits, misses = traffic.misses;
         const double others = writes ? 1 : entry.missShare >= 0 ? entry.sharers : job.sharers;
-        lane.demand = memory.demandOf(entry, job.payload, trace.cores[core.index].isCube, others, traffic);
+        memory.findDemand(entry, job.payload, trace.cores[core.index].isCube, others, lane.demand, traffic);
         cores[core.index].hits[writes] += traffic.hits - hits;
         cores[core.index].misses[writes] += traffic.misses - misses;
     }
     const double served = mode == Mode::Live
                               ? memory.serve(core.ownQueues, lane.demand, turn.start, residentCores(trace))
                               : memory.serve(queues, lane.demand, turn.start, weight);
-    const double next = std::max(turn.start + lane.demand.own, served);
-    if (--lane.demand.turns != 0) return turns.push({next, turn.core, turn.pipe});
+    const double next = later(turn.start + lane.demand.own, served);
+    if (--lane.demand.turns != 0) return turns.push(next, turn.core, turn.pipe);
 
-    const double late = std::max(lane.leastEnd - next - lane.demand.latency, 0.0);
+    const double late = later(lane.leastEnd - next - lane.demand.latency, 0.0);
     account(core, turn.pipe, job, lane.copyStart + late, next + late + lane.demand.latency);
-    lane.free = std::max(next + late, lane.copyStart + entry.fixed * cycle);
+    lane.free = later(next + late, lane.copyStart + entry.fixed * cycle);
     job.time = lane.copyStart;
     core.copying &= ~(1u << indexOf(turn.pipe));
     ++lane.taken;

@@ -1,8 +1,8 @@
 // Plays a trace on a model of the pipes. Times are in nanoseconds from the launch.
 //
 // A core's scalar unit issues its steps in order, each to the queue of its pipe, and a pipe takes them in order. So a
-// core runs by itself as far as it can. Only copies must meet those of other cores in order of time: they wait in a
-// heap, and each one that is served lets its core run on.
+// core runs by itself as far as it can. Only copies must meet those of other cores in order of time: they wait for
+// their turns, and each one that is served lets its core run on.
 #pragma once
 
 #include <memory>
@@ -10,6 +10,7 @@
 
 #include "timing/memory_system.h"
 #include "timing/timeline.h"
+#include "timing/turns.h"
 
 namespace ascsim::timing {
 
@@ -55,17 +56,6 @@ private:
     struct Job;
     struct Lane;
     struct State;
-    struct Turn {
-        double start;
-        uint32_t core;
-        Pipe pipe;
-
-        bool operator<(const Turn& other) const {
-            return start != other.start ? start > other.start
-                   : core != other.core ? core > other.core
-                                        : pipe > other.pipe;
-        }
-    };
 
     void startBlocks();
     void advance(State& core);
@@ -90,7 +80,7 @@ private:
     std::vector<std::unique_ptr<State>> states;  // Of the cores that are running.
     std::vector<std::vector<double>> signals;    // By core and number; below 0 until it is sent.
     std::vector<uint32_t> woken, awaiting;
-    std::priority_queue<Turn> turns;
+    Turns turns;
     std::priority_queue<double, std::vector<double>, std::greater<>> freePlaces;  // When each has room for a block.
     std::vector<uint32_t> coresLeft;                                              // Of each block that has started.
     double nextStart = 0;

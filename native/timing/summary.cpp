@@ -111,7 +111,7 @@ public:
         std::vector<std::string> all;
         uint32_t slowest[2] = {noEntry, noEntry};
         const auto time = [&](uint32_t index) { return replay.cores[index].end - replay.cores[index].start; };
-        const auto weight = [&](uint32_t index) { return std::pair(trace.cores[index].steps.size(), time(index)); };
+        const auto weight = [&](uint32_t index) { return std::pair(trace.cores[index].steps->size(), time(index)); };
         for (uint32_t index = 0; index < trace.cores.size(); ++index) {
             uint32_t& ofKind = slowest[trace.cores[index].isCube];
             if (ofKind == noEntry || weight(index) > weight(ofKind)) ofKind = index;
@@ -131,19 +131,26 @@ public:
     }
 
 private:
-    std::string core(uint32_t index) {
-        std::vector<uint32_t> used;
-        for (const uint32_t step : trace.cores[index].steps) {
-            if (onCore[step]++ == 0) used.push_back(step);
+    using Tallies = std::vector<std::pair<uint32_t, uint64_t>>;
+
+    const Tallies& talliesOf(const Steps& steps) {
+        const auto [found, isNew] = tallies.try_emplace(&steps);
+        if (!isNew) return found->second;
+        for (const uint32_t step : steps) {
+            if (onCore[step]++ == 0) found->second.emplace_back(step, 0);
         }
+        for (auto& [step, count] : found->second) count = std::exchange(onCore[step], 0);
+        return found->second;
+    }
+
+    std::string core(uint32_t index) {
         uint64_t instructions[pipeCount] = {}, operations = 0;
         double conflict = 0, work = 0;
         std::map<std::string, uint64_t> bytes;
         std::map<std::string, double> compute;
-        for (const uint32_t i : used) {
+        for (const auto& [i, count] : talliesOf(*trace.cores[index].steps)) {
             const Entry& entry = entries[i];
             const Meaning& meaning = meanings[i];
-            const uint64_t count = std::exchange(onCore[i], 0);
             counts[i] += count;
             if (!isInstruction(entry)) continue;
             instructions[indexOf(entry.pipe)] += count * (entry.pipe == Pipe::S ? meaning.accesses : !entry.continues);
@@ -268,12 +275,12 @@ private:
     // Keeps the same share of each call's steps, and so the first turns of each loop.
     std::string excerpt(uint32_t index, size_t room) {
         const CoreTrace& own = trace.cores[index];
-        const size_t thinning = own.steps.size() <= room ? 1 : (own.steps.size() + room - 1) / room;
+        const size_t thinning = own.steps->size() <= room ? 1 : (own.steps->size() + room - 1) / room;
         std::vector<uint64_t> totals(entries.size()), kept(entries.size()), payloads;
-        for (const uint32_t step : own.steps) ++totals[callOf[step]];
+        for (const uint32_t step : *own.steps) ++totals[callOf[step]];
         std::vector<int64_t> steps;
         const uint64_t* payload = own.payloads.data();
-        for (const uint32_t step : own.steps) {
+        for (const uint32_t step : *own.steps) {
             const bool has = hasPayload(entries[step].action);
             if (uint64_t& count = kept[callOf[step]]; count * thinning < totals[callOf[step]]) {
                 ++count;
@@ -320,6 +327,7 @@ private:
     const Replay& replay;
     const Hardware& hardware;
     std::vector<uint64_t> counts, onCore;
+    std::map<const Steps*, Tallies> tallies;
     std::vector<uint32_t> callOf, named;
     std::vector<int64_t> names;
     std::map<uint32_t, const NamedRegion*> regionsUsed;

@@ -1,6 +1,7 @@
 // What the timing model keeps of a launch: for each core, a list of steps that point into a table of distinct entries.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "machine/types.h"
@@ -52,12 +53,29 @@ struct Entry {
     bool continues = false;  // It is a further part of the copy before it.
 };
 
-struct CoreTrace {
-    std::vector<uint32_t> steps;
-    std::vector<uint64_t> payloads;  // Of the steps that have one, in order.
+using Steps = std::vector<uint32_t>;
+
+// Threads add to neighbouring ones, which must not share a line of the host's cache.
+struct alignas(64) CoreTrace {
+    std::shared_ptr<Steps> steps = noSteps();  // Cores that have ended share a list if they did the same.
+    std::vector<uint64_t> payloads;            // Of the steps that have one, in order.
     bool isCube = false;
     bool hasEnded = false;
+
+    static std::shared_ptr<Steps> noSteps() {
+        static const auto none = std::make_shared<Steps>();
+        return none;
+    }
 };
+
+// Calls visit(entry, payload) for the steps that have one.
+template <typename CoreTraceType, typename Visit>
+void forEachPayload(const std::vector<Entry>& entries, CoreTraceType& core, Visit&& visit) {
+    auto payload = core.payloads.begin();
+    for (const uint32_t step : *core.steps) {
+        if (hasPayload(entries[step].action)) visit(entries[step], *payload++);
+    }
+}
 
 struct Trace {
     const std::vector<Entry>* entries = nullptr;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "machine/launch.h"
+#include "machine/worker.h"
 #include "timing/pricing.h"
 
 namespace ascsim::timing {
@@ -19,13 +19,6 @@ uint32_t slotOf(PipePair pipes, int64_t id) {
     return (indexOf(pipes.from) * pipeCount + indexOf(pipes.to)) * slotsPerPair + std::min<uint64_t>(id, eventsPerPair);
 }
 
-template <typename T>
-size_t placeIn(std::vector<T>& items, T item) {
-    const size_t place = std::find(items.begin(), items.end(), item) - items.begin();
-    if (place == items.size()) items.push_back(item);
-    return place;
-}
-
 Fingerprint fingerprintOf(const Core& core, const Instruction& instruction, bool ignoresPlaces) {
     Fingerprint print;
     print << instruction.call.site << instruction.work
@@ -33,11 +26,14 @@ Fingerprint fingerprintOf(const Core& core, const Instruction& instruction, bool
               indexOf(instruction.type) << 16 | indexOf(instruction.pace) << 8 | core.cube.registers.usesHf32);
     for (const Operand& operand : instruction) {
         if (operand.empty()) continue;
-        print << (operand.bytes << 32 ^ operand.count << 8 ^ indexOf(operand.memory)) << operand.high - operand.low;
+        // Each by itself, so that the host can work on them side by side.
+        Fingerprint part;
+        part << (operand.bytes << 32 ^ operand.count << 8 ^ indexOf(operand.memory)) << operand.high - operand.low;
         if (operand.memory != Memory::GM && !ignoresPlaces)
-            print << operand.region->offsetOf(operand.start) + operand.low;
-        if (operand.marks != nullptr) print << operand.marks->size();
-        if (operand.listed != nullptr) print << operand.listed->size() << operand.listed->front().bytes;
+            part << operand.region->offsetOf(operand.start) + operand.low;
+        if (operand.marks != nullptr) part << operand.marks->size();
+        if (operand.listed != nullptr) part << operand.listed->size() << operand.listed->front().bytes;
+        print << part.value;
     }
     return print;
 }
@@ -61,104 +57,170 @@ void describeMark(Entry& entry, Meaning& meaning, Call call, uint32_t region, Ma
     meaning.setter = mark.pipes.from;
 }
 
-[[noreturn]] __attribute__((cold, noinline)) void refuseLength(const Core& core) {
-    unsupported(core.lastCall, "a profile of a launch with a billion instructions and flags");
+// Bursts of one length, evenly spaced.
+struct Stretch {
+    uint64_t address;
+    int64_t bursts, bytes, stride;
+};
+
+struct CoreState {
+    Notebook* notebook = nullptr;
+    CoreTrace* trace = nullptr;
+    Steps* steps = nullptr;
+    size_t stepsCounted = 0;
+    std::vector<const void*> handovers;
+    std::vector<uint32_t> awaited;                       // The last signal of each other core.
+    std::vector<uint64_t> cachedLines;                   // Of the scalar unit,
+    std::vector<const Region*> cachedAllocations;        // and what they have been of.
+    std::vector<const void*> vectorReads, vectorWrites;  // Buffers, since the vector pipe's last barrier.
+    size_t stepsBeforeRepeats = 0, payloadsBeforeRepeats = 0;
+
+    void keepSteps() { stepsBeforeRepeats = steps->size(), payloadsBeforeRepeats = trace->payloads.size(); }
+};
+
+// A worker's cores in one launch. Cores are mostly like the last of their place in a block, and a list that grows is
+// copied again and again.
+struct TracedCores {
+    std::vector<CoreState*> running;
+    struct Place {
+        const CoreTrace* last = nullptr;
+        std::shared_ptr<Steps> spare;
+    } places[3];
+};
+
+CoreState& stateOf(Core& core) { return *core.parts.find<CoreState>(); }
+
+// Four bytes each, unless cores share them.
+void countSteps(Core& core, CoreState& state) {
+    constexpr uint64_t mostSteps = 1000000000;
+    std::atomic<uint64_t>& steps = core.worker->launch->parts.get<TracedLaunch>().steps;
+    if ((steps += state.steps->size() - std::exchange(state.stepsCounted, state.steps->size())) >= mostSteps)
+        unsupported(core.lastCall, "a profile of a launch with a billion instructions and flags");
+}
+
+__attribute__((noinline)) void growAndAdd(Core& core, CoreState& state, uint32_t entry) {
+    countSteps(core, state);
+    state.steps->push_back(entry);
+}
+
+__attribute__((always_inline)) inline void add(Core& core, CoreState& state, uint32_t entry) {
+    Steps& steps = *state.steps;
+    if (steps.size() == steps.capacity()) return growAndAdd(core, state, entry);
+    steps.push_back(entry);
+}
+
+__attribute__((always_inline)) inline void addMark(Core& core, CoreState& state, Call call, Mark mark) {
+    Fingerprint print;
+    print << call.site
+          << (uint64_t{core.region} << 48 | uint64_t{mark.slot} << 32 |
+              static_cast<uint32_t>(mark.issue) % 0x8000 << 16 | indexOf(mark.role) << 12 | indexOf(mark.action) << 8 |
+              indexOf(mark.pipes.from) << 4 | indexOf(mark.pipes.to));
+    add(core, state, state.notebook->catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
+        describeMark(entry, meaning, call, core.region, mark);
+    }));
+}
+
+uint64_t addressIn(std::vector<const Region*>& allocations, const Operand& global) {
+    return ((placeIn<const Region*>(allocations, global.region) + 1) << allocationShift) +
+           global.region->offsetOf(global.start);
+}
+
+// How long a core polls for another's store is for the replay to say, so only the first turn of its loop is kept.
+void dropSpins(CoreState& state) {
+    Steps& steps = *state.steps;
+    std::vector<uint64_t>& payloads = state.trace->payloads;
+    size_t kept = state.stepsBeforeRepeats, keptPayloads = state.payloadsBeforeRepeats, payload = keptPayloads;
+    for (size_t step = kept; step < steps.size(); ++step) {
+        const Action action = state.notebook->catalogue.entries[steps[step]].action;
+        if (action == Action::Await) payloads[keptPayloads++] = payloads[payload];
+        if (action == Action::Await || action == Action::Signal) steps[kept++] = steps[step];
+        payload += hasPayload(action);
+    }
+    steps.resize(kept);
+    payloads.resize(keptPayloads);
+    state.keepSteps();
 }
 
 }  // namespace
 
 void Tracer::launchBegins(Launch& launch) {
     const LaunchShape& shape = launch.task.shape;
-    running = {
-        {&catalogue.entries, std::vector<CoreTrace>(shape.cores()), shape.coresPerBlock(), launch.residentBlocks()},
-        std::vector<CoreState>(shape.cores()),
-        {}};
-    for (uint32_t i = 0; i < shape.cores(); ++i) running.trace.cores[i].isCube = shape.identity(i).isCube;
+    TracedLaunch& traced = launch.parts.get<TracedLaunch>();
+    traced.trace = {nullptr, std::vector<CoreTrace>(shape.cores()), shape.coresPerBlock(), launch.residentBlocks()};
+    traced.notebooks.resize(shape.cores());
+    for (uint32_t i = 0; i < shape.cores(); ++i) traced.trace.cores[i].isCube = shape.identity(i).isCube;
 }
 
 void Tracer::coreBegins(Core& core) {
-    Trace& trace = running.trace;
-    running.states[core.index].trace = &trace.cores[core.index];
-    // Cores are mostly alike, and a list that grows is copied again and again.
-    if (core.index >= trace.coresPerBlock) {
-        const CoreTrace& earlier = trace.cores[core.index - trace.coresPerBlock];
-        trace.cores[core.index].steps.reserve(earlier.steps.size());
-        trace.cores[core.index].payloads.reserve(earlier.payloads.size());
+    Launch& launch = *core.worker->launch;
+    Notebook& notebook = core.worker->scratch.get<Notebook>();
+    if (std::exchange(notebook.attempt, launch.attempt) != launch.attempt) {
+        if (std::exchange(notebook.pricedFor, core.chip) != core.chip || notebook.catalogue.isCrowded())
+            notebook.catalogue = {};
+        notebook.allocations.clear();
     }
+    TracedLaunch& traced = launch.parts.get<TracedLaunch>();
+    CoreTrace& own = traced.trace.cores[core.index];
+    TracedCores& cores = core.worker->state.get<TracedCores>();
+    auto& [last, spare] = cores.places[core.index % traced.trace.coresPerBlock];
+    own.steps = spare != nullptr ? std::move(spare) : std::make_shared<Steps>();
+    if (last != nullptr) own.steps->reserve(last->steps->size()), own.payloads.reserve(last->payloads.size());
+    CoreState& state = *cores.running.emplace_back(&core.parts.get<CoreState>());
+    state.notebook = traced.notebooks[core.index] = &notebook;
+    state.trace = &own;
+    state.steps = own.steps.get();
 }
 
 void Tracer::coreEnds(Core& core) {
-    running.trace.cores[core.index].hasEnded = true;
-    running.states[core.index] = {};
+    CoreState& state = stateOf(core);
+    CoreTrace& own = *state.trace;
+    countSteps(core, state);
+    own.hasEnded = true;
+    TracedCores& cores = core.worker->state.get<TracedCores>();
+    cores.running.erase(std::find(cores.running.begin(), cores.running.end(), &state));
+    auto& [last, spare] = cores.places[core.index % core.worker->launch->task.shape.coresPerBlock()];
+    if (last != nullptr && *last->steps == *own.steps) (spare = std::exchange(own.steps, last->steps))->clear();
+    last = &own;
 }
 
-__attribute__((always_inline)) inline void Tracer::add(Core& core, uint32_t entry) {
-    if (__builtin_expect(++running.steps == mostSteps, 0)) refuseLength(core);
-    running.trace.cores[core.index].steps.push_back(entry);
-}
-
-__attribute__((always_inline)) inline void Tracer::addMark(Core& core, Call call, Role role, Action action,
-                                                           PipePair pipes, uint32_t slot, double issue) {
-    Fingerprint print;
-    print << call.site
-          << (uint64_t{core.region} << 48 | uint64_t{slot} << 32 | static_cast<uint32_t>(issue) % 0x8000 << 16 |
-              indexOf(role) << 12 | indexOf(action) << 8 | indexOf(pipes.from) << 4 | indexOf(pipes.to));
-    add(core, catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
-        describeMark(entry, meaning, call, core.region, {role, action, pipes, slot, issue});
-    }));
-}
-
-uint64_t Tracer::addressIn(const Operand& global, const uint8_t* place) {
-    return ((placeIn<const Region*>(running.allocations, global.region) + 1) << allocationShift) +
-           global.region->offsetOf(place);
+const Trace& Tracer::keptTrace(Core& core) {
+    for (CoreState* state : core.worker->state.get<TracedCores>().running) state->keepSteps();
+    Trace& trace = core.worker->launch->parts.get<TracedLaunch>().trace;
+    trace.entries = &stateOf(core).notebook->catalogue.entries;
+    return trace;
 }
 
 void Tracer::after(Core& core, const Instruction& instruction) {
+    CoreState& state = stateOf(core);
     const Operand* global = std::find_if(instruction.begin(), instruction.end(), [](const Operand& operand) {
         return operand.memory == Memory::GM && !operand.empty();
     });
     if (instruction.pipe == Pipe::V) orderVectorPipe(core, instruction);
-    const Fingerprint print = fingerprintOf(core, instruction, catalogue.isCrowded());
+    const bool isCrowded = state.notebook->catalogue.isCrowded();
+    if (isCrowded) needsOneThread();
+    const Fingerprint print = fingerprintOf(core, instruction, isCrowded);
     if (global != instruction.end() && instruction.kind != Kind::ScalarAccess) {
         addCopy(core, instruction, *global, print);
     } else {
         if (global != instruction.end()) addScalarMisses(core, instruction, *global);
-        add(core, catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
+        add(core, state, state.notebook->catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
             entry.action = Action::Work;
             meaning.call = instruction.call;
             entry.region = core.region;
             price(core, instruction, hardware.costs, entry, meaning);
         }));
     }
-    if (global != instruction.end() && !core.polling.isRepeating()) running.states[core.index].keepSteps();
+    if (global != instruction.end() && !core.polling.isRepeating()) state.keepSteps();
 }
 
 void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& global, Fingerprint print) {
-    const uint64_t start = addressIn(global, global.start);
-    stretches.clear();
-    if (global.listed == nullptr) {
-        stretches.push_back(
-            {start, static_cast<int64_t>(global.count), static_cast<int64_t>(global.bytes), global.stride});
-    } else {
-        for (const Run& run : *global.listed) {
-            const uint64_t address = start + run.offset;
-            Stretch* last = stretches.empty() ? nullptr : &stretches.back();
-            if (last != nullptr && last->bytes == static_cast<int64_t>(run.bytes)) {
-                if (last->bursts == 1) last->stride = address - last->address;
-                if (address == last->address + last->bursts * last->stride) {
-                    ++last->bursts;
-                    continue;
-                }
-            }
-            stretches.push_back({address, 1, static_cast<int64_t>(run.bytes), 0});
-        }
-    }
-    for (const Stretch& stretch : stretches) {
-        const bool continues = &stretch != &stretches.front();
+    CoreState& state = stateOf(core);
+    const uint64_t start = addressIn(state.notebook->allocations, global);
+    const auto addStretch = [&](const Stretch& stretch, bool continues) {
         Fingerprint part = print;
         part << (stretch.bytes << 32 ^ stretch.bursts << 2 ^ continues << 1 ^ global.tensor->bypassesL2)
              << stretch.stride;
-        add(core, catalogue.find(part, [&](Entry& entry, Meaning& meaning) {
+        add(core, state, state.notebook->catalogue.find(part, [&](Entry& entry, Meaning& meaning) {
             entry.action = global.writes() ? Action::Write : Action::Read;
             meaning.call = instruction.call;
             entry.region = core.region;
@@ -173,15 +235,35 @@ void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& 
             meaning.moved = bytes;
             if (continues) entry.issue = entry.fixed = 0;
         }));
-        running.states[core.index].trace->payloads.push_back(stretch.address);
+        state.trace->payloads.push_back(stretch.address);
+    };
+    if (global.listed == nullptr) {
+        return addStretch(
+            {start, static_cast<int64_t>(global.count), static_cast<int64_t>(global.bytes), global.stride}, false);
     }
+    Stretch open{};
+    bool continues = false;
+    for (const Run& run : *global.listed) {
+        const uint64_t address = start + run.offset;
+        if (open.bytes == static_cast<int64_t>(run.bytes)) {
+            if (open.bursts == 1) open.stride = address - open.address;
+            if (address == open.address + open.bursts * open.stride) {
+                ++open.bursts;
+                continue;
+            }
+        }
+        if (open.bursts != 0) addStretch(open, std::exchange(continues, true));
+        open = {address, 1, static_cast<int64_t>(run.bytes), 0};
+    }
+    addStretch(open, continues);
 }
 
 // The scalar unit waits for each line that its cache lacks.
 void Tracer::addScalarMisses(Core& core, const Instruction& instruction, const Operand& global) {
-    std::vector<uint64_t>& lines = running.states[core.index].cachedLines;
+    CoreState& state = stateOf(core);
+    std::vector<uint64_t>& lines = state.cachedLines;
     lines.resize(std::max<size_t>(hardware.costs.scalarCacheBytes / cacheLineBytes / (core.isCube ? 2 : 1), 1));
-    const uint64_t start = addressIn(global, global.start);
+    const uint64_t start = addressIn(state.cachedAllocations, global);
     int64_t misses = 0;
     uint64_t first = 0, last = 0, bytesTouched = 0;
     global.forEachRun([&](const uint8_t* place, uint64_t bytes) {
@@ -204,7 +286,7 @@ void Tracer::addScalarMisses(Core& core, const Instruction& instruction, const O
     }
     Fingerprint print;
     print << instruction.call.site << (uint64_t{core.region} << 32 | misses) << stride << uint64_t{global.writes()};
-    add(core, catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
+    add(core, state, state.notebook->catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
         entry.action = Action::Read;
         entry.bursts = misses;
         entry.burstBytes = cacheLineBytes;
@@ -214,12 +296,12 @@ void Tracer::addScalarMisses(Core& core, const Instruction& instruction, const O
         meaning.call = instruction.call;
         entry.region = core.region;
     }));
-    running.states[core.index].trace->payloads.push_back(first * cacheLineBytes);
+    state.trace->payloads.push_back(first * cacheLineBytes - start + addressIn(state.notebook->allocations, global));
 }
 
 // The compiler cannot tell the parts of a buffer apart, so it puts a barrier between any two uses that may conflict.
 void Tracer::orderVectorPipe(Core& core, const Instruction& instruction) {
-    CoreState& state = running.states[core.index];
+    CoreState& state = stateOf(core);
     const auto isIn = [](const std::vector<const void*>& buffers, const Operand& operand) {
         return std::find(buffers.begin(), buffers.end(), operand.buffer) != buffers.end();
     };
@@ -236,96 +318,82 @@ void Tracer::orderVectorPipe(Core& core, const Instruction& instruction) {
     }
 }
 
-// How long a core polls for another's store is for the replay to say, so only the first turn of its loop is kept.
-void Tracer::dropSpins(CoreState& state) {
-    CoreTrace& own = *state.trace;
-    size_t kept = state.stepsBeforeRepeats, keptPayloads = state.payloadsBeforeRepeats, payload = keptPayloads;
-    for (size_t step = kept; step < own.steps.size(); ++step) {
-        const Action action = catalogue.entries[own.steps[step]].action;
-        if (action == Action::Await) own.payloads[keptPayloads++] = own.payloads[payload];
-        if (action == Action::Await || action == Action::Signal) own.steps[kept++] = own.steps[step];
-        payload += hasPayload(action);
-    }
-    running.steps -= own.steps.size() - kept;
-    own.steps.resize(kept);
-    own.payloads.resize(keptPayloads);
-    state.keepSteps();
+void Tracer::sync(Core& core, const SyncEvent& event) {
+    // Most steps are flags, so these are first looked for by the event as it is.
+    Fingerprint print;
+    print << event.call.site
+          << (uint64_t{1} << 63 | uint64_t{core.region} << 32 | std::min<uint64_t>(event.id, eventsPerPair) << 24 |
+              indexOf(event.action) << 16 | indexOf(event.pipes.from) << 12 | indexOf(event.pipes.to) << 8 |
+              event.isUnitFlag << 1 | event.isQueueCall);
+    CoreState& state = stateOf(core);
+    const uint32_t* entry = state.notebook->catalogue.findRecent(print);
+    if (entry == nullptr || event.handover != nullptr) return addSync(core, event, print);
+    add(core, state, *entry);
 }
 
-void Tracer::sync(Core& core, const SyncEvent& event) {
+__attribute__((noinline)) void Tracer::addSync(Core& core, const SyncEvent& event, Fingerprint print) {
     using Kind = SyncEvent::Action;
     if (event.action == Kind::Signal || event.action == Kind::Await) return;
-    CoreState& state = running.states[core.index];
+    CoreState& state = stateOf(core);
     if (event.action == Kind::Barrier) {
         if (event.pipes.to == Pipe::V || event.pipes.to == Pipe::All)
             state.vectorReads.clear(), state.vectorWrites.clear();
-        return addMark(core, event.call, Role::Sync, Action::Barrier, event.pipes, 0, hardware.costs.flagCycles);
+        return addMark(core, state, event.call,
+                       {Role::Sync, Action::Barrier, event.pipes, 0, hardware.costs.flagCycles});
     }
     const uint32_t slot = event.handover == nullptr ? slotOf(event.pipes, event.id)
                                                     : firstHandoverSlot + placeIn(state.handovers, event.handover);
     const Action action = event.action == Kind::Set ? Action::Set : event.isUnitFlag ? Action::Trail : Action::Wait;
-    addMark(core, event.call, Role::Sync, action, event.pipes, slot, hardware.costs.flagCycles);
-    state.flagAt = event.call.site;
-    state.stepsAtFlag = state.trace->steps.size();
+    const double issue = hardware.costs.flagCycles + (event.isQueueCall ? hardware.costs.queueCallCycles : 0);
+    if (event.handover != nullptr) print << uint64_t{slot};
+    add(core, state, state.notebook->catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
+        describeMark(entry, meaning, event.call, core.region, {Role::Sync, action, event.pipes, slot, issue});
+    }));
 }
 
 void Tracer::implied(Core& core, Call call, PipePair pipes, Implied how) {
+    CoreState& state = stateOf(core);
     const double issue = how == Implied::ByCompiler ? hardware.costs.flagCycles : 0;
     if (pipes.from == pipes.to) {
-        running.states[core.index].vectorReads.clear();
-        running.states[core.index].vectorWrites.clear();
-        return addMark(core, call, Role::Implied, Action::Barrier, pipes, 0, issue);
+        state.vectorReads.clear();
+        state.vectorWrites.clear();
+        return addMark(core, state, call, {Role::Implied, Action::Barrier, pipes, 0, issue});
     }
-    addMark(core, call, Role::Implied, Action::Set, pipes, slotOf(pipes, -1), issue);
-    addMark(core, call, Role::Implied, how == Implied::ByUnitFlag ? Action::Trail : Action::Wait, pipes,
-            slotOf(pipes, -1), issue);
+    addMark(core, state, call, {Role::Implied, Action::Set, pipes, slotOf(pipes, -1), issue});
+    addMark(
+        core, state, call,
+        {Role::Implied, how == Implied::ByUnitFlag ? Action::Trail : Action::Wait, pipes, slotOf(pipes, -1), issue});
 }
 
 void Tracer::published(Core& core, Call call, Pipe pipe) {
-    addMark(core, call, Role::Sync, Action::Signal, {pipe, pipe}, 0, hardware.costs.flagCycles);
+    CoreState& state = stateOf(core);
+    addMark(core, state, call, {Role::Sync, Action::Signal, {pipe, pipe}, 0, hardware.costs.flagCycles});
 }
 
 void Tracer::learned(Core& core, Call call, const Knowledge& news) {
-    CoreState& state = running.states[core.index];
+    CoreState& state = stateOf(core);
     state.awaited.resize(std::max(state.awaited.size(), news.cores.size()));
     for (uint32_t sender = 0; sender < news.cores.size(); ++sender) {
         const uint32_t number = news.cores[sender][scalarLoads];
         if (number == 0 || std::exchange(state.awaited[sender], number) == number) continue;
         if (core.issuing != nullptr) dropSpins(state);
-        addMark(core, call, Role::Sync, Action::Await, {Pipe::S, Pipe::S}, 0, 0);
+        addMark(core, state, call, {Role::Sync, Action::Await, {Pipe::S, Pipe::S}, 0, 0});
         state.trace->payloads.push_back(uint64_t{sender} << 32 | number);
     }
 }
 
 void Tracer::scalarWork(Core& core, Call call, ScalarWork which) {
+    CoreState& state = stateOf(core);
     const spec::Costs& costs = hardware.costs;
     const std::pair<Role, double> costsOfWork[] = {{Role::Region, 0},
                                                    {Role::Clock, 1},
                                                    {Role::Matmul, costs.matmulSetUpCycles},
                                                    {Role::Matmul, costs.matmulCallCycles},
                                                    {Role::Matmul, costs.matmulCallCycles},
-                                                   {Role::Matmul, costs.matmulStepCycles}};
+                                                   {Role::Matmul, costs.matmulStepCycles},
+                                                   {Role::QueueCall, costs.queueCallCycles}};
     const auto [role, cycles] = costsOfWork[indexOf(which)];
-    addMark(core, call, role, Action::Issue, {Pipe::S, Pipe::S}, 0, cycles);
-}
-
-void Tracer::keepSteps() {
-    for (CoreState& state : running.states) {
-        if (state.trace != nullptr) state.keepSteps();
-    }
-}
-
-void Tracer::bufferEvent(Core& core, Call call, const Buffer& buffer, BufferEvent) {
-    // A tensor at a fixed place is worked out by the compiler.
-    if (buffer.kind != BufferKind::Queue && buffer.kind != BufferKind::Plain) return;
-    // A queue's call is mostly a flag too, and one step for both makes the trace much shorter.
-    std::vector<uint32_t>& own = running.trace.cores[core.index].steps;
-    if (running.states[core.index].flagAt == call.site && own.size() == running.states[core.index].stepsAtFlag) {
-        running.states[core.index].flagAt = nullptr;
-        own.back() = catalogue.withIssue(own.back(), hardware.costs.queueCallCycles);
-        return;
-    }
-    addMark(core, call, Role::QueueCall, Action::Issue, {Pipe::S, Pipe::S}, 0, hardware.costs.queueCallCycles);
+    addMark(core, state, call, {role, Action::Issue, {Pipe::S, Pipe::S}, 0, cycles});
 }
 
 }  // namespace ascsim::timing

@@ -1,18 +1,48 @@
-// Turns what the device does into the trace of a launch.
+// Turns what the device does into the trace of a launch. Each host thread has a notebook of its own, and the trace is
+// put together at the end, in the order of the cores. So it is the same on any number of threads.
 #pragma once
+
+#include <atomic>
 
 #include "machine/observer.h"
 #include "timing/catalogue.h"
 
 namespace ascsim::timing {
 
+// The item is added if it is new.
+template <typename T>
+size_t placeIn(std::vector<T>& items, T item) {
+    for (size_t place = 0; place < items.size(); ++place) {
+        if (items[place] == item) return place;
+    }
+    items.push_back(item);
+    return items.size() - 1;
+}
+
+// What one worker's steps and addresses point into.
+struct Notebook {
+    Catalogue catalogue;  // It serves later launches too.
+    const spec::Chip* pricedFor = nullptr;
+    uint32_t attempt = 0;
+    std::vector<const machine::Region*> allocations;
+};
+
+// A trace's addresses number the allocations in order of use, each from the start of a line, so launches that do the
+// same to other memory have the same trace.
+struct TracedLaunch {
+    Trace trace;
+    std::vector<Notebook*> notebooks;  // Of each core that has begun.
+    std::vector<const machine::Region*> allocations;
+    std::atomic<uint64_t> steps = 0;
+
+    // Makes the steps point into `catalogue`, and the addresses into `allocations`.
+    void gather(Catalogue& catalogue);
+};
+
 class Tracer : public machine::Observer {
 public:
-    static constexpr unsigned interests = After | Syncs | BufferEvents;
-    // Four bytes each.
-    static constexpr uint64_t mostSteps = 1000000000;
+    static constexpr unsigned interests = After | Syncs | AnyThread;
 
-    Catalogue catalogue;
     Hardware hardware{};
 
     void launchBegins(machine::Launch& launch) override;
@@ -24,54 +54,16 @@ public:
     void published(machine::Core& core, Call call, Pipe pipe) override;
     void learned(machine::Core& core, Call call, const machine::Knowledge& news) override;
     void scalarWork(machine::Core& core, Call call, machine::ScalarWork which) override;
-    void bufferEvent(machine::Core& core, Call call, const machine::Buffer&, machine::BufferEvent) override;
 
-    // Promises that no step so far will be taken back, as those of a polling loop are.
-    void keepSteps();
-
-protected:
-    struct CoreState {
-        CoreTrace* trace = nullptr;
-        std::vector<const void*> handovers;
-        std::vector<uint32_t> awaited;                       // The last signal of each other core.
-        std::vector<uint64_t> cachedLines;                   // Of the scalar unit.
-        std::vector<const void*> vectorReads, vectorWrites;  // Buffers, since the vector pipe's last barrier.
-        Site flagAt = nullptr;
-        size_t stepsAtFlag = 0;
-        size_t stepsBeforeRepeats = 0, payloadsBeforeRepeats = 0;
-
-        void keepSteps() { stepsBeforeRepeats = trace->steps.size(), payloadsBeforeRepeats = trace->payloads.size(); }
-    };
-
-    // A trace's addresses number the allocations in order of use, each from the start of a line, so launches that do
-    // the same to other memory have the same trace.
-    struct OfLaunch {
-        Trace trace;
-        std::vector<CoreState> states;  // By a core's index.
-        std::vector<const machine::Region*> allocations;
-        uint64_t steps = 0;
-    };
-
-    OfLaunch running;
+    // The trace so far of a launch on one thread. No step of it will be taken back, as those of a polling loop are.
+    const Trace& keptTrace(machine::Core& core);
 
 private:
-    // Bursts of one length, evenly spaced.
-    struct Stretch {
-        uint64_t address;
-        int64_t bursts, bytes, stride;
-    };
-
-    void add(machine::Core& core, uint32_t entry);
-    void addMark(machine::Core& core, Call call, Meaning::Role role, Action action, PipePair pipes, uint32_t slot,
-                 double issue);
+    void addSync(machine::Core& core, const machine::SyncEvent& event, Fingerprint fingerprint);
     void addCopy(machine::Core& core, const machine::Instruction& instruction, const machine::Operand& global,
                  Fingerprint fingerprint);
     void addScalarMisses(machine::Core& core, const machine::Instruction& instruction, const machine::Operand& global);
     void orderVectorPipe(machine::Core& core, const machine::Instruction& instruction);
-    void dropSpins(CoreState& state);
-    uint64_t addressIn(const machine::Operand& global, const uint8_t* place);
-
-    std::vector<Stretch> stretches;
 };
 
 }  // namespace ascsim::timing

@@ -10,7 +10,7 @@ ASCSIM_EXPORT double ascsim_replay(const GivenLaunch* launch) {
     const std::vector<Entry> entries(launch->entries, launch->entries + launch->entryCount);
     Trace trace{&entries, {}, launch->coresPerBlock, launch->residentBlocks};
     for (const GivenCore* core = launch->cores; core != launch->cores + launch->coreCount; ++core) {
-        trace.cores.push_back({{core->steps, core->steps + core->stepCount},
+        trace.cores.push_back({std::make_shared<Steps>(core->steps, core->steps + core->stepCount),
                                {core->payloads, core->payloads + core->payloadCount},
                                core->isCube,
                                true});

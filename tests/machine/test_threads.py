@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from conftest import EMULATOR, SANITIZED, SANITIZER_REPORT
 
+from ascsim.run.profiling import Profiling
 from ascsim.run.program import RunOptions
 
 HERE = Path(__file__).parent
@@ -21,10 +22,10 @@ UNSEEN = [PUT] if "libtsan" in SANITIZED.get("LD_PRELOAD", "") else []
 OF_THE_HOST = ("pid", "host_seconds", "host_threads")
 
 
-def observed(program, threads, *arguments, stdin=""):
+def observed(program, threads, *arguments, stdin="", profiling=None):
     """All that a run gives, and how many of its launches had several threads."""
     with tempfile.TemporaryDirectory() as folder:
-        variables = RunOptions(threads=threads).variables(Path(folder)) | SANITIZED
+        variables = RunOptions(threads=threads, profiling=profiling).variables(Path(folder)) | SANITIZED
         done = subprocess.run(
             [*EMULATOR, program.path, *arguments], input=stdin.encode(), capture_output=True, env=variables, timeout=300
         )
@@ -35,8 +36,8 @@ def observed(program, threads, *arguments, stdin=""):
     return (record, done.stdout, done.returncode), sum(line.get("host_threads", 1) > 1 for line in lines)
 
 
-def compare(program, *arguments, stdin="", threads=4):
-    (alone, shared), (together, count) = (observed(program, n, *arguments, stdin=stdin) for n in (1, threads))
+def compare(program, *arguments, threads=4, **how):
+    (alone, shared), (together, count) = (observed(program, n, *arguments, **how) for n in (1, threads))
     assert shared == 0
     assert together == alone
     return alone[0], count
@@ -54,6 +55,13 @@ def test_an_example_has_one_record(build, example):
     record, count = compare(build(example))
     assert any(line["type"] == "launch" for line in record)
     # Only that one's blocks meet.
+    assert count or example.stem == "sum" or all(line.get("blocks", 1) == 1 for line in record)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_an_example_has_one_profile(build, example):
+    record, count = compare(build(example), profiling=Profiling())
+    assert any(line["type"] == "timing" and line["calls"] for line in record)
     assert count or example.stem == "sum" or all(line.get("blocks", 1) == 1 for line in record)
 
 
@@ -89,6 +97,13 @@ def test_random_blocks_that_work_apart_have_one_record(build, seed):
     record, count = compare(build(HERE / "blocks.asc"), stdin=random_streams(seed, strays=False))
     assert count >= 15
     assert any(line["type"] == "count" for line in record)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_blocks_have_one_profile(build, seed):
+    record, count = compare(build(HERE / "blocks.asc"), stdin=random_streams(seed, strays=False), profiling=Profiling())
+    assert count >= 15
+    assert sum(line["type"] == "timing" for line in record) >= count
 
 
 @pytest.mark.parametrize("seed", SEEDS)

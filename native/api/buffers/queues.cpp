@@ -67,16 +67,18 @@ __attribute__((cold, noinline)) int contestedId(Core& core, PipePair pipes) {
 }
 
 // These take their call from the core, which leaves the host's registers to the usual case.
-__attribute__((noinline)) void tellOfFlag(Core& core, SyncEvent::Action action, const QueueFlag& flag) {
-    tell(core, {core.lastCall, action, flag.pipes, flag.id});
+__attribute__((noinline)) void tellOfFlag(Core& core, SyncEvent::Action action, const QueueFlag& flag,
+                                          bool isQueueCall) {
+    tell(core, {core.lastCall, action, flag.pipes, flag.id, nullptr, false, isQueueCall});
 }
 
-__attribute__((noinline)) void tellOfBuffer(Core& core, const Buffer& buffer, BufferEvent event) {
-    tell(core, core.lastCall, buffer, event);
+__attribute__((noinline)) void tellOfBuffer(Core& core, const Buffer& buffer, BufferEvent event, bool hadFlag) {
+    tell(core, core.lastCall, buffer, event, hadFlag);
 }
 
-__attribute__((always_inline)) inline void setFlag(Core& core, QueueFlag& flag, PipePair pipes) {
-    if (pipes.from == Pipe::S) return;
+// These two return whether there was a flag.
+__attribute__((always_inline)) inline bool setFlag(Core& core, QueueFlag& flag, PipePair pipes) {
+    if (pipes.from == Pipe::S) return false;
     flag.pipes = pipes;
     core.order.release(pipes.from, flag.ended);
     FlagPair& pair = core.flags.pair(pipes);
@@ -85,23 +87,27 @@ __attribute__((always_inline)) inline void setFlag(Core& core, QueueFlag& flag, 
     flag.id = static_cast<int8_t>(id);
     pair.taken |= 1 << id;
     pair.setByQueue |= 1 << id;
-    if (__builtin_expect(!core.observers->syncs.empty(), 0)) tellOfFlag(core, SyncEvent::Action::Set, flag);
+    if (__builtin_expect(!core.observers->syncs.empty(), 0)) tellOfFlag(core, SyncEvent::Action::Set, flag, true);
+    return true;
 }
 
-__attribute__((always_inline)) inline void waitFlag(Core& core, QueueFlag& flag) {
-    if (flag.id < 0) return;
+__attribute__((always_inline)) inline bool waitFlag(Core& core, QueueFlag& flag, bool isQueueCall = true) {
+    if (flag.id < 0) return false;
     FlagPair& pair = core.flags.pair(flag.pipes);
     pair.taken &= ~(1 << flag.id);
     pair.setByQueue &= ~(1 << flag.id);
     core.order.acquire(flag.pipes.to, flag.ended);
-    if (__builtin_expect(!core.observers->syncs.empty(), 0)) tellOfFlag(core, SyncEvent::Action::Wait, flag);
+    if (__builtin_expect(!core.observers->syncs.empty(), 0))
+        tellOfFlag(core, SyncEvent::Action::Wait, flag, isQueueCall);
     flag.id = -1;
+    return true;
 }
 
-inline void change(Core& core, Buffer& buffer, BufferState state, BufferEvent event) {
+inline void change(Core& core, Buffer& buffer, BufferState state, BufferEvent event, bool hadFlag) {
     buffer.state = state;
     keep(buffer.lastChange, core.lastCall);
-    if (__builtin_expect(!core.observers->bufferEvents.empty(), 0)) tellOfBuffer(core, buffer, event);
+    if (__builtin_expect(!hadFlag || !core.observers->bufferEvents.empty(), 0))
+        tellOfBuffer(core, buffer, event, hadFlag);
 }
 
 __attribute__((cold, noinline)) void reportUnheld(Call call, const Queue& queue, const Buffer* buffer) {
@@ -161,7 +167,7 @@ void drainFreeFlags(Core& core, Call call, Queue& queue) {
     core.lastCall = call;
     for (const uint32_t id : queue.buffers) {
         Buffer& buffer = core.buffers.buffers[id];
-        if (buffer.state == BufferState::Free) waitFlag(core, buffer.flag);
+        if (buffer.state == BufferState::Free) waitFlag(core, buffer.flag, false);
     }
 }
 
@@ -196,11 +202,11 @@ void ascsim_alloc_tensor(Call call, const QueueHandle* handle, Tensor* tensor) {
         Buffer& buffer = current.buffers.buffers[queue.buffers[queue.nextToAllocate]];
         if (++queue.nextToAllocate == count) queue.nextToAllocate = 0;
         if (buffer.state != BufferState::Free) continue;
-        waitFlag(current, buffer.flag);
+        const bool hadFlag = waitFlag(current, buffer.flag);
         ++buffer.lease;
         if (buffer.memory == Memory::UB) buffer.keptFrom = 0;
         buffer.allocatedAt = current.instructions;
-        change(current, buffer, BufferState::Held, BufferEvent::Allocated);
+        change(current, buffer, BufferState::Held, BufferEvent::Allocated, hadFlag);
         return pointAt(*tensor, buffer);
     }
     refuseAllocation(current, current.lastCall, queue);
@@ -211,9 +217,9 @@ void ascsim_free_tensor(Call call, const QueueHandle* handle, const Tensor* tens
     const Queue& queue = requireQueue(current, call, *handle);
     Buffer* buffer = heldBuffer(current, call, queue, *tensor);
     if (buffer == nullptr) return;
-    setFlag(current, buffer->flag, {queue.pipes.to, queue.pipes.from});
+    const bool hadFlag = setFlag(current, buffer->flag, {queue.pipes.to, queue.pipes.from});
     keep(buffer->lastFree, current.lastCall);
-    change(current, *buffer, BufferState::Free, BufferEvent::Freed);
+    change(current, *buffer, BufferState::Free, BufferEvent::Freed, hadFlag);
 }
 
 bool ascsim_enqueue(Call call, const QueueHandle* handle, const Tensor* tensor, AscendC::TPosition source,
@@ -226,9 +232,9 @@ bool ascsim_enqueue(Call call, const QueueHandle* handle, const Tensor* tensor, 
         reportFull(current, call, queue, handle->depth);
     }
     const bool isUsualRoute = source == handle->source && destination == handle->destination;
-    setFlag(current, buffer->flag, isUsualRoute ? queue.pipes : pipesBetween(source, destination));
+    const bool hadFlag = setFlag(current, buffer->flag, isUsualRoute ? queue.pipes : pipesBetween(source, destination));
     queue.waiting.push_back(buffer->id);
-    change(current, *buffer, BufferState::Enqueued, BufferEvent::Enqueued);
+    change(current, *buffer, BufferState::Enqueued, BufferEvent::Enqueued, hadFlag);
     return true;
 }
 
@@ -238,9 +244,9 @@ void ascsim_dequeue(Call call, const QueueHandle* handle, Tensor* tensor) {
     if (queue.waiting.empty()) refuseEmpty(call, queue);
     Buffer& buffer = current.buffers.buffers[queue.waiting.front()];
     queue.waiting.size() == 1 ? queue.waiting.clear() : void(queue.waiting.erase(queue.waiting.begin()));
-    waitFlag(current, buffer.flag);
+    const bool hadFlag = waitFlag(current, buffer.flag);
     buffer.consumedLease = buffer.lease;
-    change(current, buffer, BufferState::Held, BufferEvent::Dequeued);
+    change(current, buffer, BufferState::Held, BufferEvent::Dequeued, hadFlag);
     pointAt(*tensor, buffer);
 }
 

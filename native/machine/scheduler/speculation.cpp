@@ -62,7 +62,7 @@ Speculation::Speculation(Launch& attempted, std::vector<std::unique_ptr<Worker>>
     : launch(attempted), workers(team), turnsOfBlock(attempted.runningBlocks()) {}
 
 bool Speculation::run() {
-    launch.attempt = launch.machine.undo.nextAttempt();
+    launch.beginAttempt();
     workers.push_back(takeWorker(launch.machine));
     workers.front()->begin(launch, this);
     const auto help = [&](unsigned helper) { workers[helper + 1]->run(); };
