@@ -123,15 +123,6 @@ Sharing sharingOf(Function function) {
     return isAny(F::Silu, F::Swish) ? Sharing::None : Sharing::Discouraged;
 }
 
-void checkAngles(Call call, const Matrix& source, const float* angles) {
-    for (uint64_t i = 0; i < source.columns; ++i) {
-        if (!(std::fabs(angles[i]) > 65504) || !source.isDefined(source.at(0, i), bytesOf(source.type))) continue;
-        requireThat(false, call, "src", "lie from -65504 to 65504, beyond which the device's result is not valid",
-                    true);
-        return;
-    }
-}
-
 template <typename T, typename Combine>
 void applyToIntegers(const Matrix& dst, const Matrix& first, const Matrix& second, double scalar, Combine combine) {
     const auto element = [&](const Matrix& source, uint64_t i) {
@@ -164,6 +155,11 @@ void ascsim_formula(const Request& request, const Formula& formula) {
     const bool isPair = function > F::Axpy, isFloat = request.type == Type::Float;
     const uint64_t count = formula.count;
 
+    if (isAny(F::Fmod, F::Xor) && formula.isWhole) {
+        checkConstraints(request.call,
+                         constraints::WholeSources{.bytesOfSrc0 = static_cast<int64_t>(formula.src0->bytes),
+                                                   .bytesOfSrc1 = static_cast<int64_t>(formula.src1->bytes)});
+    }
     Routine routine(request, Op::HighLevelVector, sharingOf(function), formula.sourceType);
     const Matrix dst = routine.use("dst", formula.dst, function == F::Axpy ? Access::Update : Access::Write,
                                    line(count), request.type);
@@ -182,7 +178,7 @@ void ascsim_formula(const Request& request, const Formula& formula) {
         } else {
             const Values x = valuesOf(first, formula.scalar, count);
             const Values y = function == F::Axpy ? dst.load() : valuesOf(second, formula.scalar, isPair ? count : 0);
-            if (isFloat && isAny(F::Sin, F::Cos, F::Tan)) checkAngles(request.call, first, x.data);
+            checkDomain(request, first, x);
             apply(function, x.data, y.data, formula.scalar, count);
             dst.store(x);
         }

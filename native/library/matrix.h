@@ -54,6 +54,17 @@ struct Matrix : Grid {
 
     bool isDefined(const uint8_t* start, uint64_t bytes) const;
 
+    // Whether any element of the data that has a value passes the test. `values` are what load() gave.
+    template <typename Test>
+    bool holdsAny(const Values& values, Test&& test) const {
+        for (uint64_t row = 0; row < rows && operand != nullptr; ++row) {
+            for (uint64_t i = 0; i < columns; ++i) {
+                if (test(values[row][i]) && isDefined(at(row, i), bytesOf(type))) return true;
+            }
+        }
+        return false;
+    }
+
     // All that it covers. These two are for an instruction's body.
     Values load() const;
     void store(const Values& values) const;

@@ -1,4 +1,4 @@
-// The normalisations and their gradients. Padding is never read; where a call writes it, it is 0.
+// The normalisations and their gradients. Padding is in no result; where a call writes it, it is 0.
 #include <cmath>
 
 #include "library/routine.h"
@@ -38,6 +38,39 @@ bool checkRows(const Request& request, const Rows& shape, const char* pitch, con
 
 bool checkTiledRows(const Request& request, const Rows& shape) {
     return checkRows(request, shape, "tiling.hLength", "tiling.originalHLength");
+}
+
+// Up to the end of each row's last block.
+bool hasZeroPadding(const Matrix& input) {
+    const uint64_t bytes = (roundUp(input.columns, perBlock(input.type)) - input.columns) * bytesOf(input.type);
+    for (uint64_t row = 0; row < input.rows && bytes != 0; ++row) {
+        const uint8_t* padding = input.at(row, input.columns);
+        if (std::any_of(padding, padding + bytes, [](uint8_t byte) { return byte != 0; })) return false;
+    }
+    return true;
+}
+
+// For an instruction's body, before it has stored anything.
+void checkOperands(const Request& request, const NormTensors& tensors, const Matrix& input, const Matrix& gamma,
+                   const Matrix& beta) {
+    const auto startsAt = [](const Tensor* a, const Tensor* b) {
+        return a != nullptr && b != nullptr && a->address == b->address;
+    };
+    const auto exceeds = [](const Matrix& weights) {
+        return weights.holdsAny(weights.load(), [](float x) { return std::fabs(x) > 100; });
+    };
+    const Function function = request.function;
+    const bool needsZeros = function == F::DeepNorm || (function == F::LayerNorm && tensors.rstd == nullptr);
+    checkConstraints(request.call, constraints::Normalisation{
+                                       .needsZeroPadding = needsZeros,
+                                       .hasZeroPadding = needsZeros && hasZeroPadding(input),
+                                       .reusesHalves = request.reusesSource && request.type == Type::Half,
+                                       .exceedsWeights = function == F::GroupNorm && (exceeds(gamma) || exceeds(beta)),
+                                       .overwritesWeights = (gamma && startsAt(tensors.output, tensors.gamma)) ||
+                                                            (beta && startsAt(tensors.output, tensors.beta)),
+                                       .statisticsShareInput =
+                                           function != F::Normalize && (startsAt(tensors.mean, tensors.input) ||
+                                                                        startsAt(tensors.variance, tensors.input))});
 }
 
 void mayReuseFloats(Routine& routine, const Matrix& source) {
@@ -82,6 +115,7 @@ void ascsim_normalise_rows(const Request& request, const NormTensors& tensors, c
     if (function == F::LayerNorm) routine.useReservedSpace();
 
     const auto body = [&] {
+        checkOperands(request, tensors, input, gamma, beta);
         const Values x = input.load(), added = residual.load(), scale = gamma.load(), shift = beta.load();
         const Values y = room(shape.rows, output.covered), inverses = room(shape.rows, 1);
         const Values means = isGiven ? mean.load() : room(shape.rows, 1);
@@ -134,6 +168,7 @@ void ascsim_batch_norm(const Request& request, const NormTensors& tensors, const
     const Matrix beta = routine.read("beta", tensors.beta, column(batches));
     routine.useSpace(batches, features);
     const auto body = [&] {
+        checkOperands(request, tensors, input, gamma, beta);
         const Values x = input.load(), scale = gamma.load(), shift = beta.load();
         const Values means = room(1, features), variances = room(1, features);
         for (uint64_t i = 0; i < features; ++i) {
@@ -174,6 +209,7 @@ void ascsim_group_norm(const Request& request, const NormTensors& tensors, const
     routine.useSpace(groups, depth * shape.columns);
     mayReuseFloats(routine, input);
     const auto body = [&] {
+        checkOperands(request, tensors, input, gamma, beta);
         const Values x = input.load(), scale = gamma.load(), shift = beta.load(), y = room(shape.rows, shape.pitch);
         const Values means = room(groups, 1), variances = room(groups, 1);
         for (uint64_t group = 0; group < groups; ++group) {

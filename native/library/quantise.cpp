@@ -1,4 +1,6 @@
 // Quantisation and its inverses, rounded after each documented step.
+#include <cmath>
+
 #include "api/vector/lanes.h"
 #include "library/routine.h"
 
@@ -51,6 +53,9 @@ void ascsim_quantise(const Request& request, const Tensor* dst, const Tensor* sr
     routine.useSpace(1, count);
     const auto body = [&] {
         const Values x = source.load(), a = valuesOf(scales, scale, columns), b = valuesOf(offsets, offset, columns);
+        const auto exceedsHalf = [](float factor) { return std::fabs(factor) > 65504; };
+        checkConstraints(request.call, constraints::Quantise{.exceedsHalf = scales ? scales.holdsAny(a, exceedsHalf)
+                                                                                   : exceedsHalf(scale.value)});
         roundTo(Type::Half, x.data, count);
         roundTo(Type::Half, a.data, columns);
         roundTo(Type::Half, b.data, columns);
@@ -107,6 +112,7 @@ void ascsim_antiquantise(const Request& request, const Tensor* dst, const Tensor
     if (!runsHere(request)) return;
     if (widthInBits(srcType) == 0) vector::unsupportedTypes(request.call, request.type, srcType);
     const uint64_t count = src->bytes * 8 / widthInBits(srcType);
+    checkConstraints(request.call, constraints::Antiquantise{.bytesOfSrc = static_cast<int64_t>(src->bytes)});
     Grid grid = line(count), groups = line(1);
     if (scale.tensor != nullptr) {
         if (!requireRange(request.call, "k", k, 1, count)) return;

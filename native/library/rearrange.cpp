@@ -82,6 +82,7 @@ void ascsim_pad(const Request& request, const Tensor* dst, const Tensor* src, co
         !requireRange(call, "rightPad", params.rightPad, 0, pitch - data - left)) {
         return;
     }
+    checkConstraints(call, constraints::Pad{.bytesOfSrc = static_cast<int64_t>(rows * width * bytesOf(request.type))});
     uint64_t filler = static_cast<int64_t>(params.padValue);
     const float number = params.padValue;
     if (vector::isFloating(request.type)) vector::fromFloats(request.type, &filler, &number, 1, {});

@@ -58,6 +58,7 @@ void ascsim_reduce_axis(const Request& request, const Tensor* dst, const Tensor*
         return;
     }
 
+    checkConstraints(call, constraints::RowSums{.usesReserved = request.isBasicBlock});
     Routine routine(request, Op::HighLevelReduce);
     const Matrix result = routine.write("dst", dst, alongRows ? column(shape.rows) : line(shape.columns));
     const Matrix source = routine.read("src", src, dataOf(shape.rows, shape.columns, shape.pitch));
@@ -67,6 +68,7 @@ void ascsim_reduce_axis(const Request& request, const Tensor* dst, const Tensor*
     }
     const auto body = [&] {
         const Values x = source.load(), results = alongRows ? room(shape.rows, 1) : x;
+        checkDomain(request, source, x);
         if (!alongRows) fold(function, accumulator, x.data, shape.rows, shape.columns);
         for (uint64_t row = 0; row < shape.rows && alongRows; ++row) {
             fold(function, accumulator, x[row], shape.columns, 1);

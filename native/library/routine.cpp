@@ -1,5 +1,7 @@
 #include "library/routine.h"
 
+#include <cmath>
+
 #include "api/sync/pipes.h"
 #include "api/vector/lanes.h"
 #include "api/vector/moves.h"
@@ -78,6 +80,25 @@ void refuseType(Call call, Type type, const char* supported) {
         .fact("type", type)
         .fact("supported", supported)
         .report();
+}
+
+void checkDomain(const Request& request, const Matrix& source, const Values& values) {
+    using F = Function;
+    const auto leaves = [&](std::initializer_list<Function> functions, auto isOutside) {
+        return std::find(functions.begin(), functions.end(), request.function) != functions.end() &&
+               source.holdsAny(values, isOutside);
+    };
+    const auto above = [](float limit) { return [=](float x) { return std::fabs(x) > limit; }; };
+    checkConstraints(
+        request.call,
+        constraints::Domain{
+            .leavesUnitRange = leaves({F::Asin, F::Acos}, above(1)),
+            .leavesAcosh = leaves({F::Acosh}, [](float x) { return x < 1 || x > 65504; }),
+            .leavesAtanh =
+                leaves({F::Atanh}, [](float x) { return std::fabs(x) > 0.99f || (x != 0 && std::fabs(x) < 0.001f); }),
+            .exceedsHalf = request.type == Type::Float && leaves({F::Sin, F::Cos, F::Tan, F::Asinh}, above(65504)),
+            .exceedsInt32 = leaves({F::LogSoftMax}, above(0x1p31f)),
+            .isNoTruthValue = leaves({F::ReduceAny, F::ReduceAll}, [](float x) { return x != 0 && x != 1; })});
 }
 
 Routine::Routine(const Request& of, Op operation, Sharing allowed, Type sourceType)

@@ -10,7 +10,7 @@
 
 #include "ascsim/library/abi.h"
 #include "library/matrix.h"
-#include "machine/finding.h"
+#include "machine/constraint.h"
 
 namespace ascsim::library {
 
@@ -30,6 +30,9 @@ bool requireMultiple(Call call, const char* parameter, uint64_t value, uint64_t 
 bool requireThat(bool holds, Call call, const char* parameter, const char* requirement, bool isOnlySuspected = false);
 void checkBasicBlock(const Request& request, uint64_t rows, uint64_t columns);
 void refuseType(Call call, Type type, const char* supported);
+
+// Reports a source with a value for which the device's result is not valid.
+void checkDomain(const Request& request, const Matrix& source, const Values& values);
 
 class Routine {
 public:

@@ -37,6 +37,9 @@ void ascsim_drop_out(const Request& request, const Tensor* dst, const Tensor* sr
     const Grid grid = isContinuous ? line(rows * columns) : dataOf(rows, columns, columns);
     const uint64_t used = isBits ? (grid.columns + 7) / 8 : grid.columns;
     if (!isContinuous && !requireRange(call, "maskLastAxis", maskColumns, used, UINT32_MAX)) return;
+    checkConstraints(call, constraints::DropOut{.maskLastAxis = info.maskLastAxis,
+                                                .bytesUsed = static_cast<int64_t>(used),
+                                                .isBits = isBits && !isContinuous});
 
     Routine routine(request, Op::HighLevelVector, Sharing::InPlace);
     const Matrix result = routine.write("dst", dst, grid), source = routine.read("src", src, grid);
@@ -75,6 +78,9 @@ void ascsim_select_by_bytes(const Request& request, const Tensor* dst, const Ten
     // It has a barrier of its own before it reads an operand, and shipped kernels count on that.
     pipeBarrier(call, Pipe::V);
     const uint32_t size = bytesOf(request.type), maskSize = bytesOf(maskType);
+    checkConstraints(call, constraints::SelectByBytes{.firstAxis = info.firstAxis,
+                                                      .srcLastAxis = info.srcLastAxis,
+                                                      .elementsOfSrc = static_cast<int64_t>(src->bytes / size)});
     const Grid grid = dataOf(info.firstAxis, info.srcLastAxis, info.srcLastAxis);
     Routine routine(request, Op::HighLevelVector, Sharing::InPlace);
     const Matrix result = routine.write("dst", dst, grid), source = routine.read("src", src, grid);

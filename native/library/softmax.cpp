@@ -124,6 +124,13 @@ void ascsim_softmax(const Request& request, const SoftmaxTensors& tensors, Type 
     if (!runsHere(request) || !findGrid(request, shape, grid)) return;
     if (shifts != nullptr && !checkShifts(request.call, *shifts, grid, updates)) return;
     const Function function = request.function;
+    checkConstraints(request.call,
+                     constraints::Softmax{.srcM = shape.given.srcM,
+                                          .oriSrcM = shape.given.oriSrcM,
+                                          .hasMode = shape.config.mode != AscendC::SoftmaxMode::SOFTMAX_NORMAL,
+                                          .isFlashV2 = function == F::SoftmaxFlashV2,
+                                          .isFlashV3 = function == F::SoftmaxFlashV3,
+                                          .isNz = shape.isNz});
     const bool isPacked =
         function == F::SoftmaxFlashV2 && shape.config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC;
     if (!requireThat(tensors.rowMax == nullptr || isPacked, request.call, "config.mode",
@@ -150,6 +157,7 @@ void ascsim_softmax(const Request& request, const SoftmaxTensors& tensors, Type 
     const bool divides = function != F::SoftmaxFlashV2 && function != F::SoftmaxFlashV3;
     const auto body = [&] {
         const Values data = src.load(), oldSums = inSum.load(), oldMaxima = inMax.load(), oldMeans = inMean.load();
+        checkDomain(request, src, data);
         const Values sums = room(grid.rows, 1), maxima = room(grid.rows, 1), means = room(grid.rows, 1);
         const Values ownMaxima = room(grid.rows, 1), factors = room(grid.rows, 1);
         for (uint64_t row = 0; row < grid.rows; ++row) {

@@ -107,6 +107,10 @@ void ascsim_top_k(const Request& request, const TopKTensors& tensors, int64_t k,
         !requireThat(!isSmall || tensors.finished == nullptr, call, "isHasfinish", "be false with TOPK_NSMALL")) {
         return;
     }
+    const auto position = request.temporary == nullptr ? AscendC::TPosition::VECCALC
+                                                       : static_cast<AscendC::TPosition>(request.temporary->position);
+    checkConstraints(call, constraints::TopK{.isInVeccalc = position != AscendC::TPosition::VECIN &&
+                                                            position != AscendC::TPosition::VECOUT});
     const uint64_t rows = info.outter;
     const auto results = [&](Type type) { return dataOf(rows, k, isSmall ? k : roundUp(k, perBlock(type))); };
     Routine routine(request, Op::HighLevelSort);

@@ -17,6 +17,7 @@ constexpr size_t indexOf(Enum value) {
 }
 
 constexpr uint64_t roundUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
+constexpr int64_t divideUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
 
 // A Call arrives in two registers. Copied whole, it goes through the stack in a way that stalls the host's CPU.
 inline void keep(Call& kept, Call call) {

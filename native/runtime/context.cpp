@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "machine/chip.h"
+#include "machine/constraint.h"
 #include "runtime/configuration.h"
 #include "runtime/streams/callback.h"
 #include "runtime/streams/stream.h"
@@ -53,6 +54,11 @@ void* createContext(int32_t deviceId, bool isDefault) {
     context->isDefault = isDefault;
     context->defaultStream = createStream(context)->handle;
     return context->handle;
+}
+
+// Python initialises ACL for its scripts.
+void checkInitialised(Call call) {
+    machine::checkConstraints(call, constraints::OpenDevice{.isInitialised = initialisations > 0 || isEmbedded()});
 }
 
 void setDevice(Call call, int32_t deviceId) {
@@ -164,7 +170,10 @@ aclError aclrtGetDeviceCount(uint32_t* count) {
 }
 
 aclError aclrtSetDevice(int32_t deviceId) {
-    return ACL_CALL([&](Call call) { setDevice(call, deviceId); });
+    return ACL_CALL([&](Call call) {
+        checkInitialised(call);
+        setDevice(call, deviceId);
+    });
 }
 
 aclError aclrtGetDevice(int32_t* deviceId) {
@@ -182,6 +191,7 @@ aclError aclrtResetDeviceForce(int32_t deviceId) {
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
     return ACL_CALL([&](Call call) {
         aclrtContext& result = output(call, context, "context");
+        checkInitialised(call);
         requireDevice(call, deviceId);
         result = current = createContext(deviceId, false);
         owedHandles[result] = {call, Context::kind};

@@ -10,6 +10,8 @@
 #include <map>
 #include <utility>
 
+#include "machine/chip.h"
+#include "machine/constraint.h"
 #include "runtime/streams/stream.h"
 #include "runtime/streams/task_queue.h"
 
@@ -108,6 +110,10 @@ void refuse(Call call, aclError code, const std::string& reason) {
 void refuse(machine::Finding& finding, aclError code, const std::string& reason) {
     finding.fact("code", code).aclError(code).report();
     throw Failure{code, "EE1001: " + reason + ".", finding.isWarning()};
+}
+
+void checkOnSmallChip(Call call) {
+    machine::checkConstraints(call, constraints::SmallChipCall{.isOnChip = !machine::chip().hasServerRuntime});
 }
 
 void outputText(Call call, char* buffer, size_t capacity, const std::string& text) {

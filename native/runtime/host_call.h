@@ -45,6 +45,9 @@ Result hostValue(Call call, Body&& body) {
 // Fails the call with an error, for memory that is not the caller's.
 [[noreturn]] void refuse(machine::Finding& finding, aclError code, const std::string& reason);
 
+// For a call that only the runtimes of the smaller chips have.
+void checkOnSmallChip(Call call);
+
 // A result or other pointer parameter of a call, which must not be null.
 template <typename T>
 T& output(Call call, T* pointer, const char* name) {

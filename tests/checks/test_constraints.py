@@ -47,7 +47,8 @@ def run(build):
     def run(example, row=None):
         kernels = [example, *(broken(example, each) for each in ROWS[example])]
         spaces = "".join(f"namespace case{index} {{\n{kernel}}}\n" for index, kernel in enumerate(kernels))
-        launch = "if (std::atoi(arguments[1]) == {0}) case{0}::probe<<<1, nullptr, test.stream>>>(x, y, workspace);\n"
+        call = "<<<1, nullptr, test.stream>>>(x, y, workspace)" if "__global__" in example else "(x, y, test.stream)"
+        launch = "if (std::atoi(arguments[1]) == {0}) case{0}::probe" + call + ";\n"
         program = build(PROGRAM % (spaces, "".join(map(launch.format, range(len(kernels))))))
         return program.run(1 + ROWS[example].index(row) if row else 0)
 

@@ -4,6 +4,7 @@
 #include "api/buffers/buffers.h"
 #include "api/sync/pipes.h"
 #include "ascsim/core/system.h"
+#include "machine/constraint.h"
 #include "machine/memory/placement.h"
 #include "machine/memory/program_memory.h"
 #include "machine/observer.h"
@@ -252,6 +253,7 @@ void ascsim_begin_pipe(Call call, AscendC::TPipe* pipe) {
             .related("first", all.pipeBegun)
             .report();
     }
+    if (all.pipe == pipe) checkConstraints(call, constraints::PipeInit{.buffers = all.root.cursor.buffers});
     resetPipe(current, call);
     resetRegisters(current);
     all.pipe = pipe;
@@ -328,6 +330,11 @@ void ascsim_init_pool(Call call, const PoolHandle* from, PoolHandle* handle, int
             .stop();
     }
     requireRange(call, "bufIDSize", handle->maxBuffers, 1, mostBuffersPerPool);
+    if (parent.id != 0) {
+        const int64_t taken = shared == nullptr ? parent.cursor.buffers : 0;
+        checkConstraints(
+            call, constraints::InnerPool{.bufIDSize = handle->maxBuffers, .buffersLeft = parent.maxBuffers - taken});
+    }
     uint64_t length = roundedLength(call, bytes), offset;
     const Pool* original = shared == nullptr ? nullptr : &requirePool(current, call, shared);
     if (original == nullptr) {
@@ -404,6 +411,14 @@ void ascsim_static_tensor(Call call, Tensor* tensor, AscendC::TPosition position
     if (buffer.id > known) tell(current, call, buffer, BufferEvent::SetUp);
     pointAt(*tensor, buffer);
     tensor->bytes = bytes;
+}
+
+void ascsim_begin_allocator(Call call, AscendC::TPosition position) {
+    struct Allocators {
+        bool hasBegun[memoryCount] = {};
+    };
+    bool& hasBegun = core(call).parts.get<Allocators>().hasBegun[indexOf(requireOnChip(call, position))];
+    checkConstraints(call, constraints::Allocator{.isFirstOfItsMemory = !std::exchange(hasBegun, true)});
 }
 
 void* ascsim_local_array(Call call, Memory memory, uint64_t bytes, uint64_t alignment) {

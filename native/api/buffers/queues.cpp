@@ -3,6 +3,7 @@
 
 #include "api/buffers/buffers.h"
 #include "api/sync/pipes.h"
+#include "machine/constraint.h"
 #include "machine/memory/placement.h"
 #include "machine/observer.h"
 
@@ -252,11 +253,13 @@ void ascsim_dequeue(Call call, const QueueHandle* handle, Tensor* tensor) {
 
 void ascsim_free_all_events(Call call, const QueueHandle* handle) {
     Core& current = enter(call);
+    checkConstraints(call, constraints::QueueState{.depth = handle->depth});
     if (Queue* queue = findQueue(current, *handle)) drainFreeFlags(current, call, *queue);
 }
 
 int32_t ascsim_queue_count(Call call, const QueueHandle* handle, QueueCount what) {
     Core& current = core(call);
+    checkConstraints(call, constraints::QueueState{.depth = handle->depth});
     const Queue* queue = findQueue(current, *handle);
     if (queue == nullptr) return 0;
     if (what == QueueCount::Enqueued) return static_cast<int32_t>(queue->waiting.size());

@@ -5,6 +5,7 @@
 #include "api/sync/pipes.h"
 #include "ascsim/copy/copy.h"
 #include "ascsim/cube/abi.h"
+#include "machine/constraint.h"
 
 using namespace ascsim;
 using namespace ascsim::copy;
@@ -216,6 +217,9 @@ void ascsim_fill_global(Call call, Type type, const Tensor* dst, uint64_t count,
     // Any count beyond this is out of bounds too, and would overflow.
     const uint64_t bytes = std::min(count, uint64_t{1} << 56) * width;
     const Mover mover(call, type, *dst);
+    if (waits)
+        checkConstraints(call, constraints::FillGlobal{
+                                   .bytesOfBuffers = static_cast<int64_t>(core().buffers.used[indexOf(Memory::UB)])});
     stageFill(call, bits, width);
     Instruction fill(call, Op::Fill, Pipe::MTE3, type);
     fill.work = 1;

@@ -4,7 +4,9 @@
 #include <cstring>
 
 #include "api/sync/pipes.h"
+#include "ascsim/core/sync.h"
 #include "ascsim/keywords.h"
+#include "machine/constraint.h"
 #include "machine/memory/global_memory.h"
 #include "machine/scheduler/scheduler.h"
 #include "timing/profiler.h"
@@ -59,6 +61,14 @@ bool ascsim_on_unified_core() { return chip().unifiedCore; }
 
 void ascsim_hint(Call call) { enterIfSupported(call); }
 
+void ascsim_task_hint(Call call, bool starts) {
+    struct TaskHints {
+        int64_t calls[2] = {};
+    };
+    checkConstraints(call,
+                     constraints::TaskHint{.calls = ++enterIfSupported(call).parts.get<TaskHints>().calls[starts]});
+}
+
 uint8_t** ascsim_system_workspace(Call call) { return &core(call).systemWorkspace; }
 
 uint8_t* ascsim_user_workspace(Call call, uint8_t* workspace) {
@@ -110,6 +120,10 @@ void ascsim_spill(Call call, bool write, const Tensor* local, int64_t offset, ui
                   uint64_t sourceGap, uint64_t destinationGap) {
     Tensor spill = enterIfSupported(call).buffers.spill;
     if (spill.address == nullptr) Finding(call, "uninitialized-buffer/spill", Outcome::Exception).stop();
+    const int64_t extent = runs == 0 ? 0 : runs * runBytes + (runs - 1) * (write ? destinationGap : sourceGap);
+    checkConstraints(
+        call,
+        constraints::Spill{.offset = offset, .end = offset + extent, .bufferSize = static_cast<int64_t>(spill.bytes)});
     advance(spill, offset);
     pipeBarrier(call, Pipe::All);
     Instruction copy(call, Op::Copy, write ? Pipe::MTE3 : Pipe::MTE2, Type::None);

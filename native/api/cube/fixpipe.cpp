@@ -147,7 +147,9 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
                                                 .columnsPerBand = layout.bandColumns,
                                                 .bytesPerElement = layout.width,
                                                 .scaleBits = takesScalar ? static_cast<uint32_t>(p.deqScalar) : 0,
-                                                .isRowMajor = isRowMajor});
+                                                .isRowMajor = isRowMajor,
+                                                .isChannelSplit = p.isChannelSplit,
+                                                .isFloatToFloat = type == Type::Float && sourceType == Type::Float});
     // Calls visit(offset in the destination, matrix, row, first column, columns) for each row of each band.
     const auto forEachRow = [&](auto&& visit) {
         for (int64_t matrix = 0; matrix < matrices; ++matrix) {

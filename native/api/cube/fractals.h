@@ -17,8 +17,6 @@ constexpr int64_t fractalBytes = fractalRows * rowBytes;
 constexpr int64_t sumRowBytes = 64;
 constexpr int64_t sumFractalBytes = fractalRows * sumRowBytes;
 
-constexpr int64_t divideUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
-
 // C0: the elements in a row of a fractal.
 constexpr int64_t rowElements(Type type) { return rowBytes * 8 / widthInBits(type); }
 

@@ -150,6 +150,7 @@ void ascsim_fill_matrix(Call call, Type type, const Tensor* dst, const Bursts* b
         refuseTypes(call, type, Type::None, "16-bit and 32-bit types");
     requireRange(call, "repeatTimes", bursts->count, 0, INT16_MAX);
     requireRange(call, "blockNum", bursts->length, 0, INT16_MAX);
+    if (bursts->count > 1) requireRange(call, "dstGap", bursts->destinationGap, 0, INT16_MAX);
     const int64_t unit = alignmentIn(dst->memory);
     Instruction fill(call, Op::FillMatrix, dst->memory == Memory::L1 ? Pipe::MTE2 : Pipe::MTE1, type);
     fill.work = bursts->count;

@@ -6,6 +6,7 @@
 #include "api/cube/micro_kernel.h"
 #include "api/sync/pipes.h"
 #include "api/vector/convert.h"
+#include "machine/constraint.h"
 #include "machine/observer.h"
 
 using namespace ascsim;
@@ -253,6 +254,7 @@ void ascsim_multiply(Call call, Type type, const Tensor* dst, Type sourceType, c
     requireRange(call, "m", p.m, 0, maxExtent, Outcome::Exception);
     requireRange(call, "n", p.n, 0, maxExtent, Outcome::Exception);
     requireRange(call, "k", p.k, 0, maxExtent, Outcome::Exception);
+    if (isSparse) checkConstraints(call, constraints::SparseProduct{.m = p.m, .kDirectionAlign = p.kDirectionAlign});
     const bool startsAtZero = p.cmatrixInitVal && !p.isBias;
     const bool startsAtBias = !startsAtZero && (bias != nullptr ? bias->memory == Memory::Bias : p.cmatrixSource);
     if (startsAtZero && bias != nullptr)

@@ -5,6 +5,7 @@
 
 #include "api/debug/format.h"
 #include "ascsim/core/system.h"
+#include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
 #include "machine/instruction.h"
@@ -74,6 +75,10 @@ void ascsim_dump(Call call, Type type, const Tensor* tensor, uint32_t label, uin
                  const AscendC::ShapeInfo* shape) {
     if (type == Type::Other || type == Type::Int4) unsupported(call, std::string(call.api) + " of " + nameOf(type));
     const uint8_t* data = count == 0 ? nullptr : peek(call, "tensor", *tensor, uint64_t{count} * widthInBits(type) / 8);
+    const Memory memory = tensor->memory;
+    checkConstraints(call, constraints::Dump{.bytes = int64_t{count} * widthInBits(type) / 8,
+                                             .isDumpable = memory == Memory::GM || memory == Memory::UB ||
+                                                           memory == Memory::L1 || memory == Memory::L0C});
     const auto address = reinterpret_cast<uintptr_t>(tensor->address);
     char head[160];
     std::snprintf(head, sizeof head, "DumpTensor: desc=%u, addr=0x%lx, data_type=%s, position=%s, dump_size=%u\n",

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "machine/constraint.h"
 #include "machine/finding.h"
 #include "machine/machine.h"
 
@@ -59,6 +60,7 @@ class Watchpoints final : public Observer {
 void ascsim_watch(Call call, const AscendC::CheckLocalMemoryIAParam* params) {
     Core& current = enterIfSupported(call);
     if (!requireRange(call, "enableBit", params->enableBit, 0, registerCount - 1)) return;
+    checkConstraints(call, constraints::Watch{.startAddr = params->startAddr, .endAddr = params->endAddr});
     if (Machine& machine = thisMachine(); machine.parts.find<Watchpoints>() == nullptr) {
         needsOneThread();
         machine.observers.add(machine.parts.get<Watchpoints>(), Observer::Before | Observer::AnyThread);

@@ -1,10 +1,12 @@
 // Ordering between cores. Every form is a signal that carries what its senders know to the cores that wait for it.
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "api/sync/flag_owners.h"
 #include "api/sync/pipes.h"
 #include "ascsim/core/sync.h"
+#include "machine/constraint.h"
 #include "machine/memory/placement.h"
 #include "machine/observer.h"
 #include "machine/order/signals.h"
@@ -167,6 +169,30 @@ void checkCounters(Call call, const int32_t* words, uint64_t members) {
         .report();
 }
 
+// Of one core.
+struct Signalling {
+    // The mode of each flag that it has set and is itself to get back.
+    std::optional<int64_t> unawaitedModes[16];
+    bool takesTurns = false;
+};
+
+void checkMode(Core& core, Call call, int64_t mode, int64_t id) {
+    const KernelKind kind = currentLaunch().plan.kernel.kind;
+    std::optional<int64_t>& unawaited = core.parts.get<Signalling>().unawaitedModes[id];
+    checkConstraints(
+        call, constraints::CrossCoreFlag{.modeId = mode,
+                                         .unawaitedModeId = unawaited.value_or(mode),
+                                         .isMixKernel = kind != KernelKind::Vector && kind != KernelKind::Cube,
+                                         .hasBothKinds = kind == KernelKind::Mix1To1 || kind == KernelKind::Mix1To2});
+    if (mode != 2) unawaited = mode;
+}
+
+void checkTurn(Core& core, Call call, const Tensor& local) {
+    checkConstraints(call, constraints::Turn{.ubWorkspaceBytes = static_cast<int64_t>(local.bytes),
+                                             .blocks = currentTask().shape.blocks,
+                                             .isInitialised = core.parts.get<Signalling>().takesTurns});
+}
+
 // The library stages its words in the local workspace, between barriers.
 void clobber(Call call, const Tensor& local, uint64_t bytes) {
     pipeBarrier(call, Pipe::All);
@@ -214,6 +240,7 @@ void ascsim_set_cross_core_flag(Call call, int64_t mode, Pipe pipe, int64_t id) 
     requireRange(call, "flagId", id, 0, 15);
     id &= 15;
     useFlag(current, call, id);
+    checkMode(current, call, mode, id);
     if (pipe == Pipe::S || pipe == Pipe::All) {
         Finding(call, "invalid-argument/cross-core-pipe", Outcome::WrongData).fact("pipe", pipe).report();
         pipeBarrier(call, Pipe::All);
@@ -248,6 +275,7 @@ void ascsim_wait_cross_core_flag(Call call, int64_t id) {
     Core& current = enterIfSupported(call);
     requireRange(call, "flagId", id, 0, 15);
     await(current, call, {Means::Flag, id & 15, current.index}, id & 15);
+    current.parts.get<Signalling>().unawaitedModes[id & 15].reset();
 }
 
 void ascsim_mailbox(Call call, bool set, const Tensor* global, const Tensor* local, int64_t block, int64_t event,
@@ -259,6 +287,8 @@ void ascsim_mailbox(Call call, bool set, const Tensor* global, const Tensor* loc
     int32_t* word = workspaceWords(call, *global, (event * coresLike(current) + block) * blockBytes, blockBytes);
     clobber(call, *local, blockBytes);
     if (set) requireZeroed(call, word, sizeof *word);
+    // A word that was never written is taken for 0, so that the kernel goes on.
+    if (*word == static_cast<int32_t>(unwrittenByte * 0x01010101u)) *word = 0;
     waitFor(call, [&] { return *word == (set ? 0 : 1); });
     // Each side learns of the other's last turn.
     const Channel mine{Means::Mailbox, reinterpret_cast<uintptr_t>(word), set};
@@ -271,6 +301,8 @@ void ascsim_begin_turns(Call call, const Tensor* global, const Tensor* local) {
     Core& current = enterIfSupported(call);
     if (current.isCube) return;
     workspaceWords(call, *global, 0, uint64_t{coresLike(current)} * blockBytes);
+    current.parts.get<Signalling>().takesTurns = true;
+    checkTurn(current, call, *local);
     clobber(call, *local, blockBytes);
 }
 
@@ -278,6 +310,7 @@ void ascsim_turn(Call call, bool pass, const Tensor* global, const Tensor* local
     Core& current = enterIfSupported(call);
     if (current.isCube) return;
     const uintptr_t workspace = reinterpret_cast<uintptr_t>(workspaceWords(call, *global, 0, blockBytes));
+    checkTurn(current, call, *local);
     clobber(call, *local, blockBytes);
     if (pass) {
         if (current.blockIndex + 1 == coresLike(current)) return;

@@ -4,6 +4,7 @@
 
 #include "api/vector/computation.h"
 #include "api/vector/lanes.h"
+#include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
 
@@ -69,6 +70,24 @@ void checkRounding(Call call, const Operation& cast) {
     }
 }
 
+void checkScale(Call call, const Operation& operation) {
+    using DeqForm = VectorRegisters::DeqForm;
+    const VectorRegisters& registers = core().vector;
+    if (registers.deqForm == DeqForm::None) {
+        return Finding(call, "uninitialized-read/deq-scale", Outcome::WrongData)
+            .fact("source", operation.from)
+            .fact("target", operation.to)
+            .report();
+    }
+    checkConstraints(call, constraints::Dequantise{.givesBytes = widthInBits(operation.to) == 8,
+                                                   .givesSigned = operation.to == Type::Int8,
+                                                   .isVecDeq = operation.perLaneScale,
+                                                   .hasHalfScale = registers.deqForm == DeqForm::Half,
+                                                   .hasFloatScale = registers.deqForm == DeqForm::Float,
+                                                   .hasTable = registers.deqForm == DeqForm::Table,
+                                                   .hasSignMode = (registers.deqScale >> 46 & 1) != 0});
+}
+
 void checkShift(Call call, Type type, uint64_t scalar) {
     const int64_t shift = type == Type::Int16   ? static_cast<int16_t>(scalar)
                           : type == Type::Int32 ? static_cast<int32_t>(scalar)
@@ -80,11 +99,7 @@ void checkShift(Call call, Type type, uint64_t scalar) {
 
 void checkArguments(Call call, const Operation& operation, uint64_t scalar) {
     if (dequantises(operation)) {
-        if (!core().vector.deqScaleSet)
-            Finding(call, "uninitialized-read/deq-scale", Outcome::WrongData)
-                .fact("source", operation.from)
-                .fact("target", operation.to)
-                .report();
+        checkScale(call, operation);
     } else if (operation.op == VectorOp::Cast) {
         checkRounding(call, operation);
     } else if (operation.op >= VectorOp::ShiftLeft && operation.op <= VectorOp::ShiftRightRounded) {

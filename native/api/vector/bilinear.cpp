@@ -2,6 +2,7 @@
 #include "api/vector/convert.h"
 #include "api/vector/lanes.h"
 #include "ascsim/vector/gather.h"
+#include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
 
@@ -28,9 +29,23 @@ void ascsim_bilinear(Call call, Type type, const Interpolation& shape, const Mas
     instruction.write("sharedTmpBuffer", *shape.work, (blocks + weightCount) * blockBytes).holds(Content::Junk);
     dst.declare(instruction, Access::Write, lanes);
     Operand& source = instruction.read("src0", *shape.source);
-    for (uint64_t block = 0; block < blocks; ++block) source.add(offsetOf(block), blockBytes);
+    uint32_t offsetBits = 0;
+    for (uint64_t block = 0; block < blocks; ++block)
+        source.add(offsetOf(block), blockBytes), offsetBits |= offsetOf(block);
     instruction.read("src0Offset", *shape.offsets, blocks * sizeof(uint32_t));
     const uint8_t* weights = instruction.read("src1", *shape.weights, weightCount * size).start;
+    const auto meet = [](const uint8_t* a, uint64_t aBytes, const uint8_t* b, uint64_t bBytes) {
+        return a < b + bBytes && b < a + aBytes;
+    };
+    bool overlap = meet(weights, weightCount * size, offsets, blocks * sizeof(uint32_t));
+    source.forEachRun([&](const uint8_t* start, uint64_t bytes) {
+        overlap |=
+            meet(start, bytes, weights, weightCount * size) || meet(start, bytes, offsets, blocks * sizeof(uint32_t));
+    });
+    checkConstraints(
+        call,
+        constraints::Bilinear{
+            .vROffset = shape.rowStep, .vRepeat = shape.rows, .offsetBits = offsetBits, .sourcesOverlap = overlap});
 
     const auto forEachTerm = [&](uint64_t row, uint32_t lane, auto visit) {
         for (int64_t term = 0; term < shape.terms; ++term) {

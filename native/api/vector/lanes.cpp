@@ -52,6 +52,7 @@ void loadMask(Call call, const Mask& mask, uint32_t perRepeat) {
     } else {
         if (mask.lanes > perRepeat) {
             Finding(call, "invalid-argument/mask", Outcome::WrongData)
+                .warning(mask.lanes <= maxLanes)
                 .fact("value", static_cast<int64_t>(mask.lanes))
                 .fact("lanes", perRepeat)
                 .report();

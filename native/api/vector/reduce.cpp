@@ -96,7 +96,12 @@ public:
     void publish(const Extreme& result) const {
         uint64_t* results = core().vector.results;
         results[indexOf(kind == ReduceType::SUM ? VectorResult::Sum : VectorResult::Extreme)] = encode(result.value);
-        if (kind != ReduceType::SUM) results[indexOf(VectorResult::ExtremeIndex)] = result.index;
+        if (kind == ReduceType::SUM) return;
+        results[indexOf(VectorResult::ExtremeIndex)] = result.index;
+        VectorRegisters& registers = core().vector;
+        registers.hasExtreme = true;
+        registers.isPlainExtreme =
+            !registers.counterMode && src.blocksAdjoin() && (lanes.repeats == 1 || src.repeatStep == repeatBytes);
     }
 
     const Call call;
@@ -156,7 +161,7 @@ void checkIndexed(Call call, const Reducer& reducer, const Tensor& work) {
     const int64_t size = reducer.size, repeats = reducer.lanes.repeats;
     if (repeats < 2) return;
     int64_t bytes = blockBytes;
-    for (int64_t pairs = repeats; pairs > 1; pairs = constraints::parts(2 * pairs * size, repeatBytes))
+    for (int64_t pairs = repeats; pairs > 1; pairs = divideUp(2 * pairs * size, repeatBytes))
         bytes += roundUp(2 * pairs * size, blockBytes);
     checkConstraints(call,
                      constraints::ExtremeWithIndex{.elements = static_cast<int64_t>(reducer.lanes.count()),
@@ -262,6 +267,7 @@ void ascsim_reduce_all(Call call, Reduction reduction, const Tensor* dst, const 
         const Extreme result = reduceAll(reducer, work != nullptr);
         if (to != nullptr) reducer.store(to, result);
         reducer.publish(result);
+        if (sums) core().vector.hasSum = work == nullptr;
     });
 
     // These forms fetch their result into the scalar unit, and store it from there.

@@ -5,6 +5,7 @@
 #include "api/vector/rounding.h"
 #include "ascsim/vector/reduce.h"
 #include "ascsim/vector/state.h"
+#include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
 
@@ -12,6 +13,8 @@ using namespace ascsim;
 using namespace ascsim::vector;
 
 namespace {
+
+using DeqForm = VectorRegisters::DeqForm;
 
 // The bits of the control register.
 constexpr uint64_t keepsInfinity = uint64_t{1} << 48, countsElements = uint64_t{1} << 56, castWraps = uint64_t{1} << 59;
@@ -65,11 +68,18 @@ void ascsim_set_control(Call call, uint64_t bits) {
 
 void ascsim_set_deq_register(Call call, uint64_t bits) {
     core(call).vector.deqScale = bits;
-    core(call).vector.deqScaleSet = true;
+    core(call).vector.deqForm = DeqForm::Register;
+}
+
+void ascsim_set_deq_half(Call call, uint64_t bits) {
+    ascsim_set_deq_register(call, bits);
+    core(call).vector.deqForm = DeqForm::Half;
 }
 
 void ascsim_set_deq_scale(Call call, float scale, int16_t offset, bool isSigned) {
+    checkConstraints(call, constraints::DeqScale{.offset = offset});
     ascsim_set_deq_register(call, packScale(scale, offset, isSigned));
+    core(call).vector.deqForm = DeqForm::Float;
 }
 
 void ascsim_set_deq_table(Call call, const Tensor* table, const AscendC::VdeqInfo& info) {
@@ -77,12 +87,20 @@ void ascsim_set_deq_table(Call call, const Tensor* table, const AscendC::VdeqInf
     for (int32_t lane = 0; lane < AscendC::VDEQ_TENSOR_SIZE; ++lane) {
         registers.deqTable[lane] = packScale(info.vdeqScale[lane], info.vdeqOffset[lane], info.vdeqSignMode[lane]);
     }
-    registers.deqScaleSet = true;
+    registers.deqForm = DeqForm::Table;
     storeScalar(call, *table, 0, sizeof registers.deqTable, registers.deqTable);
     orderPipes(call, Pipe::S, Pipe::V);
 }
 
 uint64_t ascsim_vector_result(Call call, VectorResult which) {
     orderPipes(call, Pipe::V, Pipe::S);
-    return core(call).vector.results[indexOf(which)];
+    const VectorRegisters& registers = core(call).vector;
+    checkConstraints(call, constraints::VectorResult{.wantsSum = which == VectorResult::Sum,
+                                                     .wantsExtreme = which == VectorResult::Extreme,
+                                                     .wantsMerged = which == VectorResult::Merged,
+                                                     .hasSum = registers.hasSum,
+                                                     .hasExtreme = registers.hasExtreme,
+                                                     .isPlainExtreme = registers.isPlainExtreme,
+                                                     .hasMerged = registers.hasMerged});
+    return registers.results[indexOf(which)];
 }

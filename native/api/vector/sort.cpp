@@ -5,6 +5,7 @@
 #include "api/vector/overlap.h"
 #include "api/vector/rounding.h"
 #include "ascsim/vector/sort.h"
+#include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
 
@@ -134,6 +135,11 @@ void ascsim_merge(Call call, Type type, SortRecord record, const Tensor* dst, co
     }
     // Only a full merge of four lists is repeated.
     uint64_t repeats = narrowed(call, "repeatTimes", params.repeatTimes, maxRepeats);
+    checkConstraints(call, constraints::Merge{.repeatTimes = params.repeatTimes,
+                                              .validBit = params.validBit,
+                                              .hasEqualLengths = std::equal(merge.lengths + 1,
+                                                                            merge.lengths + listCount, merge.lengths),
+                                              .stopsEarly = merge.stopsEarly});
     if (merge.stopsEarly || params.validBit != 15) repeats = std::min<uint64_t>(repeats, 1);
 
     for (uint32_t list = 0; list < listCount && repeats != 0; ++list) {
@@ -167,6 +173,7 @@ void ascsim_merge(Call call, Type type, SortRecord record, const Tensor* dst, co
         }
     });
     core().vector.results[indexOf(VectorResult::Merged)] = taken;
+    core().vector.hasMerged = merge.stopsEarly;
 }
 
 void ascsim_proposal_field(Call call, Type type, bool extract, const Tensor* dst, const Tensor* src, int64_t repeats,

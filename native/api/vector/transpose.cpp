@@ -4,6 +4,7 @@
 #include "api/vector/moves.h"
 #include "api/vector/overlap.h"
 #include "ascsim/vector/transpose.h"
+#include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
 
@@ -91,6 +92,8 @@ void transposeBlocks(Call call, Type type, const BlockList& dst, const BlockList
     const int64_t repeats = narrowed(call, "repeatTimes", params.repeatTimes, maxRepeats);
     const int64_t dstStep = narrowed(call, "dstRepStride", params.dstRepStride, UINT16_MAX) * blockBytes;
     const int64_t srcStep = narrowed(call, "srcRepStride", params.srcRepStride, UINT16_MAX) * blockBytes;
+    checkConstraints(call, constraints::TransposeLists{.bytesPerElement = size,
+                                                       .usesHighHalf = params.dstHighHalf || params.srcHighHalf});
     // A single repeat starts one stride in.
     const int64_t firstRepeat = repeats == 1 ? 1 : 0;
     // Bytes use half of each block.
@@ -138,6 +141,8 @@ void ascsim_transpose(Call call, Type type, const Tensor* dst, const Tensor* src
     if (kind == TransposeType::TRANSPOSE_ND2ND_B16) {
         if (widthInBits(type) != 16)
             Finding(call, "not-on-device/transpose-type", Outcome::WrongData).fact("type", type).report();
+        if (work != nullptr)
+            checkConstraints(call, constraints::TransposeBlock{.hSize = params.hSize, .wSize = params.wSize});
         return transposeMatrices(call, type, *dst, *src, {1, 16, 16}, nullptr, 0);
     }
     if (!requireRange(call, "transposeType", indexOf(kind), indexOf(TransposeType::TRANSPOSE_ND2ND_B16),

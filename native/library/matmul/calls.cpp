@@ -59,16 +59,16 @@ void perform(Call call, MatmulState& state, bool waits, Job job) {
 
 Block atOrigin(const Block& block) { return {0, 0, block.rows, block.columns, 0, 0}; }
 
-// The library's copies on a vector core wait for the other pipes, and they for it.
+// The library's copies on a vector core wait for the other pipes, and they for it unless it is asynchronous.
 void copyOnClient(Call call, const MatmulState& state, const Target& to, const Block& toPlace, const Target& from,
-                  const Block& fromPlace) {
+                  const Block& fromPlace, bool waits = true) {
     pipeBarrier(call, Pipe::All);
     copyRuns(
         call, to.tensor.memory == Memory::GM ? Pipe::MTE3 : Pipe::MTE2, state.c.type, "c", to.tensor,
         [&](FunctionRef<void(int64_t, int64_t)> visit) { forEachRun(state, to, toPlace, visit); }, "workspace",
         from.tensor, [&](FunctionRef<void(int64_t, int64_t)> visit) { forEachRun(state, from, fromPlace, visit); },
         to.tensor.memory == Memory::GM ? to.atomic : 0);
-    pipeBarrier(call, Pipe::All);
+    if (waits) pipeBarrier(call, Pipe::All);
 }
 
 // Where the cube is to write a target: UB is reached through the staging area.
@@ -216,7 +216,8 @@ void ascsim_matmul_take(Call call, MatmulState* state, MatmulOutput output, Tens
         const bool isDense = output.isSequential || output.tensor->memory != Memory::GM;
         const Target to = isDense ? denseTarget(*state, *output.tensor, block.rows, block.columns, output.atomic)
                                   : wholeTarget(*state, *output.tensor, output.atomic);
-        return copyOnClient(call, *state, to, isDense ? atOrigin(block) : block, from, atOrigin(block));
+        return copyOnClient(call, *state, to, isDense ? atOrigin(block) : block, from, atOrigin(block),
+                            !output.isAnnounced);
     }
     if (state->lastBlock < 0 || state->lastBlock >= blockCount(*state))
         refuseUse(call, "no Iterate has computed a block");
@@ -261,7 +262,7 @@ void ascsim_matmul_batch(Call call, MatmulState* state, bool waits, MatmulOutput
     if (isIdle(call, *state)) return;
     requireReady(call, *state);
     const MatmulBatch batch = *given;
-    checkBatches(call, *state, output, batch);
+    checkBatches(call, *state, waits, output, batch);
     state->announced += output.isAnnounced;
     const int64_t count = std::max(batch.counts[0], batch.counts[1]),
                   fewer = std::min(batch.counts[0], batch.counts[1]);
@@ -321,6 +322,8 @@ void ascsim_matmul_wait(Call call, MatmulState* state) {
     }
     awaitReply(call, state->lastTicket);
 }
+
+void ascsim_matmul_wait_for_copy(Call call) { orderPipes(call, Pipe::MTE2, Pipe::S); }
 
 bool ascsim_matmul_serve(Call call, const void* workspace, MatmulState* const* objects, uint32_t count) {
     const bool isCube = hasCube(call);

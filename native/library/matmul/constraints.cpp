@@ -16,6 +16,8 @@ bool isScaled(const MatmulState& state) {
     return takesScale && (state.hasScale || state.hasScales);
 }
 
+bool isLocal(const MatmulOperand& operand) { return operand.position != AscendC::TPosition::GM; }
+
 int64_t bytesIn(Memory memory) { return chip().memoryBytes[indexOf(memory)]; }
 
 }  // namespace
@@ -86,11 +88,17 @@ void checkCall(Call call, const MatmulState& state, uint8_t mode, uint8_t atomic
                                        .hasOrgShape = state.hasOrgShape,
                                        .allowsOrgShape = config.enableSetOrgShape,
                                        .hasScale = isScaled(state),
-                                       .allowsScale = config.enableQuantVector};
+                                       .allowsScale = config.enableQuantVector,
+                                       .usesHf32 = state.usesHf32,
+                                       .isOuterProduct = config.scheduleType == ScheduleType::OUTER_PRODUCT &&
+                                                         (mode == ITERATE_MODE_NORMAL || mode == ITERATE_MODE_ALL),
+                                       .hasLocalInput = isLocal(state.factors[0]) || isLocal(state.factors[1]) ||
+                                                        (state.bias.isSet && isLocal(state.bias))};
     checkConstraints(call, made);
 }
 
-void checkBatches(Call call, const MatmulState& state, const MatmulOutput& output, const MatmulBatch& batch) {
+void checkBatches(Call call, const MatmulState& state, bool waits, const MatmulOutput& output,
+                  const MatmulBatch& batch) {
     const auto& t = state.tiling;
     const MatmulConfig& config = *state.config;
     const MatmulOperand &a = state.factors[0], &b = state.factors[1];
@@ -110,7 +118,9 @@ void checkBatches(Call call, const MatmulState& state, const MatmulOutput& outpu
         .isOfInt4 = a.type == Type::Int4,
         .mustFitL1 = a.layout != LayoutMode::NORMAL || config.batchMode == BatchMode::BATCH_LESS_THAN_L1,
         .isNBatch = isNBatch,
-        .allowsNBatch = config.isNBatch};
+        .allowsNBatch = config.isNBatch,
+        .isAsyncToUb = !waits && !isNBatch && output.tensor->memory == Memory::UB,
+        .needsBatchedBias = config.batchMode == BatchMode::SINGLE_LARGE_THAN_L1 && !config.isBiasBatch};
     checkConstraints(call, batches);
 }
 

@@ -26,7 +26,7 @@ struct Refusal {
     std::string reason;
 };
 
-constexpr int64_t divideUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
+using machine::divideUp;
 constexpr int64_t up(int64_t value, int64_t unit) { return divideUp(value, unit) * unit; }
 constexpr int64_t orElse(int64_t value, int64_t fallback) { return value > 0 ? value : fallback; }
 

@@ -47,6 +47,7 @@ void Core::map(Memory which) {
         !region.written.reserve(region.paddedBytes)) {
         fail("there is no memory left for a core");
     }
+    std::memset(region.start, unwrittenByte, region.paddedBytes);
 }
 
 Core::~Core() {
@@ -78,7 +79,7 @@ void Core::restart(const CoreIdentity& identity, Worker& by, ResidentBlock& of, 
     // What a core finds must not depend on which block its thread ran before.
     for (Region& own : memories) {
         if (own.usedBytes == 0) continue;
-        std::memset(own.start, 0, own.usedBytes);
+        std::memset(own.start, unwrittenByte, own.usedBytes);
         own.written.reset(0, std::exchange(own.usedBytes, 0));
         own.shadows[indexOf(ShadowSlot::Origins)] = nullptr;
         // A launch that starts again has the same actors.

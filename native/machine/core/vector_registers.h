@@ -14,12 +14,15 @@ struct VectorRegisters {
     bool arithmeticSaturates = false;
     bool castSaturates = true;
 
-    bool deqScaleSet = false;
+    // Which form of SetDeqScale was called last. The register itself takes any bits.
+    enum class DeqForm : uint8_t { None, Register, Half, Float, Table } deqForm = DeqForm::None;
     uint64_t deqScale = 0;
     uint64_t deqTable[16] = {};  // One such value for each lane of a block.
 
     uint64_t compare[2] = {};
     uint64_t results[5] = {};  // By ascsim::VectorResult.
+    // Whether the last call that could leave each result had a form that does.
+    bool hasSum = false, hasExtreme = false, isPlainExtreme = false, hasMerged = false;
 
     // What TPipe and InitSocState do.
     void resetMask() {

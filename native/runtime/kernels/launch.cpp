@@ -198,7 +198,10 @@ aclError aclrtSetOpExecuteTimeOut(uint32_t timeout) {
 }
 
 aclError aclrtSetOpExecuteTimeOutWithMs(uint32_t timeout) {
-    return ACL_CALL([&](Call) { limitMicroseconds = uint64_t{timeout} * 1000; });
+    return ACL_CALL([&](Call call) {
+        checkOnSmallChip(call);
+        limitMicroseconds = uint64_t{timeout} * 1000;
+    });
 }
 
 aclError aclrtSetOpExecuteTimeOutV2(uint64_t timeout, uint64_t* actualTimeout) {

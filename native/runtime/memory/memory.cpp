@@ -7,6 +7,7 @@
 
 #include "ascsim/cpu_debug.h"
 #include "machine/chip.h"
+#include "machine/constraint.h"
 #include "runtime/memory/pinned_memory.h"
 #include "runtime/memory/virtual_memory.h"
 #include "runtime/streams/stream.h"
@@ -51,6 +52,14 @@ bool isForMapping(Use use) { return use == Use::MappedHost || use == Use::Import
     Finding finding(call, "out-of-memory/device", Outcome::Harmless);
     refuse(finding.warning().fact("bytes", bytes).fact("available", available), ACL_ERROR_RT_MEMORY_ALLOCATION,
            format("%lu bytes of device memory are not available", bytes));
+}
+
+// The middle of a large allocation is left alone, since memory that is never touched takes no room.
+void spoil(const Allocation& allocation) {
+    const uint64_t each = std::min<uint64_t>(allocation.paddedBytes, 1 << 20);
+    const uint64_t rest = std::max(each, allocation.paddedBytes - each);
+    std::memset(allocation.start, machine::unwrittenByte, each);
+    std::memset(allocation.start + rest, machine::unwrittenByte, allocation.paddedBytes - rest);
 }
 
 void allocateInContext(Call call, void** result, uint64_t bytes, Use use, const aclrtMallocConfig* config = nullptr) {
@@ -115,6 +124,7 @@ const Allocation& allocate(Call call, uint64_t bytes, Use use, int32_t deviceId)
     if (allocation == nullptr) refuseSize(call, bytes, available);
     if (!mapped) chargeDevice(call, deviceId, padded);
     if (use == Use::Managed) machine::allocationWithId(allocation->id)->isSharedWithHost = true;
+    if (use == Use::Plain || use == Use::Aligned32) spoil(*allocation);
     owners[allocation->id] = {use, deviceId};
     if (use != Use::Reserved && (mapped || hostVisible)) assumeWritten(allocation->start, bytes);
     if (logs(LogModule::Runtime, LogLevel::Info)) {
@@ -212,8 +222,11 @@ aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy) {
     return ACL_CALL([&](Call call) { allocateInContext(call, devPtr, size, Use::Plain); });
 }
 
-aclError aclrtMallocCached(void** devPtr, size_t size, aclrtMemMallocPolicy) {
-    return ACL_CALL([&](Call call) { allocateInContext(call, devPtr, size, Use::Plain); });
+aclError aclrtMallocCached(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
+    return ACL_CALL([&](Call call) {
+        machine::checkConstraints(call, constraints::MallocCached{.policy = policy});
+        allocateInContext(call, devPtr, size, Use::Plain);
+    });
 }
 
 aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy) {

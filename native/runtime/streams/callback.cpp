@@ -174,6 +174,7 @@ aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
 // These three serve the CPU operators of an offline model. None can be loaded, so the thread never gets work.
 aclError aclrtSubscribeHostFunc(uint64_t hostFuncThreadId, aclrtStream exeStream) {
     return ACL_CALL([&](Call call) {
+        checkOnSmallChip(call);
         if (!hostFuncThreads.emplace(objectOf<Stream>(call, exeStream)->handle, hostFuncThreadId).second) {
             refuse(call, ACL_ERROR_RT_STREAM_SUBSCRIBE, "a thread is already subscribed to the stream");
         }
@@ -182,6 +183,7 @@ aclError aclrtSubscribeHostFunc(uint64_t hostFuncThreadId, aclrtStream exeStream
 
 aclError aclrtUnSubscribeHostFunc(uint64_t hostFuncThreadId, aclrtStream exeStream) {
     return ACL_CALL([&](Call call) {
+        checkOnSmallChip(call);
         const auto found = hostFuncThreads.find(exeStream);
         if (found == hostFuncThreads.end() || found->second != hostFuncThreadId) {
             refuse(call, ACL_ERROR_RT_STREAM_SUBSCRIBE, "the thread is not subscribed to the stream");
@@ -191,7 +193,10 @@ aclError aclrtUnSubscribeHostFunc(uint64_t hostFuncThreadId, aclrtStream exeStre
 }
 
 aclError aclrtProcessHostFunc(int32_t timeout) {
-    return ACL_CALL([&](Call call) { processLetter(call, timeout, false); });
+    return ACL_CALL([&](Call call) {
+        checkOnSmallChip(call);
+        processLetter(call, timeout, false);
+    });
 }
 
 aclError aclrtRegStreamStateCallback(const char* regName, aclrtStreamStateCallback callback, void* args) {

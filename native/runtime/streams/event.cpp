@@ -1,6 +1,7 @@
 // Events: how a stream or the host waits for a place in another stream.
 #include <cstring>
 
+#include "machine/constraint.h"
 #include "runtime/memory/shared_file.h"
 #include "runtime/models/model.h"
 #include "timing/profiler.h"
@@ -49,6 +50,7 @@ struct Event : Handle {
     uint32_t id = 0;
     uint32_t flags = 0;
     bool resettable = false;
+    bool hasFlags = true;
     std::shared_ptr<Recording> latest;
     std::shared_ptr<SharedFile> shared;
     // A model's wait cannot name a recording that is yet to be made. It waits for this flag, which a reset clears.
@@ -58,6 +60,19 @@ struct Event : Handle {
 };
 
 uint32_t defaultWaitSeconds = 0;
+
+enum class EventUse : uint8_t { Wait, Reset, Query };
+
+void checkUse(Call call, const Event& event, EventUse use) {
+    machine::checkConstraints(
+        call,
+        constraints::EventUse{.waits = use == EventUse::Wait,
+                              .resets = use == EventUse::Reset,
+                              .queries = use == EventUse::Query,
+                              .hasFlags = event.hasFlags,
+                              .isForSync = (event.flags & (ACL_EVENT_SYNC | ACL_EVENT_EXTERNAL | ACL_EVENT_IPC)) != 0,
+                              .isExtended = !event.resettable});
+}
 
 std::shared_ptr<Event> createEvent(Call call, aclrtEvent* result, uint32_t flags, bool resettable) {
     static uint32_t made = 0;
@@ -125,6 +140,7 @@ void record(Call call, const std::shared_ptr<Event>& event, Stream& stream) {
 }
 
 void wait(Call call, Stream& stream, const std::shared_ptr<Event>& event, uint32_t seconds) {
+    checkUse(call, *event, EventUse::Wait);
     Task task;
     if (usesFlag(*event, stream)) {
         task = controlTask(
@@ -221,7 +237,8 @@ bool isExternal(Call call, uint32_t flag) {
 }  // namespace
 
 aclError aclrtCreateEvent(aclrtEvent* event) {
-    return ACL_CALL([&](Call call) { createEvent(call, event, ACL_EVENT_SYNC | ACL_EVENT_TIME_LINE, true); });
+    return ACL_CALL(
+        [&](Call call) { createEvent(call, event, ACL_EVENT_SYNC | ACL_EVENT_TIME_LINE, true)->hasFlags = false; });
 }
 
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag) {
@@ -258,6 +275,7 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
         if (!reset->resettable) {
             refuse(call, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "an event from aclrtCreateEventExWithFlag cannot be reset");
         }
+        checkUse(call, *reset, EventUse::Reset);
         // It is no work that the first stream of a capture need wait for.
         if (!isCaptured(resetting) || usesFlag(*reset, resetting)) {
             submit(resetting, controlTask(call, [reset](Stream&) { reset->flag.reset(); }));
@@ -293,6 +311,7 @@ aclError aclrtSetOpWaitTimeout(uint32_t timeout) {
 
 aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus* status) {
     return ACL_CALL([&](Call call) {
+        checkUse(call, *objectOf<Event>(call, event), EventUse::Query);
         const bool complete = hostSeesComplete(call, *objectOf<Event>(call, event));
         output(call, status, "status") = complete ? ACL_EVENT_STATUS_COMPLETE : ACL_EVENT_STATUS_NOT_READY;
     });

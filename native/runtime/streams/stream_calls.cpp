@@ -119,6 +119,7 @@ aclError aclrtDestroyStreamConfigHandle(aclrtStreamConfigHandle* handle) {
 aclError aclrtSetStreamConfigOpt(aclrtStreamConfigHandle* handle, aclrtStreamConfigAttr attr, const void* attrValue,
                                  size_t valueSize) {
     return ACL_CALL([&](Call call) {
+        checkOnSmallChip(call);
         aclrtStreamConfigHandle& config = output(call, handle, "handle");
         const auto set = [&](auto& field) {
             if (attrValue == nullptr || valueSize == 0 || valueSize > sizeof field) {
@@ -137,6 +138,7 @@ aclError aclrtSetStreamConfigOpt(aclrtStreamConfigHandle* handle, aclrtStreamCon
 
 aclError aclrtCreateStreamV2(aclrtStream* stream, const aclrtStreamConfigHandle* handle) {
     return ACL_CALL([&](Call call) {
+        checkOnSmallChip(call);
         const aclrtStreamConfigHandle& config = output(call, handle, "handle");
         createUserStream(call, stream, config.priority, config.flag);
     });

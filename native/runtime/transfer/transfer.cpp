@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "machine/constraint.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/pinned_memory.h"
 #include "runtime/memory/virtual_memory.h"
@@ -113,15 +114,21 @@ Transfer copyOf(Call call, void* dst, size_t destMax, const void* src, size_t co
     return {static_cast<uint8_t*>(dst), static_cast<const uint8_t*>(src), count};
 }
 
-Transfer copyOfRows(Call call, void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height) {
+Transfer copyOfRows(Call call, void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
+                    bool isAsync) {
     if (src == nullptr) refuse(call, ACL_ERROR_INVALID_PARAM, "src is null");
     requireFits(call, "width", width, "dpitch", dpitch);
     requireFits(call, "width", width, "spitch", spitch);
+    machine::checkConstraints(call, constraints::Memcpy2d{.width = static_cast<int64_t>(width),
+                                                          .isAsync = isAsync,
+                                                          .isToDevice = machine::isDeviceAddress(dst),
+                                                          .isFromDevice = machine::isDeviceAddress(src)});
     return {static_cast<uint8_t*>(dst), static_cast<const uint8_t*>(src), width, height, dpitch, spitch};
 }
 
 Transfer fillOf(Call call, void* address, size_t maxCount, int32_t value, size_t count) {
     requireFits(call, "count", count, "maxCount", maxCount);
+    machine::checkConstraints(call, constraints::Memset{.isPageable = count != 0 && isPageable(address)});
     return {static_cast<uint8_t*>(address), nullptr, count, 1, 0, 0, static_cast<uint8_t>(value) * 0x01010101U};
 }
 
@@ -206,13 +213,15 @@ aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t cou
 
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                        aclrtMemcpyKind) {
-    return ACL_CALL([&](Call call) { performNow(call, copyOfRows(call, dst, dpitch, src, spitch, width, height)); });
+    return ACL_CALL(
+        [&](Call call) { performNow(call, copyOfRows(call, dst, dpitch, src, spitch, width, height, false)); });
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                             aclrtMemcpyKind, aclrtStream stream) {
-    return ACL_CALL(
-        [&](Call call) { performOnStream(call, copyOfRows(call, dst, dpitch, src, spitch, width, height), stream); });
+    return ACL_CALL([&](Call call) {
+        performOnStream(call, copyOfRows(call, dst, dpitch, src, spitch, width, height, true), stream);
+    });
 }
 
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {

@@ -7,6 +7,7 @@ headers that the prelude holds. What comes out is the user's own code, which is 
 import json
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache as remembered
 from pathlib import Path
@@ -30,7 +31,7 @@ class Prelude:
 
     compiler: Compiler
     folder: Path
-    language_flags: tuple[str, ...]  # Its standard and its macros.
+    language_flags: tuple[str, ...]
     version: str
 
     @property
@@ -56,6 +57,11 @@ class Prelude:
         """Clang expands macros even in preprocessed text, so a name that the user has undefined must be so again."""
         macros = set(json.loads((self.folder / "macros.json").read_bytes()))
         return "".join(f"#undef {name}\n" for name in sorted(macros.intersection(re.findall(r"\w+", text))))
+
+
+def language_flags(flags: Sequence[str]) -> tuple[str, ...]:
+    """Those that change what the source means: its standard and its macros."""
+    return tuple(flag for flag in flags if flag.startswith(("-std=", "-D")))
 
 
 def take_switches(text: str) -> tuple[str, list[str]]:
@@ -107,7 +113,7 @@ def obtain_prelude(
 
     key = cache.digest(compiler.identity, flags, version)
     folder = dependencies.obtain("prelude", key, fill, dependencies.header_rivals())
-    return Prelude(compiler, folder, tuple(flag for flag in flags if flag.startswith(("-std=", "-D"))), version)
+    return Prelude(compiler, folder, language_flags(flags), version)
 
 
 @remembered

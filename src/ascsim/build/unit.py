@@ -184,8 +184,10 @@ def _preprocess(source: Path, prelude: Prelude, options: BuildOptions) -> tuple[
 
 
 @remembered
-def _driver_version() -> str:
-    return cache.digest(*(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
+def driver_version() -> str:
+    package = Path(__file__).parents[1]
+    files = sorted([*package.glob("build/**/*.py"), *package.glob("source/*.py")])
+    return cache.digest(*(path.read_bytes() for path in files))
 
 
 def _compile_kernels(source: Path, text: str, prelude: Prelude, options: BuildOptions) -> Unit:
@@ -200,7 +202,7 @@ def _compile_kernels(source: Path, text: str, prelude: Prelude, options: BuildOp
     choices = (options.auto_sync, options.chip.family, options.default_kind, options.exports, options.relocatable)
     workspace = workspace_parameter(options)
     texts = map(bytes_of, (text, cube_text, host_text))
-    key = cache.digest(*texts, prelude.folder.name, choices, workspace, _driver_version())
+    key = cache.digest(*texts, prelude.folder.name, choices, workspace, driver_version())
     return Unit(cache.obtain("unit", key, fill), text)
 
 

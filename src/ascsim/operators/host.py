@@ -17,6 +17,7 @@ from ascsim.build.driver import check_source
 from ascsim.build.installation import native_dir
 from ascsim.build.link import fast_linker, library_rivals, link, runtime_flags
 from ascsim.build.options import BuildOptions
+from ascsim.build.prelude import language_flags
 from ascsim.build.processors import usable_processors
 from ascsim.build.typed.reading import Reader
 from ascsim.diagnose.record import read_record
@@ -116,8 +117,9 @@ class HostCompiler:
         """With its scalar code checked, if that compiles. `text` is `included`, preprocessed."""
         tokens = Tokens(text if "GetTilingData" in text else "")
         ending = describer(member_names(tokens, _tiling_types(tokens)))
-        flags = tuple(flag for flag in self._flags if flag.startswith(("-std=", "-D")))
-        reader = Reader(self.compiler, native_dir() / "include" / _PRELUDE, flags, builder_version())
+        reader = Reader(
+            self.compiler, native_dir() / "include" / _PRELUDE, language_flags(self._flags), builder_version()
+        )
         if (checked := reader.read(text, is_host=True).checked) != text:
             with suppress(SourceError):
                 self._run(_PRELUDE, [], checked + ending, *output)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ascsim.build import cache
 from ascsim.build.installation import headers, native_dir
+from ascsim.build.unit import driver_version
 
 
 def toolkit_folders() -> list[str]:
@@ -17,9 +18,5 @@ def toolkit_folders() -> list[str]:
 def builder_version() -> str:
     """Changes with our headers, and with the code and tables that build operators."""
     package = Path(__file__).parents[1]
-    files = [
-        *sorted(package.glob("operators/*.py")),
-        *sorted(package.glob("build/**/*.py")),
-        package / "spec/custom.toml",
-    ]
-    return cache.digest(native_dir(), *headers().values(), *(path.read_bytes() for path in files))
+    files = [*sorted(package.glob("operators/*.py")), package / "spec/custom.toml"]
+    return cache.digest(native_dir(), driver_version(), *headers().values(), *(path.read_bytes() for path in files))

@@ -14,7 +14,9 @@ constexpr int32_t BLOCK_CUBE = 16;
 constexpr int32_t CUBE_MAX_SIZE = 256;
 #endif
 
-constexpr uint16_t ONE_BLOCK_SIZE = 32;
+#if __NPU_ARCH__ == 3510
+constexpr uint32_t ONE_BLOCK_SIZE = 32;
+#endif
 constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
 constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
 constexpr uint8_t MAX_REPEAT_TIMES = 255;

@@ -147,6 +147,7 @@ public:
     }
     template <TPosition, TPosition, typename T>
     ASCSIM_API LocalTensor<T> DeQue() {
+        static_assert(depth != 0, "a queue of depth 0 works in place: write queue.DeQue(tensor)");
         LocalTensor<T> tensor;
         ascsim_dequeue(ASCSIM_CALL("DeQue"), &handle, &tensor.view);
         return tensor;

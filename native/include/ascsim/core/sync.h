@@ -6,6 +6,7 @@
 
 ASCSIM_EXPORT void ascsim_set_flag(ascsim::Call call, ascsim::PipePair pipes, int64_t id);
 ASCSIM_EXPORT void ascsim_wait_flag(ascsim::Call call, ascsim::PipePair pipes, int64_t id);
+ASCSIM_EXPORT void ascsim_task_hint(ascsim::Call call, bool starts);
 ASCSIM_EXPORT void ascsim_pipe_barrier(ascsim::Call call, ascsim::Pipe pipe);
 ASCSIM_EXPORT void ascsim_data_barrier(ascsim::Call call);
 
@@ -143,14 +144,18 @@ private:
 };
 
 // These take effect only inside a SuperKernel, which a graph compiler builds.
-template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX, bool force = false>
+template <pipe_t vectorPipe = PIPE_MTE3, pipe_t cubePipe = PIPE_FIX, bool force = false>
 ASCSIM_API void SetNextTaskStart() {
-    ascsim_hint(ASCSIM_CALL("SetNextTaskStart"));
+    static_assert(vectorPipe == PIPE_MTE2 || vectorPipe == PIPE_MTE3 || vectorPipe == PIPE_S || vectorPipe == PIPE_V,
+                  "AIV_PIPE must be a pipe of a vector core");
+    static_assert(cubePipe != PIPE_S && cubePipe != PIPE_V && cubePipe != PIPE_ALL,
+                  "AIC_PIPE must be a pipe of a cube core, other than PIPE_S");
+    ascsim_task_hint(ASCSIM_CALL("SetNextTaskStart"), true);
 }
 
 template <bool force = false>
 ASCSIM_API void WaitPreTaskEnd() {
-    ascsim_hint(ASCSIM_CALL("WaitPreTaskEnd"));
+    ascsim_task_hint(ASCSIM_CALL("WaitPreTaskEnd"), false);
 }
 
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };

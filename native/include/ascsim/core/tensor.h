@@ -17,6 +17,7 @@ ASCSIM_EXPORT void* ascsim_element(ascsim::Call call, const ascsim::Tensor* tens
 
 ASCSIM_EXPORT void ascsim_global_tensor(ascsim::Tensor* tensor, const void* address, uint64_t bytes);
 ASCSIM_EXPORT void ascsim_size_of_unsized(ascsim::Call call);
+ASCSIM_EXPORT void ascsim_begin_allocator(ascsim::Call call, AscendC::TPosition position);
 ASCSIM_EXPORT void ascsim_static_tensor(ascsim::Call call, ascsim::Tensor* tensor, AscendC::TPosition position,
                                         uint64_t offset, uint64_t bytes);
 // What an array declared in an on-chip memory becomes. One declaration keeps one address.
@@ -385,6 +386,7 @@ private:
         static_assert(GetPhyType(position) == memory, "the position is not in this allocator's memory");
         const uint64_t bytes = ascsim::bytesOf<PrimT<T>>(elements);
         LocalTensor<T> tensor;
+        if (next == 0 && bytes != 0) ascsim_begin_allocator(call, position);
         ascsim_static_tensor(call, &tensor.view, position, next, bytes);
         next += static_cast<uint32_t>((bytes + 31) / 32 * 32);
         return tensor;

@@ -13,7 +13,7 @@ struct Request {
     Type type;
     const Tensor* temporary;  // Null for the free end of UB.
     bool reusesSource = false;
-    bool isBasicBlock = false;
+    bool isBasicBlock = false;  // For Sum and Mean, any reserved argument.
 };
 
 // A source with no tensor is the scalar.
@@ -22,6 +22,7 @@ struct Formula {
     int64_t count;
     double scalar = 0;
     Type sourceType = Type::None;
+    bool isWhole = false;  // The call gave no count.
 };
 
 // The tensors of any Softmax. Those that a form lacks are null.

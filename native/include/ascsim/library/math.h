@@ -26,14 +26,14 @@
     ASCSIM_REUSABLE ASCSIM_API void Name(ASCSIM_OF(T) dst, __VA_ARGS__, TMP() uint32_t calCount) { \
         ASCSIM_APPLY(Name, tmp, ASCSIM_OPERANDS sources, calCount, static_cast<double>(scalar));   \
     }
-#define ASCSIM_BINARY_FORMS(Name, sources, scalar, size, ...)                                                 \
-    ASCSIM_BOTH(ASCSIM_BINARY_COUNTED, Name, sources, scalar, __VA_ARGS__)                                    \
-    ASCSIM_REUSABLE ASCSIM_API void Name(ASCSIM_OF(T) dst, __VA_ARGS__) {                                     \
-        ASCSIM_APPLY(Name, nullptr, ASCSIM_OPERANDS sources, size.GetSize(), static_cast<double>(scalar));    \
-    }                                                                                                         \
-    ASCSIM_REUSABLE ASCSIM_API void Name(ASCSIM_OF(T) dst, __VA_ARGS__, ASCSIM_OF(uint8_t) sharedTmpBuffer) { \
-        ASCSIM_APPLY(Name, &sharedTmpBuffer.view, ASCSIM_OPERANDS sources, size.GetSize(),                    \
-                     static_cast<double>(scalar));                                                            \
+#define ASCSIM_BINARY_FORMS(Name, sources, scalar, size, ...)                                                        \
+    ASCSIM_BOTH(ASCSIM_BINARY_COUNTED, Name, sources, scalar, __VA_ARGS__)                                           \
+    ASCSIM_REUSABLE ASCSIM_API void Name(ASCSIM_OF(T) dst, __VA_ARGS__) {                                            \
+        ASCSIM_APPLY(Name, nullptr, ASCSIM_OPERANDS sources, size.GetSize(), static_cast<double>(scalar), {}, true); \
+    }                                                                                                                \
+    ASCSIM_REUSABLE ASCSIM_API void Name(ASCSIM_OF(T) dst, __VA_ARGS__, ASCSIM_OF(uint8_t) sharedTmpBuffer) {        \
+        ASCSIM_APPLY(Name, &sharedTmpBuffer.view, ASCSIM_OPERANDS sources, size.GetSize(),                           \
+                     static_cast<double>(scalar), {}, true);                                                         \
     }
 #define ASCSIM_BINARY(Name) \
     ASCSIM_BINARY_FORMS(Name, (&src0.view, &src1.view), 0, src0, ASCSIM_OF(T) src0, ASCSIM_OF(T) src1)

@@ -3,25 +3,27 @@
 
 #include "ascsim/vector/sort.h"
 
-#define ASCSIM_BY_PATTERN(TMP, tmp, Name)                                                                         \
-    template <typename T, typename pattern, bool isReuseSource = false>                                           \
-    ASCSIM_API void Name(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() const uint32_t srcShape[], bool srcInnerPad) { \
-        ascsim_reduce_axis(ASCSIM_REQUEST(Name, T, tmp, isReuseSource), &dst.view, &src.view,                     \
-                           {srcShape[0], srcShape[1], 0}, std::is_same_v<pattern, Pattern::Reduce::AR>,           \
-                           ascsim::elementOf<T>, srcInnerPad);                                                    \
+#define ASCSIM_BY_PATTERN(TMP, tmp, Name)                                                                           \
+    template <typename T, typename pattern, bool isReuseSource = false>                                             \
+    ASCSIM_API void Name(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() const uint32_t srcShape[], bool srcInnerPad) {   \
+        static_assert(std::is_same_v<pattern, Pattern::Reduce::AR> || std::is_same_v<pattern, Pattern::Reduce::RA>, \
+                      "the pattern must be AR or RA");                                                              \
+        ascsim_reduce_axis(ASCSIM_REQUEST(Name, T, tmp, isReuseSource), &dst.view, &src.view,                       \
+                           {srcShape[0], srcShape[1], 0}, std::is_same_v<pattern, Pattern::Reduce::AR>,             \
+                           ascsim::elementOf<T>, srcInnerPad);                                                      \
     }
 
 #define ASCSIM_REDUCTIONS(TMP, tmp, T)                                                                                 \
     template <typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>               \
     ASCSIM_API void Sum(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() const SumParams& params) {                           \
-        ascsim_reduce_axis(ASCSIM_REQUEST(Sum, T, tmp), &dst.view, &src.view, {params.outter, params.n, params.inner}, \
-                           true, ascsim::elementOf<T>, true);                                                          \
+        ascsim_reduce_axis(ASCSIM_REQUEST(Sum, T, tmp, false, isBasicBlock || reduceDim != -1), &dst.view, &src.view,  \
+                           {params.outter, params.n, params.inner}, true, ascsim::elementOf<T>, true);                 \
     }                                                                                                                  \
     template <typename T, typename accType = T, bool isReuseSource = false, bool isBasicBlock = false,                 \
               int32_t reduceDim = -1>                                                                                  \
     ASCSIM_API void Mean(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() const MeanParams& params) {                         \
         static_assert(sizeof(accType) >= sizeof(T), "accType must be at least as wide as the data");                   \
-        ascsim_reduce_axis(ASCSIM_REQUEST(Mean, T, tmp), &dst.view, &src.view,                                         \
+        ascsim_reduce_axis(ASCSIM_REQUEST(Mean, T, tmp, false, isBasicBlock || reduceDim != -1), &dst.view, &src.view, \
                            {params.outter, params.n, params.inner}, true, ascsim::elementOf<accType>, true);           \
     }                                                                                                                  \
     template <typename T, bool isReuseSource = false>                                                                  \

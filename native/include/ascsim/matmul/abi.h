@@ -65,7 +65,7 @@ struct MatmulOutput {
     const Tensor* tensor;
     uint8_t atomic;
     bool isSequential;
-    bool isAnnounced = false;
+    bool isAnnounced = false;  // A later call waits for its end.
 };
 
 struct MatmulBatch {
@@ -95,6 +95,7 @@ ASCSIM_EXPORT void ascsim_matmul_take_batch(ASCSIM_MATMUL_PARAMETERS, uint32_t c
                                             ascsim::Tensor* cached);
 ASCSIM_EXPORT void ascsim_matmul_wait(ASCSIM_MATMUL_PARAMETERS);
 #undef ASCSIM_MATMUL_PARAMETERS
+ASCSIM_EXPORT void ascsim_matmul_wait_for_copy(ascsim::Call call);
 
 // On a cube core, serves the vector cores of its block until they end. True if the kernel is then to return.
 ASCSIM_EXPORT bool ascsim_matmul_serve(ascsim::Call call, const void* workspace, ascsim::MatmulState* const* objects,

@@ -190,10 +190,9 @@ public:
     }
 
     ASCSIM_API void AsyncGetTensorC(const Local<Out>& c) {
-        ascsim_matmul_take(ASCSIM_CALL("AsyncGetTensorC"), &state, {&c.view, 0, false}, nullptr);
+        ascsim_matmul_take(ASCSIM_CALL("AsyncGetTensorC"), &state, {&c.view, 0, false, true}, nullptr);
     }
-    // The copy that this waits for is one that every pipe has waited for already.
-    ASCSIM_HELPER void WaitGetTensorC() {}
+    ASCSIM_API void WaitGetTensorC() { ascsim_matmul_wait_for_copy(ASCSIM_CALL("WaitGetTensorC")); }
 
     template <bool sync = true>
     ASCSIM_API void IterateAll(const Global<Out>& gm, uint8_t enAtomic = 0, bool enSequentialWrite = false,

@@ -33,6 +33,7 @@ ASCSIM_EXPORT bool ascsim_saturation(ascsim::Call call, AscendC::SaturationMode 
 ASCSIM_EXPORT uint64_t ascsim_control(ascsim::Call call);
 ASCSIM_EXPORT void ascsim_set_control(ascsim::Call call, uint64_t bits);
 ASCSIM_EXPORT void ascsim_set_deq_register(ascsim::Call call, uint64_t bits);
+ASCSIM_EXPORT void ascsim_set_deq_half(ascsim::Call call, uint64_t bits);
 ASCSIM_EXPORT void ascsim_set_deq_scale(ascsim::Call call, float scale, int16_t offset, bool isSigned);
 ASCSIM_EXPORT void ascsim_set_deq_table(ascsim::Call call, const ascsim::Tensor* table, const AscendC::VdeqInfo& info);
 
@@ -119,7 +120,7 @@ struct AscendCUtils {
     }
 };
 
-ASCSIM_API void SetDeqScale(half scale) { ascsim_set_deq_register(ASCSIM_CALL("SetDeqScale"), ascsim::toBits(scale)); }
+ASCSIM_API void SetDeqScale(half scale) { ascsim_set_deq_half(ASCSIM_CALL("SetDeqScale"), ascsim::toBits(scale)); }
 ASCSIM_API void SetDeqScale(float scale, int16_t offset, bool signMode) {
     ascsim_set_deq_scale(ASCSIM_CALL("SetDeqScale"), scale, offset, signMode);
 }
