@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "library/space.h"
+#include "machine/constraint.h"
 #include "machine/host.h"
 
 namespace ascsim::library {
@@ -189,4 +190,12 @@ Space ascsim_temporary_factor(const SpaceQuery& query) {
     if (function == F::Lgamma && isNarrow) return {13, 0};
     const std::optional<library::Copies> copies = library::copiesOf(query);
     return {copies && !(function == F::Axpy && !isNarrow) ? copies->most : 1, 0};
+}
+
+void ascsim_check_tiling_room(Call call, const SpaceQuery& query, uint32_t bytes) {
+    SpaceQuery other = query;
+    other.form = 1;
+    const int64_t least = std::min(library::spaceAskedFor(query).least, library::spaceAskedFor(other).least);
+    const std::lock_guard guard(machine::lock());
+    machine::checkConstraints(call, constraints::TilingRoom{.localWorkSpaceSize = bytes, .leastSize = least});
 }

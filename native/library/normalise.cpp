@@ -60,17 +60,19 @@ void checkOperands(const Request& request, const NormTensors& tensors, const Mat
         return weights.holdsAny(weights.load(), [](float x) { return std::fabs(x) > 100; });
     };
     const Function function = request.function;
-    const bool needsZeros = function == F::DeepNorm || (function == F::LayerNorm && tensors.rstd == nullptr);
-    checkConstraints(request.call, constraints::Normalisation{
-                                       .needsZeroPadding = needsZeros,
-                                       .hasZeroPadding = needsZeros && hasZeroPadding(input),
-                                       .reusesHalves = request.reusesSource && request.type == Type::Half,
-                                       .exceedsWeights = function == F::GroupNorm && (exceeds(gamma) || exceeds(beta)),
-                                       .overwritesWeights = (gamma && startsAt(tensors.output, tensors.gamma)) ||
-                                                            (beta && startsAt(tensors.output, tensors.beta)),
-                                       .statisticsShareInput =
-                                           function != F::Normalize && (startsAt(tensors.mean, tensors.input) ||
-                                                                        startsAt(tensors.variance, tensors.input))});
+    const bool needsZeros = function == F::DeepNorm || function == F::LayerNormGrad ||
+                            function == F::LayerNormGradBeta || (function == F::LayerNorm && tensors.rstd == nullptr);
+    checkConstraints(request.call,
+                     constraints::Normalisation{
+                         .needsZeroPadding = needsZeros,
+                         .hasZeroPadding = needsZeros && hasZeroPadding(input),
+                         .reusesHalves = request.reusesSource && request.type == Type::Half,
+                         .exceedsWeights = function == F::GroupNorm && (exceeds(gamma) || exceeds(beta)),
+                         .overwritesWeights = (gamma && startsAt(tensors.output, tensors.gamma)) ||
+                                              (beta && startsAt(tensors.output, tensors.beta)),
+                         .statisticsShareInput =
+                             function != F::Normalize && function != F::LayerNormGrad &&
+                             (startsAt(tensors.mean, tensors.input) || startsAt(tensors.variance, tensors.input))});
 }
 
 void mayReuseFloats(Routine& routine, const Matrix& source) {
@@ -252,6 +254,7 @@ void ascsim_layer_norm_gradient(const Request& request, const NormTensors& tenso
     routine.useSpace(shape.rows, shape.columns);
     mayReuseFloats(routine, input);
     const auto body = [&] {
+        checkOperands(request, tensors, input, gamma, {});
         const Values x = input.load(), g = gradients.load(), means = mean.load(), variances = variance.load();
         const Values scale = gamma.load(), dx = room(shape.rows, shape.pitch), unit = room(shape.rows, shape.pitch);
         for (uint64_t row = 0; row < shape.rows; ++row) {
@@ -293,6 +296,7 @@ void ascsim_weight_gradients(const Request& request, const Tensor* gamma, const 
     routine.useSpace(shape.rows, shape.columns);
     mayReuseFloats(routine, gradients);
     const auto body = [&] {
+        checkOperands(request, {}, gradients, {}, {});
         const Values x = units.load(), g = gradients.load(), weighted = room(1, shape.pitch),
                      plain = room(1, shape.pitch);
         for (uint64_t row = 0; row < shape.rows; ++row) {

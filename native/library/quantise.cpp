@@ -54,8 +54,11 @@ void ascsim_quantise(const Request& request, const Tensor* dst, const Tensor* sr
     const auto body = [&] {
         const Values x = source.load(), a = valuesOf(scales, scale, columns), b = valuesOf(offsets, offset, columns);
         const auto exceedsHalf = [](float factor) { return std::fabs(factor) > 65504; };
-        checkConstraints(request.call, constraints::Quantise{.exceedsHalf = scales ? scales.holdsAny(a, exceedsHalf)
-                                                                                   : exceedsHalf(scale.value)});
+        checkConstraints(
+            request.call,
+            constraints::Quantise{.scaleCount = config.scaleCount,
+                                  .offsetCount = offsets ? config.offsetCount : config.scaleCount,
+                                  .exceedsHalf = scales ? scales.holdsAny(a, exceedsHalf) : exceedsHalf(scale.value)});
         roundTo(Type::Half, x.data, count);
         roundTo(Type::Half, a.data, columns);
         roundTo(Type::Half, b.data, columns);

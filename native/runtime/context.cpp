@@ -56,11 +56,6 @@ void* createContext(int32_t deviceId, bool isDefault) {
     return context->handle;
 }
 
-// Python initialises ACL for its scripts.
-void checkInitialised(Call call) {
-    machine::checkConstraints(call, constraints::OpenDevice{.isInitialised = initialisations > 0 || isEmbedded()});
-}
-
 void setDevice(Call call, int32_t deviceId) {
     DeviceState& device = requireDevice(call, deviceId);
     const bool opens = device.users++ == 0;
@@ -159,7 +154,8 @@ aclError aclFinalize() {
 }
 
 aclError aclFinalizeReference(uint64_t* refCount) {
-    return ACL_CALL([&](Call) {
+    return ACL_CALL([&](Call call) {
+        machine::checkConstraints(call, constraints::Finalize{.references = static_cast<int64_t>(initialisations)});
         if (initialisations > 0) --initialisations;
         if (refCount != nullptr) *refCount = initialisations;
     });
@@ -170,10 +166,7 @@ aclError aclrtGetDeviceCount(uint32_t* count) {
 }
 
 aclError aclrtSetDevice(int32_t deviceId) {
-    return ACL_CALL([&](Call call) {
-        checkInitialised(call);
-        setDevice(call, deviceId);
-    });
+    return ACL_CALL([&](Call call) { setDevice(call, deviceId); });
 }
 
 aclError aclrtGetDevice(int32_t* deviceId) {
@@ -191,7 +184,6 @@ aclError aclrtResetDeviceForce(int32_t deviceId) {
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
     return ACL_CALL([&](Call call) {
         aclrtContext& result = output(call, context, "context");
-        checkInitialised(call);
         requireDevice(call, deviceId);
         result = current = createContext(deviceId, false);
         owedHandles[result] = {call, Context::kind};

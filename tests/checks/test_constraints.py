@@ -11,6 +11,7 @@ PROGRAM = """
 #include "case.h"
 #include "kernel_operator.h"
 #include "lib/matmul_intf.h"
+#include "tiling/tiling_api.h"
 using namespace AscendC;
 
 template <typename T>

@@ -31,7 +31,7 @@ def read_scenarios(source):
         return scenarios.setdefault(name, Scenario(source, name))
 
     for number, line in enumerate(source.read_text().splitlines(), 1):
-        if start := re.match(r"(?:HOST_)?SCENARIO\((\w+)", line):
+        if start := re.match(r"(?:HOST_|MIX_)?SCENARIO\((\w+)", line):
             current = named(start[1])
             current.settings = dict(re.findall(r"(sync|y\[0\]|timeout): ([\d.]+)", line))
         if mark := re.search(r"// <- (?:for (\w+): )?(.*)", line):

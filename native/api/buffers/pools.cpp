@@ -289,6 +289,8 @@ void ascsim_init_buffer(Call call, const PoolHandle* from, QueueHandle* handle, 
     const uint64_t length = roundedLength(call, bytes);
     Queue& queue = openQueue(current, call, pool, *handle);
     const Memory memory = requireOnChip(call, positionOfBuffers(*handle));
+    checkConstraints(call, constraints::InitBuffer{.hasStaticArrays = memory != Memory::UB &&
+                                                                      current.buffers.arraysEnd[indexOf(memory)] != 0});
     const uint64_t offset = take(current, call, pool, memory, count * length, queue.repeatedSetUps);
     countBuffers(call, pool, static_cast<uint32_t>(count), queue.repeatedSetUps);
     for (int64_t i = 0; i < count; ++i) addBuffer(current, call, *handle, queue, offset + i * length, bytes);

@@ -137,6 +137,11 @@ __attribute__((cold, noinline)) void reportFull(Core& core, Call call, const Que
     relateQueue(Finding(call, "queue-misuse/empty", Outcome::Exception), queue).stop();
 }
 
+__attribute__((noinline)) void checkRoute(Call call, TPosition source, TPosition destination) {
+    checkConstraints(call, constraints::QueueRoute{
+                               .staysInUbOrGlobal = std::max(memoryOf(source), memoryOf(destination)) <= Memory::UB});
+}
+
 // The tensor's buffer, if the kernel holds it from this queue. Otherwise that is reported.
 inline Buffer* heldBuffer(Core& core, Call call, const Queue& queue, const Tensor& tensor) {
     Buffer* buffer = core.buffers.buffers.find(tensor.buffer);
@@ -233,6 +238,7 @@ bool ascsim_enqueue(Call call, const QueueHandle* handle, const Tensor* tensor, 
         reportFull(current, call, queue, handle->depth);
     }
     const bool isUsualRoute = source == handle->source && destination == handle->destination;
+    if (!isUsualRoute) checkRoute(call, source, destination);
     const bool hadFlag = setFlag(current, buffer->flag, isUsualRoute ? queue.pipes : pipesBetween(source, destination));
     queue.waiting.push_back(buffer->id);
     change(current, *buffer, BufferState::Enqueued, BufferEvent::Enqueued, hadFlag);

@@ -45,6 +45,11 @@ void checkWithinUb(Call call, const uint8_t* to, const uint8_t* from, uint64_t b
     }
 }
 
+inline void alignGlobalSide(Operand& to, Operand& from, uint16_t unit) {
+    if (to.memory == Memory::GM) to.aligned(unit);
+    if (from.memory == Memory::GM) from.aligned(unit);
+}
+
 void copyRows(Call call, Type type, const Tensor& dst, const Tensor& src, Rows rows, uint16_t globalAlignment) {
     const Pipe pipe = pipeOf(call, dst.memory, src.memory);
     if (rows.count == 0 || rows.bytes == 0) return;
@@ -56,7 +61,7 @@ void copyRows(Call call, Type type, const Tensor& dst, const Tensor& src, Rows r
     }
     Operand& to = copy.use("dst", dst, mover.access(), rows.bytes).strided(rows.count, rows.toStride);
     Operand& from = copy.read("src", src, rows.bytes).strided(rows.count, rows.fromStride);
-    if (pipe != Pipe::V) (pipe == Pipe::MTE2 ? from : to).aligned(globalAlignment);
+    alignGlobalSide(to, from, globalAlignment);
     copy.issue([&] {
         if (pipe == Pipe::V) checkWithinUb(call, to.start, from.start, rows.bytes);
         for (uint64_t row = 0; row < rows.count; ++row) {
@@ -177,7 +182,7 @@ void ascsim_copy(Call call, Type type, const Tensor* dst, const Tensor* src, uin
     copy.work = 1;
     Operand& to = copy.use("dst", *dst, mover.access(), bytes);
     Operand& from = copy.read("src", *src, bytes);
-    if (pipe != Pipe::V) (pipe == Pipe::MTE2 ? from : to).aligned(elementBytes(type));
+    alignGlobalSide(to, from, elementBytes(type));
     copy.issue([&] {
         if (pipe == Pipe::V) checkWithinUb(call, to.start, from.start, bytes);
         mover.move(to.start, from.start, bytes);
@@ -198,10 +203,7 @@ void ascsim_copy_padded(Call call, Type type, const Tensor* dst, const Tensor* s
     const Pipe pipe = pipeOf(call, dst->memory, src->memory);
     const Bursts bursts = encoded(call, *given, maxPaddedBytes, UINT32_MAX);
     if (bursts.count == 0 || bursts.length == 0) return;
-    if (bursts.length % elementBytes(type) != 0) {
-        Finding finding(call, "invalid-argument/partial-element", Outcome::WrongData);
-        finding.fact("bytes", bursts.length).fact("type", type).fact("width", elementBytes(type)).report();
-    }
+    requireWholeElements(call, type, bursts.length);
     if (pipe == Pipe::MTE2) return loadPadded(call, type, *dst, *src, bursts, *padding);
     const int64_t fromStride = roundUp(bursts.length, blockBytes) + bursts.sourceGap * blockBytes;
     const Rows rows{static_cast<uint64_t>(bursts.count), static_cast<uint64_t>(bursts.length),

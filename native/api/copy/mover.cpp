@@ -92,6 +92,12 @@ void Mover::becomeAtomic(Call call, Type type, const Tensor& destination, const 
     }
 }
 
+void requireWholeElements(Call call, Type type, int64_t bytes) {
+    if (bytes % elementBytes(type) == 0) return;
+    Finding finding(call, "invalid-argument/partial-element", Outcome::WrongData);
+    finding.fact("bytes", bytes).fact("type", type).fact("width", elementBytes(type)).report();
+}
+
 }  // namespace ascsim::copy
 
 using namespace ascsim;

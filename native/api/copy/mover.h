@@ -54,4 +54,6 @@ private:
     Combine combine = nullptr;
 };
 
+void requireWholeElements(Call call, Type type, int64_t bytes);
+
 }  // namespace ascsim::copy

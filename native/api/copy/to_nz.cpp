@@ -98,6 +98,7 @@ void ascsim_copy_to_nz(Call call, Type type, const Tensor* dst, const Tensor* sr
 // The device stores the bursts in global memory, and loads the matrix from there.
 void ascsim_copy_padded_to_nz(Call call, Type type, const Tensor* dst, const Tensor* src, const Bursts* bursts,
                               const AscendC::Nd2NzParams* params) {
+    requireWholeElements(call, type, bursts->length);
     const int64_t storedPitch = bursts->length + bursts->destinationGap,
                   rowPitch = params->srcDValue * elementBytes(type);
     const int64_t pitch = roundUp(bursts->length, blockBytes) + bursts->sourceGap * blockBytes;

@@ -121,9 +121,10 @@ void ascsim_spill(Call call, bool write, const Tensor* local, int64_t offset, ui
     Tensor spill = enterIfSupported(call).buffers.spill;
     if (spill.address == nullptr) Finding(call, "uninitialized-buffer/spill", Outcome::Exception).stop();
     const int64_t extent = runs == 0 ? 0 : runs * runBytes + (runs - 1) * (write ? destinationGap : sourceGap);
-    checkConstraints(
-        call,
-        constraints::Spill{.offset = offset, .end = offset + extent, .bufferSize = static_cast<int64_t>(spill.bytes)});
+    checkConstraints(call, constraints::Spill{.offset = offset,
+                                              .end = offset + extent,
+                                              .bufferSize = static_cast<int64_t>(spill.bytes),
+                                              .blockCount = static_cast<int64_t>(runs)});
     advance(spill, offset);
     pipeBarrier(call, Pipe::All);
     Instruction copy(call, Op::Copy, write ? Pipe::MTE3 : Pipe::MTE2, Type::None);

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "api/sync/pipes.h"
+#include "machine/constraint.h"
 
 namespace ascsim::cube {
 
@@ -137,5 +138,18 @@ void passUnitFlags(Call call, Pipe pipe, uint8_t unitFlag, const Tensor& sums, i
 using namespace ascsim;
 
 CubeRegisters* ascsim_cube_registers(Call call) { return &machine::enterIfSupported(call).cube.registers; }
+
+void ascsim_set_feature_map(Call call, bool isRight, const FeatureMap& map) {
+    ascsim_cube_registers(call)->featureMaps[isRight] = map;
+    machine::checkConstraints(call, constraints::FeatureMap{.l1H = map.height, .l1W = map.width});
+}
+
+void ascsim_set_scales(Call call, const Tensor* scales, bool setRelu, bool isUnitFlag) {
+    if (!setRelu) ascsim_cube_registers(call)->quantVector = *scales;
+    // A call that is made to clear the unit flags may name any tensor.
+    if (!cube::hasCube(call) || isUnitFlag) return;
+    machine::checkConstraints(
+        call, constraints::FixpipeConfig{.isInFixpipeBuffer = scales->memory == Memory::Fixpipe, .setRelu = setRelu});
+}
 
 void ascsim_clear_unit_flags(Call call) { machine::enter(call).cube.filledBy.clear(); }

@@ -128,6 +128,9 @@ void ascsim_load_sparse(Call call, Type type, const Tensor* dst, const Tensor* s
     requireIn(call, "dst", *dst, {Memory::L0B});
     requireIn(call, "src", *src, {Memory::L1});
     requireIn(call, "idx", *indices, {Memory::L1});
+    checkConstraints(call, constraints::LoadSparse{.srcStride = count > 1 ? params->srcStride : 0,
+                                                   .dstGap = count > 1 ? params->dstGap : 0,
+                                                   .ifTranspose = params->ifTranspose});
     const Tensor first = advanced(*src, params->startIndex * fractalBytes);
     const Tensor firstIndex = advanced(*indices, params->startIndex * indexFractalBytes);
     Instruction load(call, Op::LoadMatrix, Pipe::MTE1, type);

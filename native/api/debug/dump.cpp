@@ -76,9 +76,13 @@ void ascsim_dump(Call call, Type type, const Tensor* tensor, uint32_t label, uin
     if (type == Type::Other || type == Type::Int4) unsupported(call, std::string(call.api) + " of " + nameOf(type));
     const uint8_t* data = count == 0 ? nullptr : peek(call, "tensor", *tensor, uint64_t{count} * widthInBits(type) / 8);
     const Memory memory = tensor->memory;
-    checkConstraints(call, constraints::Dump{.bytes = int64_t{count} * widthInBits(type) / 8,
-                                             .isDumpable = memory == Memory::GM || memory == Memory::UB ||
-                                                           memory == Memory::L1 || memory == Memory::L0C});
+    checkConstraints(
+        call, constraints::Dump{
+                  .bytes = int64_t{count} * widthInBits(type) / 8,
+                  .offsetOnChip =
+                      memory == Memory::GM ? 0 : static_cast<uint32_t>(reinterpret_cast<uintptr_t>(tensor->address)),
+                  .isDumpable =
+                      memory == Memory::GM || memory == Memory::UB || memory == Memory::L1 || memory == Memory::L0C});
     const auto address = reinterpret_cast<uintptr_t>(tensor->address);
     char head[160];
     std::snprintf(head, sizeof head, "DumpTensor: desc=%u, addr=0x%lx, data_type=%s, position=%s, dump_size=%u\n",

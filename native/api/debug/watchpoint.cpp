@@ -60,7 +60,10 @@ class Watchpoints final : public Observer {
 void ascsim_watch(Call call, const AscendC::CheckLocalMemoryIAParam* params) {
     Core& current = enterIfSupported(call);
     if (!requireRange(call, "enableBit", params->enableBit, 0, registerCount - 1)) return;
-    checkConstraints(call, constraints::Watch{.startAddr = params->startAddr, .endAddr = params->endAddr});
+    // An address is a pointer divided by 32, and a pointer here has high bits that a device's lacks.
+    constexpr uint32_t ownBits = UINT32_MAX >> 5;
+    checkConstraints(
+        call, constraints::Watch{.startAddr = params->startAddr & ownBits, .endAddr = params->endAddr & ownBits});
     if (Machine& machine = thisMachine(); machine.parts.find<Watchpoints>() == nullptr) {
         needsOneThread();
         machine.observers.add(machine.parts.get<Watchpoints>(), Observer::Before | Observer::AnyThread);

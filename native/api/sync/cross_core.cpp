@@ -271,8 +271,9 @@ void ascsim_set_cross_core_flag(Call call, int64_t mode, Pipe pipe, int64_t id) 
     leavesBlock || !current.worker->scheduler.anotherInBlockMayRun() ? yield() : yieldInBlock();
 }
 
-void ascsim_wait_cross_core_flag(Call call, int64_t id) {
+void ascsim_wait_cross_core_flag(Call call, int64_t id, bool isForAllPipes) {
     Core& current = enterIfSupported(call);
+    checkConstraints(call, constraints::CrossCoreWait{.isForAllPipes = isForAllPipes});
     requireRange(call, "flagId", id, 0, 15);
     await(current, call, {Means::Flag, id & 15, current.index}, id & 15);
     current.parts.get<Signalling>().unawaitedModes[id & 15].reset();
@@ -288,7 +289,7 @@ void ascsim_mailbox(Call call, bool set, const Tensor* global, const Tensor* loc
     clobber(call, *local, blockBytes);
     if (set) requireZeroed(call, word, sizeof *word);
     // A word that was never written is taken for 0, so that the kernel goes on.
-    if (*word == static_cast<int32_t>(unwrittenByte * 0x01010101u)) *word = 0;
+    if (*word == static_cast<int32_t>(unwrittenWord)) *word = 0;
     waitFor(call, [&] { return *word == (set ? 0 : 1); });
     // Each side learns of the other's last turn.
     const Channel mine{Means::Mailbox, reinterpret_cast<uintptr_t>(word), set};

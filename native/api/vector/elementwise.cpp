@@ -4,6 +4,7 @@
 #include "api/vector/overlap.h"
 #include "api/vector/scratch.h"
 #include "ascsim/vector/math.h"
+#include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
 
@@ -91,6 +92,8 @@ void lower(Call call, const Operation& operation, const Operands& operands, cons
         if (sweep.form == Form::Count) dst.repeatStep = src0.repeatStep;
     }
     checkLayout(call, lanes, dst, src0);
+    if ((operation.op == VectorOp::And || operation.op == VectorOp::Or) && chip().logicHas16BitsOnly)
+        checkConstraints(call, constraints::Logic{.bytesPerElement = toBits / 8});
     if (operation.op == VectorOp::AddDeqRelu) useLibraryScratch(call, lanes.count() * sizeof(int32_t));
 
     Instruction instruction(call, Op::Elementwise, Pipe::V, operation.to, ifDifferent(operation.from, operation.to));

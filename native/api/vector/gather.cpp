@@ -18,7 +18,11 @@ public:
     Offsets(Call call, const char* name, const Tensor& tensor, uint64_t count, uint32_t unit)
         : call(call), name(name), unit(unit), start(peek(call, name, tensor, count * sizeof(uint32_t))) {}
 
-    uint32_t operator[](uint64_t index) const { return loadAs<uint32_t>(address(index)); }
+    // One that was never written is reported as that, and not for where it would lead.
+    uint32_t operator[](uint64_t index) const {
+        const auto offset = loadAs<uint32_t>(address(index));
+        return offset == unwrittenWord ? 0 : offset;
+    }
     const uint8_t* address(uint64_t index) const { return start + index * sizeof(uint32_t); }
 
     // Reports the first offset that does not point at the start of an element.

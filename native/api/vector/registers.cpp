@@ -77,7 +77,7 @@ void ascsim_set_deq_half(Call call, uint64_t bits) {
 }
 
 void ascsim_set_deq_scale(Call call, float scale, int16_t offset, bool isSigned) {
-    checkConstraints(call, constraints::DeqScale{.offset = offset});
+    checkConstraints(call, constraints::DeqScale{.offset = offset, .tableOffset = 0});
     ascsim_set_deq_register(call, packScale(scale, offset, isSigned));
     core(call).vector.deqForm = DeqForm::Float;
 }
@@ -88,6 +88,9 @@ void ascsim_set_deq_table(Call call, const Tensor* table, const AscendC::VdeqInf
         registers.deqTable[lane] = packScale(info.vdeqScale[lane], info.vdeqOffset[lane], info.vdeqSignMode[lane]);
     }
     registers.deqForm = DeqForm::Table;
+    checkConstraints(
+        call, constraints::DeqScale{.offset = 0,
+                                    .tableOffset = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(table->address))});
     storeScalar(call, *table, 0, sizeof registers.deqTable, registers.deqTable);
     orderPipes(call, Pipe::S, Pipe::V);
 }

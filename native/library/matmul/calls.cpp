@@ -327,6 +327,13 @@ void ascsim_matmul_wait_for_copy(Call call) { orderPipes(call, Pipe::MTE2, Pipe:
 
 bool ascsim_matmul_serve(Call call, const void* workspace, MatmulState* const* objects, uint32_t count) {
     const bool isCube = hasCube(call);
+    const auto agreeOn = [&](bool MatmulConfig::* setting) {
+        return std::all_of(objects, objects + count, [&](const MatmulState* object) {
+            return object->config->*setting == objects[0]->config->*setting;
+        });
+    };
+    checkConstraints(call, constraints::MatmulObjects{.agreeOnL0 = agreeOn(&MatmulConfig::isA2B2Shared),
+                                                      .agreeOnMaster = agreeOn(&MatmulConfig::enableMixDualMaster)});
     if (objects[0]->mode != MatmulMode::Served || chip().unifiedCore) return false;
     if (workspace == nullptr && currentTask().shape.coresPerBlock() > 1)
         Finding(call, "invalid-argument/matmul-workspace", Outcome::Exception).stop();

@@ -18,6 +18,10 @@ bool isScaled(const MatmulState& state) {
 
 bool isLocal(const MatmulOperand& operand) { return operand.position != AscendC::TPosition::GM; }
 
+bool ignoresTransposition(const MatmulOperand& operand) {
+    return operand.isSet && operand.mayTranspose && !operand.isTransposed && widthInBits(operand.type) != 16;
+}
+
 int64_t bytesIn(Memory memory) { return chip().memoryBytes[indexOf(memory)]; }
 
 }  // namespace
@@ -62,38 +66,44 @@ void checkTiling(Call call, const MatmulState& state) {
                                                            state.c.position == AscendC::TPosition::GM,
                                            .isServed = isServed(state),
                                            .sharesInputs = config.doIBShareNorm,
-                                           .isSparse = state.isSparse};
+                                           .isSparse = state.isSparse,
+                                           .hasOrder = config.iterateOrder != IterateOrder::UNDEF};
     checkConstraints(call, tiling);
 }
 
 void checkCall(Call call, const MatmulState& state, uint8_t mode, uint8_t atomic, bool accumulates) {
     const auto& t = state.tiling;
     const MatmulConfig& config = *state.config;
-    const constraints::MatmulCall made{.singleCoreM = t.singleCoreM,
-                                       .singleCoreN = t.singleCoreN,
-                                       .baseM = t.baseM,
-                                       .baseN = t.baseN,
-                                       .enAtomic = atomic,
-                                       .isServed = state.mode == MatmulMode::Served && !chip().unifiedCore,
-                                       .isDualMaster = state.mode == MatmulMode::DualMaster,
-                                       .isIterateAll = mode == ITERATE_MODE_ALL,
-                                       .isGetTensorC = mode == 0,
-                                       .isInIterateMode = (config.iterateMode & mode) == mode,
-                                       .accumulates = accumulates,
-                                       .allowsGetTensorC = config.enableGetTensorC,
-                                       .hasBias = state.bias.isSet,
-                                       .allowsBias = config.enableSetBias,
-                                       .hasTail = state.hasTail,
-                                       .allowsTail = config.enableSetTail,
-                                       .hasOrgShape = state.hasOrgShape,
-                                       .allowsOrgShape = config.enableSetOrgShape,
-                                       .hasScale = isScaled(state),
-                                       .allowsScale = config.enableQuantVector,
-                                       .usesHf32 = state.usesHf32,
-                                       .isOuterProduct = config.scheduleType == ScheduleType::OUTER_PRODUCT &&
-                                                         (mode == ITERATE_MODE_NORMAL || mode == ITERATE_MODE_ALL),
-                                       .hasLocalInput = isLocal(state.factors[0]) || isLocal(state.factors[1]) ||
-                                                        (state.bias.isSet && isLocal(state.bias))};
+    const constraints::MatmulCall made{
+        .singleCoreM = t.singleCoreM,
+        .singleCoreN = t.singleCoreN,
+        .baseM = t.baseM,
+        .baseN = t.baseN,
+        .enAtomic = atomic,
+        .isServed = state.mode == MatmulMode::Served && !chip().unifiedCore,
+        .isDualMaster = state.mode == MatmulMode::DualMaster,
+        .isIterateAll = mode == ITERATE_MODE_ALL,
+        .isGetTensorC = mode == 0,
+        .isInIterateMode = (config.iterateMode & mode) == mode,
+        .accumulates = accumulates,
+        .allowsGetTensorC = config.enableGetTensorC,
+        .hasBias = state.bias.isSet,
+        .allowsBias = config.enableSetBias,
+        .hasTail = state.hasTail,
+        .allowsTail = config.enableSetTail,
+        .hasOrgShape = state.hasOrgShape,
+        .allowsOrgShape = config.enableSetOrgShape,
+        .hasScale = isScaled(state),
+        .allowsScale = config.enableQuantVector,
+        .usesHf32 = state.usesHf32,
+        .isOuterProduct = config.scheduleType == ScheduleType::OUTER_PRODUCT &&
+                          (mode == ITERATE_MODE_NORMAL || mode == ITERATE_MODE_ALL),
+        .hasLocalInput =
+            isLocal(state.factors[0]) || isLocal(state.factors[1]) || (state.bias.isSet && isLocal(state.bias)),
+        .ignoresTransposition = ignoresTransposition(state.factors[0]) || ignoresTransposition(state.factors[1]),
+        .hasRaggedLocalRows = mode != ITERATE_MODE_NORMAL && memoryOf(state.c.position) == Memory::UB &&
+                              state.c.format == CubeFormat::ND &&
+                              bytesOf(state.c.type, t.singleCoreN) % blockBytes != 0};
     checkConstraints(call, made);
 }
 
@@ -120,7 +130,9 @@ void checkBatches(Call call, const MatmulState& state, bool waits, const MatmulO
         .isNBatch = isNBatch,
         .allowsNBatch = config.isNBatch,
         .isAsyncToUb = !waits && !isNBatch && output.tensor->memory == Memory::UB,
-        .needsBatchedBias = config.batchMode == BatchMode::SINGLE_LARGE_THAN_L1 && !config.isBiasBatch};
+        .needsBatchedBias = config.batchMode == BatchMode::SINGLE_LARGE_THAN_L1 && !config.isBiasBatch,
+        .isServed = state.mode == MatmulMode::Served && !chip().unifiedCore,
+        .hasBatchNum = state.hasBatchNum};
     checkConstraints(call, batches);
 }
 

@@ -17,6 +17,7 @@ enum class ShadowSlot : uint8_t { Accesses, Origins, Owners, Writers, Count };
 // What memory holds before it is written. It makes 3.13 of a half and 48.6 of a float, which spoil a result. They stay
 // finite even through Exp, because kernels mask padding by multiplying it with 0, and a device mostly lets them.
 constexpr uint8_t unwrittenByte = 0x42;
+constexpr uint32_t unwrittenWord = unwrittenByte * 0x01010101u;
 
 struct Region {
     uint8_t* start = nullptr;  // A multiple of 64.

@@ -62,6 +62,11 @@ void spoil(const Allocation& allocation) {
     std::memset(allocation.start + rest, machine::unwrittenByte, allocation.paddedBytes - rest);
 }
 
+void checkCacheRange(Call call, const void* address, size_t bytes) {
+    requireOnDevice(call, "devPtr", address, bytes);
+    machine::checkConstraints(call, constraints::CacheRange{.size = static_cast<int64_t>(bytes)});
+}
+
 void allocateInContext(Call call, void** result, uint64_t bytes, Use use, const aclrtMallocConfig* config = nullptr) {
     void*& address = output(call, result, "devPtr");
     int32_t deviceId = currentContext(call)->device;
@@ -275,11 +280,11 @@ aclError aclrtMemGetAddressRange(void* ptr, void** pbase, size_t* psize) {
 
 // The host has no cache of device memory here, so only the range is checked.
 aclError aclrtMemFlush(void* devPtr, size_t size) {
-    return ACL_CALL([&](Call call) { requireOnDevice(call, "devPtr", devPtr, size); });
+    return ACL_CALL([&](Call call) { checkCacheRange(call, devPtr, size); });
 }
 
 aclError aclrtMemInvalidate(void* devPtr, size_t size) {
-    return ACL_CALL([&](Call call) { requireOnDevice(call, "devPtr", devPtr, size); });
+    return ACL_CALL([&](Call call) { checkCacheRange(call, devPtr, size); });
 }
 
 aclError aclrtFree(void* devPtr) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ascsim/core/scalar_types.h"
+#include "machine/constraint.h"
 #include "runtime/memory/memory.h"
 #include "runtime/streams/stream.h"
 
@@ -138,6 +139,10 @@ aclError aclrtReduceAsync(void* dst, const void* src, uint64_t count, aclrtReduc
         }
         requireOnDevice(call, "dst", dst, count);
         requireOnDevice(call, "src", src, count);
+        machine::checkConstraints(
+            call, constraints::StreamReduction{.deviceOfDst = deviceOf(dst),
+                                               .deviceOfSrc = deviceOf(src),
+                                               .deviceOfStream = streamOf(call, stream)->context->device});
         submit(*streamOf(call, stream), {call, [=](Stream& on) { reducer(call, on, dst, src, count, kind); }});
     });
 }

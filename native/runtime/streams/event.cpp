@@ -51,6 +51,8 @@ struct Event : Handle {
     uint32_t flags = 0;
     bool resettable = false;
     bool hasFlags = true;
+    std::optional<uint32_t> externalTo;  // The last model that had an external record or wait of it.
+    std::optional<bool> wasExternal[2];  // Of its last wait, and of its last record.
     std::shared_ptr<Recording> latest;
     std::shared_ptr<SharedFile> shared;
     // A model's wait cannot name a recording that is yet to be made. It waits for this flag, which a reset clears.
@@ -61,17 +63,22 @@ struct Event : Handle {
 
 uint32_t defaultWaitSeconds = 0;
 
-enum class EventUse : uint8_t { Wait, Reset, Query };
+enum class EventUse : uint8_t { Wait, Record, Reset, Query };
 
-void checkUse(Call call, const Event& event, EventUse use) {
+void checkUse(Call call, Event& event, EventUse use, const Model* externalTo = nullptr) {
+    const bool isExternal = externalTo != nullptr;
+    const bool changesFlag =
+        use <= EventUse::Record && std::exchange(event.wasExternal[use == EventUse::Record], isExternal) == !isExternal;
     machine::checkConstraints(
-        call,
-        constraints::EventUse{.waits = use == EventUse::Wait,
-                              .resets = use == EventUse::Reset,
-                              .queries = use == EventUse::Query,
-                              .hasFlags = event.hasFlags,
-                              .isForSync = (event.flags & (ACL_EVENT_SYNC | ACL_EVENT_EXTERNAL | ACL_EVENT_IPC)) != 0,
-                              .isExtended = !event.resettable});
+        call, constraints::EventUse{
+                  .waits = use == EventUse::Wait,
+                  .resets = use == EventUse::Reset,
+                  .queries = use == EventUse::Query,
+                  .hasFlags = event.hasFlags,
+                  .isForSync = (event.flags & (ACL_EVENT_SYNC | ACL_EVENT_EXTERNAL | ACL_EVENT_IPC)) != 0,
+                  .isExtended = !event.resettable,
+                  .changesFlag = changesFlag,
+                  .isInGraphTwice = isExternal && std::exchange(event.externalTo, externalTo->id) == externalTo->id});
 }
 
 std::shared_ptr<Event> createEvent(Call call, aclrtEvent* result, uint32_t flags, bool resettable) {
@@ -120,6 +127,7 @@ bool usesFlag(const Event& event, const Stream& stream) {
 }
 
 void record(Call call, const std::shared_ptr<Event>& event, Stream& stream) {
+    checkUse(call, *event, EventUse::Record);
     const auto recording = newRecording(stream);
     if (event->shared != nullptr) {
         if (stream.model != nullptr) refuse(call, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a model cannot hold an IPC event");
@@ -169,6 +177,7 @@ void addExternal(Call call, Stream& stream, const std::shared_ptr<Event>& event,
     if (event->resettable || event->flags != ACL_EVENT_SYNC) {
         refuse(call, ACL_ERROR_RT_PARAM_INVALID, "the event must be from aclrtCreateEventExWithFlag(ACL_EVENT_SYNC)");
     }
+    checkUse(call, *event, records ? EventUse::Record : EventUse::Wait, stream.model.get());
     if (stream.model->isBranch) machine::unsupported(call, "an external event in a branch of a model");
     const auto due = std::make_shared<std::deque<std::shared_ptr<Recording>>>();
     stream.model->whenQueued.push_back([=](Stream& executing) {

@@ -114,6 +114,13 @@ Transfer copyOf(Call call, void* dst, size_t destMax, const void* src, size_t co
     return {static_cast<uint8_t*>(dst), static_cast<const uint8_t*>(src), count};
 }
 
+void copyOnStream(Call call, void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
+                  aclrtStream stream) {
+    if (kind == ACL_MEMCPY_HOST_TO_HOST)
+        refuse(call, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a copy from host to host cannot be asynchronous");
+    performOnStream(call, copyOf(call, dst, destMax, src, count), stream);
+}
+
 Transfer copyOfRows(Call call, void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                     bool isAsync) {
     if (src == nullptr) refuse(call, ACL_ERROR_INVALID_PARAM, "src is null");
@@ -203,12 +210,7 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, a
 
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                           aclrtStream stream) {
-    return ACL_CALL([&](Call call) {
-        if (kind == ACL_MEMCPY_HOST_TO_HOST) {
-            refuse(call, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a copy from host to host cannot be asynchronous");
-        }
-        performOnStream(call, copyOf(call, dst, destMax, src, count), stream);
-    });
+    return ACL_CALL([&](Call call) { copyOnStream(call, dst, destMax, src, count, kind, stream); });
 }
 
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
@@ -240,9 +242,9 @@ aclError aclrtMemsetD32Async(void* ptr, size_t memSize, uint32_t value, size_t N
     return ACL_CALL([&](Call call) { performOnStream(call, fillOfWords(call, ptr, memSize, value, N), stream); });
 }
 
-aclError aclrtMemcpyAsyncWithCondition(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind,
+aclError aclrtMemcpyAsyncWithCondition(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                                        aclrtStream stream) {
-    return ACL_CALL([&](Call call) { performOnStream(call, copyOf(call, dst, destMax, src, count), stream); });
+    return ACL_CALL([&](Call call) { copyOnStream(call, dst, destMax, src, count, kind, stream); });
 }
 
 aclError aclrtMemcpyBatch(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t numBatches,

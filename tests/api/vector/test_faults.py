@@ -16,7 +16,7 @@ def at(dst, src0, src1=2 * AREA):
 
 ERRORS = [
     (Request("Adds float", MASK, 64, 257), "invalid-argument", "`repeatTime` of Adds is 257"),
-    (Request("Add float", MASK, 65), "invalid-argument", "only 64 lanes"),
+    (Request("Add float", MASK, 129), "invalid-argument", "129"),
     (Request("Add half", MASK, 128, 2, repeat=(8, 8, 256)), "invalid-argument", "repeat stride of `src1`"),
     (Request("Add float", COUNT, 2**32 - 1), "invalid-argument", "4294967295"),
     (Request("Abs float", MASK, 64, block=(0, 1, 1)), "invalid-argument", "block stride of 0"),
@@ -51,6 +51,7 @@ ERRORS = [
     (Request("Abs float", MASK, 64, 255, block=(1, 65535, 1)), "out-of-bounds", "Abs"),
 ]
 WARNINGS = [
+    (Request("Add float", MASK, 65), "invalid-argument", "only 64 lanes"),
     (Request("And int32_t", COUNT, 64), "invalid-argument", "16-bit halves"),
     (Request("Cast float half", COUNT, 64, at=at(0, 0)), "operand-overlap", "wider elements"),
     (Request("SelectOverScratch"), "operand-overlap", "184 KiB"),

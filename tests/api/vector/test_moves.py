@@ -115,7 +115,8 @@ def test_trans_data_to_5hd(probe, type_name):
     requests = []
     for rng, request, word in requests_of(f"TransDataTo5HD {type_name}", 24, [MASK]):
         request.block, request.repeat = (6, int(rng.integers(0, 5)), 0), (1, int(rng.integers(0, 17)), 0)
-        request.extra = (*map(int, rng.integers(0, 2, 2)), int(rng.integers(3)))
+        high_halves = rng.integers(0, 2, 2) * (word.itemsize == 1)
+        request.extra = (*map(int, high_halves), int(rng.integers(3)))
         per_block = 32 // word.itemsize
         used = min(per_block, 16)
 

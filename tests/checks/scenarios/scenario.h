@@ -20,10 +20,12 @@ inline std::map<std::string, Launcher> scenarios;
     const bool listed_##name = scenarios.emplace(#name, host_##name).second; \
     void host_##name(Case& test, uint8_t* x, uint8_t* y, uint8_t* fresh)
 
-#define SCENARIO(name, blocks)                                                   \
-    __global__ __vector__ void name(GM_ADDR x, GM_ADDR y, GM_ADDR fresh);        \
+#define SCENARIO_OF_KIND(kind, name, blocks)                                     \
+    __global__ kind void name(GM_ADDR x, GM_ADDR y, GM_ADDR fresh);              \
     HOST_SCENARIO(name) { name<<<blocks, nullptr, test.stream>>>(x, y, fresh); } \
-    __global__ __vector__ void name(GM_ADDR x, GM_ADDR y, GM_ADDR fresh)
+    __global__ kind void name(GM_ADDR x, GM_ADDR y, GM_ADDR fresh)
+#define SCENARIO(name, blocks) SCENARIO_OF_KIND(__vector__, name, blocks)
+#define MIX_SCENARIO(name, blocks) SCENARIO_OF_KIND(__mix__(0, 1), name, blocks)
 
 template <typename T = float>
 __aicore__ inline GlobalTensor<T> Global(GM_ADDR address) {

@@ -14,7 +14,7 @@ ASCSIM_EXPORT void ascsim_sync_all(ascsim::Call call, bool vectorCoresOnly);
 ASCSIM_EXPORT void ascsim_sync_all_in_memory(ascsim::Call call, const ascsim::Tensor* global,
                                              const ascsim::Tensor* local, int64_t cores);
 ASCSIM_EXPORT void ascsim_set_cross_core_flag(ascsim::Call call, int64_t mode, ascsim::Pipe pipe, int64_t id);
-ASCSIM_EXPORT void ascsim_wait_cross_core_flag(ascsim::Call call, int64_t id);
+ASCSIM_EXPORT void ascsim_wait_cross_core_flag(ascsim::Call call, int64_t id, bool isForAllPipes = false);
 ASCSIM_EXPORT void ascsim_mailbox(ascsim::Call call, bool set, const ascsim::Tensor* global,
                                   const ascsim::Tensor* local, int64_t block, int64_t event, bool vectorCoresOnly);
 ASCSIM_EXPORT void ascsim_begin_turns(ascsim::Call call, const ascsim::Tensor* global, const ascsim::Tensor* local);
@@ -81,7 +81,7 @@ ASCSIM_API void CrossCoreSetFlag(uint16_t flagId) {
 
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 ASCSIM_API void CrossCoreWaitFlag(uint16_t flagId) {
-    ascsim_wait_cross_core_flag(ASCSIM_CALL("CrossCoreWaitFlag"), flagId);
+    ascsim_wait_cross_core_flag(ASCSIM_CALL("CrossCoreWaitFlag"), flagId, pipe == PIPE_ALL);
 }
 
 template <pipe_t pipe, uint8_t subBlockSyncMode = 2>

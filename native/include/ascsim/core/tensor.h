@@ -349,6 +349,7 @@ public:
 
     template <TPosition position, typename T, uint32_t elements>
     ASCSIM_API LocalTensor<T> Alloc() {
+        static_assert(std::is_same_v<T, PrimT<T>>, "with a number of elements, the type may not be a TensorTrait");
         return take<position, T>(ASCSIM_CALL("Alloc"), elements);
     }
     template <TPosition position, typename T>
@@ -357,6 +358,7 @@ public:
     }
     template <typename T, uint32_t elements>
     ASCSIM_API LocalTensor<T> Alloc() {
+        static_assert(std::is_same_v<T, PrimT<T>>, "with a number of elements, the type may not be a TensorTrait");
         return take<usualPosition, T>(ASCSIM_CALL("Alloc"), elements);
     }
     template <typename T>

@@ -29,6 +29,8 @@ struct CubeRegisters {
 }  // namespace ascsim
 
 ASCSIM_EXPORT ascsim::CubeRegisters* ascsim_cube_registers(ascsim::Call call);
+ASCSIM_EXPORT void ascsim_set_feature_map(ascsim::Call call, bool isRight, const ascsim::FeatureMap& map);
+ASCSIM_EXPORT void ascsim_set_scales(ascsim::Call call, const ascsim::Tensor* scales, bool setRelu, bool isUnitFlag);
 ASCSIM_EXPORT void ascsim_clear_unit_flags(ascsim::Call call);
 
 #define ASCSIM_LOAD_PARAMETERS \

@@ -88,8 +88,8 @@ ASCSIM_API void InitConstValue(const LocalTensor<T>& dst, const InitConstValuePa
 }
 
 ASCSIM_API void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], const FmatrixMode& mode) {
-    ascsim_cube_registers(ASCSIM_CALL("SetFmatrix"))->featureMaps[mode == FmatrixMode::FMATRIX_RIGHT] = {
-        l1H, l1W, {padList[0], padList[1], padList[2], padList[3]}};
+    ascsim_set_feature_map(ASCSIM_CALL("SetFmatrix"), mode == FmatrixMode::FMATRIX_RIGHT,
+                           {l1H, l1W, {padList[0], padList[1], padList[2], padList[3]}});
 }
 
 template <typename T>
@@ -132,13 +132,13 @@ ASCSIM_API void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint16
 
 template <typename T>
 ASCSIM_API void SetFixPipeConfig(const LocalTensor<T>&, const LocalTensor<T>& quantPre, bool isUnitFlag = false) {
-    ascsim_cube_registers(ASCSIM_CALL("SetFixPipeConfig"))->quantVector = quantPre.view;
+    ascsim_set_scales(ASCSIM_CALL("SetFixPipeConfig"), &quantPre.view, false, isUnitFlag);
     if (isUnitFlag) ascsim_clear_unit_flags(ASCSIM_CALL("SetFixPipeConfig"));
 }
 
 template <typename T, bool setRelu = false>
 ASCSIM_API void SetFixPipeConfig(const LocalTensor<T>& preData, bool isUnitFlag = false) {
-    if (!setRelu) ascsim_cube_registers(ASCSIM_CALL("SetFixPipeConfig"))->quantVector = preData.view;
+    ascsim_set_scales(ASCSIM_CALL("SetFixPipeConfig"), &preData.view, setRelu, isUnitFlag);
     if (isUnitFlag) ascsim_clear_unit_flags(ASCSIM_CALL("SetFixPipeConfig"));
 }
 
@@ -179,6 +179,7 @@ ASCSIM_API void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& 
     template <typename T, typename U, const FixpipeConfig& given = CFG_ROW_MAJOR, typename S = uint64_t>             \
     ASCSIM_API void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace,        \
                             const FixpipeParamsV220& params) {                                                       \
+        static_assert(std::is_same_v<PrimT<S>, uint64_t>, "the scales must be uint64_t");                            \
         constexpr auto config = given;                                                                               \
         ascsim_fixpipe(ASCSIM_CALL("Fixpipe"), ascsim::elementType<T>, &dst.view, ascsim::elementType<U>, &src.view, \
                        &cbufWorkspace.view, &params, config.format);                                                 \

@@ -19,10 +19,10 @@ void giveTiling(const Plain& plain, Twin& tiling) {
 }
 
 template <typename Tiling>
-void giveSoftmaxTiling(const ge::Shape& shape, uint32_t statisticBytes, uint32_t workspace, Tiling& tiling,
+void giveSoftmaxTiling(Call call, const SpaceQuery& query, uint32_t statisticBytes, uint32_t workspace, Tiling& tiling,
                        bool broadcasts = true) {
-    giveTiling(softmaxTiling<SoftMaxTiling>(rowsOf(shape), columnsOf(shape), statisticBytes, workspace, broadcasts),
-               tiling);
+    ascsim_check_tiling_room(call, query, workspace);
+    giveTiling(softmaxTiling<SoftMaxTiling>(query.rows, query.columns, statisticBytes, workspace, broadcasts), tiling);
 }
 
 // From {B, S, H}, which H before padding may follow.
@@ -59,27 +59,40 @@ inline bool isPaddingOf(const ge::Shape& padded, const ge::Shape& original, uint
 
 namespace AscendC {
 
-ASCSIM_TILER(void, SoftMaxTilingFunc, uint32_t dataTypeSize, uint32_t localWorkSpaceSize, Tiling& tiling) {
-    ascsim::giveSoftmaxTiling(srcShape, dataTypeSize, localWorkSpaceSize, tiling);
+ASCSIM_TILER(ASCSIM_API void, SoftMaxTilingFunc, uint32_t dataTypeSize, uint32_t localWorkSpaceSize, Tiling& tiling) {
+    ascsim::giveSoftmaxTiling(ASCSIM_CALL("SoftMaxTilingFunc"),
+                              ascsim::queryOf(ascsim::Function::SoftMax, dataTypeSize, srcShape), dataTypeSize,
+                              localWorkSpaceSize, tiling);
 }
-ASCSIM_TILER(void, LogSoftMaxTilingFunc, uint32_t dataTypeSize, uint32_t localWorkSpaceSize, Tiling& tiling) {
-    ascsim::giveSoftmaxTiling(srcShape, dataTypeSize, localWorkSpaceSize, tiling);
+ASCSIM_TILER(ASCSIM_API void, LogSoftMaxTilingFunc, uint32_t dataTypeSize, uint32_t localWorkSpaceSize,
+             Tiling& tiling) {
+    ascsim::giveSoftmaxTiling(ASCSIM_CALL("LogSoftMaxTilingFunc"),
+                              ascsim::queryOf(ascsim::Function::LogSoftMax, dataTypeSize, srcShape), dataTypeSize,
+                              localWorkSpaceSize, tiling);
 }
-ASCSIM_TILER(void, SoftMaxFlashTilingFunc, uint32_t dataTypeSize, uint32_t localWorkSpaceSize, Tiling& tiling,
+ASCSIM_TILER(ASCSIM_API void, SoftMaxFlashTilingFunc, uint32_t dataTypeSize, uint32_t localWorkSpaceSize,
+             Tiling& tiling, bool = false) {
+    ascsim::giveSoftmaxTiling(ASCSIM_CALL("SoftMaxFlashTilingFunc"),
+                              ascsim::queryOf(ascsim::Function::SoftmaxFlash, dataTypeSize, srcShape), dataTypeSize,
+                              localWorkSpaceSize, tiling);
+}
+ASCSIM_TILER(ASCSIM_API void, SoftMaxGradTilingFunc, uint32_t dataTypeSize, uint32_t localWorkSpaceSize, Tiling& tiling,
              bool = false) {
-    ascsim::giveSoftmaxTiling(srcShape, dataTypeSize, localWorkSpaceSize, tiling);
+    ascsim::giveSoftmaxTiling(ASCSIM_CALL("SoftMaxGradTilingFunc"),
+                              ascsim::queryOf(ascsim::Function::SoftmaxGrad, dataTypeSize, srcShape), dataTypeSize,
+                              localWorkSpaceSize, tiling);
 }
-ASCSIM_TILER(void, SoftMaxGradTilingFunc, uint32_t dataTypeSize, uint32_t localWorkSpaceSize, Tiling& tiling,
-             bool = false) {
-    ascsim::giveSoftmaxTiling(srcShape, dataTypeSize, localWorkSpaceSize, tiling);
+ASCSIM_TILER(ASCSIM_API void, SoftMaxFlashV2TilingFunc, uint32_t dataTypeSize, uint32_t dataTypeSize2,
+             uint32_t localWorkSpaceSize, Tiling& tiling, bool, bool = false, bool isFlashOutputBrc = false) {
+    ascsim::giveSoftmaxTiling(ASCSIM_CALL("SoftMaxFlashV2TilingFunc"),
+                              ascsim::queryOf(ascsim::Function::SoftmaxFlashV2, dataTypeSize, srcShape), dataTypeSize2,
+                              localWorkSpaceSize, tiling, !isFlashOutputBrc);
 }
-ASCSIM_TILER(void, SoftMaxFlashV2TilingFunc, uint32_t, uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
-             Tiling& tiling, bool, bool = false, bool isFlashOutputBrc = false) {
-    ascsim::giveSoftmaxTiling(srcShape, dataTypeSize2, localWorkSpaceSize, tiling, !isFlashOutputBrc);
-}
-ASCSIM_TILER(void, SoftMaxFlashV3TilingFunc, uint32_t, uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
-             Tiling& tiling, bool, bool = false) {
-    ascsim::giveSoftmaxTiling(srcShape, dataTypeSize2, localWorkSpaceSize, tiling);
+ASCSIM_TILER(ASCSIM_API void, SoftMaxFlashV3TilingFunc, uint32_t dataTypeSize, uint32_t dataTypeSize2,
+             uint32_t localWorkSpaceSize, Tiling& tiling, bool, bool = false) {
+    ascsim::giveSoftmaxTiling(ASCSIM_CALL("SoftMaxFlashV3TilingFunc"),
+                              ascsim::queryOf(ascsim::Function::SoftmaxFlashV3, dataTypeSize, srcShape), dataTypeSize2,
+                              localWorkSpaceSize, tiling);
 }
 
 template <typename Tiling>
@@ -143,7 +156,7 @@ ASCSIM_TILER(bool, GetBatchNormNDTilingInfo, const TensorShape& originSrcShape, 
              uint32_t typeSize, bool, Tiling& tiling, bool isBasicBlock = false) {
     uint32_t most = 0, least = 0;
     if (!GetBatchNormMaxMinTmpSize(srcShape, originSrcShape, typeSize, false, most, least, isBasicBlock) ||
-        stackBufferByteSize < least) {
+        stackBufferByteSize < least || ascsim::dimOf(srcShape, 1) * ascsim::dimOf(srcShape, 2) * typeSize % 32 != 0) {
         return false;
     }
     BatchNormTiling plain;
@@ -171,7 +184,7 @@ ASCSIM_TILER(void, GetGroupNormNDTilingInfo, uint32_t, uint32_t typeSize, bool, 
 template <typename Tiling>
 bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, int32_t k,
                     uint32_t dataTypeSize, bool, TopKMode, bool, Tiling& tiling) {
-    if (dataTypeSize == 0) return false;
+    if (dataTypeSize == 0 || inner % 32 != 0) return false;
     TopkTiling plain;
     plain.tmpLocalSize =
         ascsim_temporary_space(ascsim::queryOf(ascsim::Function::TopK, dataTypeSize, outter, inner)).least /

@@ -49,7 +49,7 @@ struct MatmulState {
     bool hasScales = false, hasScale = false, usesHf32 = false, hf32TiesToZero = false;
     uint64_t scale = 0, userInfo = 0, userData = 0;
     uint8_t subBlock = 0;
-    bool hasTail = false, hasOrgShape = false;
+    bool hasTail = false, hasOrgShape = false, hasBatchNum = false;
     int64_t announced = 0;  // Calls whose end is signalled, and that no wait has taken.
 
     uint64_t version = 0;  // Changes with the inputs.

@@ -134,7 +134,9 @@ public:
         state.scale = scale, state.hasScale = true, state.hasScales = false;
     }
     ASCSIM_HELPER void SetSparseIndex(const Global<uint8_t>& indices) { state.sparseIndices = indices.view; }
-    ASCSIM_HELPER void SetBatchNum(int32_t a, int32_t b) { state.batches[0] = a, state.batches[1] = b; }
+    ASCSIM_HELPER void SetBatchNum(int32_t a, int32_t b) {
+        state.batches[0] = a, state.batches[1] = b, state.hasBatchNum = true;
+    }
     ASCSIM_HELPER void SetHF32(bool isOn = false, int32_t transMode = 0) {
         state.usesHf32 = isOn, state.hf32TiesToZero = transMode != 0;
     }
