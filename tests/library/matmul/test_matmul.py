@@ -6,7 +6,18 @@ import numpy as np
 import pytest
 from api.cube.script import TYPES, packed, up, values
 
-DRIVES = ["all", "blocks", "through_ub", "asynchronous", "from_ub", "two_halves", "split_k", "batch", "batch_loop"]
+DRIVES = [
+    "all",
+    "blocks",
+    "through_ub",
+    "asynchronous",
+    "from_ub",
+    "two_halves",
+    "split_k",
+    "batch",
+    "batch_loop",
+    "unawaited",
+]
 FORMS = {
     "half": ("half", "f4"),
     "banded": ("half", "f4"),
@@ -27,7 +38,7 @@ def banded(matrix):
     return matrix.reshape(len(matrix), -1, 16).transpose(1, 0, 2)
 
 
-def check(probe, rng, form, drive, shape, cores, *, served, transposes=(0, 0), largest_block=-1, batches=1):
+def check(probe, rng, form, drive, shape, cores, *, served, transposes=(0, 0), largest_block=-1, batches=1, fault=None):
     (kind, dtype), (m, n, k) = FORMS[form], shape
     a, b = values(rng, kind, batches * m, k), values(rng, kind, k, n)
     has_bias, has_scales = int(rng.integers(2)), int(form == "dequantised" and rng.integers(2))
@@ -49,6 +60,9 @@ def check(probe, rng, form, drive, shape, cores, *, served, transposes=(0, 0), l
         largest_block,
     )
     ran = probe.run(*arguments, stdin=b"".join(np.int64(len(each)).tobytes() + each for each in inputs))
+    if fault:
+        assert [finding.rule for finding in ran.findings] == [fault], ran
+        return
     assert (ran.status, ran.findings) == ("ok", []), (arguments, ran)
 
     expected = a.astype(float) @ b.astype(float) + has_bias * np.repeat(bias, m, 0)
@@ -89,6 +103,11 @@ def test_batches_share_the_right_factor(probe, drive, served):
 
 def test_partial_sums_of_two_vector_cores_outlast_each_other(probe):
     check(probe, np.random.default_rng(0), "half", "two_halves", (256, 256, 100), 2, served=True)
+
+
+def test_a_block_that_is_not_awaited_races(probe):
+    rng = np.random.default_rng(0)
+    check(probe, rng, "half", "unawaited", (128, 32, 32), 1, served=True, largest_block=32, fault="pipe-race")
 
 
 def test_depth_beyond_l1(probe):
