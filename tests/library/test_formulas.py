@@ -98,6 +98,8 @@ def test_each_form_with_one_source(probe, name, dtype):
     rng = generator(name, dtype)
     count = int(rng.integers(1, 1500))
     x = uniform(rng, dtype, round_up(count, per_block(dtype)), low, high)
+    if name == "Atanh":
+        x[abs(x) < 0.0011] = 0  # Its documented range leaves out the smallest values.
     y = reference(wide(x))
     probe.check(name, dtype, [x, *[out(y[:count], dtype)] * 2, *[out(y, dtype)] * (2 * whole)], [count])
 

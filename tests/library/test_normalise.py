@@ -1,4 +1,4 @@
-"""The normalisations and quantisation against NumPy, with padding that is never written."""
+"""The normalisations and quantisation against NumPy, with padding that is never written unless a call needs zeros."""
 
 import numpy as np
 import pytest
@@ -102,6 +102,10 @@ def rows_of(name, dtype, seed):
     return rng, uniform(rng, dtype, (rows, columns)), gamma, beta, pitch, [rows, pitch, columns]
 
 
+def pad_with_zeros(values, pitch):
+    return pad(values, pitch).filled(0)
+
+
 def standardise(x, axis=-1):
     mean, variance = x.mean(axis, keepdims=True), x.var(axis, keepdims=True)
     return (x - mean) / np.sqrt(variance + EPSILON), mean, variance
@@ -114,8 +118,9 @@ def test_layers(probe, name, dtype, seed):
     residual = uniform(rng, dtype, x.shape)
     unit, mean, variance = standardise(1.5 * wide(x) + residual if name == "DeepNorm" else wide(x))
     kind, spread = ("float", (variance + EPSILON) ** -0.5) if name == "Rstd" else (dtype, variance)
-    tensors = [out(pad(unit * gamma + beta, pitch), dtype), out(mean, kind), out(spread, kind), pad(x, pitch)]
-    tensors += [gamma.astype(TYPES[kind]), beta.astype(TYPES[kind]), pad(residual, pitch)]
+    tensors = [out(pad(unit * gamma + beta, pitch), dtype), out(mean, kind), out(spread, kind)]
+    padded = pad if name == "Rstd" else pad_with_zeros
+    tensors += [padded(x, pitch), gamma.astype(TYPES[kind]), beta.astype(TYPES[kind]), padded(residual, pitch)]
     probe.check(name, dtype, tensors, p, [EPSILON])
     probe.check_rows_stay_apart(name, dtype, tensors, 3, p=p, f=[EPSILON])
 
@@ -155,14 +160,15 @@ def test_layer_gradients(probe, dtype, seed):
     unit, mean, variance = standardise(wide(x))
     g = wide(dy) * gamma
     dx = (g - g.mean(1, keepdims=True) - unit * (g * unit).mean(1, keepdims=True)) / np.sqrt(variance + EPSILON)
-    tensors = [out(pad(dx, pitch), dtype), out(pad(unit, pitch), dtype), pad(dy, pitch), pad(x, pitch)]
+    padded_dy, padded_x = pad_with_zeros(dy, pitch), pad_with_zeros(x, pitch)
+    tensors = [out(pad(dx, pitch), dtype), out(pad(unit, pitch), dtype), padded_dy, padded_x]
     # The reference does not round the moments to half.
     tolerance = 2e-3 if dtype == "half" else None
     probe.check(
         "Grad", dtype, [*tensors, variance.astype(x.dtype), mean.astype(x.dtype), gamma], p, [EPSILON], tolerance
     )
     sums = [out(pad(each.sum(0), pitch), dtype) for each in (wide(dy) * x, wide(dy))]
-    probe.check("GradBeta", dtype, [*sums, pad(x, pitch), pad(dy, pitch)], p)
+    probe.check("GradBeta", dtype, [*sums, padded_x, padded_dy], p)
 
 
 @pytest.mark.parametrize("dtype", FLOATS)

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "machine/machine.h"
 
@@ -23,6 +24,20 @@ constexpr int mapFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 uint64_t idTableBytes(uint64_t arenaBytes) { return (arenaBytes / (3 << 16) + 2) * sizeof(Allocation*); }
 
 }  // namespace
+
+void Allocation::spoil() {
+    spoiledAtEachEnd = std::min<uint64_t>(paddedBytes, 1 << 20);
+    makeBlank(0, spoiledAtEachEnd);
+    makeBlank(std::max(spoiledAtEachEnd, paddedBytes - spoiledAtEachEnd), paddedBytes);
+}
+
+void Allocation::makeBlank(uint64_t begin, uint64_t end) {
+    const uint64_t zerosBegin = std::clamp(spoiledAtEachEnd, begin, end);
+    const uint64_t zerosEnd = std::clamp(paddedBytes - spoiledAtEachEnd, zerosBegin, end);
+    std::memset(start + begin, unwrittenByte, zerosBegin - begin);
+    std::memset(start + zerosBegin, 0, zerosEnd - zerosBegin);
+    std::memset(start + zerosEnd, unwrittenByte, end - zerosEnd);
+}
 
 GlobalMemory::~GlobalMemory() {
     if (mapping != nullptr) munmap(mapping, arenaBytes + hugePageBytes + idTableBytes(arenaBytes));

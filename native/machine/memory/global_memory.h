@@ -30,9 +30,15 @@ struct Allocation : Region {
 
     bool mayBeScratch = false;      // Python copies back all that a kernel wrote, though its caller may want only some.
     bool isSharedWithHost = false;  // The host may write to it while a kernel runs.
-    // The first actor of the first task that wrote to it. Until then it holds zeros.
+    // The first actor of the first task that wrote to it. Until then it is blank.
     std::atomic<uint32_t> firstWriter = 0;
     std::vector<uint32_t> savedIn;  // For each page, the attempt at a launch that last saved it.
+
+    uint64_t spoiledAtEachEnd = 0;  // While it is blank, so many bytes hold unwrittenByte, and the rest zeros.
+
+    // The middle of a large allocation is left alone, since memory that is never touched takes no room.
+    void spoil();
+    void makeBlank(uint64_t begin, uint64_t end);
 
     // The kernel's own constants, which no one can write.
     bool isConstant() const { return id == 0; }

@@ -84,8 +84,11 @@ void Journal::restore(bool asWritten) {
     for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
         const auto& [allocation, begin, end, copy, wasAllWritten] = *entry;
         if (allocation == nullptr) continue;
-        copy != nullptr ? std::memcpy(allocation->start + begin, copy->bytes, end - begin)
-                        : std::memset(allocation->start + begin, 0, end - begin);
+        if (copy != nullptr) {
+            std::memcpy(allocation->start + begin, copy->bytes, end - begin);
+        } else {
+            allocation->makeBlank(begin, end);
+        }
         if (asWritten || wasAllWritten) {
             allocation->written.set(begin, end);
             continue;

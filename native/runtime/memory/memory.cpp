@@ -8,6 +8,7 @@
 #include "ascsim/cpu_debug.h"
 #include "machine/chip.h"
 #include "machine/constraint.h"
+#include "machine/options.h"
 #include "runtime/memory/pinned_memory.h"
 #include "runtime/memory/virtual_memory.h"
 #include "runtime/streams/stream.h"
@@ -52,14 +53,6 @@ bool isForMapping(Use use) { return use == Use::MappedHost || use == Use::Import
     Finding finding(call, "out-of-memory/device", Outcome::Harmless);
     refuse(finding.warning().fact("bytes", bytes).fact("available", available), ACL_ERROR_RT_MEMORY_ALLOCATION,
            format("%lu bytes of device memory are not available", bytes));
-}
-
-// The middle of a large allocation is left alone, since memory that is never touched takes no room.
-void spoil(const Allocation& allocation) {
-    const uint64_t each = std::min<uint64_t>(allocation.paddedBytes, 1 << 20);
-    const uint64_t rest = std::max(each, allocation.paddedBytes - each);
-    std::memset(allocation.start, machine::unwrittenByte, each);
-    std::memset(allocation.start + rest, machine::unwrittenByte, allocation.paddedBytes - rest);
 }
 
 void checkCacheRange(Call call, const void* address, size_t bytes) {
@@ -129,7 +122,9 @@ const Allocation& allocate(Call call, uint64_t bytes, Use use, int32_t deviceId)
     if (allocation == nullptr) refuseSize(call, bytes, available);
     if (!mapped) chargeDevice(call, deviceId, padded);
     if (use == Use::Managed) machine::allocationWithId(allocation->id)->isSharedWithHost = true;
-    if (use == Use::Plain || use == Use::Aligned32) spoil(*allocation);
+    // What a block that is left out would have written may be a later kernel's index, and 0 is a harmless one.
+    if ((use == Use::Plain || use == Use::Aligned32) && machine::options().blocks.empty())
+        machine::allocationWithId(allocation->id)->spoil();
     owners[allocation->id] = {use, deviceId};
     if (use != Use::Reserved && (mapped || hostVisible)) assumeWritten(allocation->start, bytes);
     if (logs(LogModule::Runtime, LogLevel::Info)) {

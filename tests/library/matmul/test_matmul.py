@@ -63,7 +63,10 @@ def check(probe, rng, form, drive, shape, cores, *, served, transposes=(0, 0), l
     if fault:
         assert [finding.rule for finding in ran.findings] == [fault], ran
         return
-    assert (ran.status, ran.findings) == ("ok", []), (arguments, ran)
+    # The probe's MatmulTypes say "transposed", and only factors of 16 bits may then choose at run time.
+    may_choose = kind in ("half", "bfloat16") or all(transposes)
+    warned = ["must be transposed if its MatmulType says so" in finding.message for finding in ran.findings]
+    assert (ran.status, set(warned)) == ("ok", set() if may_choose else {True}), (arguments, ran)
 
     expected = a.astype(float) @ b.astype(float) + has_bias * np.repeat(bias, m, 0)
     expected = (expected * scales if form == "dequantised" else expected).astype(dtype)
