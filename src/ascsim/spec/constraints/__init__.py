@@ -1,9 +1,9 @@
 """The tables of documented constraints. Each row becomes a check in the library, a test, and a line of the manual.
 
 A subject is what one or more calls are checked on. Its `names` are the integers and flags that the library gives, and
-its `example` is a legal use, in a kernel or on the host. A row `holds` a C++ condition on those names, and `says` it in words. `breaks` has the
-changes that make the example violate it, as pairs of an old and a new text. A row is a warning if a device may still
-give the right result, or if ascsim's own tilings may be the cause.
+its `example` is a legal use, in a kernel or on the host. A row `holds` a C++ condition on those names, and `says` it in
+words. `breaks` has the changes that make the example violate it, as pairs of an old and a new text. A row is a warning
+if a device may still give the right result, or if ascsim's own tilings may be the cause.
 """
 
 import re
