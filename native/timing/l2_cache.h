@@ -34,7 +34,11 @@ private:
     using Page = std::array<uint64_t, pageLines>;  // Twice each line's arrival, and 1 if it has been written.
 
     uint64_t& stateOf(uint64_t line) {
-        const uint64_t number = line / pageLines;
+        if (line / pageLines != latestNumber) [[unlikely]] turnTo(line / pageLines);
+        return (*latest)[line % pageLines];
+    }
+
+    void turnTo(uint64_t number) {
         auto& [known, page] = recent[(number * 0x9E3779B97F4A7C15 >> 32) % pagesRemembered];
         if (page == nullptr || known != number) {
             std::unique_ptr<Page>& owner = pages[number];
@@ -42,10 +46,13 @@ private:
             known = number;
             page = owner.get();
         }
-        return (*page)[line % pageLines];
+        latestNumber = number;
+        latest = page;
     }
 
     uint64_t capacity, arrivals, fills = 0, written = 0;
+    uint64_t latestNumber = UINT64_MAX;
+    Page* latest = nullptr;
     std::unordered_map<uint64_t, std::unique_ptr<Page>> pages;
     std::pair<uint64_t, Page*> recent[pagesRemembered] = {};
 };

@@ -40,10 +40,9 @@ Memory requireOnChip(Call call, TPosition position) {
     return memory;
 }
 
-uint64_t roundedLength(Call call, int64_t bytes) {
-    if (core().isMadeOfOnChipAddress(bytes)) bytes = static_cast<uint32_t>(bytes);
-    requireRange(call, "len", bytes, 0, UINT32_MAX, Outcome::Exception);
-    return roundUp(bytes, blockBytes);
+uint32_t requireLength(Call call, int64_t bytes) {
+    if (!core().isMadeOfOnChipAddress(bytes)) requireRange(call, "len", bytes, 0, UINT32_MAX, Outcome::Exception);
+    return static_cast<uint32_t>(bytes);
 }
 
 // What already has room in the memory, largest first.
@@ -286,14 +285,14 @@ void ascsim_init_buffer(Call call, const PoolHandle* from, QueueHandle* handle, 
     Core& current = enter(call);
     Pool& pool = requirePool(current, call, from);
     requireRange(call, "num", count, 1, UINT8_MAX, Outcome::Exception);
-    const uint64_t length = roundedLength(call, bytes);
+    const uint64_t asked = requireLength(call, bytes), length = roundUp(asked, blockBytes);
     Queue& queue = openQueue(current, call, pool, *handle);
     const Memory memory = requireOnChip(call, positionOfBuffers(*handle));
     checkConstraints(call, constraints::InitBuffer{.hasStaticArrays = memory != Memory::UB &&
                                                                       current.buffers.arraysEnd[indexOf(memory)] != 0});
     const uint64_t offset = take(current, call, pool, memory, count * length, queue.repeatedSetUps);
     countBuffers(call, pool, static_cast<uint32_t>(count), queue.repeatedSetUps);
-    for (int64_t i = 0; i < count; ++i) addBuffer(current, call, *handle, queue, offset + i * length, bytes);
+    for (int64_t i = 0; i < count; ++i) addBuffer(current, call, *handle, queue, offset + i * length, asked);
 }
 
 void ascsim_open_queue(Call call, QueueHandle* handle) {
@@ -337,7 +336,7 @@ void ascsim_init_pool(Call call, const PoolHandle* from, PoolHandle* handle, int
         checkConstraints(
             call, constraints::InnerPool{.bufIDSize = handle->maxBuffers, .buffersLeft = parent.maxBuffers - taken});
     }
-    uint64_t length = roundedLength(call, bytes), offset;
+    uint64_t length = roundUp(uint64_t{requireLength(call, bytes)}, blockBytes), offset;
     const Pool* original = shared == nullptr ? nullptr : &requirePool(current, call, shared);
     if (original == nullptr) {
         offset = take(current, call, parent, memory, length);
