@@ -14,9 +14,10 @@ public:
     explicit L2Cache(uint64_t lines) : capacity(lines), arrivals(lines) {}
 
     // True for a hit. Either way the cache holds the line afterwards.
-    bool use(uint64_t line, bool writes) {
+    __attribute__((always_inline)) bool use(uint64_t line, bool writes) {
         uint64_t& state = stateOf(line);
         const uint64_t age = arrivals - (state >> 1);
+        if (age < capacity / 2 && !writes) return true;
         const bool hits = age < capacity;
         const bool wasWritten = hits && (state & 1) != 0;
         written += writes && !wasWritten;
@@ -34,11 +35,12 @@ private:
     using Page = std::array<uint64_t, pageLines>;  // Twice each line's arrival, and 1 if it has been written.
 
     uint64_t& stateOf(uint64_t line) {
-        if (line / pageLines != latestNumber) [[unlikely]] turnTo(line / pageLines);
+        if (line / pageLines != latestNumber) [[unlikely]]
+            turnTo(line / pageLines);
         return (*latest)[line % pageLines];
     }
 
-    void turnTo(uint64_t number) {
+    __attribute__((noinline)) void turnTo(uint64_t number) {
         auto& [known, page] = recent[(number * 0x9E3779B97F4A7C15 >> 32) % pagesRemembered];
         if (page == nullptr || known != number) {
             std::unique_ptr<Page>& owner = pages[number];

@@ -21,10 +21,17 @@ __attribute__((always_inline)) inline MemorySystem::Requests MemorySystem::reque
     const bool writes = entry.action == Action::Write, isGiven = entry.missShare >= 0;
     const uint64_t line = uint64_t{1} << lineShift, bytes = entry.burstBytes, writeBacks = cache.writeBacks;
     uint64_t count = 0, misses = 0, offGrid = 0, refetched = 0;
-    for (int64_t burst = 0; burst < entry.bursts; ++burst, address += entry.stride) {
+    const bool asksCache = !isGiven && !entry.bypassesL2;
+    const auto stride = entry.stride;
+    for (int64_t left = entry.bursts; left > 0; --left, address += stride) {
         const uint64_t first = address >> lineShift, lines = ((address + bytes - 1) >> lineShift) - first + 1;
+        if (lines == 1) {
+            ++count;
+            misses += asksCache && !cache.use(first, writes);
+            continue;
+        }
         uint64_t missed = 0;
-        for (uint64_t i = 0; i < lines && !isGiven && !entry.bypassesL2; ++i) missed += !cache.use(first + i, writes);
+        for (uint64_t i = 0; i < lines && asksCache; ++i) missed += !cache.use(first + i, writes);
         // The line that such a burst shares with its neighbour is fetched for both.
         if (lines > 1 && (address & (line - 1)) != 0) {
             ++offGrid;
