@@ -96,7 +96,8 @@ private:
 
     void coreEnds(Core& core) override {
         Tracer::coreEnds(core);
-        if (describes() && core.block == currentLaunch().runningBlock(0) && core.subBlock == 0 &&
+        // Only the first block's thread may look at the record.
+        if (core.block == currentLaunch().runningBlock(0) && core.subBlock == 0 && describes() &&
             kernels[currentTask().kernel].launches < mapsPerKernel) {
             currentLaunch().parts.get<OfLaunch>().maps.push_back(
                 memoryMapOf(core, [](const Buffer&) { return std::string("[]"); }).str());
