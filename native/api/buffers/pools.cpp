@@ -336,7 +336,7 @@ void ascsim_init_pool(Call call, const PoolHandle* from, PoolHandle* handle, int
         checkConstraints(
             call, constraints::InnerPool{.bufIDSize = handle->maxBuffers, .buffersLeft = parent.maxBuffers - taken});
     }
-    uint64_t length = roundUp(uint64_t{requireLength(call, bytes)}, blockBytes), offset;
+    uint64_t length = roundUp(requireLength(call, bytes), blockBytes), offset;
     const Pool* original = shared == nullptr ? nullptr : &requirePool(current, call, shared);
     if (original == nullptr) {
         offset = take(current, call, parent, memory, length);

@@ -82,7 +82,7 @@ void copyWithPitch(Call call, Type type, const Tensor& dst, const Tensor& src, c
                                                  .dstNzC0Stride = p.dstNzC0Stride,
                                                  .dstNzNStride = p.dstNzNStride,
                                                  .dstNzMatrixStride = p.dstNzMatrixStride,
-                                                 .blocksPerRow = constraints::parts(rowBytes, blockBytes),
+                                                 .blocksPerRow = divideUp(rowBytes, blockBytes),
                                                  .isFromUb = src.memory == Memory::UB});
     copyToBands(call, type, dst, src,
                 {p.ndNum, p.nValue, rowBytes, p.srcNdMatrixStride * width, pitch, p.dstNzMatrixStride * width,

@@ -16,6 +16,8 @@ bool isScaled(const MatmulState& state) {
     return takesScale && (state.hasScale || state.hasScales);
 }
 
+bool isServedByRequests(const MatmulState& state) { return state.mode == MatmulMode::Served && !chip().unifiedCore; }
+
 bool isLocal(const MatmulOperand& operand) { return operand.position != AscendC::TPosition::GM; }
 
 bool ignoresTransposition(const MatmulOperand& operand) {
@@ -80,7 +82,7 @@ void checkCall(Call call, const MatmulState& state, uint8_t mode, uint8_t atomic
         .baseM = t.baseM,
         .baseN = t.baseN,
         .enAtomic = atomic,
-        .isServed = state.mode == MatmulMode::Served && !chip().unifiedCore,
+        .isServed = isServedByRequests(state),
         .isDualMaster = state.mode == MatmulMode::DualMaster,
         .isIterateAll = mode == ITERATE_MODE_ALL,
         .isGetTensorC = mode == 0,
@@ -131,7 +133,7 @@ void checkBatches(Call call, const MatmulState& state, bool waits, const MatmulO
         .allowsNBatch = config.isNBatch,
         .isAsyncToUb = !waits && !isNBatch && output.tensor->memory == Memory::UB,
         .needsBatchedBias = config.batchMode == BatchMode::SINGLE_LARGE_THAN_L1 && !config.isBiasBatch,
-        .isServed = state.mode == MatmulMode::Served && !chip().unifiedCore,
+        .isServed = isServedByRequests(state),
         .hasBatchNum = state.hasBatchNum};
     checkConstraints(call, batches);
 }

@@ -320,8 +320,9 @@ aclError aclrtSetOpWaitTimeout(uint32_t timeout) {
 
 aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus* status) {
     return ACL_CALL([&](Call call) {
-        checkUse(call, *objectOf<Event>(call, event), EventUse::Query);
-        const bool complete = hostSeesComplete(call, *objectOf<Event>(call, event));
+        const auto queried = objectOf<Event>(call, event);
+        checkUse(call, *queried, EventUse::Query);
+        const bool complete = hostSeesComplete(call, *queried);
         output(call, status, "status") = complete ? ACL_EVENT_STATUS_COMPLETE : ACL_EVENT_STATUS_NOT_READY;
     });
 }
