@@ -1,5 +1,6 @@
 #include "machine/host.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "machine/launch.h"
@@ -32,6 +33,19 @@ void beginTransfer(Call call, const TaskOrder& order, TransferSide to, TransferS
     announce(call, to, from, bytes);
 }
 
+// Fresh memory usually holds zeros on a device, and programs that pass there expect them where no kernel wrote.
+void zeroUntouched(uint8_t* copy, TransferSide from, uint64_t bytes) {
+    const Allocation& allocation = *from.allocation;
+    if (allocation.spoiledAtEachEnd == 0 || allocation.isFromPool) return;
+    allocation.clip(from.address, bytes, [&](uint64_t first, uint64_t last) {
+        forEachOrigin(allocation, first, last, [&](const Origin& origin, uint64_t begin, uint64_t end) {
+            uint8_t *low = copy + (allocation.start + begin - from.address), *high = low + (end - begin);
+            const auto isBlank = [](uint8_t byte) { return byte == unwrittenByte || byte == 0; };
+            if (origin.site == 0 && std::all_of(low, high, isBlank)) std::fill(low, high, 0);
+        });
+    });
+}
+
 }  // namespace
 
 LaunchResult launch(const TaskOrder& order, LaunchPlan what) {
@@ -42,8 +56,12 @@ LaunchResult launch(const TaskOrder& order, LaunchPlan what) {
 }
 
 void transfer(Call call, const TaskOrder& order, void* to, const void* from, size_t bytes) {
-    beginTransfer(call, order, sideOf(to), sideOf(from), bytes);
-    if (bytes != 0) std::memmove(to, from, bytes);
+    if (bytes == 0) return;
+    const TransferSide target = sideOf(to), source = sideOf(from);
+    beginTransfer(call, order, target, source, bytes);
+    std::memmove(to, from, bytes);
+    if (target.allocation == nullptr && source.allocation != nullptr)
+        zeroUntouched(static_cast<uint8_t*>(to), source, bytes);
 }
 
 void fill(Call call, const TaskOrder& order, void* to, uint8_t value, size_t bytes) {

@@ -174,6 +174,7 @@ void* ascsim_storage_allocate(int32_t deviceId, uint64_t bytes) {
         requireDevice(call, deviceId);
         if (!hasQueuedHandlers()) makeRoomFor(bytes);
         const machine::Allocation& allocation = allocate(call, bytes, Use::Plain, deviceId);
+        machine::allocationWithId(allocation.id)->isFromPool = true;
         if (!hasQueuedHandlers()) inheritPages(allocation);
         usage[deviceId].peak = std::max(usage[deviceId].peak, usage[deviceId].bytes += bytes);
         return allocation.start;

@@ -1,3 +1,5 @@
+from ascsim.build.arguments import parse
+
 SOURCE = """
 #include "case.h"
 #include "kernel_operator.h"
@@ -52,3 +54,43 @@ def test_each_side_runs_its_own_code(build, compiler):
     assert ran.stdout.splitlines() == ["constructed 1", "101 0 0", "110 210 211", "120 220 221"]
     error = program.run(1 << 20).errors[0]
     assert (error.core, error.location.line) == ("aic0", program.line_of("<- cube"))
+
+
+CUBE_ONLY = """
+#include "case.h"
+#include "kernel_operator.h"
+
+struct Tile {
+#ifdef __DAV_CUBE__
+    __aicore__ int32_t Side() { return 100; }
+#elif defined(MIXED)
+    __aicore__ int32_t Side() { return 200; }
+#endif
+};
+
+#ifdef MIXED
+__global__ __mix__(1, 1) void sides(__gm__ int32_t* out) { out[g_coreType == AscendC::AIC ? 0 : 16] = Tile{}.Side(); }
+#else
+__global__ __aicore__ void sides(__gm__ int32_t* out) { out[0] = Tile{}.Side(); }
+#endif
+
+int main() {
+    Case test;
+    int32_t got[32], *out = (int32_t*)test.Input<int32_t>(32, [](int) { return 0; });
+    sides<<<1, nullptr, test.stream>>>(out);
+    aclrtSynchronizeStream(test.stream);
+    aclrtMemcpy(got, sizeof got, out, sizeof got, ACL_MEMCPY_DEVICE_TO_HOST);
+    std::printf("%d %d", got[0], got[16]);
+}
+"""
+
+
+def test_a_unit_for_cube_cores_alone_never_sees_the_vector_sides_macros(build):
+    options = parse(["--cce-aicore-arch=dav-c220-cube"]).options
+    ran = build(CUBE_ONLY, default_kind=options.default_kind, cube_only=options.cube_only).run()
+    assert (ran.status, ran.stdout) == ("ok", "100 0"), ran
+
+
+def test_a_kernel_that_asks_for_vector_cores_there_still_has_its_vector_side(build):
+    ran = build(CUBE_ONLY, default_kind="Cube", cube_only=True, defines=["MIXED"]).run()
+    assert (ran.status, ran.stdout) == ("ok", "100 200"), ran

@@ -7,6 +7,7 @@
 #include "api/sync/pipes.h"
 #include "ascsim/core/sync.h"
 #include "machine/constraint.h"
+#include "machine/memory/definedness.h"
 #include "machine/memory/placement.h"
 #include "machine/observer.h"
 #include "machine/order/signals.h"
@@ -289,7 +290,9 @@ void ascsim_mailbox(Call call, bool set, const Tensor* global, const Tensor* loc
     clobber(call, *local, blockBytes);
     if (set) requireZeroed(call, word, sizeof *word);
     // A word that was never written is taken for 0, so that the kernel goes on.
-    if (*word == static_cast<int32_t>(unwrittenWord)) *word = 0;
+    if (*word == static_cast<int32_t>(unwrittenWord) &&
+        !isDefined(*allocationNear(word), reinterpret_cast<uint8_t*>(word), sizeof *word))
+        *word = 0;
     waitFor(call, [&] { return *word == (set ? 0 : 1); });
     // Each side learns of the other's last turn.
     const Channel mine{Means::Mailbox, reinterpret_cast<uintptr_t>(word), set};

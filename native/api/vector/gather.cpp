@@ -21,7 +21,9 @@ public:
     // One that was never written is reported as that, and not for where it would lead.
     uint32_t operator[](uint64_t index) const {
         const auto offset = loadAs<uint32_t>(address(index));
-        return offset == unwrittenWord ? 0 : offset;
+        return offset == unwrittenWord && !isDefined(core(call).memory(Memory::UB), address(index), sizeof offset)
+                   ? 0
+                   : offset;
     }
     const uint8_t* address(uint64_t index) const { return start + index * sizeof(uint32_t); }
 

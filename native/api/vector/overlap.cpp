@@ -55,6 +55,16 @@ bool sameLanes(const Layout& a, const Layout& b, uint64_t repeat) {
     return a.bits == b.bits && a.blockStep == b.blockStep && a.at(repeat, 0) == b.at(repeat, 0);
 }
 
+// Whether a block of the repeat is read after an earlier one has been written over it, were they taken in turn.
+bool overtakes(const Layout& dst, const Layout& src, uint64_t repeat, uint32_t lanes) {
+    for (uint32_t written = 0; written < lanes; written += dst.lanesPerBlock) {
+        for (uint32_t read = written + dst.lanesPerBlock; read < lanes; read += dst.lanesPerBlock) {
+            if (dst.at(repeat, written) == src.at(repeat, read)) return true;
+        }
+    }
+    return false;
+}
+
 Finding overlap(Call call, const char* name, const char* source, int64_t distance) {
     Finding finding(call, name, Outcome::WrongData);
     finding.fact("operand", source).fact("distance", distance < 0 ? -distance : distance);
@@ -77,7 +87,7 @@ bool checkOverlap(Call call, const Lanes& lanes, const Layout& dst, const Layout
         });
         return found;
     };
-    bool inside = false;
+    bool inside = false, isOvertaken = false;
     for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
         const bool chained = readsMarked(repeat);
         if (chained && !accumulates) {
@@ -89,11 +99,14 @@ bool checkOverlap(Call call, const Lanes& lanes, const Layout& dst, const Layout
                         [&](uint32_t lane, uint32_t count) { marks.mark(dst.at(repeat, lane), dst.bytes(count)); });
         const bool oneBlock =
             lanes.at(repeat) <= firstLanes(dst.lanesPerBlock) && dst.at(repeat, 0) == src.at(repeat, 0);
-        inside = inside || (!chained && !sameLanes(dst, src, repeat) && !oneBlock && readsMarked(repeat));
+        if (chained || sameLanes(dst, src, repeat) || oneBlock || !readsMarked(repeat)) continue;
+        inside = true;
+        isOvertaken = isOvertaken || overtakes(dst, src, repeat, lanes.perRepeat);
     }
     // A repeat is read whole before it is written, which is what conversions in place rely on.
     if (inside && dst.bits == src.bits) {
-        overlap(call, "operand-overlap/partial", src.name, dst.start - src.start).report();
+        // Template libraries fold a row onto its own start, and pass on devices.
+        overlap(call, "operand-overlap/partial", src.name, dst.start - src.start).warning(!isOvertaken).report();
     } else if (inside && dst.bits > src.bits && dst.start == src.start) {
         overlap(call, "operand-overlap/widening", src.name, 0).warning().report();
     }

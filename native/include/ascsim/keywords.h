@@ -100,7 +100,7 @@ ASCSIM_EXPORT bool ascsim_on_cube_core();
 ASCSIM_EXPORT bool ascsim_on_unified_core();
 
 #ifdef ASCSIM_PRELUDE
-#ifdef ASCSIM_CUBE_SIDE
+#ifdef __DAV_CUBE__
 constexpr int32_t g_coreType = AscendC::AIC;
 #elif defined(__DAV_VEC__)
 constexpr int32_t g_coreType = AscendC::AIV;

@@ -29,6 +29,7 @@ struct Allocation : Region {
     uint64_t asked = 0;
 
     bool mayBeScratch = false;      // Python copies back all that a kernel wrote, though its caller may want only some.
+    bool isFromPool = false;        // A framework's, which on a device would hand out what earlier tensors held.
     bool isSharedWithHost = false;  // The host may write to it while a kernel runs.
     // The first actor of the first task that wrote to it. Until then it is blank.
     std::atomic<uint32_t> firstWriter = 0;

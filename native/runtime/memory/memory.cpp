@@ -123,7 +123,7 @@ const Allocation& allocate(Call call, uint64_t bytes, Use use, int32_t deviceId)
     if (!mapped) chargeDevice(call, deviceId, padded);
     if (use == Use::Managed) machine::allocationWithId(allocation->id)->isSharedWithHost = true;
     // What a block that is left out would have written may be a later kernel's index, and 0 is a harmless one.
-    if ((use == Use::Plain || use == Use::Aligned32) && machine::options().blocks.empty())
+    if ((use == Use::Plain || use == Use::Aligned32) && machine::options().checks && machine::options().blocks.empty())
         machine::allocationWithId(allocation->id)->spoil();
     owners[allocation->id] = {use, deviceId};
     if (use != Use::Reserved && (mapped || hostVisible)) assumeWritten(allocation->start, bytes);

@@ -196,7 +196,7 @@ class _Parser:
         elif flag in ("--asc-aicore-lang", "--cce-aicore-lang"):
             self._language = "asc"
         elif flag == "--cce-soc-core-type=CubeCore":
-            self._set(default_kind="Cube")
+            self._set(default_kind="Cube", cube_only=True)
         elif flag in ("--aicore-only", "--cce-aicore-only"):
             command.device_only = True
         elif found := re.fullmatch(r"--cce-auto-sync(?:=(on|off|true|false))?", flag):
@@ -286,7 +286,7 @@ class _Parser:
         with suppress(UnknownChipError):
             self._arch = find_chip(value)
         self._arch = self._arch or _find_chip(re.sub(r"-(cube|vec)$", "", value))
-        self._set(default_kind="Undeclared" if self._arch.unified_core else side)
+        self._set(default_kind="Undeclared" if self._arch.unified_core else side, cube_only=side == "Cube")
 
 
 def _find_chip(name: str) -> Chip:

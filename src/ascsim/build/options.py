@@ -1,5 +1,6 @@
 """What a build is asked for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ascsim.spec.chips import Chip, default_chip
@@ -31,6 +32,11 @@ class BuildOptions:
     relocatable: bool = False  # Other units may call this one's device functions.
     standard_headers: bool = True  # The usual ones are precompiled. A unit with no host code has no use for them.
     cube_side: bool = False  # Set by the driver, for the second compile of a unit with kernels for cube cores.
+    cube_only: bool = False  # The unit is built for cube cores alone, so its host code has their macros too.
+
+    @property
+    def side_macros(self) -> Mapping[str, int]:
+        return self.chip.cube_macros if self.cube_side or self.cube_only else self.chip.vector_macros
 
 
 def workspace_parameter(options: BuildOptions) -> int | None:

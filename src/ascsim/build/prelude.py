@@ -71,7 +71,7 @@ def take_switches(text: str) -> tuple[str, list[str]]:
 
 def chip_defines(options: BuildOptions) -> list[str]:
     """What the device's compiler predefines."""
-    macros = {**options.chip.cube_macros, "ASCSIM_CUBE_SIDE": 1} if options.cube_side else options.chip.vector_macros
+    macros = {**options.side_macros, "ASCSIM_CUBE_SIDE": 1} if options.cube_side else options.side_macros
     return ["__CCE__=1", *(f"{name}={value}" for name, value in macros.items())]
 
 

@@ -17,7 +17,7 @@ from ascsim.build.functions import (
 )
 from ascsim.build.host_twins import separate_host_twins
 from ascsim.build.kernels import rewrite_kernel, rewrite_launches
-from ascsim.build.kinds import CUBE_KINDS, TASK_TYPE, kernel_kinds
+from ascsim.build.kinds import TASK_TYPE, kernel_kinds
 from ascsim.build.offsets import rewrite_offsets
 from ascsim.build.options import BuildOptions
 from ascsim.source.errors import Complaint, SourceError, UnsupportedError
@@ -48,7 +48,7 @@ class Rewritten(NamedTuple):
 
     functions: list[DeviceFunction]
     exports: list[Export]
-    uses_cube_cores: bool
+    kinds: set[str]
 
 
 def rewrite(tokens: Tokens, options: BuildOptions, cube_text: str = "") -> Rewritten:
@@ -89,7 +89,7 @@ def rewrite(tokens: Tokens, options: BuildOptions, cube_text: str = "") -> Rewri
             tokens.replace(opening, f"{tokens.current(opening)} using namespace ::ascsim::builtins;")
     exports = export_kernels(tokens, kernels, options) if options.exports else []
     rewrite_launches(tokens, [each.name for each in exports if not each.deduces], has_host=options.standard_headers)
-    return Rewritten(functions, exports, any(kind in CUBE_KINDS for kind in kinds.values()))
+    return Rewritten(functions, exports, set(kinds.values()))
 
 
 def _end_statements_at_assertions(tokens: Tokens) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ascsim.build.cube_side import make_private, mark_shared, offers_functions
 from ascsim.build.host_side import vanishing_launches
+from ascsim.build.kinds import CUBE_KINDS
 from ascsim.build.options import BuildOptions
 from ascsim.build.prelude import Prelude
 from ascsim.build.rewrite import rewrite
@@ -20,7 +21,7 @@ def translate(
     """Writes the object file, and returns what it learned about the unit. Raises BuildError."""
     reader = Reader(prelude.compiler, prelude.header, prelude.language_flags, prelude.version)
     tokens = Tokens(text)
-    functions, exports, uses_cube_cores = rewrite(tokens, options, cube_text)
+    functions, exports, kinds = rewrite(tokens, options, cube_text)
     if options.relocatable and options.cube_side:
         mark_shared(tokens)
     plain = tokens.text()
@@ -32,7 +33,8 @@ def translate(
         "offers_functions": options.relocatable and offers_functions(tokens, functions),
         "exports": [vars(export) for export in exports],
         "refusals": [vars(refusal) for refusal in refusals],
-        "uses_cube_cores": uses_cube_cores,
+        "uses_cube_cores": not kinds.isdisjoint(CUBE_KINDS),
+        "uses_vector_cores": not kinds.issubset(("Cube", "MixCube")),
     }
 
 

@@ -60,6 +60,8 @@ def compile_source(source: Path, compiler: Compiler, options: BuildOptions) -> l
         cube_side = cube.result
     else:
         unit = _compile_side(source, compiler, options)
+    if options.cube_only and unit.facts.get("uses_vector_cores"):
+        return compile_source(source, compiler, replace(options, cube_only=False))
     if unit.facts.get("uses_cube_cores"):
         return [unit, cube_side()]
     if unit.facts.get("offers_functions") and not options.chip.unified_core:
@@ -135,8 +137,8 @@ def _host_text(source: Path, text: str, prelude: Prelude, options: BuildOptions)
 
 
 def _with_macros(macros: Mapping[str, int], source: Path, text: str, prelude: Prelude, options: BuildOptions) -> str:
-    """The source with these in place of the vector side's macros. Empty if it mentions none that differ."""
-    own = options.chip.vector_macros
+    """The source with these in place of its side's macros. Empty if it mentions none that differ."""
+    own = options.side_macros
     differing = re.compile("|".join(macros.keys() ^ own.keys()))
     entered = (Path(file) for file in own_files_entered(text) if not is_our_header(file))
     files = (file for file in entered if not file.is_relative_to(os.path.normpath(prelude.folder)))

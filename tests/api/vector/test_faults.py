@@ -33,12 +33,12 @@ ERRORS = [
     (Request("Cast int8_t float", COUNT, 64, extra=(1,)), "not-on-device", "int8_t"),
     (Request("Add bfloat16_t", COUNT, 64), "not-on-device", "bfloat16_t"),
     (Request("Transpose float", extra=(0, 0, 16, 16, 10)), "not-on-device", "16-bit"),
-    (Request("Add float", COUNT, 64, at=at(0, 32)), "operand-overlap", "partly overlaps"),
+    (Request("Add float", COUNT, 64, at=at(32, 0)), "operand-overlap", "partly overlaps"),
     (Request("Add float", COUNT, 256, at=at(256, 0)), "operand-overlap", "repeat 1 of Add"),
     (Request("Add float", MASK, 64, 2, at=at(0, 0), repeat=(0, 0, 8)), "operand-overlap", "`src0`"),
     (Request("Div float", MASK, 64, 2, at=at(0, AREA, 0), repeat=(0, 8, 0)), "operand-overlap", "`src1`"),
     (Request("Cast float half", COUNT, 256, at=at(0, 0)), "operand-overlap", "wider elements"),
-    (Request("Select float", COUNT, 64, at=at(0, 32), extra=(2,)), "operand-overlap", "partly overlaps"),
+    (Request("Select float", COUNT, 64, at=at(32, 0), extra=(2,)), "operand-overlap", "partly overlaps"),
     (Request("Gather float", COUNT, 8, at=at(0, 0)), "operand-overlap", "shares bytes"),
     (Request("Brcb float", at=at(0, 0)), "operand-overlap", "shares bytes"),
     (Request("MrgSort float", at=at(0, 0), extra=(4, 4, 4, 4, 0, 15)), "operand-overlap", "shares bytes"),
@@ -54,6 +54,8 @@ WARNINGS = [
     (Request("Add float", MASK, 65), "invalid-argument", "only 64 lanes"),
     (Request("And int32_t", COUNT, 64), "invalid-argument", "16-bit halves"),
     (Request("Cast float half", COUNT, 64, at=at(0, 0)), "operand-overlap", "wider elements"),
+    (Request("Add float", COUNT, 64, at=at(0, 32)), "operand-overlap", "partly overlaps"),
+    (Request("Add float", MASK, 64, at=at(0, 0, 32), block=(1, 2, 2)), "operand-overlap", "partly overlaps"),
     (Request("SelectOverScratch"), "operand-overlap", "184 KiB"),
 ]
 
