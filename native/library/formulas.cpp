@@ -1,4 +1,4 @@
-// Mathematics and activations. Each is computed in float and rounded once.
+// Mathematics and activations. Those whose steps are published follow them, and the rest are rounded once from float.
 #include <cmath>
 
 #include "api/vector/lanes.h"
@@ -31,15 +31,48 @@ float seriesExp(float x, int terms) {
     return std::exp(whole) * sum;
 }
 
-// Several times faster than the C library's.
-float hyperbolicTangent(float x) { return std::fabs(x) < 1e-4f ? x : 1 - 2 / (std::exp(2.0 * x) + 1); }
+// The published formula, which loses digits near 0. Beyond the limit it gives 1 anyway.
+float hyperbolicTangent(float x) {
+    const float power = std::exp(2 * std::clamp(x, -20.0f, 20.0f));
+    return (power - 1) / (power + 1);
+}
 
 float swish(float x, float beta) { return x / (1 + std::exp(-beta * x)); }
 float gelu(float x) { return x / (1 + std::exp(-1.5957691216f * (x + 0.044715f * x * x * x))); }
 
-float polynomialGelu(float x) {
-    const float distance = std::min(std::fabs(0.7071f * x), 1.769f) - 1.769f;
-    return x * (std::copysign(-0.1444f * distance * distance + 0.5f, x) + 0.5f);
+// Replaces each x. Every constant and every step is rounded to `type`, and the last step by the caller.
+void activate(Function function, Type type, float* xs, float beta, uint64_t count) {
+    float* ts = room(1, count).data;
+    const auto step = [&](float constant, auto next) {
+        roundTo(type, &constant, 1);
+        for (uint64_t i = 0; i < count; ++i) ts[i] = next(ts[i], xs[i], constant);
+        roundTo(type, ts, count);
+    };
+    const auto times = [](float t, float, float c) { return t * c; };
+    const auto plus = [](float t, float, float c) { return t + c; };
+    if (function == F::FasterGeluV2) {
+        step(0.7071f, [](float, float x, float c) { return std::fabs(x * c); });
+        step(1.769f, [](float t, float, float c) { return std::min(t, c) - c; });
+        step(0, [](float t, float, float) { return t * t; });
+        step(-0.1444f, times);
+        step(0.5f, plus);
+        step(0.5f, [](float t, float x, float c) { return std::copysign(t, x) + c; });
+        for (uint64_t i = 0; i < count; ++i) xs[i] *= ts[i];
+        return;
+    }
+    if (function == F::Gelu) {
+        step(0, [](float, float x, float) { return x * x; });
+        step(0, [](float t, float x, float) { return t * x; });
+        step(0.044715f, times);
+        step(0, [](float t, float x, float) { return t + x; });
+        step(-1.595769122f, times);
+    } else {
+        const float slope = function == F::Swish ? beta : function == F::FasterGelu ? 1.702f : 1;
+        step(-slope, [](float, float x, float c) { return x * c; });
+    }
+    step(0, [](float t, float, float) { return std::exp(t); });
+    step(1, plus);
+    for (uint64_t i = 0; i < count; ++i) xs[i] = (function == F::Sigmoid ? 1 : xs[i]) / ts[i];
 }
 
 int32_t wholePower(int32_t base, int32_t exponent) {
@@ -75,27 +108,21 @@ void apply(Function function, float* xs, const float* y, float c, uint64_t count
         FORMULA(Erf, std::erf(x));
         FORMULA(Erfc, std::erfc(x));
         FORMULA(Exp, seriesExp(x, static_cast<int>(c)));
-        FORMULA(FasterGelu, swish(x, 1.702f));
-        FORMULA(FasterGeluV2, polynomialGelu(x));
         FORMULA(Floor, std::floor(x));
         FORMULA(Frac, x - std::trunc(x));
-        FORMULA(Gelu, gelu(x));
         FORMULA(Lgamma, lgammaf_r(x, &sign));
         FORMULA(Log, std::log(x));
         FORMULA(Log10, std::log10(x));
         FORMULA(Log2, std::log2(x));
         FORMULA(Round, std::rint(x));
-        FORMULA(Sigmoid, 1 / (1 + std::exp(-x)));
         FORMULA(Sign, (x > 0) - (x < 0));
-        FORMULA(Silu, swish(x, 1));
         FORMULA(Sin, std::sin(x));
         FORMULA(Sinh, std::sinh(x));
-        FORMULA(Swish, swish(x, c));
         FORMULA(Tan, std::tan(x));
         FORMULA(Tanh, hyperbolicTangent(x));
         FORMULA(Trunc, std::trunc(x));
         FORMULA(Axpy, x * c + y[i]);
-        FORMULA(Fmod, std::fmod(x, y[i]));
+        FORMULA(Fmod, x - std::trunc(x / y[i]) * y[i]);
         FORMULA(GeGLU, x * gelu(y[i]));
         FORMULA(Power, std::pow(x, y[i]));
         FORMULA(ReGlu, x * (y[i] < 0 ? 0 : y[i]));
@@ -179,7 +206,11 @@ void ascsim_formula(const Request& request, const Formula& formula) {
             const Values x = valuesOf(first, formula.scalar, count);
             const Values y = function == F::Axpy ? dst.load() : valuesOf(second, formula.scalar, isPair ? count : 0);
             checkDomain(request, first, x);
-            apply(function, x.data, y.data, formula.scalar, count);
+            if (isAny(F::Sigmoid, F::Silu, F::Swish, F::Gelu, F::FasterGelu, F::FasterGeluV2)) {
+                activate(function, formula.isPrecise ? Type::Float : request.type, x.data, formula.scalar, count);
+            } else {
+                apply(function, x.data, y.data, formula.scalar, count);
+            }
             dst.store(x);
         }
     });

@@ -199,3 +199,15 @@ void ascsim_check_tiling_room(Call call, const SpaceQuery& query, uint32_t bytes
     const std::lock_guard guard(machine::lock());
     machine::checkConstraints(call, constraints::TilingRoom{.localWorkSpaceSize = bytes, .leastSize = least});
 }
+
+void ascsim_check_flash_v3_sizes(Call call, uint32_t dataBytes, uint32_t statisticBytes, bool isBasicBlock) {
+    const std::lock_guard guard(machine::lock());
+    machine::checkConstraints(
+        call, constraints::FlashV3Sizes{
+                  .dataTypeSize1 = dataBytes, .dataTypeSize2 = statisticBytes, .isBasicBlock = isBasicBlock});
+}
+
+void ascsim_check_norm_outputs(Call call, bool lacksRstd, bool isOnlyOutput) {
+    const std::lock_guard guard(machine::lock());
+    machine::checkConstraints(call, constraints::NormOutputs{.lacksRstd = lacksRstd, .isOnlyOutput = isOnlyOutput});
+}

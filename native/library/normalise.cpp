@@ -56,6 +56,9 @@ void checkOperands(const Request& request, const NormTensors& tensors, const Mat
     const auto startsAt = [](const Tensor* a, const Tensor* b) {
         return a != nullptr && b != nullptr && a->address == b->address;
     };
+    const auto holdsStatistics = [&](const Tensor* source) {
+        return startsAt(tensors.mean, source) || startsAt(tensors.variance, source);
+    };
     const auto exceeds = [](const Matrix& weights) {
         return weights.holdsAny(weights.load(), [](float x) { return std::fabs(x) > 100; });
     };
@@ -70,9 +73,9 @@ void checkOperands(const Request& request, const NormTensors& tensors, const Mat
                          .exceedsWeights = function == F::GroupNorm && (exceeds(gamma) || exceeds(beta)),
                          .overwritesWeights = (gamma && startsAt(tensors.output, tensors.gamma)) ||
                                               (beta && startsAt(tensors.output, tensors.beta)),
-                         .statisticsShareInput =
-                             function != F::Normalize && function != F::LayerNormGrad &&
-                             (startsAt(tensors.mean, tensors.input) || startsAt(tensors.variance, tensors.input))});
+                         .statisticsShareInput = function != F::Normalize && function != F::LayerNormGrad &&
+                                                 (holdsStatistics(tensors.input) || holdsStatistics(tensors.gamma) ||
+                                                  holdsStatistics(tensors.beta))});
 }
 
 void mayReuseFloats(Routine& routine, const Matrix& source) {
@@ -85,6 +88,10 @@ void mayReuseFloats(Routine& routine, const Matrix& source) {
 
 using namespace ascsim;
 using namespace ascsim::library;
+
+void ascsim_check_tiled_rows(Call call, uint32_t rows, uint32_t tiledRows) {
+    checkConstraints(call, constraints::TiledRows{.aLength = rows, .aLengthOfTiling = tiledRows});
+}
 
 void ascsim_normalise_rows(const Request& request, const NormTensors& tensors, const Rows& shape, Type weights,
                            Type statistics, float epsilon, float alpha) {
@@ -254,7 +261,7 @@ void ascsim_layer_norm_gradient(const Request& request, const NormTensors& tenso
     routine.useSpace(shape.rows, shape.columns);
     mayReuseFloats(routine, input);
     const auto body = [&] {
-        checkOperands(request, tensors, input, gamma, {});
+        for (const Matrix* source : {&input, &gradients}) checkOperands(request, tensors, *source, gamma, {});
         const Values x = input.load(), g = gradients.load(), means = mean.load(), variances = variance.load();
         const Values scale = gamma.load(), dx = room(shape.rows, shape.pitch), unit = room(shape.rows, shape.pitch);
         for (uint64_t row = 0; row < shape.rows; ++row) {
@@ -296,7 +303,7 @@ void ascsim_weight_gradients(const Request& request, const Tensor* gamma, const 
     routine.useSpace(shape.rows, shape.columns);
     mayReuseFloats(routine, gradients);
     const auto body = [&] {
-        checkOperands(request, {}, gradients, {}, {});
+        for (const Matrix* source : {&units, &gradients}) checkOperands(request, {}, *source, {}, {});
         const Values x = units.load(), g = gradients.load(), weighted = room(1, shape.pitch),
                      plain = room(1, shape.pitch);
         for (uint64_t row = 0; row < shape.rows; ++row) {

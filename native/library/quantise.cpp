@@ -58,6 +58,8 @@ void ascsim_quantise(const Request& request, const Tensor* dst, const Tensor* sr
             request.call,
             constraints::Quantise{.scaleCount = config.scaleCount,
                                   .offsetCount = offsets ? config.offsetCount : config.scaleCount,
+                                  .workLocalSize = config.workLocalSize,
+                                  .bytesGiven = request.temporary ? static_cast<int64_t>(request.temporary->bytes) : 0,
                                   .exceedsHalf = scales ? scales.holdsAny(a, exceedsHalf) : exceedsHalf(scale.value)});
         roundTo(Type::Half, x.data, count);
         roundTo(Type::Half, a.data, columns);

@@ -58,7 +58,9 @@ void ascsim_reduce_axis(const Request& request, const Tensor* dst, const Tensor*
         return;
     }
 
-    checkConstraints(call, constraints::RowSums{.usesReserved = request.isBasicBlock});
+    checkConstraints(call,
+                     constraints::RowSums{.usesReserved = request.usesReserved,
+                                          .lacksInnerPad = hasPattern && !isPadded && chip().reducesPaddedRowsOnly});
     Routine routine(request, Op::HighLevelReduce);
     const Matrix result = routine.write("dst", dst, alongRows ? column(shape.rows) : line(shape.columns));
     const Matrix source = routine.read("src", src, dataOf(shape.rows, shape.columns, shape.pitch));

@@ -233,6 +233,7 @@ bool ascsim_adjust_softmax(const Request& request, const Tensor* result, const T
                            float to, const SoftmaxShape& shape, bool isPacked) {
     Grid grid;
     if (!runsHere(request) || !findGrid(request, shape, grid)) return false;
+    checkConstraints(request.call, constraints::AdjustSoftmax{.hasStepSizeMode = isPacked, .isNz = shape.isNz});
     Routine routine(request, Op::HighLevelVector);
     const Matrix maxima =
         routine.read("maxTensor", max, dataOf(grid.rows, 1, isPacked ? 1 : perBlock(maxType)), maxType);

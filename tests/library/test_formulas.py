@@ -82,6 +82,8 @@ for name, (_, _, _, whole) in UNARY.items():
 for name, (kernel, host, _, _) in OTHERS.items():
     CALLS.add(name, kernel, host, [*FLOATS, *(["bfloat16_t"] if name == "ReGlu" else [])])
 CALLS.add("Power", "Power(t(0), t(1), t(2), p[0])", types=["int32_t"])
+CALLS.add("PreciseGelu", "Gelu<T, true>(t(0), t(1), p[0])", types=["half"])
+CALLS.add("NarrowFasterGelu", "FasterGelu(t(0), t(1), p[0])", types=["half"])
 CALLS.add("Xor", "Xor(t(0), t(1), t(2), tmp, p[0])", USUAL.format("Xor"), ["int16_t", "uint16_t"])
 CALLS.add("Axpy", "Axpy(t(0), as(half, 1), half(f[0]), tmp, p[0])", USUAL.format("Axpy"))
 CUMSUM = "GetCumSumMaxMinTmpSize(SHAPE(p[0], p[1]), sizeof(T), true, false, RANGE)"
@@ -113,6 +115,41 @@ def test_other_formulas(probe, name, dtype):
     count = int(rng.integers(1, 1500))
     x, y = uniform(rng, dtype, count, low), uniform(rng, dtype, count)
     probe.check(name, dtype, [out(reference(wide(x), wide(y), 1.5), dtype), x, y], [count], [1.5])
+
+
+def exp_of_half(x):
+    return np.exp(x.astype(np.float32)).astype(np.float16)
+
+
+# The reference's formulas, in the arithmetic of half.
+STEPS = {
+    "Silu": lambda x: x / (1 + exp_of_half(-x)),
+    "Swish": lambda x: x / (1 + exp_of_half(-1.5 * x)),
+    "Gelu": lambda x: x / (1 + exp_of_half(-1.595769122 * (x + 0.044715 * (x * x * x)))),
+    "NarrowFasterGelu": lambda x: x / (1 + exp_of_half(-1.702 * x)),
+    "FasterGeluV2": polynomial_gelu,
+}
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_activations_of_half_round_each_step(probe, name):
+    x = uniform(generator("steps", name), "half", 512)
+    expected = STEPS[name](x)
+    assert expected.dtype == np.float16
+    probe.check(name, "half", [out(expected, "half"), x], [512], [1.5], tolerance=0)
+
+
+def test_high_precision_rounds_once(probe):
+    x = np.arange(-16, 16, dtype=np.float16) / 8
+    probe.check("PreciseGelu", "half", [out(gelu(wide(x)), "half"), x], [32], tolerance=0)
+
+
+def test_tanh_loses_digits_near_zero_and_is_one_far_from_it(probe):
+    x = np.array([1e-5, -1e-5, 3e-6, 1e-8, 0, 50, -50, np.inf], np.float32)
+    power = np.exp(2 * wide(x[:5])).astype(np.float32)
+    expected = out([*((power - 1) / (power + 1)), 1, -1, 1], "float")
+    assert abs(expected.expected[0] / 1e-5 - 1) > 1e-3
+    probe.check("Tanh", "float", [x, *[expected] * 4], [8], tolerance=0)
 
 
 def test_digamma_reflects_negative_numbers(probe):

@@ -295,8 +295,9 @@ void ascsim_init_buffer(Call call, const PoolHandle* from, QueueHandle* handle, 
     for (int64_t i = 0; i < count; ++i) addBuffer(current, call, *handle, queue, offset + i * length, asked);
 }
 
-void ascsim_open_queue(Call call, QueueHandle* handle) {
+void ascsim_open_queue(Call call, QueueHandle* handle, uint8_t buffers) {
     Core& current = enterIfSupported(call);
+    checkConstraints(call, constraints::OwnPool{.num = buffers, .isTBuf = handle->isPlainBuffer});
     handle->id = 0;
     openQueue(current, call, current.buffers.root, *handle);
 }
@@ -332,7 +333,11 @@ void ascsim_init_pool(Call call, const PoolHandle* from, PoolHandle* handle, int
     }
     requireRange(call, "bufIDSize", handle->maxBuffers, 1, mostBuffersPerPool);
     if (parent.id != 0) {
-        const int64_t taken = shared == nullptr ? parent.cursor.buffers : 0;
+        int64_t taken = shared == nullptr ? parent.cursor.buffers : 0;
+        for (const uint32_t id : parent.pools) {
+            const Pool& sibling = current.buffers.pools[id];
+            if (shared == nullptr && sibling.shares == 0) taken += sibling.maxBuffers;
+        }
         checkConstraints(
             call, constraints::InnerPool{.bufIDSize = handle->maxBuffers, .buffersLeft = parent.maxBuffers - taken});
     }

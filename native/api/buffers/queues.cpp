@@ -133,13 +133,17 @@ __attribute__((cold, noinline)) void reportFull(Core& core, Call call, const Que
         .report();
 }
 
-[[noreturn]] __attribute__((cold, noinline)) void refuseEmpty(Call call, const Queue& queue) {
+// A queue with room for one tensor gives the last one again, and kernels that pass on devices count on that.
+__attribute__((cold, noinline)) void dequeueAgain(Core& core, Call call, const Queue& queue, int32_t depth,
+                                                  Tensor& tensor) {
+    if (depth == 1 && queue.buffers.size() == 1) {
+        const Buffer& buffer = core.buffers.buffers[queue.buffers.front()];
+        if (buffer.state == BufferState::Held && buffer.consumedLease == buffer.lease) {
+            relateQueue(Finding(call, "queue-misuse/dequeued-twice", Outcome::Harmless), queue).warning().report();
+            return pointAt(tensor, buffer);
+        }
+    }
     relateQueue(Finding(call, "queue-misuse/empty", Outcome::Exception), queue).stop();
-}
-
-__attribute__((noinline)) void checkRoute(Call call, TPosition source, TPosition destination) {
-    checkConstraints(call, constraints::QueueRoute{
-                               .staysInUbOrGlobal = std::max(memoryOf(source), memoryOf(destination)) <= Memory::UB});
 }
 
 // The tensor's buffer, if the kernel holds it from this queue. Otherwise that is reported.
@@ -238,7 +242,7 @@ bool ascsim_enqueue(Call call, const QueueHandle* handle, const Tensor* tensor, 
         reportFull(current, call, queue, handle->depth);
     }
     const bool isUsualRoute = source == handle->source && destination == handle->destination;
-    if (!isUsualRoute) checkRoute(call, source, destination);
+    if (!isUsualRoute) ascsim_check_route(call, source, destination);
     const bool hadFlag = setFlag(current, buffer->flag, isUsualRoute ? queue.pipes : pipesBetween(source, destination));
     queue.waiting.push_back(buffer->id);
     change(current, *buffer, BufferState::Enqueued, BufferEvent::Enqueued, hadFlag);
@@ -248,7 +252,7 @@ bool ascsim_enqueue(Call call, const QueueHandle* handle, const Tensor* tensor, 
 void ascsim_dequeue(Call call, const QueueHandle* handle, Tensor* tensor) {
     Core& current = enter(call);
     Queue& queue = requireQueue(current, call, *handle);
-    if (queue.waiting.empty()) refuseEmpty(call, queue);
+    if (queue.waiting.empty()) return dequeueAgain(current, call, queue, handle->depth, *tensor);
     Buffer& buffer = current.buffers.buffers[queue.waiting.front()];
     queue.waiting.size() == 1 ? queue.waiting.clear() : void(queue.waiting.erase(queue.waiting.begin()));
     const bool hadFlag = waitFlag(current, buffer.flag);
@@ -301,4 +305,10 @@ void ascsim_buffer_tensor(Call call, const QueueHandle* handle, Tensor* tensor, 
     if (offset != 0) noteSlice(buffer, offset);
     tensor->address += offset;
     tensor->bytes = bytes;
+}
+
+__attribute__((noinline)) void ascsim_check_route(Call call, AscendC::TPosition source,
+                                                  AscendC::TPosition destination) {
+    checkConstraints(call, constraints::QueueRoute{
+                               .staysInUbOrGlobal = std::max(memoryOf(source), memoryOf(destination)) <= Memory::UB});
 }

@@ -133,6 +133,7 @@ void ascsim_copy_to_nd(Call call, Type type, const Tensor* dst, const Tensor* sr
     if (p.ndNum == 0 || !requireRange(call, "ndNum", p.ndNum, 0, 4095)) return;
     if (!requireRange(call, "nValue", p.nValue, 1, 8192) || !requireRange(call, "dValue", p.dValue, 1, 8192)) return;
     if (p.ndNum > 1) requireRange(call, "srcNdMatrixStride", p.srcNdMatrixStride, 1, 512);
+    if (p.ndNum > 1) requireRange(call, "dstNdMatrixStride", p.dstNdMatrixStride, 1, UINT16_MAX);
     if (p.dValue > fractalSide) requireRange(call, "srcNStride", p.srcNStride, 0, 4096);
     if (p.nValue > 1) requireRange(call, "dstDStride", p.dstDStride, 1, UINT16_MAX);
     if (p.dValue % fractalSide != 0) {

@@ -71,7 +71,9 @@ void copyWithPitch(Call call, Type type, const Tensor& dst, const Tensor& src, c
                    int64_t pitch) {
     if (dst.memory == src.memory) unsupported(call, std::string(call.api) + " to NZ within " + nameOf(dst.memory));
     const int64_t width = elementBytes(type), rowBytes = p.dValue * width;
-    if (p.ndNum == 0 || p.nValue == 0 || p.dValue == 0) return;
+    if (p.ndNum == 0 || p.nValue == 0 || p.dValue == 0)
+        return checkConstraints(call,
+                                constraints::EmptyCopy{.isFromUbToL1 = src.memory == Memory::UB, .isToFixpipe = false});
     if (!requireRange(call, "ndNum", p.ndNum, 0, 4095) || !requireRange(call, "nValue", p.nValue, 0, 16384)) return;
     // A stride that is never taken may be anything.
     if (p.nValue > 1) requireRange(call, "dstNzNStride", p.dstNzNStride, 1, 16384);
@@ -83,7 +85,9 @@ void copyWithPitch(Call call, Type type, const Tensor& dst, const Tensor& src, c
                                                  .dstNzNStride = p.dstNzNStride,
                                                  .dstNzMatrixStride = p.dstNzMatrixStride,
                                                  .blocksPerRow = divideUp(rowBytes, blockBytes),
-                                                 .isFromUb = src.memory == Memory::UB});
+                                                 .blocksBetweenMatrices = p.dstNzMatrixStride * width / blockBytes,
+                                                 .isFromUb = src.memory == Memory::UB,
+                                                 .isToL1 = dst.memory == Memory::L1});
     copyToBands(call, type, dst, src,
                 {p.ndNum, p.nValue, rowBytes, p.srcNdMatrixStride * width, pitch, p.dstNzMatrixStride * width,
                  int64_t{p.dstNzC0Stride} * blockBytes, int64_t{p.dstNzNStride} * blockBytes});
@@ -99,6 +103,8 @@ void ascsim_copy_to_nz(Call call, Type type, const Tensor* dst, const Tensor* sr
 void ascsim_copy_padded_to_nz(Call call, Type type, const Tensor* dst, const Tensor* src, const Bursts* bursts,
                               const AscendC::Nd2NzParams* params) {
     requireWholeElements(call, type, bursts->length);
+    if (bursts->count == 0 || bursts->length == 0)
+        return checkConstraints(call, constraints::EmptyCopy{.isFromUbToL1 = true, .isToFixpipe = false});
     const int64_t storedPitch = bursts->length + bursts->destinationGap,
                   rowPitch = params->srcDValue * elementBytes(type);
     const int64_t pitch = roundUp(bursts->length, blockBytes) + bursts->sourceGap * blockBytes;

@@ -114,7 +114,8 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
     const bool isRowMajor = format == CO2Layout::ROW_MAJOR && dst->memory != Memory::L1;
     const int64_t matrices = isRowMajor ? p.ndNum : 1, m = p.mSize,
                   n = isRowMajor ? p.nSize : roundUp(p.nSize, p.isChannelSplit ? side / 2 : side);
-    if (!hasCube(call) || m == 0 || n == 0 || matrices == 0) return;
+    if (!hasCube(call) || m == 0 || n == 0) return;
+    if (matrices == 0) return checkConstraints(call, constraints::FixpipeCount{.ndNum = matrices});
     const Tensor source = placedIn(call, "src", *src, Memory::L0C);
     if (dst->memory != Memory::UB || !chip().unifiedCore) requireIn(call, "dst", *dst, {Memory::GM, Memory::L1});
     requireMode(call, type, sourceType, p.quantPre);

@@ -141,7 +141,7 @@ CubeRegisters* ascsim_cube_registers(Call call) { return &machine::enterIfSuppor
 
 void ascsim_set_feature_map(Call call, bool isRight, const FeatureMap& map) {
     ascsim_cube_registers(call)->featureMaps[isRight] = map;
-    machine::checkConstraints(call, constraints::FeatureMap{.l1H = map.height, .l1W = map.width});
+    machine::checkConstraints(call, constraints::FeatureMap{.l1H = map.height, .l1W = map.width, .isRight = isRight});
 }
 
 void ascsim_set_scales(Call call, const Tensor* scales, bool setRelu, bool isUnitFlag) {

@@ -168,7 +168,9 @@ void ascsim_load_table(Call call, Type type, const Tensor* dst, Type sourceType,
                        const Bursts* bursts) {
     const bool isBias = dst->memory == Memory::Bias;
     if (!isBias && dst->memory != Memory::Fixpipe) unsupported(call, std::string(call.api) + " between element types");
-    if (!hasCube(call) || bursts->count == 0 || bursts->length == 0) return;
+    if (!hasCube(call)) return;
+    if (bursts->count == 0 || bursts->length == 0)
+        return checkConstraints(call, constraints::EmptyCopy{.isFromUbToL1 = false, .isToFixpipe = !isBias});
     requireIn(call, "src", *src, {Memory::L1});
     // The table holds floats, whatever the tensor's type.
     const bool widens = isBias && sourceType == Type::Half;

@@ -142,6 +142,8 @@ int32_t* workspaceWords(Call call, const Tensor& global, uint64_t offset, uint64
             .related("allocated", allocation.allocated)
             .stop();
     }
+    checkConstraints(call, constraints::SyncWorkspace{.end = static_cast<int64_t>(allocation.offsetOf(start) + bytes),
+                                                      .size = static_cast<int64_t>(allocation.bytes)});
     return reinterpret_cast<int32_t*>(const_cast<uint8_t*>(start));
 }
 
@@ -305,6 +307,8 @@ void ascsim_begin_turns(Call call, const Tensor* global, const Tensor* local) {
     Core& current = enterIfSupported(call);
     if (current.isCube) return;
     workspaceWords(call, *global, 0, uint64_t{coresLike(current)} * blockBytes);
+    checkConstraints(call,
+                     constraints::TurnLaunch{.cores = currentTask().shape.cores(), .coresOfChip = residentCores()});
     current.parts.get<Signalling>().takesTurns = true;
     checkTurn(current, call, *local);
     clobber(call, *local, blockBytes);

@@ -42,10 +42,12 @@ void ascsim_bilinear(Call call, Type type, const Interpolation& shape, const Mas
         overlap |=
             meet(start, bytes, weights, weightCount * size) || meet(start, bytes, offsets, blocks * sizeof(uint32_t));
     });
-    checkConstraints(
-        call,
-        constraints::Bilinear{
-            .vROffset = shape.rowStep, .vRepeat = shape.rows, .offsetBits = offsetBits, .sourcesOverlap = overlap});
+    checkConstraints(call, constraints::Bilinear{.vROffset = shape.rowStep,
+                                                 .vRepeat = shape.rows,
+                                                 .offsetBits = offsetBits,
+                                                 .dstBlkStride = static_cast<int64_t>(dst.blockStep / blockBytes),
+                                                 .blocksPerRow = divideUp(laneCount(lanes.mask), lanesPerBlock),
+                                                 .sourcesOverlap = overlap});
 
     const auto forEachTerm = [&](uint64_t row, uint32_t lane, auto visit) {
         for (int64_t term = 0; term < shape.terms; ++term) {

@@ -198,6 +198,7 @@ uint64_t ascsim_gather_mask(Call call, Type type, const Operands& operands, cons
     const uint64_t width = sweep.form == Form::Count        ? sweep.mask.lanes
                            : isRaw && registers.counterMode ? registers.mask[0] & UINT32_MAX
                                                             : perRepeat;
+    if (width == 0) checkConstraints(call, constraints::GatherMask{.mask = 0, .overwritesLaterSource = false});
     const uint64_t repeats = width == 0 ? 0 : narrowed(call, "repeatTimes", sweep.repeats, maxWideRepeats);
     requireRange(call, "mask", static_cast<int64_t>(width * repeats), 0, maxWideRepeats * perRepeat,
                  Outcome::Exception);
@@ -243,7 +244,8 @@ uint64_t ascsim_gather_mask(Call call, Type type, const Operands& operands, cons
         if (kept != 0 && to > first && to < first + from.high) {
             bool overwrites = false;
             forEachMove([&](const uint8_t* out, const uint8_t* in, uint32_t) { overwrites |= in >= to && in < out; });
-            checkConstraints(call, constraints::GatherMask{.overwritesLaterSource = overwrites});
+            checkConstraints(call, constraints::GatherMask{.mask = static_cast<int64_t>(width),
+                                                           .overwritesLaterSource = overwrites});
         }
     });
 

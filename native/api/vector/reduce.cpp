@@ -233,7 +233,10 @@ void ascsim_reduce_groups(Call call, Group group, Reduction reduction, const Ten
                 if (!sums) overall.offer(reducer.kind, result.value, repeat * lanes.perRepeat + result.index);
             });
         }
-        if (group == Group::Repeat && !sums && lanes.repeats != 0) reducer.publish(overall);
+        if (group == Group::Repeat && !sums && lanes.repeats != 0) {
+            reducer.publish(overall);
+            core().vector.hasExactIndex = true;
+        }
     };
     instruction.issue(body, links);
 }
@@ -268,6 +271,7 @@ void ascsim_reduce_all(Call call, Reduction reduction, const Tensor* dst, const 
         if (to != nullptr) reducer.store(to, result);
         reducer.publish(result);
         if (sums) core().vector.hasSum = work == nullptr;
+        if (!sums) core().vector.hasExactIndex = false;
     });
 
     // These forms fetch their result into the scalar unit, and store it from there.

@@ -104,6 +104,8 @@ uint64_t ascsim_vector_result(Call call, VectorResult which) {
                                                      .hasSum = registers.hasSum,
                                                      .hasExtreme = registers.hasExtreme,
                                                      .isPlainExtreme = registers.isPlainExtreme,
-                                                     .hasMerged = registers.hasMerged});
+                                                     .hasMerged = registers.hasMerged,
+                                                     .wantsIndex = which == VectorResult::ExtremeIndex,
+                                                     .hasExactIndex = registers.hasExactIndex});
     return registers.results[indexOf(which)];
 }

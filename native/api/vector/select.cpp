@@ -6,6 +6,7 @@
 #include "api/vector/overlap.h"
 #include "api/vector/scratch.h"
 #include "ascsim/vector/select.h"
+#include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
 
@@ -221,6 +222,7 @@ void ascsim_load_compare_register(Call call, const Tensor* src) {
 }
 
 void ascsim_store_compare_register(Call call, const Tensor* dst) {
+    checkConstraints(call, constraints::CompareRegister{.bytesOfDst = static_cast<int64_t>(dst->bytes)});
     Instruction instruction(call, Op::MoveMask, Pipe::V, Type::None);
     uint8_t* to = instruction.write("dst", *dst, registerBytes).aligned(registerBytes).start;
     instruction.issue([&] { std::memcpy(to, core().vector.compare, registerBytes); });

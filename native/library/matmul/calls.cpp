@@ -172,6 +172,7 @@ void ascsim_matmul_input(Call call, MatmulState* state, MatmulInput which, const
     if (which == MatmulInput::Bias && state->isInitialised && state->tiling.isBias == 0)
         Finding(call, "invalid-argument/matmul-bias", Outcome::WrongData).warning().report();
     operand.tensor = tensor;
+    operand.localBytes = given->memory == Memory::UB ? given->bytes : 0;
     operand.isSet = true;
     operand.isTransposed = isTransposed;
     operand.isWhole = given->memory == Memory::L1;
@@ -235,6 +236,7 @@ void ascsim_matmul_take(Call call, MatmulState* state, MatmulOutput output, Tens
 void ascsim_matmul_all(Call call, MatmulState* state, bool waits, MatmulOutput output, bool isFake) {
     if (isIdle(call, *state)) return;
     state->announced += output.isAnnounced;
+    if ((state->isShared || state->config->doIBShareNorm) && isClient(*state)) notePairedCall(call);
     if (isFake) return perform(call, *state, waits, [](Engine&, const MatmulState&) {});
     requireReady(call, *state);
     checkCall(call, *state, ITERATE_MODE_ALL, output.atomic);
@@ -301,8 +303,10 @@ void ascsim_matmul_batch(Call call, MatmulState* state, bool waits, MatmulOutput
     }
 }
 
-void ascsim_matmul_take_batch(Call call, MatmulState* state, uint32_t count, const Tensor* to, Tensor* cached) {
+void ascsim_matmul_take_batch(Call call, MatmulState* state, bool waits, uint32_t count, const Tensor* to,
+                              Tensor* cached) {
     if (isIdle(call, *state)) return;
+    checkConstraints(call, constraints::MatmulTakeBatch{.isSync = waits});
     const auto& t = state->tiling;
     const int64_t first = takeNext(call, *state) * count;
     const Target all = denseTarget(*state, state->workspace, t.singleCoreM, t.singleCoreN);
@@ -337,7 +341,7 @@ bool ascsim_matmul_serve(Call call, const void* workspace, MatmulState* const* o
     if (objects[0]->mode != MatmulMode::Served || chip().unifiedCore) return false;
     if (workspace == nullptr && currentTask().shape.coresPerBlock() > 1)
         Finding(call, "invalid-argument/matmul-workspace", Outcome::Exception).stop();
-    if (isCube) checkSystemWorkspace(call, workspace);
+    if (isCube) useSystemWorkspace(call, workspace);
     reserveFlags(core(), call, 0, 2 * count - 1);
     if (isCube) serve(call, objects, count);
     return isCube;

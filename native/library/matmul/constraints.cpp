@@ -24,6 +24,10 @@ bool ignoresTransposition(const MatmulOperand& operand) {
     return operand.isSet && operand.mayTranspose && !operand.isTransposed && widthInBits(operand.type) != 16;
 }
 
+bool isTooShort(const MatmulOperand& operand, int64_t elements) {
+    return operand.localBytes != 0 && static_cast<int64_t>(operand.localBytes) < bytesOf(operand.type, elements);
+}
+
 int64_t bytesIn(Memory memory) { return chip().memoryBytes[indexOf(memory)]; }
 
 }  // namespace
@@ -69,7 +73,9 @@ void checkTiling(Call call, const MatmulState& state) {
                                            .isServed = isServed(state),
                                            .sharesInputs = config.doIBShareNorm,
                                            .isSparse = state.isSparse,
-                                           .hasOrder = config.iterateOrder != IterateOrder::UNDEF};
+                                           .hasOrder = config.iterateOrder != IterateOrder::UNDEF,
+                                           .cachesUbInL1 = config.enableL1CacheUB,
+                                           .isUnifiedCore = chip().unifiedCore};
     checkConstraints(call, tiling);
 }
 
@@ -105,7 +111,12 @@ void checkCall(Call call, const MatmulState& state, uint8_t mode, uint8_t atomic
         .ignoresTransposition = ignoresTransposition(state.factors[0]) || ignoresTransposition(state.factors[1]),
         .hasRaggedLocalRows = mode != ITERATE_MODE_NORMAL && memoryOf(state.c.position) == Memory::UB &&
                               state.c.format == CubeFormat::ND &&
-                              bytesOf(state.c.type, t.singleCoreN) % blockBytes != 0};
+                              bytesOf(state.c.type, t.singleCoreN) % blockBytes != 0,
+        .hasShortInput = isTooShort(state.factors[0], int64_t{t.singleCoreM} * t.singleCoreK) ||
+                         isTooShort(state.factors[1], int64_t{t.singleCoreK} * t.singleCoreN) ||
+                         (state.bias.isSet && isTooShort(state.bias, t.singleCoreN)),
+        .passesDataByAddress = !config.enableReuse,
+        .hasUserData = state.userData != 0};
     checkConstraints(call, made);
 }
 
@@ -115,16 +126,20 @@ void checkBatches(Call call, const MatmulState& state, bool waits, const MatmulO
     const MatmulConfig& config = *state.config;
     const MatmulOperand &a = state.factors[0], &b = state.factors[1];
     const bool isNBatch = output.tensor == nullptr;
-    checkCall(call, state, isNBatch ? ITERATE_MODE_N_BATCH : ITERATE_MODE_BATCH, output.atomic);
+    checkCall(call, state, isNBatch ? ITERATE_MODE_N_BATCH : ITERATE_MODE_BATCH, output.atomic, batch.accumulates);
     const int64_t lines =
         batch.counts[0] * up(t.singleCoreM, fractalRows) + batch.counts[1] * up(t.singleCoreN, fractalRows);
     const constraints::MatmulBatches batches{
         .bytesOfBatches = bytesOf(a.type, lines * up(t.singleCoreK, rowElements(a.type))),
         .bytesOfL1 = bytesIn(Memory::L1),
+        .headsOfA = t.ALayoutInfoN * t.ALayoutInfoG,
+        .headsOfB = t.BLayoutInfoN * t.BLayoutInfoG,
+        .batchA = batch.counts[0],
+        .batchB = batch.counts[1],
         .isNorm = config.doNorm,
         .hasOneLayout = a.layout == b.layout,
         .isInterleaved = a.layout == LayoutMode::BSNGD || a.layout == LayoutMode::SBNGD,
-        .isAllNd = a.format != CubeFormat::NZ && b.format != CubeFormat::NZ,
+        .isAllNd = a.format != CubeFormat::NZ && b.format != CubeFormat::NZ && state.c.format != CubeFormat::NZ,
         .isSequential = output.isSequential,
         .hasScale = isScaled(state),
         .isOfInt4 = a.type == Type::Int4,
@@ -134,7 +149,8 @@ void checkBatches(Call call, const MatmulState& state, bool waits, const MatmulO
         .isAsyncToUb = !waits && !isNBatch && output.tensor->memory == Memory::UB,
         .needsBatchedBias = config.batchMode == BatchMode::SINGLE_LARGE_THAN_L1 && !config.isBiasBatch,
         .isServed = isServedByRequests(state),
-        .hasBatchNum = state.hasBatchNum};
+        .hasBatchNum = state.hasBatchNum,
+        .isBsngd = a.layout == LayoutMode::BSNGD};
     checkConstraints(call, batches);
 }
 

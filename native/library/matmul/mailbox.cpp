@@ -5,6 +5,7 @@
 
 #include "api/sync/pipes.h"
 #include "library/matmul/engine.h"
+#include "machine/constraint.h"
 #include "machine/observer.h"
 #include "machine/order/tasks.h"
 #include "machine/scheduler/scheduler.h"
@@ -23,6 +24,8 @@ struct Request {
 struct Client {
     std::deque<Request> requests;
     uint64_t asked = 0, answered = 0;
+    int64_t pairedCalls = 0;
+    Call lastPaired{};
     std::map<uint64_t, Knowledge> replies;  // Those that it has yet to take.
     Tensor staging{};
     const ResidentBlock* block = nullptr;
@@ -136,6 +139,17 @@ void serve(Call call, MatmulState* const* objects, uint32_t count) {
             if (client.requests.empty() && Engine::current().awaitsStore()) yieldInBlock();
         }
     }
+    if (all.clients.empty()) return;
+    const auto [fewest, most] =
+        std::minmax_element(all.clients.begin(), all.clients.end(),
+                            [](const Client& a, const Client& b) { return a.pairedCalls < b.pairedCalls; });
+    checkConstraints(most->lastPaired,
+                     constraints::MatmulSharing{.mostCalls = most->pairedCalls, .fewestCalls = fewest->pairedCalls});
+}
+
+void notePairedCall(Call call) {
+    ++self().pairedCalls;
+    self().lastPaired = call;
 }
 
 void answerWith(Call call, const Work& work) {

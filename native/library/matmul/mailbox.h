@@ -28,4 +28,7 @@ const MatmulState* servedObject(uint32_t index);
 // The running vector core's private memory.
 const Tensor& stagingArea(Call call, uint64_t bytes);
 
+// For a call that each vector core of the block must make as often as the other.
+void notePairedCall(Call call);
+
 }  // namespace ascsim::matmul

@@ -6,6 +6,7 @@
 
 #include "ascsim/matmul/tiler.h"
 #include "machine/chip.h"
+#include "machine/constraint.h"
 #include "machine/host.h"
 
 using namespace ascsim;
@@ -227,6 +228,9 @@ private:
 
 int ascsim_tile_matmul(Call call, const TilingRequest* request, TCubeTiling* tiling) {
     const std::lock_guard<std::recursive_mutex> guard(lock());
+    checkConstraints(call, constraints::MatmulTiler{.splitsK = request->splitsK,
+                                                    .isBias = request->given.isBias != 0,
+                                                    .writesGlobal = request->c.pos == TPosition::GM});
     try {
         *tiling = Tiler(*request).choose();
         return 0;

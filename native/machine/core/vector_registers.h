@@ -22,7 +22,7 @@ struct VectorRegisters {
     uint64_t compare[2] = {};
     uint64_t results[5] = {};  // By ascsim::VectorResult.
     // Whether the last call that could leave each result had a form that does.
-    bool hasSum = false, hasExtreme = false, isPlainExtreme = false, hasMerged = false;
+    bool hasSum = false, hasExtreme = false, isPlainExtreme = false, hasExactIndex = false, hasMerged = false;
 
     // What TPipe and InitSocState do.
     void resetMask() {

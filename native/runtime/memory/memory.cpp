@@ -229,8 +229,11 @@ aclError aclrtMallocCached(void** devPtr, size_t size, aclrtMemMallocPolicy poli
     });
 }
 
-aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy) {
-    return ACL_CALL([&](Call call) { allocateInContext(call, devPtr, size, Use::Aligned32); });
+aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
+    return ACL_CALL([&](Call call) {
+        machine::checkConstraints(call, constraints::MallocAligned{.policy = policy});
+        allocateInContext(call, devPtr, size, Use::Aligned32);
+    });
 }
 
 aclError aclrtMallocWithCfg(void** devPtr, size_t size, aclrtMemMallocPolicy, aclrtMallocConfig* cfg) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "machine/constraint.h"
+
 namespace ascsim::runtime {
 
 // The callbacks that streams have reached, and that one thread is to run.
@@ -127,6 +129,11 @@ aclError aclrtSubscribeReport(uint64_t threadId, aclrtStream stream) {
         }
         auto& mailbox = mailboxOfThread[threadId];
         if (mailbox == nullptr) mailbox = std::make_shared<Mailbox>();
+        for (const auto& [handle, other] : handles<Stream>()) {
+            if (other->subscriber != mailbox) continue;
+            machine::checkConstraints(call, constraints::Subscription{.device = served->context->device,
+                                                                      .earlierDevice = other->context->device});
+        }
         served->subscriber = mailbox;
     });
 }

@@ -63,7 +63,7 @@ struct Event : Handle {
 
 uint32_t defaultWaitSeconds = 0;
 
-enum class EventUse : uint8_t { Wait, Record, Reset, Query };
+enum class EventUse : uint8_t { Wait, Record, Reset, Query, Inspect };
 
 void checkUse(Call call, Event& event, EventUse use, const Model* externalTo = nullptr) {
     const bool isExternal = externalTo != nullptr;
@@ -78,7 +78,9 @@ void checkUse(Call call, Event& event, EventUse use, const Model* externalTo = n
                   .isForSync = (event.flags & (ACL_EVENT_SYNC | ACL_EVENT_EXTERNAL | ACL_EVENT_IPC)) != 0,
                   .isExtended = !event.resettable,
                   .changesFlag = changesFlag,
-                  .isInGraphTwice = isExternal && std::exchange(event.externalTo, externalTo->id) == externalTo->id});
+                  .isInGraphTwice = isExternal && std::exchange(event.externalTo, externalTo->id) == externalTo->id,
+                  .inspects = use == EventUse::Inspect,
+                  .isShared = event.shared != nullptr});
 }
 
 std::shared_ptr<Event> createEvent(Call call, aclrtEvent* result, uint32_t flags, bool resettable) {
@@ -371,7 +373,11 @@ aclError aclrtEventGetTimestamp(aclrtEvent event, uint64_t* timestamp) {
 }
 
 aclError aclrtGetEventId(aclrtEvent event, uint32_t* eventId) {
-    return ACL_CALL([&](Call call) { output(call, eventId, "eventId") = objectOf<Event>(call, event)->id; });
+    return ACL_CALL([&](Call call) {
+        const auto named = objectOf<Event>(call, event);
+        checkUse(call, *named, EventUse::Inspect);
+        output(call, eventId, "eventId") = named->id;
+    });
 }
 
 aclError aclrtGetEventAvailNum(uint32_t* eventCount) {

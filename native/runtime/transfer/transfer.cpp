@@ -122,11 +122,12 @@ void copyOnStream(Call call, void* dst, size_t destMax, const void* src, size_t 
 }
 
 Transfer copyOfRows(Call call, void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
-                    bool isAsync) {
+                    aclrtMemcpyKind kind, bool isAsync) {
     if (src == nullptr) refuse(call, ACL_ERROR_INVALID_PARAM, "src is null");
     requireFits(call, "width", width, "dpitch", dpitch);
     requireFits(call, "width", width, "spitch", spitch);
     machine::checkConstraints(call, constraints::Memcpy2d{.width = static_cast<int64_t>(width),
+                                                          .kind = kind,
                                                           .isAsync = isAsync,
                                                           .isToDevice = machine::isDeviceAddress(dst),
                                                           .isFromDevice = machine::isDeviceAddress(src)});
@@ -214,15 +215,15 @@ aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t cou
 }
 
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
-                       aclrtMemcpyKind) {
+                       aclrtMemcpyKind kind) {
     return ACL_CALL(
-        [&](Call call) { performNow(call, copyOfRows(call, dst, dpitch, src, spitch, width, height, false)); });
+        [&](Call call) { performNow(call, copyOfRows(call, dst, dpitch, src, spitch, width, height, kind, false)); });
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
-                            aclrtMemcpyKind, aclrtStream stream) {
+                            aclrtMemcpyKind kind, aclrtStream stream) {
     return ACL_CALL([&](Call call) {
-        performOnStream(call, copyOfRows(call, dst, dpitch, src, spitch, width, height, true), stream);
+        performOnStream(call, copyOfRows(call, dst, dpitch, src, spitch, width, height, kind, true), stream);
     });
 }
 

@@ -36,7 +36,8 @@ ASCSIM_EXPORT int32_t ascsim_queue_count(ascsim::Call call, const ascsim::QueueH
 ASCSIM_EXPORT void ascsim_buffer_tensor(ascsim::Call call, const ascsim::QueueHandle* buffer, ascsim::Tensor* tensor,
                                         uint64_t offset, int64_t bytes);
 // Starts a queue afresh, and gives it one buffer at a chosen address. `pool` is null for the TPipe's own memory.
-ASCSIM_EXPORT void ascsim_open_queue(ascsim::Call call, ascsim::QueueHandle* queue);
+ASCSIM_EXPORT void ascsim_check_route(ascsim::Call call, AscendC::TPosition source, AscendC::TPosition destination);
+ASCSIM_EXPORT void ascsim_open_queue(ascsim::Call call, ascsim::QueueHandle* queue, uint8_t buffers);
 ASCSIM_EXPORT void ascsim_place_buffer(ascsim::Call call, const ascsim::PoolHandle* pool,
                                        const ascsim::QueueHandle* queue, uint64_t offset, uint64_t bytes);
 
@@ -69,8 +70,8 @@ struct DequeuedHandle {
 // What queues and plain buffers have in common.
 class BufferOwner {
 public:
-    ASCSIM_API void InitStartBufHandle(AscendC::TBufHandle, uint8_t, uint32_t) {
-        ascsim_open_queue(ASCSIM_CALL("InitStartBufHandle"), &handle);
+    ASCSIM_API void InitStartBufHandle(AscendC::TBufHandle, uint8_t num, uint32_t) {
+        ascsim_open_queue(ASCSIM_CALL("InitStartBufHandle"), &handle, num);
     }
     template <typename Pool>
     ASCSIM_API void InitBufHandle(Pool* pool, uint32_t, AscendC::TBufHandle, uint32_t address, uint32_t bytes) {
@@ -145,9 +146,10 @@ public:
         ascsim_dequeue(ASCSIM_CALL("DeQue"), &handle, &tensor.view);
         return {};
     }
-    template <TPosition, TPosition, typename T>
+    template <TPosition from, TPosition to, typename T>
     ASCSIM_API LocalTensor<T> DeQue() {
         static_assert(depth != 0, "a queue of depth 0 works in place: write queue.DeQue(tensor)");
+        if (from != source || to != destination) ascsim_check_route(ASCSIM_CALL("DeQue"), from, to);
         LocalTensor<T> tensor;
         ascsim_dequeue(ASCSIM_CALL("DeQue"), &handle, &tensor.view);
         return tensor;

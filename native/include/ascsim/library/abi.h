@@ -13,7 +13,8 @@ struct Request {
     Type type;
     const Tensor* temporary;  // Null for the free end of UB.
     bool reusesSource = false;
-    bool isBasicBlock = false;  // For Sum and Mean, any reserved argument.
+    bool isBasicBlock = false;
+    bool usesReserved = false;  // An argument that must keep its default has not.
 };
 
 // A source with no tensor is the scalar.
@@ -22,7 +23,8 @@ struct Formula {
     int64_t count;
     double scalar = 0;
     Type sourceType = Type::None;
-    bool isWhole = false;  // The call gave no count.
+    bool isWhole = false;    // The call gave no count.
+    bool isPrecise = false;  // Its steps are in float, whatever the type.
 };
 
 // The tensors of any Softmax. Those that a form lacks are null.

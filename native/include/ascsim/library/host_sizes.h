@@ -109,9 +109,6 @@ ASCSIM_FACTOR(Round, Round, ASCSIM_PLATFORM, uint32_t typeSize)
 ASCSIM_SIZES(Round, Round, ASCSIM_PLATFORM, ASCSIM_SHAPE, uint32_t typeSize, bool, ASCSIM_RANGE)
 ASCSIM_SIZES(SwiGLU, SwiGLU, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE, bool)
 ASCSIM_SIZES(Gelu, Gelu, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
-ASCSIM_SIZES(SoftMaxFlashV3, SoftmaxFlashV3, ASCSIM_SHAPE, uint32_t typeSize, uint32_t, ASCSIM_RANGE, bool, bool = false)
-ASCSIM_SIZES(LayerNorm, LayerNorm, ASCSIM_SHAPE, uint32_t typeSize, bool, bool, bool, ASCSIM_RANGE)
-ASCSIM_SIZES(Normalize, Normalize, ASCSIM_SHAPE, uint32_t, uint32_t typeSize, bool, bool, bool, ASCSIM_RANGE)
 ASCSIM_SIZES(WelfordUpdate, WelfordUpdate, ASCSIM_SHAPE, uint32_t typeSize, uint32_t, bool, bool, ASCSIM_RANGE)
 ASCSIM_SIZES(AscendQuant, AscendQuant, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
 ASCSIM_SIZES(AscendDequant, AscendDequant, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
@@ -159,6 +156,21 @@ inline void GetCumSumMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool isLastA
     ASCSIM_GIVE(CumSum, typeSize, srcShape, false, !isLastAxis);
 }
 
+ASCSIM_API void GetSoftMaxFlashV3MaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, uint32_t statisticSize, ASCSIM_RANGE,
+                                               bool, bool isBasicBlock = false) {
+    ascsim_check_flash_v3_sizes(ASCSIM_CALL("GetSoftMaxFlashV3MaxMinTmpSize"), typeSize, statisticSize, isBasicBlock);
+    ASCSIM_GIVE(SoftmaxFlashV3, typeSize, srcShape);
+}
+ASCSIM_API void GetLayerNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool, bool, bool isOnlyOutput,
+                                          ASCSIM_RANGE) {
+    ascsim_check_norm_outputs(ASCSIM_CALL("GetLayerNormMaxMinTmpSize"), false, isOnlyOutput);
+    ASCSIM_GIVE(LayerNorm, typeSize, srcShape);
+}
+ASCSIM_API void GetNormalizeMaxMinTmpSize(ASCSIM_SHAPE, uint32_t, uint32_t typeSize, bool, bool isComputeRstd,
+                                          bool isOnlyOutput, ASCSIM_RANGE) {
+    ascsim_check_norm_outputs(ASCSIM_CALL("GetNormalizeMaxMinTmpSize"), !isComputeRstd, isOnlyOutput);
+    ASCSIM_GIVE(Normalize, typeSize, srcShape);
+}
 inline bool GetRmsNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE, bool isBasicBlock = false) {
     return ASCSIM_GIVE(RmsNorm, typeSize, srcShape) &&
            (!isBasicBlock || (ascsim::columnsOf(srcShape) % 64 == 0 && ascsim::rowsOf(srcShape) % 8 == 0));
@@ -166,7 +178,8 @@ inline bool GetRmsNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANG
 inline bool GetDeepNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool isReuseSource, bool isBasicBlock,
                                      ASCSIM_RANGE) {
     const bool isValid = GetRmsNormMaxMinTmpSize(srcShape, typeSize, maxValue, minValue, isBasicBlock);
-    return ASCSIM_GIVE(DeepNorm, typeSize, srcShape, isReuseSource) && isValid;
+    return ASCSIM_GIVE(DeepNorm, typeSize, srcShape, isReuseSource) && isValid &&
+           (!isBasicBlock || ascsim::columnsOf(srcShape) <= 2040);
 }
 inline bool GetBatchNormMaxMinTmpSize(ASCSIM_SHAPE, const TensorShape& originSrcShape, uint32_t typeSize, bool,
                                       ASCSIM_RANGE, bool isBasicBlock = false) {

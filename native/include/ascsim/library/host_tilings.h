@@ -89,7 +89,8 @@ ASCSIM_TILER(ASCSIM_API void, SoftMaxFlashV2TilingFunc, uint32_t dataTypeSize, u
                               localWorkSpaceSize, tiling, !isFlashOutputBrc);
 }
 ASCSIM_TILER(ASCSIM_API void, SoftMaxFlashV3TilingFunc, uint32_t dataTypeSize, uint32_t dataTypeSize2,
-             uint32_t localWorkSpaceSize, Tiling& tiling, bool, bool = false) {
+             uint32_t localWorkSpaceSize, Tiling& tiling, bool, bool isBasicBlock = false) {
+    ascsim_check_flash_v3_sizes(ASCSIM_CALL("SoftMaxFlashV3TilingFunc"), dataTypeSize, dataTypeSize2, isBasicBlock);
     ascsim::giveSoftmaxTiling(ASCSIM_CALL("SoftMaxFlashV3TilingFunc"),
                               ascsim::queryOf(ascsim::Function::SoftmaxFlashV3, dataTypeSize, srcShape), dataTypeSize2,
                               localWorkSpaceSize, tiling);

@@ -43,10 +43,11 @@
                                          uint32_t calCount) {                                      \
         ASCSIM_APPLY(Name, tmp, &src.view, nullptr, calCount, static_cast<double>(scalar));        \
     }
-#define ASCSIM_GELU(TMP, tmp, Name)                                                              \
-    template <typename T, bool highPrecision = false, bool highPerformance = false>              \
-    ASCSIM_API void Name(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() uint32_t dataSize) {          \
-        ascsim_formula(ASCSIM_REQUEST(Name, T, tmp), {&dst.view, &src.view, nullptr, dataSize}); \
+#define ASCSIM_GELU(TMP, tmp, Name)                                                             \
+    template <typename T, bool highPrecision = false, bool highPerformance = false>             \
+    ASCSIM_API void Name(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() uint32_t dataSize) {         \
+        ascsim_formula(ASCSIM_REQUEST(Name, T, tmp),                                            \
+                       {&dst.view, &src.view, nullptr, dataSize, 0, {}, false, highPrecision}); \
     }
 #define ASCSIM_EXP(TMP, tmp, Name)                                                      \
     template <typename T, uint8_t taylorExpandLevel, bool isReuseSource = false>        \

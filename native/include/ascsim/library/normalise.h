@@ -19,8 +19,9 @@
     template <typename U, typename T, bool isReuseSource = false, const LayerNormConfig& given = LNCFG_NORM>           \
     ASCSIM_API void LayerNorm(ASCSIM_OF(T) output, ASCSIM_OF(float) mean, ASCSIM_OF(float) rstd, ASCSIM_OF(T) x,       \
                               ASCSIM_OF(U) gamma, ASCSIM_OF(U) beta, float epsilon, TMP() const LayerNormPara& para,   \
-                              const LayerNormSeparateTiling&) {                                                        \
+                              const LayerNormSeparateTiling& tiling) {                                                 \
         constexpr auto config = given;                                                                                 \
+        ascsim_check_tiled_rows(ASCSIM_CALL("LayerNorm"), para.aLength, tiling.aLength);                               \
         static_assert(!config.isOnlyOutput, "LayerNorm always gives the mean and rstd too");                           \
         ascsim_normalise_rows(                                                                                         \
             ASCSIM_REQUEST(LayerNorm, T, tmp),                                                                         \

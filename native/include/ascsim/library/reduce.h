@@ -13,33 +13,34 @@
                            ascsim::elementOf<T>, srcInnerPad);                                                      \
     }
 
-#define ASCSIM_REDUCTIONS(TMP, tmp, T)                                                                                 \
-    template <typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>               \
-    ASCSIM_API void Sum(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() const SumParams& params) {                           \
-        ascsim_reduce_axis(ASCSIM_REQUEST(Sum, T, tmp, false, isBasicBlock || reduceDim != -1), &dst.view, &src.view,  \
-                           {params.outter, params.n, params.inner}, true, ascsim::elementOf<T>, true);                 \
-    }                                                                                                                  \
-    template <typename T, typename accType = T, bool isReuseSource = false, bool isBasicBlock = false,                 \
-              int32_t reduceDim = -1>                                                                                  \
-    ASCSIM_API void Mean(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() const MeanParams& params) {                         \
-        static_assert(sizeof(accType) >= sizeof(T), "accType must be at least as wide as the data");                   \
-        ascsim_reduce_axis(ASCSIM_REQUEST(Mean, T, tmp, false, isBasicBlock || reduceDim != -1), &dst.view, &src.view, \
-                           {params.outter, params.n, params.inner}, true, ascsim::elementOf<accType>, true);           \
-    }                                                                                                                  \
-    template <typename T, bool isReuseSource = false>                                                                  \
-    ASCSIM_API void ReduceXorSum(ASCSIM_OF(T) dst, ASCSIM_OF(T) src0, ASCSIM_OF(T) src1, TMP() uint32_t calCount) {    \
-        ascsim_xor_sum(ASCSIM_REQUEST(ReduceXorSum, T, tmp, isReuseSource), &dst.view, &src0.view, &src1.view,         \
-                       calCount);                                                                                      \
-    }                                                                                                                  \
-    template <typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,                 \
-              TopKMode topkMode = TopKMode::TOPK_NORMAL>                                                               \
-    ASCSIM_API void TopK(ASCSIM_OF(T) dstValue, ASCSIM_OF(int32_t) dstIndex, ASCSIM_OF(T) src,                         \
-                         ASCSIM_OF(int32_t) srcIndex, ASCSIM_OF(bool) finish, TMP() int32_t k, const TopkTiling&,      \
-                         const TopKInfo& info, bool isLargest = true) {                                                \
-        ascsim_top_k(ASCSIM_REQUEST(TopK, T, tmp),                                                                     \
-                     {&dstValue.view, &dstIndex.view, &src.view, isInitIndex ? &srcIndex.view : nullptr,               \
-                      isHasfinish ? &finish.view : nullptr},                                                           \
-                     k, info, topkMode == TopKMode::TOPK_NSMALL, isLargest);                                           \
+#define ASCSIM_REDUCTIONS(TMP, tmp, T)                                                                              \
+    template <typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>            \
+    ASCSIM_API void Sum(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() const SumParams& params) {                        \
+        ascsim_reduce_axis(ASCSIM_REQUEST(Sum, T, tmp, false, false, isBasicBlock || reduceDim != -1), &dst.view,   \
+                           &src.view, {params.outter, params.n, params.inner}, true, ascsim::elementOf<T>, true);   \
+    }                                                                                                               \
+    template <typename T, typename accType = T, bool isReuseSource = false, bool isBasicBlock = false,              \
+              int32_t reduceDim = -1>                                                                               \
+    ASCSIM_API void Mean(ASCSIM_OF(T) dst, ASCSIM_OF(T) src, TMP() const MeanParams& params) {                      \
+        static_assert(sizeof(accType) >= sizeof(T), "accType must be at least as wide as the data");                \
+        ascsim_reduce_axis(ASCSIM_REQUEST(Mean, T, tmp, false, false, isBasicBlock || reduceDim != -1), &dst.view,  \
+                           &src.view, {params.outter, params.n, params.inner}, true, ascsim::elementOf<accType>,    \
+                           true);                                                                                   \
+    }                                                                                                               \
+    template <typename T, bool isReuseSource = false>                                                               \
+    ASCSIM_API void ReduceXorSum(ASCSIM_OF(T) dst, ASCSIM_OF(T) src0, ASCSIM_OF(T) src1, TMP() uint32_t calCount) { \
+        ascsim_xor_sum(ASCSIM_REQUEST(ReduceXorSum, T, tmp, isReuseSource), &dst.view, &src0.view, &src1.view,      \
+                       calCount);                                                                                   \
+    }                                                                                                               \
+    template <typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,              \
+              TopKMode topkMode = TopKMode::TOPK_NORMAL>                                                            \
+    ASCSIM_API void TopK(ASCSIM_OF(T) dstValue, ASCSIM_OF(int32_t) dstIndex, ASCSIM_OF(T) src,                      \
+                         ASCSIM_OF(int32_t) srcIndex, ASCSIM_OF(bool) finish, TMP() int32_t k, const TopkTiling&,   \
+                         const TopKInfo& info, bool isLargest = true) {                                             \
+        ascsim_top_k(ASCSIM_REQUEST(TopK, T, tmp),                                                                  \
+                     {&dstValue.view, &dstIndex.view, &src.view, isInitIndex ? &srcIndex.view : nullptr,            \
+                      isHasfinish ? &finish.view : nullptr},                                                        \
+                     k, info, topkMode == TopKMode::TOPK_NSMALL, isLargest);                                        \
     }
 
 namespace AscendC {

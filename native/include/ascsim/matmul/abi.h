@@ -28,6 +28,7 @@ struct MatmulOperand {
     bool isSet = false;
     bool isWhole = false;  // It holds one core's share alone, as a tensor in L1 does.
     Tensor tensor = {};
+    uint64_t localBytes = 0;  // The size of a tensor that was given in UB.
 };
 
 struct MatmulState {
@@ -91,8 +92,8 @@ ASCSIM_EXPORT void ascsim_matmul_take(ASCSIM_MATMUL_PARAMETERS, ascsim::MatmulOu
 ASCSIM_EXPORT void ascsim_matmul_all(ASCSIM_MATMUL_PARAMETERS, bool waits, ascsim::MatmulOutput output, bool isFake);
 ASCSIM_EXPORT void ascsim_matmul_batch(ASCSIM_MATMUL_PARAMETERS, bool waits, ascsim::MatmulOutput output,
                                        const ascsim::MatmulBatch* batch);
-ASCSIM_EXPORT void ascsim_matmul_take_batch(ASCSIM_MATMUL_PARAMETERS, uint32_t count, const ascsim::Tensor* to,
-                                            ascsim::Tensor* cached);
+ASCSIM_EXPORT void ascsim_matmul_take_batch(ASCSIM_MATMUL_PARAMETERS, bool waits, uint32_t count,
+                                            const ascsim::Tensor* to, ascsim::Tensor* cached);
 ASCSIM_EXPORT void ascsim_matmul_wait(ASCSIM_MATMUL_PARAMETERS);
 #undef ASCSIM_MATMUL_PARAMETERS
 ASCSIM_EXPORT void ascsim_matmul_wait_for_copy(ascsim::Call call);

@@ -228,17 +228,18 @@ public:
                             {nullptr, 0, enSequentialWrite, waitIterateBatch}, &batch);
     }
 
-#define ASCSIM_TAKE_BATCH(name)                                                                                       \
-    template <bool sync = true>                                                                                       \
-    ASCSIM_API Global<Out> name(uint32_t batchA, uint32_t batchB, bool = false) {                                     \
-        Global<Out> part;                                                                                             \
-        ascsim_matmul_take_batch(ASCSIM_CALL(#name), &state, batchA < batchB ? batchB : batchA, nullptr, &part.view); \
-        return part;                                                                                                  \
-    }                                                                                                                 \
-    template <bool sync = true>                                                                                       \
-    ASCSIM_API void name(const Local<Out>& c, uint32_t batchA, uint32_t batchB, bool = false) {                       \
-        Tensor part;                                                                                                  \
-        ascsim_matmul_take_batch(ASCSIM_CALL(#name), &state, batchA < batchB ? batchB : batchA, &c.view, &part);      \
+#define ASCSIM_TAKE_BATCH(name)                                                                                        \
+    template <bool sync = true>                                                                                        \
+    ASCSIM_API Global<Out> name(uint32_t batchA, uint32_t batchB, bool = false) {                                      \
+        Global<Out> part;                                                                                              \
+        ascsim_matmul_take_batch(ASCSIM_CALL(#name), &state, sync, batchA < batchB ? batchB : batchA, nullptr,         \
+                                 &part.view);                                                                          \
+        return part;                                                                                                   \
+    }                                                                                                                  \
+    template <bool sync = true>                                                                                        \
+    ASCSIM_API void name(const Local<Out>& c, uint32_t batchA, uint32_t batchB, bool = false) {                        \
+        Tensor part;                                                                                                   \
+        ascsim_matmul_take_batch(ASCSIM_CALL(#name), &state, sync, batchA < batchB ? batchB : batchA, &c.view, &part); \
     }
     ASCSIM_TAKE_BATCH(GetBatchTensorC)
     ASCSIM_TAKE_BATCH(GetBatchC)
