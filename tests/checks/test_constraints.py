@@ -72,17 +72,6 @@ def test_a_violation_is_named(run, example, row):
     assert set(named) == {("invalid-argument", "warning" if row.warning else "error")}, ran
 
 
-@pytest.mark.parametrize(("start", "rules"), [("system", {"core-race"}), ("GetUserWorkspace(system)", set())])
-def test_matmul_owns_the_start_of_the_system_workspace(build, start, rules):
-    (example,) = (each for each in ROWS if "REGIST_MATMUL_OBJ" in each)
-    kernel = example.replace("__kfc_workspace__ GM_ADDR", "__kfc_workspace__ GM_ADDR system")
-    store = f"auto own = Global<float>({start}); if ASCEND_IS_AIV {{ Fill(own, 8, 0.0f); }}"
-    kernel = kernel.replace("TPipe pipe;", f"{store} TPipe pipe;")
-    launch = "probe<<<1, nullptr, test.stream>>>(x, y, test.Allocate(17 << 20));"
-    ran = build(PROGRAM % (kernel, launch)).run()
-    assert {each.rule for each in ran.findings} == rules, ran
-
-
 def test_a_finding_gives_the_values(run):
     ((example, row),) = (
         (example, row) for example in ROWS for row in ROWS[example] if "depthA1 must be once" in row.says

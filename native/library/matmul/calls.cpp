@@ -341,7 +341,7 @@ bool ascsim_matmul_serve(Call call, const void* workspace, MatmulState* const* o
     if (objects[0]->mode != MatmulMode::Served || chip().unifiedCore) return false;
     if (workspace == nullptr && currentTask().shape.coresPerBlock() > 1)
         Finding(call, "invalid-argument/matmul-workspace", Outcome::Exception).stop();
-    if (isCube) useSystemWorkspace(call, workspace);
+    if (isCube) checkSystemWorkspace(call, workspace);
     reserveFlags(core(), call, 0, 2 * count - 1);
     if (isCube) serve(call, objects, count);
     return isCube;

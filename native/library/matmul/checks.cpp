@@ -72,7 +72,7 @@ void requireValid(Call call, const MatmulState& state) {
                 Memory::L1);
 }
 
-void useSystemWorkspace(Call call, const void* workspace) {
+void checkSystemWorkspace(Call call, const void* workspace) {
     // The cores' messages alone take more. Above that, a device may happen to leave the rest unused.
     constexpr uint64_t leastUsed = 64 << 10;
     const Allocation* allocation = allocationNear(workspace);
@@ -80,15 +80,6 @@ void useSystemWorkspace(Call call, const void* workspace) {
     const uint64_t given =
         allocation->bytes -
         std::min<uint64_t>(allocation->bytes, allocation->offsetOf(static_cast<const uint8_t*>(workspace)));
-    // The real layout is not published. Each block spoils a small part of the start, where a kernel's own data would
-    // be.
-    constexpr uint64_t partBytes = 1024;
-    if (const uint64_t end = (core().blockIndex + uint64_t{1}) * partBytes; end <= std::min(given, leastUsed)) {
-        Instruction messages(call, Op::Copy, Pipe::MTE3, Type::None);
-        const Tensor part = advanced(rawTensor(workspace, Memory::GM), end - partBytes);
-        uint8_t* start = messages.write("the system workspace", part, partBytes).holds(Content::Junk).start;
-        messages.issue([&] { std::memset(start, 0xFF, partBytes); });
-    }
     if (given >= chip().systemWorkspaceBytes) return;
     Finding(call, "out-of-bounds/matmul-workspace", Outcome::WrongData)
         .warning(given >= leastUsed)

@@ -7,7 +7,7 @@ namespace ascsim::matmul {
 
 void requireValid(Call call, const MatmulState& state);
 
-void useSystemWorkspace(Call call, const void* workspace);
+void checkSystemWorkspace(Call call, const void* workspace);
 
 // For a call that computes.
 void requireReady(Call call, const MatmulState& state);

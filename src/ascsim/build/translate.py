@@ -1,16 +1,17 @@
 """Rewrites and compiles a preprocessed unit of Ascend C."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ascsim.build.cube_side import make_private, mark_shared, offers_functions
-from ascsim.build.host_side import vanishing_launches
+from ascsim.build.host_side import vanishing_launches, with_host_code
 from ascsim.build.kinds import CUBE_KINDS
 from ascsim.build.options import BuildOptions
 from ascsim.build.prelude import Prelude
 from ascsim.build.rewrite import rewrite
 from ascsim.build.typed.reading import Reader, Reading, Refusal, gave_up
-from ascsim.source.errors import SourceError
+from ascsim.source.errors import BuildError, SourceError
 from ascsim.source.text import bytes_of
 from ascsim.source.tokens import Tokens
 
@@ -19,6 +20,23 @@ def translate(
     text: str, prelude: Prelude, options: BuildOptions, output: Path, cube_text: str, host_text: str
 ) -> dict[str, Any]:
     """Writes the object file, and returns what it learned about the unit. Raises BuildError."""
+    if not host_text:
+        return _translate(text, prelude, options, output, cube_text, [])
+    tokens = Tokens(text)
+    vanishing, merged = vanishing_launches(tokens, host_text), with_host_code(tokens, text, host_text)
+    try:
+        return _translate(merged, prelude, options, output, cube_text, vanishing)
+    except BuildError:
+        # The host's declarations may clash with the device's, which a real compiler never sees together.
+        with suppress(BuildError):
+            if merged != text:
+                return _translate(text, prelude, options, output, cube_text, vanishing)
+        raise
+
+
+def _translate(
+    text: str, prelude: Prelude, options: BuildOptions, output: Path, cube_text: str, vanishing: list[Refusal]
+) -> dict[str, Any]:
     reader = Reader(prelude.compiler, prelude.header, prelude.language_flags, prelude.version)
     tokens = Tokens(text)
     functions, exports, kinds = rewrite(tokens, options, cube_text)
@@ -26,8 +44,7 @@ def translate(
         mark_shared(tokens)
     plain = tokens.text()
     reading = reader.read(plain, prelude.undefining(plain)) if functions else Reading([], plain)
-    refusals = [*reading.refusals, *_compile_checked(plain, reading.checked, prelude, options, output)]
-    refusals += vanishing_launches(tokens, host_text) if host_text else []
+    refusals = [*reading.refusals, *_compile_checked(plain, reading.checked, prelude, options, output), *vanishing]
     return {
         "initialisers": make_private(output, has_marks=options.relocatable) if options.cube_side else [],
         "offers_functions": options.relocatable and offers_functions(tokens, functions),

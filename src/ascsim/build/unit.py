@@ -131,8 +131,8 @@ def _cube_text(source: Path, text: str, prelude: Prelude, options: BuildOptions)
 
 
 def _host_text(source: Path, text: str, prelude: Prelude, options: BuildOptions) -> str:
-    """The source as a real host's compile sees it, if that could change its launches."""
-    has_launches = options.standard_headers and not options.cube_side and _LAUNCH.search(text)
+    """The source as a real host's compile sees it, if it has launches and that could change its host code."""
+    has_launches = options.standard_headers and (_LAUNCH.search(text) or _mentions(source, _LAUNCH))
     return _with_macros({}, source, text, prelude, options) if has_launches else ""
 
 

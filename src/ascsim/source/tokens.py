@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ascsim.source.errors import Complaint, SourceError
 from ascsim.source.text import bytes_of, verbatim
@@ -67,6 +68,12 @@ def is_name(token: str) -> bool:
     return bool(token) and (token[0].isalpha() or token[0] in "_$\\" or token[0] > "\x7f") and token[-1] not in "\"'"
 
 
+class Line(NamedTuple):
+    marker: str  # The line marker that would put it in its place.
+    text: str
+    start: int
+
+
 class Lines:
     """Where each part of preprocessed text came from."""
 
@@ -81,6 +88,19 @@ class Lines:
         for marker, end in zip(self._markers, ends, strict=False):
             if "3" not in marker[3]:
                 yield unquoted(marker[2]), marker.end(), end
+
+    def markers(self) -> list[str]:
+        return [marker[0] for marker in self._markers]
+
+    def filled(self) -> Iterator[Line]:
+        """The lines that are not blank, in system headers too."""
+        ends = [marker.start() for marker in self._markers[1:]] + [len(self._text)]
+        for marker, end in zip(self._markers, ends, strict=False):
+            start, flag = marker.end() + 1, " 3" * ("3" in marker[3])
+            for number, line in enumerate(self._text[start:end].split("\n"), int(marker[1])):
+                if line.strip():
+                    yield Line(f'# {number} "{marker[2]}"{flag}', line, start)
+                start += len(line) + 1
 
     @cached_property
     def _newlines(self) -> list[int]:
@@ -202,6 +222,10 @@ class Tokens:
     def place(self, index: int) -> tuple[str, int]:
         """The file and line that a token came from."""
         return self._lines.place(self._starts[index])
+
+    def index_at(self, offset: int) -> int:
+        """The first token that starts at or after this place in the text."""
+        return bisect_left(self._starts, offset)
 
     def text(self) -> str:
         """The whole unit, as edited."""

@@ -42,6 +42,7 @@ def check(probe, rng, form, drive, shape, cores, *, served, transposes=(0, 0), l
     (kind, dtype), (m, n, k) = FORMS[form], shape
     a, b = values(rng, kind, batches * m, k), values(rng, kind, k, n)
     has_bias, has_scales = int(rng.integers(2)), int(form == "dequantised" and rng.integers(2))
+    has_bias *= drive != "split_k"  # The reference forbids it.
     bias = values(rng, "int32" if "int" in kind else "float", batches, n)
     scales = (rng.integers(1, 9, n if has_scales else 1) / 256).astype("f4")
     stored = [each.T if transposed else each for each, transposed in zip((a, b), transposes, strict=True)]
