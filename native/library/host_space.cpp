@@ -53,12 +53,67 @@ uint64_t softmaxFloats(const SpaceQuery& query) {
         case F::SoftmaxGradFront:
             if (isNarrow) return 3 * columns + 2 * block + repeat;
             return columns + (query.function == F::SoftmaxGrad ? 2 : 1) * block + repeat;
+        case F::SoftmaxFlashV3:
+            return 2 * columns + 104;
         case F::SoftmaxFlashV2:
             if (!isNarrow) return block + repeat;
             return columns + (query.form == SpaceQuery::narrowStatistics ? 2 : 1) * block + repeat;
         default:
             return columns + block + repeat;
     }
+}
+
+Space forNormalisation(const SpaceQuery& query) {
+    const uint64_t rows = query.rows, columns = query.columns, count = rows * columns, size = query.elementBytes;
+    const bool isNarrow = size == 2, reuses = query.reusesSource && !isNarrow;
+    const uint64_t floatRow = inBlocks(columns * floatBytes), perRow = inBlocks(rows * floatBytes);
+    const F function = query.function;
+    if (function == F::Normalize || (function == F::LayerNorm && query.form == SpaceQuery::givesRstd)) {
+        const uint64_t row = inBlocks(columns * size) / size * floatBytes, more = function == F::LayerNorm ? perRow : 0;
+        return between(std::max((isNarrow ? 4 : 2) * row, perRow) + more, (2 * roundUp(rows, 8) + 2) * row + more);
+    }
+    switch (function) {
+        case F::RmsNorm: {
+            const uint64_t widened = (isNarrow ? 2 : 1) * floatBytes;
+            return between(columns * widened + blockBytes,
+                           count * widened + roundUp(rows, blockBytes / size) * floatBytes);
+        }
+        case F::BatchNorm:
+            return between(3 * rows * blockBytes / size * floatBytes + 2 * floatRow,
+                           3 * inBlocks(count * floatBytes) + 2 * floatRow);
+        case F::LayerNormGrad: {
+            const uint64_t copies = isNarrow ? 9 : reuses ? 4 : 6;
+            const uint64_t line = copies * columns * size;
+            return between(std::min(rows, columns) * line, std::max(rows, columns) * line);
+        }
+        case F::LayerNormGradBeta:
+            return between((isNarrow ? 4 : 2) * columns * floatBytes, (isNarrow ? 4 : 2) * count * floatBytes);
+        case F::WelfordUpdate: {
+            const uint64_t copies = isNarrow ? 3 : reuses ? 1 : 2;
+            return between(copies * repeatBytes, copies * roundUp(count * floatBytes, repeatBytes));
+        }
+        case F::WelfordFinalize:
+            return between(4 * repeatBytes, 2 * repeatBytes + 2 * count * floatBytes);
+        default:
+            return between((reuses ? 2 : 3) * floatRow + 2 * perRow,
+                           (reuses ? 2 : 3) * inBlocks(count * floatBytes) + 2 * perRow);
+    }
+}
+
+Space forBroadcast(const SpaceQuery& query) {
+    const uint64_t rows = query.rows, rowBytes = query.columns * query.elementBytes;
+    if (rows == 1) return {};
+    if (query.form != SpaceQuery::alongRows) return exactly(blockBytes);
+    const uint64_t perBlock = blockBytes / query.elementBytes,
+                   ragged = rowBytes % blockBytes == 0 ? 0 : inBlocks(rowBytes);
+    return between(perBlock * (blockBytes + ragged), roundUp(rows, 8) * blockBytes + rows * ragged);
+}
+
+Space forTopK(const SpaceQuery& query) {
+    const auto has = [&](uint8_t form) { return (query.form & form) != 0; };
+    const uint64_t indexBytes = has(SpaceQuery::makesIndices) ? 4 : 0;
+    if (!has(SpaceQuery::isSmall)) return exactly((16 + indexBytes) * query.columns);
+    return exactly((8 + indexBytes + (has(SpaceQuery::takesSmallest) ? 4 : 0)) * query.rows * query.columns + 64);
 }
 
 }  // namespace
@@ -132,22 +187,37 @@ Space spaceAskedFor(const SpaceQuery& query) {
         case F::CumSum:
             if (query.form == SpaceQuery::downColumns) return exactly(isNarrow ? count * floatBytes : 0);
             return between(16 * columns * (size + 4), roundUp(rows, 16) * columns * (size + 4));
-        case F::RmsNorm: {
-            const uint64_t widened = (isNarrow ? 2 : 1) * floatBytes;
-            return between(columns * widened + blockBytes,
-                           count * widened + roundUp(rows, blockBytes / size) * floatBytes);
-        }
+        case F::RmsNorm:
         case F::LayerNorm:
-        case F::DeepNorm: {
-            const uint64_t copies = query.reusesSource && !isNarrow ? 2 : 3,
-                           statistics = 2 * inBlocks(rows * floatBytes);
-            return between(copies * inBlocks(columns * floatBytes) + statistics,
-                           copies * inBlocks(count * floatBytes) + statistics);
+        case F::DeepNorm:
+        case F::GroupNorm:
+        case F::BatchNorm:
+        case F::Normalize:
+        case F::LayerNormGrad:
+        case F::LayerNormGradBeta:
+        case F::WelfordUpdate:
+        case F::WelfordFinalize:
+            return forNormalisation(query);
+        case F::Broadcast:
+            return forBroadcast(query);
+        case F::TopK:
+            return forTopK(query);
+        case F::Select: {
+            const uint64_t halves = std::max(inBlocks(2 * count), 2 * repeatBytes);
+            const uint64_t fixed = 2 * repeatBytes + (query.form == SpaceQuery::copiesMask ? count : 0);
+            return between(fixed + std::min<uint64_t>(halves, 8192), fixed + halves);
         }
+        case F::AscendAntiQuant:
+            if ((query.form & SpaceQuery::widens) == 0) return {};
+            if ((query.form & SpaceQuery::transposes) != 0 && rows == 1)
+                return between(4 * repeatBytes, columns * floatBytes);
+            return exactly((query.form & SpaceQuery::transposes) != 0 ? rows * 80 * floatBytes
+                                                                      : rows * repeatBytes + 2 * columns * floatBytes);
         case F::SoftMax:
         case F::LogSoftMax:
         case F::SoftmaxFlash:
         case F::SoftmaxFlashV2:
+        case F::SoftmaxFlashV3:
         case F::SoftmaxGrad:
         case F::SoftmaxGradFront:
             return between(softmaxFloats(query) * floatBytes, rows * softmaxFloats(query) * floatBytes);

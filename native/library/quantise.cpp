@@ -140,7 +140,7 @@ void ascsim_antiquantise(const Request& request, const Tensor* dst, const Tensor
     const Matrix result = routine.write("dst", dst, grid), source = routine.read("src", src, grid, srcType);
     const Matrix offsets = routine.read("offset", offset.tensor, groups),
                  scales = routine.read("scale", scale.tensor, groups);
-    if (request.type == Type::BFloat16) routine.useSpace(1, std::min<uint64_t>(count, 128));
+    if (request.type == Type::BFloat16) routine.useSpace(1, std::min<uint64_t>(count, 128), SpaceQuery::widens);
     const auto body = [&] {
         const uint64_t factors = groups.rows * groups.columns;
         const Values x = source.load(), b = valuesOf(offsets, offset, factors), a = valuesOf(scales, scale, factors);

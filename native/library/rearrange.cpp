@@ -61,7 +61,8 @@ void ascsim_broadcast(const Request& request, const Tensor* dst, const Tensor* s
     Routine routine(request, Op::HighLevelGather, isGeneral ? Sharing::Discouraged : Sharing::InPlace);
     const Matrix result = routine.write("dst", dst, line(rows * columns));
     const Matrix source = routine.read("src", src, line(srcRows * srcColumns));
-    if (isGeneral && axis == 1 && columns != perBlock(request.type)) routine.useSpace(rows, columns);
+    if (isGeneral && axis == 1 && columns != perBlock(request.type))
+        routine.useSpace(rows, columns, SpaceQuery::alongRows);
     routine.rearrange(result, source, 1, [&](Move move) {
         for (uint64_t row = 0; row < rows; ++row) {
             const uint64_t from = srcRows == 1 ? 0 : row * srcColumns;

@@ -10,6 +10,7 @@ SIZES = {
     "Asinh": ((768, 49152), (768, 98304)),
     "Atan": ((3072, 196608), (1280, 163840)),
     "Atanh": ((1024, 65536), (256, 32768)),
+    "BatchNorm": ((9728, 106496), (8960, 106496)),
     "Ceil": ((512, 32768), (256, 32768)),
     "Cos": ((2048, 131072), (768, 98304)),
     "Cosh": ((1536, 98304), (512, 65536)),
@@ -21,7 +22,15 @@ SIZES = {
     "Frac": ((1024, 65536), (0, 0)),
     "GeGLU": ((1024, 65536), (0, 0)),
     "Gelu": ((768, 98304), (768, 98304)),
+    "GroupNorm": ((24704, 393344), (24704, 393344)),
+    "LayerNorm": ((16416, 73760), (8224, 73760)),
+    "LayerNormGrad": ((147456, 18874368), (196608, 25165824)),
+    "LayerNormGradBeta": ((16384, 131072), (8192, 65536)),
     "Lgamma": ((6656, 425984), (2048, 262144)),
+    "Normalize": ((16384, 73728), (8192, 73728)),
+    "Select": ((8704, 16896), (8704, 16896)),
+    "TopK": ((20480, 20480), (20480, 20480)),
+    "WelfordUpdate": ((768, 12288), (512, 8192)),
     "Power": ((2048, 229632), (1280, 131328)),
     "Sigmoid": ((256, 16384), (256, 32768)),
     "Sign": ((768, 49152), (768, 98304)),
@@ -35,6 +44,15 @@ SIZES = {
 }
 USUAL = "Get{}MaxMinTmpSize(shape, size, false, most, least)"
 CALLS = {name: USUAL.format(name) for name in SIZES} | {
+    "BatchNorm": "GetBatchNormMaxMinTmpSize(Shape({8, 1, 1024}), Shape({8, 1, 1024}), size, false, most, least)",
+    "GroupNorm": "GetGroupNormMaxMinTmpSize(Shape({8, 4, 1, 1024}), size, false, 2, most, least)",
+    "LayerNorm": "GetLayerNormMaxMinTmpSize(shape, size, false, true, false, most, least)",
+    "LayerNormGrad": "GetLayerNormGradMaxMinTmpSize(Shape({1, 8, 1024, 1024}), size, false, most, least)",
+    "LayerNormGradBeta": "GetLayerNormGradBetaMaxMinTmpSize(Shape({1, 8, 1024, 1024}), size, false, most, least)",
+    "Normalize": "GetNormalizeMaxMinTmpSize(shape, size, size, false, true, false, most, least)",
+    "Select": "GetSelectMaxMinTmpSize(shape, Shape({1}), size, shape, 1, false, most, least)",
+    "TopK": "GetTopKMaxMinTmpSize(chip, 1024, 8, false, false, TopKMode::TOPK_NORMAL, true, size, most, least)",
+    "WelfordUpdate": "GetWelfordUpdateMaxMinTmpSize(Shape({1, 1024}), size, 4, false, false, most, least)",
     "Gelu": "GetGeluMaxMinTmpSize(shape, size, most, least)",
     "Power": "GetPowerMaxMinTmpSize(shape, shape, false, size, false, most, least)",
     "SoftMax": "least = GetSoftMaxMinTmpSize(shape, size, false), most = GetSoftMaxMaxTmpSize(shape, size, false)",
@@ -47,7 +65,9 @@ SOURCE = """
 #include "tiling/tiling_api.h"
 using namespace AscendC;
 int main() {
-    const ge::Shape shape({8, 1024});
+    using ge::Shape;
+    const Shape shape({8, 1024});
+    const auto& chip = *platform_ascendc::PlatformAscendCManager::GetInstance();
     uint32_t most = 1, least = 1;
     for (uint32_t size : {2, 4}) { %s }
 }

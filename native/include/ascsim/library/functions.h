@@ -31,6 +31,9 @@ struct Space {
 struct SpaceQuery {
     // The forms of the reductions and CumSum, of Mean, of SoftmaxFlash, of SoftmaxFlashV2, and of Power.
     enum : uint8_t { downColumns = 1, widens = 1, updates = 1, narrowStatistics = 1, hasScalar = 1, ofIntegers = 2 };
+    // Those of LayerNorm, of Broadcast, of Select, of AscendAntiQuant with `widens`, and of TopK.
+    enum : uint8_t { givesRstd = 1, alongRows = 1, copiesMask = 1, transposes = 2 };
+    enum : uint8_t { makesIndices = 1, isSmall = 2, takesSmallest = 4 };
 
     Function function;
     uint32_t elementBytes;

@@ -31,6 +31,17 @@ inline SpaceQuery queryOf(Function function, uint32_t elementBytes, const ge::Sh
     return queryOf(function, elementBytes, rowsOf(shape), columnsOf(shape), reusesSource, form);
 }
 
+inline SpaceQuery selectQuery(const ge::Shape& first, const ge::Shape& second, uint32_t elementBytes,
+                              const ge::Shape& mask, bool reusesMask) {
+    const ge::Shape& source = first.GetShapeSize() >= second.GetShapeSize() ? first : second;
+    const bool copiesMask = !reusesMask && columnsOf(mask) != columnsOf(source);
+    return queryOf(Function::Select, elementBytes, source, false, copiesMask * SpaceQuery::copiesMask);
+}
+inline SpaceQuery antiquantQuery(const ge::Shape& source, bool transposes, ge::DataType output) {
+    return queryOf(Function::AscendAntiQuant, 2, source, false,
+                   (output == ge::DT_BF16) * SpaceQuery::widens | transposes * SpaceQuery::transposes);
+}
+
 inline bool giveSpace(const SpaceQuery& query, uint32_t& most, uint32_t& least) {
     const Space space = ascsim_temporary_space(query);
     least = space.least;
@@ -72,13 +83,15 @@ inline void giveFactor(Function function, uint32_t elementBytes, uint32_t& facto
                                          bool isReuseSource, ASCSIM_RANGE) {                                       \
         ASCSIM_GIVE(Name, ge::GetSizeByDataType(dataType), srcShape, isReuseSource, pattern == ReducePattern::RA); \
     }
-#define ASCSIM_SELECT(Name)                                                                                          \
-    inline void Get##Name##MaxMinTmpSize(const TensorShape&, const TensorShape&, uint32_t typeSize, ASCSIM_SHAPE,    \
-                                         uint32_t, bool, ASCSIM_RANGE) {                                             \
-        ASCSIM_GIVE(Select, typeSize, srcShape);                                                                     \
-    }                                                                                                                \
-    ASCSIM_EACH_END(Name, Select, const TensorShape&, const TensorShape&, uint32_t typeSize, ASCSIM_SHAPE, uint32_t, \
-                    bool)
+#define ASCSIM_SELECTED                                                                                          \
+    const TensorShape &src0Shape, const TensorShape &src1Shape, uint32_t typeSize, const TensorShape &maskShape, \
+        uint32_t, bool isReuseMask
+#define ASCSIM_SELECT_QUERY ascsim::selectQuery(src0Shape, src1Shape, typeSize, maskShape, isReuseMask)
+#define ASCSIM_SELECT(Name)                                               \
+    inline void Get##Name##MaxMinTmpSize(ASCSIM_SELECTED, ASCSIM_RANGE) { \
+        ascsim::giveSpace(ASCSIM_SELECT_QUERY, maxValue, minValue);       \
+    }                                                                     \
+    ASCSIM_ENDS_OF(Name, ASCSIM_SELECT_QUERY, ASCSIM_SELECTED)
 // These shapes are {B, S, H, H before padding}.
 #define ASCSIM_LAYER(Name)                                                                                       \
     inline void Get##Name##MaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool isReuseSource, ASCSIM_RANGE) {    \
@@ -109,10 +122,8 @@ ASCSIM_FACTOR(Round, Round, ASCSIM_PLATFORM, uint32_t typeSize)
 ASCSIM_SIZES(Round, Round, ASCSIM_PLATFORM, ASCSIM_SHAPE, uint32_t typeSize, bool, ASCSIM_RANGE)
 ASCSIM_SIZES(SwiGLU, SwiGLU, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE, bool)
 ASCSIM_SIZES(Gelu, Gelu, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
-ASCSIM_SIZES(WelfordUpdate, WelfordUpdate, ASCSIM_SHAPE, uint32_t typeSize, uint32_t, bool, bool, ASCSIM_RANGE)
 ASCSIM_SIZES(AscendQuant, AscendQuant, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
 ASCSIM_SIZES(AscendDequant, AscendDequant, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
-ASCSIM_SIZES(BroadCast, Broadcast, ASCSIM_PLATFORM, const TensorShape&, ASCSIM_SHAPE, uint32_t typeSize, bool, ASCSIM_RANGE)
 ASCSIM_SIZES(Pad, Pad, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
 ASCSIM_SIZES(UnPad, UnPad, ASCSIM_PLATFORM, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
 ASCSIM_SIZES(Transpose, Transpose, ASCSIM_SHAPE, uint32_t typeSize, uint32_t, ASCSIM_RANGE)
@@ -164,12 +175,21 @@ ASCSIM_API void GetSoftMaxFlashV3MaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, 
 ASCSIM_API void GetLayerNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool, bool, bool isOnlyOutput,
                                           ASCSIM_RANGE) {
     ascsim_check_norm_outputs(ASCSIM_CALL("GetLayerNormMaxMinTmpSize"), false, isOnlyOutput);
-    ASCSIM_GIVE(LayerNorm, typeSize, srcShape);
+    ASCSIM_GIVE(LayerNorm, typeSize, srcShape, false, ascsim::SpaceQuery::givesRstd);
 }
 ASCSIM_API void GetNormalizeMaxMinTmpSize(ASCSIM_SHAPE, uint32_t, uint32_t typeSize, bool, bool isComputeRstd,
                                           bool isOnlyOutput, ASCSIM_RANGE) {
     ascsim_check_norm_outputs(ASCSIM_CALL("GetNormalizeMaxMinTmpSize"), !isComputeRstd, isOnlyOutput);
     ASCSIM_GIVE(Normalize, typeSize, srcShape);
+}
+inline void GetWelfordUpdateMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, uint32_t, bool isReuseSource, bool,
+                                          ASCSIM_RANGE) {
+    ASCSIM_GIVE(WelfordUpdate, typeSize, srcShape, isReuseSource);
+}
+inline void GetBroadCastMaxMinTmpSize(ASCSIM_PLATFORM, ASCSIM_SHAPE, const TensorShape& dstShape, uint32_t typeSize,
+                                      bool, ASCSIM_RANGE) {
+    const bool alongRows = ascsim::columnsOf(srcShape) != ascsim::columnsOf(dstShape);
+    ASCSIM_GIVE(Broadcast, typeSize, dstShape, false, alongRows * ascsim::SpaceQuery::alongRows);
 }
 inline bool GetRmsNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE, bool isBasicBlock = false) {
     return ASCSIM_GIVE(RmsNorm, typeSize, srcShape) &&
@@ -187,9 +207,12 @@ inline bool GetBatchNormMaxMinTmpSize(ASCSIM_SHAPE, const TensorShape& originSrc
     return ASCSIM_GIVE(BatchNorm, typeSize, batches, features) &&
            (!isBasicBlock || (batches % 8 == 0 && features % 64 == 0));
 }
-inline void GetGroupNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool, uint32_t groupNum, ASCSIM_RANGE) {
+inline void GetGroupNormMaxMinTmpSize(ASCSIM_SHAPE, uint32_t typeSize, bool isReuseSource, uint32_t groupNum,
+                                      ASCSIM_RANGE) {
     const int64_t channels = groupNum == 0 ? 0 : srcShape.GetDim(1) / groupNum;
-    ASCSIM_GIVE(GroupNorm, typeSize, srcShape.GetDim(0) * groupNum, channels * srcShape.GetDim(2) * srcShape.GetDim(3));
+    const int64_t unit = typeSize == 2 ? 16 : 8,
+                  area = (srcShape.GetDim(2) * srcShape.GetDim(3) + unit - 1) / unit * unit;
+    ASCSIM_GIVE(GroupNorm, typeSize, srcShape.GetDim(0) * groupNum, channels * area, isReuseSource);
 }
 
 inline void GetAscendQuantTmpBufferFactorSize(ASCSIM_FACTORS) {
@@ -198,19 +221,20 @@ inline void GetAscendQuantTmpBufferFactorSize(ASCSIM_FACTORS) {
 inline void GetAscendDequantTmpBufferFactorSize(const TensorShape&, ASCSIM_FACTORS) {
     ascsim::giveFactor(ascsim::Function::AscendDequant, 4, maxLiveNodeCount, extraBuf);
 }
-#define ASCSIM_ANTIQUANT ASCSIM_SHAPE, const TensorShape&, bool, TensorDataType, TensorDataType
+#define ASCSIM_ANTIQUANT \
+    ASCSIM_SHAPE, const TensorShape &, bool isTranspose, TensorDataType, TensorDataType outputDataType
 inline uint32_t GetAscendAntiQuantMinTmpSize(ASCSIM_ANTIQUANT) {
-    return ascsim_temporary_space(ASCSIM_QUERY(AscendAntiQuant, 2, srcShape)).least;
+    return ascsim_temporary_space(ascsim::antiquantQuery(srcShape, isTranspose, outputDataType)).least;
 }
 inline uint32_t GetAscendAntiQuantMaxTmpSize(ASCSIM_ANTIQUANT) {
-    return ascsim_temporary_space(ASCSIM_QUERY(AscendAntiQuant, 2, srcShape)).most;
+    return ascsim_temporary_space(ascsim::antiquantQuery(srcShape, isTranspose, outputDataType)).most;
 }
 inline void GetAscendAntiQuantMaxMinTmpSize(ASCSIM_ANTIQUANT, ASCSIM_RANGE) {
-    ASCSIM_GIVE(AscendAntiQuant, 2, srcShape);
+    ascsim::giveSpace(ascsim::antiquantQuery(srcShape, isTranspose, outputDataType), maxValue, minValue);
 }
 inline void GetAscendAntiQuantTmpBufferFactorSize(ASCSIM_ANTIQUANT, ASCSIM_FACTORS) {
     maxLiveNodeCount = 1;
-    extraBuf = GetAscendAntiQuantMaxTmpSize(srcShape, srcShape, false, ge::DT_INT8, ge::DT_BF16);
+    extraBuf = GetAscendAntiQuantMaxTmpSize(srcShape, srcShape, isTranspose, ge::DT_INT8, outputDataType);
 }
 
 inline void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, bool, ASCSIM_RANGE) { ASCSIM_GIVE(Sum, typeSize, 1, n); }
@@ -226,9 +250,12 @@ inline void GetSortMaxMinTmpSize(ASCSIM_SHAPE, TensorDataType valueType, TensorD
                                  ASCSIM_RANGE) {
     ASCSIM_GIVE(Sort, ge::GetSizeByDataType(valueType), 1, srcShape.GetShapeSize());
 }
-inline bool GetTopKMaxMinTmpSize(ASCSIM_PLATFORM, int32_t inner, int32_t outter, bool, bool, TopKMode, bool,
-                                 uint32_t dataTypeSize, ASCSIM_RANGE) {
-    return ASCSIM_GIVE(TopK, dataTypeSize, outter, inner);
+inline bool GetTopKMaxMinTmpSize(ASCSIM_PLATFORM, int32_t inner, int32_t outter, bool, bool isInitIndex, TopKMode mode,
+                                 bool isLargest, uint32_t dataTypeSize, ASCSIM_RANGE) {
+    using Query = ascsim::SpaceQuery;
+    const int form = !isInitIndex * Query::makesIndices | (mode == TopKMode::TOPK_NSMALL) * Query::isSmall |
+                     !isLargest * Query::takesSmallest;
+    return ASCSIM_GIVE(TopK, dataTypeSize, outter, inner, false, form);
 }
 inline bool GetTransDataMaxMinTmpSize(ASCSIM_PLATFORM, ASCSIM_SHAPE, const TensorShape&, TensorDataType dataType,
                                       const TransDataConfig& config, ASCSIM_RANGE) {
@@ -254,5 +281,7 @@ inline bool GetTransDataMaxMinTmpSize(ASCSIM_PLATFORM, ASCSIM_SHAPE, const Tenso
 #undef ASCSIM_ENDS_OF
 #undef ASCSIM_REDUCE
 #undef ASCSIM_SELECT
+#undef ASCSIM_SELECTED
+#undef ASCSIM_SELECT_QUERY
 #undef ASCSIM_LAYER
 #undef ASCSIM_ANTIQUANT

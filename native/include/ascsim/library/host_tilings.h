@@ -183,13 +183,13 @@ ASCSIM_TILER(void, GetGroupNormNDTilingInfo, uint32_t, uint32_t typeSize, bool, 
 }
 
 template <typename Tiling>
-bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, int32_t k,
-                    uint32_t dataTypeSize, bool, TopKMode, bool, Tiling& tiling) {
+bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platform, int32_t inner, int32_t outter, int32_t k,
+                    uint32_t dataTypeSize, bool isInitIndex, TopKMode mode, bool isLargest, Tiling& tiling) {
     if (dataTypeSize == 0 || inner % 32 != 0) return false;
     TopkTiling plain;
-    plain.tmpLocalSize =
-        ascsim_temporary_space(ascsim::queryOf(ascsim::Function::TopK, dataTypeSize, outter, inner)).least /
-        dataTypeSize;
+    uint32_t most = 0, least = 0;
+    GetTopKMaxMinTmpSize(platform, inner, outter, false, isInitIndex, mode, isLargest, dataTypeSize, most, least);
+    plain.tmpLocalSize = least / dataTypeSize;
     plain.allDataSize = inner * outter;
     plain.sortRepeat = inner / 32;
     plain.kAlignFourBytes = (k + 7) / 8 * 8;
