@@ -74,11 +74,12 @@ def test_long_sums_of_int8_are_exact(probe):
     np.testing.assert_array_equal(script.product(probe, 16, 16, 4000), product(a, b))
 
 
-def test_hf32_rounds_the_factors(probe):
+@pytest.mark.parametrize("by_control_bit", [0, 1])
+def test_hf32_rounds_the_factors(probe, by_control_bit):
     script, a = Script("float"), (1 + np.random.default_rng(0).random((16, 8))).astype("f4")
     script.left(a)
     script.right(np.eye(8, dtype="f4"))
-    script.step("hf32")
+    script.step("hf32", by_control_bit)
     np.testing.assert_array_equal(script.product(probe, 16, 8, 8), np.round(a.astype(float) * 2048) / 2048)
 
 
