@@ -25,6 +25,7 @@ GIVEN = {
     "projects.md": "cp -r tests/toolkit/projects/language/* . && echo 'npu-smi info' > run.sh",
     "README.md": "",
     "reports.md": "cp examples/add.asc add.cpp && ascsim prof add.cpp -o results && cp -r results before",
+    "testing.md": "",
     "tuning.md": "",
 }
 WITH_TESTS_OF_THEIR_OWN = {"audit.md", "custom-operators.md", "profiling.md", "python.md", "three-ways.md"}

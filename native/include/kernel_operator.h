@@ -10,6 +10,7 @@
 #include "ascsim/core/block_local.h"
 #include "ascsim/core/checked.h"
 #include "ascsim/core/constants.h"
+#include "ascsim/core/coverage.h"
 #include "ascsim/core/debug.h"
 #include "ascsim/core/internals.h"
 #include "ascsim/core/layout.h"

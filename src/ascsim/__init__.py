@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from ascsim.interop.errors import KernelError as KernelError
     from ascsim.interop.module import load as load
     from ascsim.interop.profiles import Profile as Profile
+    from ascsim.testing.assertion import assert_matches as assert_matches
     from ascsim.tune.tiling import Tiling as Tiling
     from ascsim.tune.tiling import tiling as tiling
 
@@ -16,6 +17,7 @@ _HOMES = {
     "KernelError": "interop.errors",
     "Profile": "interop.profiles",
     "assert_close": "interop.comparison",
+    "assert_matches": "testing.assertion",
     "load": "interop.module",
     "Tiling": "tune.tiling",
     "tiling": "tune.tiling",

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "api/scalar/access.h"
+#include "ascsim/core/coverage.h"
 #include "ascsim/tiling_data.h"
 #include "machine/chip.h"
 #include "machine/order/tasks.h"
@@ -228,6 +229,7 @@ void Launcher::run() {
     if (hasAgreed) doubts.clear();
     for (Finding& each : doubts) each.report();
     if (isRecording() || isEmbedded()) recordTiling();
+    ascsim_note_tiling_key(plan.tiling.key);
 
     if (shared != 0) machine::transfer(call, stream.order, work.workspace + reserved, copy + reserved, shared);
     for (size_t port = table.inputCount; port < tensors.size(); ++port) {

@@ -20,10 +20,11 @@ def with_host_code(tokens: Tokens, text: str, host_text: str) -> str:
     """The text with the host's view of its functions' bodies, and with the declarations that only the host sees."""
     ours, theirs = (list(Lines(each).filled()) for each in (text, host_text))
     ours.append(Line("", "", len(text)))
-    keys = ([(line.marker, line.text) for line in lines] for lines in (ours[:-1], theirs))
+    our_keys, their_keys = ([(line.marker, line.text) for line in lines] for lines in (ours[:-1], theirs))
     scopes = _Scopes(tokens)
     parts, position = [], 0
-    for change, first, end, their_first, their_end in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+    changes = SequenceMatcher(None, our_keys, their_keys, autojunk=False).get_opcodes()
+    for change, first, end, their_first, their_end in changes:
         if change == "equal":
             continue
         start, after = ours[first].start, ours[end]

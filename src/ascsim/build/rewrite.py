@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ascsim.build.address_spaces import drop_specialisations, merge_overloads
 from ascsim.build.arrays import MEMORIES, rewrite_arrays
 from ascsim.build.block_locals import rewrite_block_locals
+from ascsim.build.coverage import SWITCH, mark_branches
 from ascsim.build.exports import Export, export_kernels
 from ascsim.build.functions import (
     ANNOTATIONS,
@@ -77,6 +78,8 @@ def rewrite(tokens: Tokens, options: BuildOptions, cube_text: str = "") -> Rewri
     rewrite_block_locals(tokens)
     rewrite_offsets(tokens, functions)
     functions = merge_overloads(tokens, functions)
+    if SWITCH in options.defines:
+        mark_branches(tokens, [each.body for each in functions])
     kinds, kernels = kernel_kinds(tokens, functions, options, cube_text), []
     for function in functions:
         # Clang lets `inline` be repeated, as macros often do; g++ does not.

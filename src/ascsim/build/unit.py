@@ -13,6 +13,7 @@ from typing import Any
 
 from ascsim.build import cache
 from ascsim.build.compiler import Compiler
+from ascsim.build.coverage import SWITCH
 from ascsim.build.installation import is_our_header, native_dir
 from ascsim.build.options import BuildOptions, workspace_parameter
 from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude, take_switches
@@ -202,9 +203,9 @@ def _compile_kernels(source: Path, text: str, prelude: Prelude, options: BuildOp
         (folder / _FACTS).write_text(json.dumps(facts), encoding="ascii")
 
     choices = (options.auto_sync, options.chip.family, options.default_kind, options.exports, options.relocatable)
-    workspace = workspace_parameter(options)
+    switches = workspace_parameter(options), SWITCH in options.defines
     texts = map(bytes_of, (text, cube_text, host_text))
-    key = cache.digest(*texts, prelude.folder.name, choices, workspace, driver_version())
+    key = cache.digest(*texts, prelude.folder.name, choices, switches, driver_version())
     return Unit(cache.obtain("unit", key, fill), text)
 
 

@@ -14,6 +14,7 @@ COMMANDS = (
     "build",
     "env",
     "exec",
+    "test",
     "prof",
     "report",
     "tune",

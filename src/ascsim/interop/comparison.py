@@ -25,11 +25,11 @@ _TOLERANCES = {
 }
 
 
-def assert_close(actual: Any, expected: Any, *, rtol: float | None = None, atol: float | None = None) -> None:
+def assert_close(actual: Any, expected: Any, *, rtol: float | None = None, atol: Any = None) -> None:
     """Raises AssertionError unless `|actual - expected| <= atol + rtol * |expected|` throughout. NaN equals NaN.
 
     The message says which elements differ, and which line of a kernel wrote the first. The tolerances' defaults
-    depend on the type of `actual`.
+    depend on the type of `actual`. `atol` may be an array.
     """
     session.check()
     actual = actual if is_tensor(actual) else np.asarray(actual)
@@ -37,24 +37,35 @@ def assert_close(actual: Any, expected: Any, *, rtol: float | None = None, atol:
     if got.shape != wanted.shape and wanted.ndim != 0:
         raise AssertionError(f"the shape is {got.shape}, and {wanted.shape} is expected")
     wanted = np.broadcast_to(wanted, got.shape)
-    relative, absolute = _TOLERANCES.get(dtype_name(actual), (0, 0))
+    relative, absolute = usual_tolerances(dtype_name(actual))
     rtol, atol = relative if rtol is None else rtol, absolute if atol is None else atol
     with np.errstate(all="ignore"):
-        if rtol == atol == 0:
+        if rtol == 0 and not np.any(atol):
             differs = (got != wanted) & ((got == got) | (wanted == wanted))
         else:
             differs = ~np.isclose(got, wanted, rtol, atol, equal_nan=True)
     wrong = np.flatnonzero(differs)
     if wrong.size == 0:
         return
-    lines = [f"{wrong.size} of {got.size} elements differ (rtol={rtol:g}, atol={atol:g}): {_runs(wrong, got.shape)}"]
-    lines += [
-        f"  {_index(at, got.shape)} is {got.flat[at]:.8g}, not {wanted.flat[at]:.8g}"
-        if got.dtype.kind in "fc"
-        else f"  {_index(at, got.shape)} is {got.flat[at]}, not {wanted.flat[at]}"
+    runs, *elements = listing(wrong, got, wanted)
+    shown = np.broadcast_to(atol, got.shape).flat[wrong[0]]
+    first = f"{wrong.size} of {got.size} elements differ (rtol={rtol:g}, atol={shown:g}): {runs}"
+    raise AssertionError("\n".join([first, *elements, *_blame(actual, wrong[0])]))
+
+
+def usual_tolerances(dtype: str) -> tuple[float, float]:
+    return _TOLERANCES.get(dtype, (0, 0))
+
+
+def listing(wrong: Array, actual: Any, expected: Any) -> list[str]:
+    """The runs of these flat indices, and then a line for each of the first elements."""
+    got, wanted = values_of(actual), values_of(expected)
+    digits = ".8g" if got.dtype.kind in "fc" else ""
+    elements = (
+        f"  {_index(at, got.shape)} is {got.flat[at]:{digits}}, not {wanted.flat[at]:{digits}}"
         for at in wrong[:MOST_LISTED]
-    ]
-    raise AssertionError("\n".join(lines + _blame(actual, wrong[0])))
+    )
+    return [_runs(wrong, got.shape), *elements]
 
 
 def values_of(value: Any) -> Array:
@@ -79,14 +90,19 @@ def _runs(wrong: Array, shape: tuple[int, ...]) -> str:
     return ", ".join(runs) + (f" and {len(firsts) - len(runs)} more runs" if len(firsts) > len(runs) else "")
 
 
-def _blame(actual: Any, at: Any) -> list[str]:
+def writer_of_element(actual: Any, at: Any) -> Location | bool:
+    """As `writers.writer_of`, by a flat index."""
     shape, size = tuple(actual.shape), actual.itemsize
     if is_tensor(actual):
         start, strides = actual.data_ptr(), [stride * size for stride in actual.stride()]
     else:
         start, strides = actual.ctypes.data, actual.strides
     offset = sum(int(index) * stride for index, stride in zip(np.unravel_index(at, shape), strides))
-    writer = writers.writer_of(start + offset, size)
+    return writers.writer_of(start + offset, size)
+
+
+def _blame(actual: Any, at: Any) -> list[str]:
+    writer, shape = writer_of_element(actual, at), tuple(actual.shape)
     if not isinstance(writer, Location):
         return [] if writer else [f"no kernel wrote {_index(at, shape)}"]
     quoted = printable((source_line(writer) or "").strip())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from ascsim.diagnose.model import Finding, Result
+from ascsim.diagnose.model import Finding, Result, Unsupported
 from ascsim.diagnose.text import TextRenderer
 
 
@@ -37,6 +37,15 @@ class BuildError(Exception):
     """The source does not compile. The message quotes it."""
 
     __module__ = "ascsim"
+    result: Result
+
+
+class UnsupportedError(NotImplementedError):
+    result: Result
+
+
+class RefusedError(RuntimeError):
+    """An operator has declined its arguments before any kernel ran."""
 
 
 def render(result: Result) -> str:
@@ -45,8 +54,17 @@ def render(result: Result) -> str:
 
 def error_of(result: Result, code: int = 0) -> Exception | None:
     """In the order of the command's statuses. A repeat of a finding can stop a kernel, so its `code` may be new."""
-    if result.build_error is not None:
-        return BuildError(render(result))
-    if any(finding.severity == "error" for finding in result.findings):
+    if result.build_error is None and any(finding.severity == "error" for finding in result.findings):
         return KernelError(result.findings, code)
-    return NotImplementedError(render(result)) if result.unsupported else None
+    if result.build_error is None and not result.unsupported:
+        return None
+    error = UnsupportedError(render(result)) if result.build_error is None else BuildError(render(result))
+    error.result = result
+    return error
+
+
+def unsupported(name: str) -> UnsupportedError:
+    result = Result(unsupported=[Unsupported(name)])
+    error = UnsupportedError(render(result))
+    error.result = result
+    return error

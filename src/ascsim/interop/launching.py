@@ -52,7 +52,7 @@ class Launching:
         return result
 
 
-def outcome(name: str, code: int) -> Result:
+def outcome(name: str, code: int, failure: type[RuntimeError] = RuntimeError) -> Result:
     """Raises for a call that has failed or has made an error finding."""
     message = recent_error() if code else ""
     result = session.take() or Result()
@@ -64,7 +64,7 @@ def outcome(name: str, code: int) -> Result:
         stopped.remark = "This finding is suppressed, but it stops the kernel, as it does on a device."
         raise stopped
     if code != 0:
-        raise RuntimeError(f"{name} failed: {message}")
+        raise failure(f"{name} failed: {message}")
     return result
 
 

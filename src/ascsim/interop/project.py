@@ -14,6 +14,7 @@ import numpy as np
 
 from ascsim.interop.aclnn import Handles, dtype_of
 from ascsim.interop.building import accept
+from ascsim.interop.errors import RefusedError
 from ascsim.interop.launching import Launching, launching, outcome
 from ascsim.interop.loaded import Loaded, Shared
 from ascsim.interop.memory import Staging, is_tensor
@@ -88,6 +89,29 @@ class Operator:
     def empty_outputs(self, /, *values: Any, **named: Any) -> Any:
         """What the call would return, with no values. It looks only at the shapes and types of tensors."""
         return _Invocation(self._loaded.current(), self.definition, values, named).infer()
+
+    @property
+    def chip(self) -> Chip:
+        return self._loaded.current().chip
+
+    @property
+    def names_chip(self) -> bool:
+        return self._loaded.chip_name is not None
+
+    def rebuilt(self, *defines: str, chip: str | None = None) -> Operator:
+        """The same operator with more macros, or for another chip."""
+        own = self._loaded
+        options = own.options | {"defines": tuple(dict.fromkeys((*own.options["defines"], *defines)))}
+        if options == own.options and chip is None:
+            return self
+        return Operator(Loaded(load_operators, own.sources, options, chip or own.chip_name, own.timeout), self.__name__)
+
+    def request(self) -> tuple[list[str], dict[str, Any], float]:
+        """Its folders, the options of its build, and its time limit."""
+        return self._loaded.sources, self._loaded.options, self._loaded.timeout
+
+    def tiling_keys(self, rows: Sequence[int]) -> list[int]:
+        return operators.tiling_keys(self._loaded.sources, self.chip, self._loaded.options, self.__name__, rows)
 
     def __repr__(self) -> str:
         return f"<operator {self.__doc__}>"
@@ -199,9 +223,8 @@ class _Invocation:
         size, executor, workspace = c_uint64(), c_void_p(), c_void_p()
         first, second = named_call(f"aclnn{self._name}GetWorkspaceSize"), named_call(f"aclnn{self._name}")
         table, name = self._loaded.table, self._name.encode()
-        outcome(
-            self._name, lib.ascsim_plan_operator(first, table, name, arguments, False, byref(size), byref(executor))
-        )
+        code = lib.ascsim_plan_operator(first, table, name, arguments, False, byref(size), byref(executor))
+        outcome(self._name, code, RefusedError)
         stream = lib.ascsim_current_stream(launch.device)
 
         def start() -> int:

@@ -10,7 +10,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 
@@ -59,6 +59,7 @@ class _Session:
         self.caches: list[Callable[[], None]] = [_resolve.cache_clear]  # Each forgets places in the code.
         self._printed = 0
         self._timers = 0
+        self._kept: list[Finding] | None = None
         self.modules: list[str] = []  # The lines that name this process's files.
         lib.ascsim_use_chip(self.chip.name.encode())
 
@@ -115,7 +116,19 @@ class _Session:
             self.warn_of(result.findings)
         return result
 
+    @contextlib.contextmanager
+    def keeping_warnings(self) -> Iterator[list[Finding]]:
+        """They go into the list, and are not printed."""
+        self._kept = kept = list[Finding]()
+        try:
+            yield kept
+        finally:
+            self._kept = None
+
     def warn_of(self, findings: Iterable[Finding]) -> None:
+        if self._kept is not None:
+            self._kept += findings
+            return
         for finding in findings:
             if self.warned.setdefault((finding.rule, finding.location), finding) is finding and not _has_reader():
                 print_findings([finding])

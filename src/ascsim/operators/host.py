@@ -13,6 +13,7 @@ from typing import Any
 
 from ascsim.build import cache, dependencies
 from ascsim.build.compiler import Compiler, find_compiler
+from ascsim.build.coverage import SWITCH, mark_branches
 from ascsim.build.driver import check_source
 from ascsim.build.installation import native_dir
 from ascsim.build.link import fast_linker, library_rivals, link, runtime_flags
@@ -120,7 +121,8 @@ class HostCompiler:
         reader = Reader(
             self.compiler, native_dir() / "include" / _PRELUDE, language_flags(self._flags), builder_version()
         )
-        if (checked := reader.read(text, is_host=True).checked) != text:
+        marked = _with_branches_marked(text) if f"-D{SWITCH}" in source.flags else text
+        if (checked := reader.read(marked, is_host=True).checked) != text:
             with suppress(SourceError):
                 self._run(_PRELUDE, [], checked + ending, *output)
                 return
@@ -186,6 +188,12 @@ def files_of(source: HostSource) -> dict[str, bytes]:
 def contents_of(link_flags: Sequence[str]) -> list[bytes]:
     """Of the archives and objects that are linked by their paths."""
     return [Path(each).read_bytes() for each in link_flags if each.endswith((".a", ".o")) and os.path.isfile(each)]
+
+
+def _with_branches_marked(text: str) -> str:
+    tokens = Tokens(text)
+    mark_branches(tokens, [range(len(tokens))])
+    return tokens.text()
 
 
 def _tiling_types(tokens: Tokens) -> list[str]:

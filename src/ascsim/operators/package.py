@@ -62,6 +62,13 @@ class Package:
         """By name: the definition that the aclnn functions follow."""
         return _exported(self.definitions, self.chip)
 
+    def tiling_keys(self, operator: str, rows: Iterable[int]) -> list[int]:
+        """Those that its kernel handles in any of these rows. Raises BuildError."""
+        bundle = Bundle.load(self._bundle)
+        kernels = [each for each in bundle.kernels if (each.operator, each.family) == (operator, self.chip.family)]
+        found = (Row(bundle, kernel, self.chip, row).keys() for row in rows for kernel in kernels)
+        return list(dict.fromkeys(key for keys in found for key in keys))
+
     def manifest(self) -> Manifest:
         """Raises BuildError."""
         headers = {name: headers_of(each) for name, each in self.operators.items()}

@@ -9,7 +9,7 @@ from ascsim.build.options import BuildOptions
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.suppress import suppress
-from ascsim.operators.package import build_package
+from ascsim.operators.package import Package, build_package
 from ascsim.run.driving import Driving, note_loaded
 from ascsim.run.sources import failed_build, refused
 from ascsim.services.data import BuiltOperators
@@ -17,10 +17,24 @@ from ascsim.source.errors import BuildError
 from ascsim.spec.chips import Chip
 
 
+def _package(folders: Sequence[str], chip: Chip, chosen: Mapping[str, Any], names_chip: bool) -> Package:
+    project, options = Driving.of_command().project([*map(Path, folders)], BuildOptions(chip=chip, **chosen))
+    return build_package(project, options, names_chip=names_chip)
+
+
+def tiling_keys(
+    folders: Sequence[str], chip: Chip, chosen: Mapping[str, Any], name: str, rows: Sequence[int]
+) -> list[int]:
+    """Empty if they cannot be read, since the project has been built before."""
+    try:
+        return _package(folders, chip, chosen, True).tiling_keys(name, rows)
+    except BuildError:
+        return []
+
+
 def build(folders: Sequence[str], chip: Chip, chosen: Mapping[str, Any], names_chip: bool) -> BuiltOperators:
     try:
-        project, options = Driving.of_command().project([*map(Path, folders)], BuildOptions(chip=chip, **chosen))
-        package = build_package(project, options, names_chip=names_chip)
+        package = _package(folders, chip, chosen, names_chip)
         # Under a name of its own, so that a search for libcust_opapi.so still finds the installed one.
         path = package.library("libascsim_operators.so")
     except BuildError as error:

@@ -4,6 +4,7 @@
 // with ASCSIM_SHARES_INLINE_FUNCTIONS one object has them all, and with ASCSIM_OMITS_BODIES the others do not even see
 // those that need many templates.
 #include "ascsim/core/checked.h"
+#include "ascsim/core/coverage.h"
 #include "register/op_def_registry.h"
 #include "register/tilingdata_base.h"
 

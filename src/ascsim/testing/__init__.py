@@ -1,0 +1,1 @@
+"""Searches for an input on which an operator or a kernel differs from its reference."""

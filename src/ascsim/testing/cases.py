@@ -1,0 +1,169 @@
+"""One call's arguments, as a few numbers from which its arrays are made."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from hypothesis import strategies
+
+from ascsim.interop.memory import Array
+from ascsim.testing.space import ANY_AXES, Input, Setting, Space
+
+MOST_AXES = 8
+MOST_MEMBERS = 3
+FILLINGS = ("random", "whole", "extreme", "tiny", "even")
+# In elements: around 32 bytes, a repeat, usual tiles, and what gives each of 40 or 48 cores a block or a repeat.
+_UNITS = (1, 8, 16, 32, 64, 128, 256, 1024, 4096, 40 * 8, 48 * 8, 40 * 64, 48 * 64)
+_EDGES = [(unit, more) for unit in _UNITS for more in (0, 1, -1) if unit > 1 or more == 0]
+_USUAL_REALS, _USUAL_INTEGERS = (-4.0, 4.0), (-100, 100)
+
+
+@dataclass(frozen=True)
+class Case:
+    combination: int  # Of types.
+    chip: str
+    sizes: Mapping[str, tuple[int, ...]]  # One length for each name, and any number for ANY_AXES.
+    settings: Mapping[str, Any]
+    members: Mapping[str, int]  # How many arrays an optional input or a list has.
+    seed: int
+    filling: str = FILLINGS[0]
+
+    def shape_of(self, given: Input) -> tuple[int, ...]:
+        return tuple(axis.factor * length for axis in given.axes for length in self.sizes.get(axis.name, (1,)))
+
+    def elements(self, space: Space) -> int:
+        return sum(math.prod(self.shape_of(each)) * self.members.get(each.name, 1) for each in space.inputs)
+
+    def weight(self, space: Space) -> tuple[int, ...]:
+        """The smaller is the easier to read."""
+        lengths = [length for each in self.sizes.values() for length in each]
+        return self.elements(space), len(lengths), sum(lengths), FILLINGS.index(self.filling)
+
+    def arguments(self, space: Space) -> dict[str, Any]:
+        generator = np.random.Generator(np.random.SFC64(self.seed))
+        made: dict[str, Any] = {}
+        for each in space.inputs:
+            count, dtype = self.members.get(each.name, 1), each.dtypes[self.combination]
+            arrays = [_filled(generator, self.shape_of(each), dtype, each.bounds, self.filling) for _ in range(count)]
+            made[each.name] = arrays if each.is_list else next(iter(arrays), None)
+        return made | dict(self.settings)
+
+
+def is_real(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind not in "biu"
+
+
+@cache
+def limits_of(dtype: np.dtype[Any]) -> Any:
+    """NumPy does not know bfloat16."""
+    return ml_dtypes.finfo(dtype) if is_real(dtype) else np.iinfo(dtype)
+
+
+def _filled(
+    generator: np.random.Generator,
+    shape: tuple[int, ...],
+    dtype: np.dtype[Any],
+    bounds: tuple[float, float] | None,
+    filling: str,
+) -> Array:
+    if dtype.kind == "b":
+        return np.asarray(generator.random(shape) < (0.5 if filling != "even" else generator.integers(2)))
+    limits = limits_of(dtype)
+    ends = bounds or (_USUAL_REALS if is_real(dtype) else _USUAL_INTEGERS)
+    if not is_real(dtype):
+        low, high = (int(min(max(end, limits.min), limits.max)) for end in ends)
+        if filling in ("extreme", "even"):
+            choices = np.array([low, high, *(each for each in (0, 1, -1) if low <= each <= high)], dtype)
+            return np.full(shape, generator.choice(choices, shape if filling == "extreme" else None), dtype)
+        return np.asarray(generator.integers(low, high, shape, dtype, endpoint=True))
+    least, most = max(ends[0], float(limits.min)), min(ends[1], float(limits.max))
+    if filling == "extreme":
+        special = (0.0, -0.0, 1.0, -1.0, float(limits.tiny), -float(limits.tiny))
+        extremes = [least, most, *ends, *(each for each in special if least <= each <= most)]
+        values = generator.choice(extremes + [math.nan] * (math.isinf(ends[0]) and math.isinf(ends[1])), shape)
+    else:
+        share = generator.random(() if filling == "even" else shape)
+        values = least * (1 - share) + most * share
+        if filling in ("whole", "tiny"):
+            values = np.clip(np.rint(values) if filling == "whole" else values / 1024, least, most)
+    with np.errstate(over="ignore"):
+        return np.full(shape, values, dtype)
+
+
+def _numbers(setting: Setting) -> strategies.SearchStrategy[Any]:
+    low, high = setting.bounds
+    if setting.choices:
+        return strategies.sampled_from(range(len(setting.choices))).map(setting.choices.__getitem__)
+    if isinstance(low, float):
+        # An attribute is a float on the device, so the reference must get the same number.
+        steps = strategies.integers(0, 64).map(lambda step: low + (high - low) * step / 64)
+        return (steps | strategies.sampled_from([min(max(each, low), high) for each in (0.0, 1.0)])).map(as_float)
+    return strategies.integers(low, high)
+
+
+def as_float(value: float) -> float:
+    return float(np.float32(value))
+
+
+def cases(space: Space, most_elements: int) -> strategies.SearchStrategy[Case]:
+    """Sizes are spread over their orders of magnitude, and often lie at or beside a multiple that kernels tile by."""
+    combinations = strategies.integers(0, space.combinations - 1)
+    chips = strategies.sampled_from(space.chips)
+    ranks = strategies.sampled_from([1, 2, 1, 3, 2, 1, 4, *range(5, MOST_AXES + 1)])
+    edges, shares = strategies.sampled_from(_EDGES), strategies.integers(0, 1023)
+    settings = {each.name: _numbers(each) for each in space.settings}
+    members = {
+        each.name: strategies.integers(1, MOST_MEMBERS) if each.is_list else strategies.sampled_from([1, 0])
+        for each in space.inputs
+        if each.is_list or each.is_optional
+    }
+
+    def room_for(name: str, sizes: Mapping[str, tuple[int, ...]]) -> int:
+        least = {each: (space.bounds_of(each)[0],) for each in space.names()}
+        smallest = Case(0, "", {**least, **sizes, name: (*sizes.get(name, ()), 1)}, {}, {}, 0)
+        users = (each for each in space.inputs if any(axis.name == name for axis in each.axes))
+        rooms = []
+        for each in users:
+            room = most_elements / math.prod(max(length, 1) for length in smallest.shape_of(each))
+            rooms.append(int(room ** (1 / sum(axis.name == name for axis in each.axes))))
+        return min(rooms)
+
+    @strategies.composite
+    def case(draw: strategies.DrawFn) -> Case:
+        sizes: dict[str, tuple[int, ...]] = {}
+        # The last axes are the ones that kernels tile, so they choose first.
+        for name in reversed(space.names()):
+            low, high = space.bounds_of(name)
+            for _ in range(draw(ranks) if name == ANY_AXES else 1):
+                most = max(low, min(high, room_for(name, sizes)))
+                length = low + int((most - low + 2) ** (draw(shares) / 1023)) - 1
+                unit, more = draw(edges)
+                length = length // unit * unit + more if length >= unit else length
+                sizes[name] = (min(max(length, low), most), *sizes.get(name, ()))
+        chosen = {name: draw(each) for name, each in settings.items()}
+        counts = {name: draw(each) for name, each in members.items()}
+        return Case(draw(combinations), draw(chips), sizes, chosen, counts, draw(shares))
+
+    return case()
+
+
+def smaller(case: Case, space: Space) -> Iterator[Case]:
+    """Those with fewer axes, and then with one axis shorter, the shortest first. Failing lengths lie scattered, as the
+    ragged ones do, so a search that halves would miss the smallest."""
+    for name, lengths in case.sizes.items():
+        low, high = space.bounds_of(name)
+        if len(lengths) > 1:
+            fewer = [(math.prod(lengths),), *(lengths[:at] + lengths[at + 1 :] for at in range(len(lengths)))]
+            yield from (replace(case, sizes={**case.sizes, name: each}) for each in fewer if max(each) <= high)
+    for name, lengths in case.sizes.items():
+        low = space.bounds_of(name)[0]
+        for at, length in enumerate(lengths):
+            powers = (base << shift for shift in range(length.bit_length()) for base in (2, 3))
+            near = {*range(low, low + 130), *(each + more for each in powers for more in (-1, 0, 1))}
+            near |= {length - (length >> shift) for shift in range(1, length.bit_length())}
+            for shorter in sorted(each for each in near if low <= each < length):
+                yield replace(case, sizes={**case.sizes, name: (*lengths[:at], shorter, *lengths[at + 1 :])})

@@ -1,0 +1,68 @@
+"""A case that fails, and the lines to look at."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ascsim.diagnose.model import Finding, Location
+from ascsim.interop.comparison import listing, writer_of_element
+from ascsim.interop.memory import Array
+from ascsim.testing.cases import Case
+from ascsim.testing.judging import Mismatch
+from ascsim.testing.patterns import pattern_of
+
+
+@dataclass(frozen=True)
+class Suspect:
+    location: Location
+    reason: str
+
+
+@dataclass
+class Failure:
+    """Failures with the same `cause` are taken for one. `mismatch` is of the output numbered `output`."""
+
+    cause: Hashable
+    case: Case
+    arguments: dict[str, Any]
+    expected: Sequence[Array | None]
+    message: str
+    suspects: list[Suspect]
+    findings: list[Finding] = field(default_factory=list)
+    mismatch: Mismatch | None = None
+    output: int = 0
+    script: str | None = None
+
+
+Call = tuple[Case, dict[str, Any], Sequence[Array | None]]
+
+
+def of_findings(call: Call, findings: Sequence[Finding]) -> Failure:
+    """The findings come in the order that they were made, so the first is the likeliest cause of the rest."""
+    errors = [each for each in findings if each.severity == "error"]
+    suspects = [Suspect(each.location, each.message) for each in errors]
+    suspects[1:1] = [Suspect(each.location, each.label) for each in errors[0].related if each.file.endswith(_SOURCES)]
+    return Failure((errors[0].rule, errors[0].location), *call, errors[0].message, suspects, errors)
+
+
+def of_shape(call: Call, name: str, output: int, shape: tuple[int, ...]) -> Failure:
+    expected = call[2][output]
+    message = f"{name} has the shape {shape}, and {None if expected is None else expected.shape} is expected"
+    return Failure(("shape", name), *call, message, [], output=output)
+
+
+def of_mismatch(call: Call, name: str, output: int, mismatch: Mismatch) -> Failure:
+    wrong = np.flatnonzero(mismatch.wrong)
+    writer = writer_of_element(mismatch.actual, wrong[0])
+    lines = [f"{name} is wrong in {wrong.size} of {mismatch.wrong.size} elements: "]
+    first, *rest = listing(wrong, mismatch.actual, mismatch.expected)
+    lines = [lines[0] + first, *rest, pattern_of(mismatch.wrong, mismatch.actual.itemsize)]
+    lines += ["No kernel wrote the first of them."] * (writer is False)
+    suspects = [Suspect(writer, "it stores the first wrong element")] if isinstance(writer, Location) else []
+    message = "\n".join(filter(None, lines))
+    return Failure(("wrong", name, writer), *call, message, suspects, mismatch=mismatch, output=output)
+
+
+_SOURCES = (".asc", ".cpp", ".cc", ".h", ".hpp")
