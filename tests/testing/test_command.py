@@ -41,6 +41,7 @@ def test_a_finding_is_shrunk_and_its_script_replaces_nothing(cli, tmp_path):
     assert failure["inputs"]["x"] == {"shape": [257], "dtype": "float32"}
     assert (failure["findings"][0]["rule"], failure["suspects"][0]["line"]) == ("out-of-bounds", line)
     assert (failure["script"], (tmp_path / "failure_1.py").read_text()) == ("failure_2.py", "mine")
+    assert "hypothesis" not in done.stderr
     repeated = subprocess.run([sys.executable, tmp_path / "failure_2.py"], capture_output=True, text=True, timeout=300)
     assert repeated.returncode == 1 and "out-of-bounds" in repeated.stderr
 

@@ -74,3 +74,7 @@ def test_nearly_all_or_scattered_elements_make_no_pattern(right):
     marks = np.ones(66, bool)
     marks[right] = False
     assert pattern_of(marks, 2) == ""
+
+
+def test_an_array_within_32_bytes_has_no_tail():
+    assert pattern_of(np.arange(5) == 3, 2) == ""

@@ -29,6 +29,16 @@ def test_the_smallest_shape_is_found(is_broken, smallest):
     assert f"(x=float32{smallest})" in text and "1 failure in" in text
 
 
+def test_arrays_with_several_tiles_for_each_core_are_tried():
+    def function(x):
+        if x.size > 2_000_000:
+            raise MemoryError
+        return x
+
+    with pytest.raises(MemoryError):
+        ascsim.assert_matches(function, lambda x: x, types=FLOATS, seconds=60)
+
+
 def test_an_empty_input_is_tried():
     text = report(lambda x: x * 2 if x.size else np.zeros(1, np.float32))
     assert "the output has the shape (1,), and (0,) is expected" in text

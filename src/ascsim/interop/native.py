@@ -88,9 +88,9 @@ def recent_error() -> str:
 
 @cache
 def _is_ours(file: str) -> bool:
-    torch = getattr(sys.modules.get("torch"), "__file__", None)
+    libraries = (getattr(sys.modules.get(name), "__file__", None) for name in ("torch", "hypothesis"))
     is_standard = os.path.dirname(file) == os.path.dirname(os.__file__)
-    return is_standard or file.startswith((_PACKAGE, os.path.dirname(torch) + os.sep) if torch else _PACKAGE)
+    return is_standard or file.startswith((_PACKAGE, *(os.path.dirname(each) + os.sep for each in libraries if each)))
 
 
 @cache
@@ -99,7 +99,7 @@ def _place(file: str, line: int, api: str | None) -> int:
 
 
 def caller() -> tuple[str, int]:
-    """The innermost line that is not ascsim's, PyTorch's or Python's own."""
+    """The innermost line that is not ascsim's, PyTorch's, Hypothesis's or Python's own."""
     frame: FrameType = sys._getframe(1)
     while _is_ours(frame.f_code.co_filename) and frame.f_back is not None:
         frame = frame.f_back

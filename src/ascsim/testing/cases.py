@@ -109,8 +109,11 @@ def as_float(value: float) -> float:
     return float(np.float32(value))
 
 
-def cases(space: Space, most_elements: int) -> strategies.SearchStrategy[Case]:
-    """Sizes are spread over their orders of magnitude, and often lie at or beside a multiple that kernels tile by."""
+def cases(space: Space, most_elements: int, *, fills: bool = False) -> strategies.SearchStrategy[Case]:
+    """Sizes are spread over their orders of magnitude, and often lie at or beside a multiple that kernels tile by.
+
+    With `fills`, the first axis takes at least half of the room that is left, so that each core has several tiles.
+    """
     combinations = strategies.integers(0, space.combinations - 1)
     chips = strategies.sampled_from(space.chips)
     ranks = strategies.sampled_from([1, 2, 1, 3, 2, 1, 4, *range(5, MOST_AXES + 1)])
@@ -138,9 +141,11 @@ def cases(space: Space, most_elements: int) -> strategies.SearchStrategy[Case]:
         # The last axes are the ones that kernels tile, so they choose first.
         for name in reversed(space.names()):
             low, high = space.bounds_of(name)
-            for _ in range(draw(ranks) if name == ANY_AXES else 1):
-                most = max(low, min(high, room_for(name, sizes)))
-                length = low + int((most - low + 2) ** (draw(shares) / 1023)) - 1
+            for axis in reversed(range(draw(ranks) if name == ANY_AXES else 1)):
+                most, share = max(low, min(high, room_for(name, sizes))), draw(shares) / 1023
+                length = low + int((most - low + 2) ** share) - 1
+                if fills and axis == 0 and name == space.names()[0]:
+                    length = int(most * (1 - share / 2))
                 unit, more = draw(edges)
                 length = length // unit * unit + more if length >= unit else length
                 sizes[name] = (min(max(length, low), most), *sizes.get(name, ()))

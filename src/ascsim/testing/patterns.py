@@ -14,7 +14,7 @@ def pattern_of(wrong: Array, element_bytes: int) -> str:
         return ""
     rows, columns = np.divmod(flat, length)
     per_block = max(_BLOCK_BYTES // element_bytes, 1)
-    if flat[0] >= wrong.size // per_block * per_block:
+    if flat[0] >= wrong.size // per_block * per_block > 0:
         return f"Only the tail after the last whole {_BLOCK_BYTES} bytes is wrong."
     if columns.min() >= length // per_block * per_block > 0:
         return f"Only each row's tail after its last whole {_BLOCK_BYTES} bytes is wrong."

@@ -26,8 +26,17 @@ from ascsim.testing.subjects import Subject
 MOST_FAILURES = 5
 _SMALL_ELEMENTS = 1 << 13  # Up to here a case is quick, so it is run with every filling.
 _FEW_ELEMENTS = 1 << 10
-# The limit on an array's elements, and the number of cases, in each round. The rounds go on in a circle.
-_ROUNDS = ((1 << 9, 40), (1 << 13, 60), (1 << 17, 60), (1 << 11, 100), (1 << 20, 20), (1 << 15, 60), (MOST_ELEMENTS, 6))
+# Each round has a limit on an array's elements, a number of cases, and whether they fill the limit. They go in a circle.
+_ROUNDS = (
+    (1 << 9, 40, False),
+    (1 << 13, 60, False),
+    (1 << 17, 40, False),
+    (1 << 19, 4, True),
+    (1 << 11, 100, False),
+    (MOST_ELEMENTS, 3, True),
+    (1 << 20, 20, False),
+    (1 << 15, 60, False),
+)
 _LEAST_SECONDS_TO_SHRINK = 3.0
 # A compile is known by its child process. The total is bounded, since a reference may start such children too.
 _LEAST_SECONDS_TO_COMPILE, _MOST_SECONDS_TO_COMPILE = 0.2, 300.0
@@ -104,14 +113,14 @@ class _Search:
         outcome.unreached_keys = [key for key in handled if key not in reached and len(handled) > 1]
         return outcome
 
-    def _round(self, most_elements: int, count: int) -> None:
+    def _round(self, most_elements: int, count: int, fills: bool) -> None:
         phases = (hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink)
         settings = hypothesis.settings(
             max_examples=count, deadline=None, database=None, phases=phases, verbosity=hypothesis.Verbosity.quiet
         )
         with suppress(NoSuchExample, Flaky, _TimeUpError):
             hypothesis.find(
-                cases(self._subject.space, most_elements),
+                cases(self._subject.space, most_elements, fills=fills),
                 self._fails_in_any_filling,
                 settings=settings,
                 random=random.Random(self._random.random()),

@@ -4,10 +4,12 @@ import math
 import runpy
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
+import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,17 +26,11 @@ class ExpectationError(Exception):
 def dtype_of(tensor: Tensor) -> np.dtype[Any]:
     """Raises BuildError."""
     name: str = tensor.to_json()["type"]
-    try:
-        if name == "bfloat16":
-            import ml_dtypes
-
-            return cast(np.dtype[Any], np.dtype(ml_dtypes.bfloat16))
+    if name == "bfloat16":
+        return cast(np.dtype[Any], np.dtype(ml_dtypes.bfloat16))
+    with suppress(TypeError):
         if np.dtype(name).kind in "biufc":
             return np.dtype(name)
-    except ImportError:
-        raise UnsupportedError("msopst with bfloat16, unless ml_dtypes is installed") from None
-    except TypeError:
-        pass
     raise UnsupportedError(f"msopst with the type {name}")
 
 

@@ -11,6 +11,7 @@ extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR y, GM_ADDR, GM_AD
     input.SetGlobalBuffer((__gm__ float*)x);
     DataCopy(buffer.Get<float>(), input, given.count);
     PipeBarrier<PIPE_ALL>();
+    static_assert(HIGH_PERFORMANCE == 1);
     Muls(buffer.Get<float>(), buffer.Get<float>(), given.factor * FROM_THE_TABLE, given.count);
     PipeBarrier<PIPE_ALL>();
     Store(y, buffer.Get<float>(), given.count);
