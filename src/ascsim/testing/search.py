@@ -26,7 +26,7 @@ from ascsim.testing.subjects import Subject
 MOST_FAILURES = 5
 _SMALL_ELEMENTS = 1 << 13  # Up to here a case is quick, so it is run with every filling.
 _FEW_ELEMENTS = 1 << 10
-# Each round has a limit on an array's elements, a number of cases, and whether they fill the limit. They go in a circle.
+# Each round has a limit on an array's elements, a number of cases, and whether they fill the limit. They repeat.
 _ROUNDS = (
     (1 << 9, 40, False),
     (1 << 13, 60, False),
