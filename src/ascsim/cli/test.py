@@ -64,19 +64,16 @@ def _search(folders: Sequence[Path], reference: Path, given: dict[str, Any]) -> 
 
     from ascsim.build.cache import cache_dir
     from ascsim.build.coverage import SWITCH
-    from ascsim.interop.module import load
+    from ascsim.interop.module import as_defines, load
     from ascsim.testing.references import References
     from ascsim.testing.search import search
     from ascsim.testing.subjects import OperatorSubject
 
     set_hypothesis_home_dir(cache_dir() / "hypothesis")
     references = References(reference)
-    defines = {
-        name: value if sign else None for name, sign, value in (each.partition("=") for each in given["defines"])
-    }
     operators = load(
         *folders,
-        defines=defines | {SWITCH: None},
+        defines=as_defines(given["defines"]) | {SWITCH: None},
         include_dirs=given["include_dirs"],
         chip=given["chip"] and given["chip"].name,
         timeout=given["timeout"] or LAUNCH_SECONDS,

@@ -54,17 +54,18 @@ def render(result: Result) -> str:
 
 def error_of(result: Result, code: int = 0) -> Exception | None:
     """In the order of the command's statuses. A repeat of a finding can stop a kernel, so its `code` may be new."""
-    if result.build_error is None and any(finding.severity == "error" for finding in result.findings):
+    if result.build_error is not None:
+        return _carrying(BuildError, result)
+    if any(finding.severity == "error" for finding in result.findings):
         return KernelError(result.findings, code)
-    if result.build_error is None and not result.unsupported:
-        return None
-    error = UnsupportedError(render(result)) if result.build_error is None else BuildError(render(result))
-    error.result = result
-    return error
+    return _carrying(UnsupportedError, result) if result.unsupported else None
 
 
-def unsupported(name: str) -> UnsupportedError:
-    result = Result(unsupported=[Unsupported(name)])
-    error = UnsupportedError(render(result))
+def unsupported(name: str) -> Exception:
+    return _carrying(UnsupportedError, Result(unsupported=[Unsupported(name)]))
+
+
+def _carrying(kind: type[BuildError | UnsupportedError], result: Result) -> Exception:
+    error = kind(render(result))
     error.result = result
     return error

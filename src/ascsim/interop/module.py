@@ -174,3 +174,8 @@ def _pack(name: str, entry: Entry, values: tuple[Any, ...], named: dict[str, Any
     for parameter, value in zip(entry.parameters, (*values, *(named[each] for each in later))):
         packer.put(packed, parameter.offset, parameter.name, parameter.type, value)
     return packed
+
+
+def as_defines(spellings: Iterable[str]) -> dict[str, str | None]:
+    """Macros that are spelt as for -D, in the form that `load` takes."""
+    return {name: value if sign else None for name, sign, value in (each.partition("=") for each in spellings)}

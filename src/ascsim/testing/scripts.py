@@ -11,6 +11,7 @@ import numpy as np
 
 from ascsim.build.coverage import SWITCH
 from ascsim.interop.memory import Array
+from ascsim.interop.module import as_defines
 from ascsim.testing.cases import is_real
 from ascsim.testing.failures import Failure
 from ascsim.testing.subjects import OperatorSubject
@@ -39,8 +40,7 @@ def unpacked(text, shape, dtype):
 def script_of(subject: OperatorSubject, failure: Failure, folder: Path) -> str:
     """`folder` is where it will lie."""
     sources, built, timeout = subject.operator.request()
-    defines = (each.partition("=") for each in built["defines"] if each != SWITCH)
-    chosen = {"defines": {name: value if sign else None for name, sign, value in defines}}
+    chosen = {"defines": as_defines(each for each in built["defines"] if each != SWITCH)}
     options = chosen | {"include_dirs": list(built["include_dirs"]), "chip": failure.case.chip, "timeout": timeout}
     paths = [
         f"Path(__file__).parent / {os.path.relpath(os.path.realpath(each), folder.resolve())!r}" for each in sources

@@ -35,8 +35,8 @@ ASCSIM_EXPORT int32_t ascsim_queue_count(ascsim::Call call, const ascsim::QueueH
 // `bytes` below 0 is the whole buffer.
 ASCSIM_EXPORT void ascsim_buffer_tensor(ascsim::Call call, const ascsim::QueueHandle* buffer, ascsim::Tensor* tensor,
                                         uint64_t offset, int64_t bytes);
-// Starts a queue afresh, and gives it one buffer at a chosen address. `pool` is null for the TPipe's own memory.
 ASCSIM_EXPORT void ascsim_check_route(ascsim::Call call, AscendC::TPosition source, AscendC::TPosition destination);
+// Starts a queue afresh, and gives it one buffer at a chosen address. `pool` is null for the TPipe's own memory.
 ASCSIM_EXPORT void ascsim_open_queue(ascsim::Call call, ascsim::QueueHandle* queue, uint8_t buffers);
 ASCSIM_EXPORT void ascsim_place_buffer(ascsim::Call call, const ascsim::PoolHandle* pool,
                                        const ascsim::QueueHandle* queue, uint64_t offset, uint64_t bytes);

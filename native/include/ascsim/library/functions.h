@@ -77,9 +77,9 @@ constexpr Tiling softmaxTiling(uint32_t rows, uint32_t columns, uint32_t statist
 ASCSIM_EXPORT ascsim::Space ascsim_temporary_space(const ascsim::SpaceQuery& query);
 // The same as so many copies of the source, in `least`, and so many bytes more, in `most`.
 ASCSIM_EXPORT ascsim::Space ascsim_temporary_factor(const ascsim::SpaceQuery& query);
-// Reports space that is too small for every form of the call.
 ASCSIM_EXPORT void ascsim_check_flash_v3_sizes(ascsim::Call call, uint32_t dataBytes, uint32_t statisticBytes,
                                                bool isBasicBlock);
 ASCSIM_EXPORT void ascsim_check_norm_outputs(ascsim::Call call, bool lacksRstd, bool isOnlyOutput);
 ASCSIM_EXPORT void ascsim_check_tiled_rows(ascsim::Call call, uint32_t rows, uint32_t tiledRows);
+// Reports space that is too small for every form of the call.
 ASCSIM_EXPORT void ascsim_check_tiling_room(ascsim::Call call, const ascsim::SpaceQuery& query, uint32_t bytes);
