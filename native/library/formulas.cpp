@@ -188,6 +188,7 @@ void ascsim_formula(const Request& request, const Formula& formula) {
                                                    .bytesOfSrc1 = static_cast<int64_t>(formula.src1->bytes)});
     }
     Routine routine(request, Op::HighLevelVector, sharingOf(function), formula.sourceType);
+    routine.takes(formula.scalar);
     const Matrix dst = routine.use("dst", formula.dst, function == F::Axpy ? Access::Update : Access::Write,
                                    line(count), request.type);
     const Matrix first = routine.read(isPair ? "src0" : "src", formula.src0, line(count), formula.sourceType);

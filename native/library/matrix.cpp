@@ -80,6 +80,7 @@ void Matrix::store(const Values& values) const {
 }
 
 void Links::mix(const uint8_t* to, uint64_t toBytes, const uint8_t* from, uint64_t fromBytes) const {
+    if (link.all != nullptr) return link.all->mixed({to, toBytes}, {from, fromBytes});
     if (toBytes != fromBytes || toBytes == 1) return link(to, toBytes, from, fromBytes);
     // Equal lengths would mean a move.
     link(to, toBytes, from, 1);
@@ -91,7 +92,7 @@ void Links::row(const Matrix& to, uint64_t toRow, const Matrix& from, uint64_t f
     from.forEachPiece(0, from.columns, [&](uint64_t source, uint64_t count) {
         const uint8_t* start = from.at(fromRow, source);
         const uint64_t bytes = count * bytesOf(from.type);
-        if (from.isDefined(start, bytes)) return;
+        if (link.all == nullptr && from.isDefined(start, bytes)) return;
         to.forEachPiece(0, to.columns, [&](uint64_t first, uint64_t length) {
             mix(to.at(toRow, first), length * bytesOf(to.type), start, bytes);
         });
@@ -108,7 +109,11 @@ void Links::elements(const Matrix& to, const Matrix& from, uint64_t firstColumn)
     for (uint64_t row = 0; row < to.rows; ++row) {
         const uint64_t fromRow = from.rows == 1 ? 0 : row;
         from.forEachPiece(firstColumn, std::min(to.covered, from.covered), [&](uint64_t first, uint64_t count) {
-            if (from.isDefined(from.at(fromRow, first), count * widthInBits(from.type) / 8)) return;
+            const uint64_t bytes = count * widthInBits(from.type) / 8;
+            if (link.all != nullptr)
+                return link.all->paired(to.at(row, first), count * widthInBits(to.type) / 8, from.at(fromRow, first),
+                                        bytes);
+            if (from.isDefined(from.at(fromRow, first), bytes)) return;
             for (uint64_t i = first; i < first + count; ++i)
                 link(to.at(row, i), bytesOf(to.type), from.at(fromRow, i), size);
         });
@@ -119,6 +124,11 @@ void Links::columns(const Matrix& to, const Matrix& from) const {
     if (!to || !from) return;
     const uint32_t size = bytesOf(from.type);
     for (uint64_t i = 0; i < from.columns; ++i) {
+        if (link.all != nullptr) {
+            link.all->mixed({to.at(0, i), bytesOf(to.type), to.rows, to.at(1, i) - to.at(0, i)},
+                            {from.at(0, i), size, from.rows, from.at(1, i) - from.at(0, i)});
+            continue;
+        }
         uint64_t row = 0;
         while (row < from.rows && from.isDefined(from.at(row, i), size)) ++row;
         for (uint64_t each = 0; each < to.rows && row < from.rows; ++each)

@@ -87,6 +87,9 @@ public:
     // Every result byte depends on every source byte.
     void mix(const uint8_t* to, uint64_t toBytes, const uint8_t* from, uint64_t fromBytes) const;
 
+    // See Link.
+    AllLinks* all() const { return link.all; }
+
     void row(const Matrix& to, uint64_t toRow, const Matrix& from, uint64_t fromRow) const;
     // Each row's data, on the same row's.
     void rows(const Matrix& to, const Matrix& from) const;

@@ -50,6 +50,7 @@ void ascsim_quantise(const Request& request, const Tensor* dst, const Tensor* sr
     const Matrix result = routine.write("dst", dst, grid, Type::Int8), source = routine.read("src", src, grid);
     const Matrix scales = routine.read("scale", scale.tensor, line(columns));
     const Matrix offsets = routine.read("offset", offset.tensor, line(columns));
+    routine.takes(scale.value), routine.takes(offset.value);
     routine.useSpace(1, count);
     const auto body = [&] {
         const Values x = source.load(), a = valuesOf(scales, scale, columns), b = valuesOf(offsets, offset, columns);
@@ -94,6 +95,7 @@ void ascsim_dequantise(const Request& request, const Tensor* dst, const Tensor* 
         routine.write("dst", dst, dataOf(params.m, columns, roundUp(params.n, perBlock(request.type))));
     const Matrix source = routine.read("src", src, dataOf(params.m, columns, params.n), Type::Int32);
     const Matrix scales = routine.read("deqScale", scale.tensor, line(columns), scaleType);
+    routine.takes(scale.value);
     if (request.type != Type::Float) routine.useSpace(params.m, columns);
     const auto body = [&] {
         const Values x = source.load(), factors = isPacked ? room(1, columns) : valuesOf(scales, scale, columns);
@@ -140,6 +142,7 @@ void ascsim_antiquantise(const Request& request, const Tensor* dst, const Tensor
     const Matrix result = routine.write("dst", dst, grid), source = routine.read("src", src, grid, srcType);
     const Matrix offsets = routine.read("offset", offset.tensor, groups),
                  scales = routine.read("scale", scale.tensor, groups);
+    routine.takes(scale.value), routine.takes(offset.value);
     if (request.type == Type::BFloat16) routine.useSpace(1, std::min<uint64_t>(count, 128), SpaceQuery::widens);
     const auto body = [&] {
         const uint64_t factors = groups.rows * groups.columns;

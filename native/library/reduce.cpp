@@ -137,6 +137,13 @@ void ascsim_cumulative_sum(const Request& request, const Tensor* dst, const Tens
             const uint8_t* undefined = nullptr;
             for (uint64_t step = 0; step < (alongRows ? columns : rows); ++step) {
                 const uint64_t row = alongRows ? lane : step, i = alongRows ? step : lane;
+                if (AllLinks* all = links.all()) {
+                    const uint8_t* first = alongRows ? source.at(row, 0) : source.at(0, i);
+                    const Runs terms{first, size, step + 1, (alongRows ? source.at(row, 1) : source.at(1, i)) - first};
+                    all->mixed({result.at(row, i), size}, terms);
+                    if (last && row + 1 == rows) all->mixed({last.at(0, i), size}, terms);
+                    continue;
+                }
                 if (undefined == nullptr && !source.isDefined(source.at(row, i), size)) undefined = source.at(row, i);
                 if (undefined == nullptr) continue;
                 links.mix(result.at(row, i), size, undefined, size);

@@ -47,6 +47,9 @@ public:
     }
     Matrix use(const char* name, const Tensor* tensor, Access access, const Grid& grid, Type type);
 
+    // For an argument that is a number, which the kernel may have computed from its data.
+    void takes(double scalar) { instruction.scalar = instruction.scalar * 31 + toBits(scalar); }
+
     // Overwrites the temporary space that the function uses for a source of this shape.
     void useSpace(uint64_t rows, uint64_t columns, uint8_t form = 0);
     // Leaves a source with no value, if the caller gave it up with isReuseSource.

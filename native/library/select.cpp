@@ -11,6 +11,7 @@ void ascsim_arange(const Request& request, const Tensor* dst, double first, doub
     requireThat(!(step < 0), request.call, "diffValue", "not be negative", true);
     Routine routine(request, Op::HighLevelVector);
     const Matrix result = routine.write("dst", dst, line(count));
+    routine.takes(first), routine.takes(step);
     routine.run(1, [&] {
         if (request.type >= Type::Half) {
             const Values values = room(1, count);
@@ -84,6 +85,7 @@ void ascsim_select_by_bytes(const Request& request, const Tensor* dst, const Ten
     const Grid grid = dataOf(info.firstAxis, info.srcLastAxis, info.srcLastAxis);
     Routine routine(request, Op::HighLevelVector, Sharing::InPlace);
     const Matrix result = routine.write("dst", dst, grid), source = routine.read("src", src, grid);
+    routine.takes(scalar);
     const Matrix choices = routine.read("mask", mask, dataOf(grid.rows, grid.columns, info.maskLastAxis), maskType);
     requireMultiple(call, "srcLastAxis", info.srcLastAxis, perBlock(request.type));
     requireMultiple(call, "maskLastAxis", info.maskLastAxis, std::max(perBlock(maskType), 16u));

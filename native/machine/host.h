@@ -7,9 +7,12 @@
 
 #include "machine/finding.h"
 #include "machine/memory/global_memory.h"
+#include "machine/options.h"
 #include "machine/order/tasks.h"
 
 namespace ascsim::machine {
+
+class Rerun;
 
 std::recursive_mutex& lock();
 
@@ -28,6 +31,9 @@ struct LaunchPlan {
     TimeLimits limits = {};
     // The host code that led to it, innermost first. A library's kernel has no line of the user's.
     std::vector<Site> callers = {};
+    size_t argumentBytes = 0;
+    std::vector<BlockRange> onlyBlocks = {};  // In place of those that the options choose.
+    Rerun* rerun = nullptr;
 };
 
 struct LaunchResult {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "machine/memory/placement.h"
+#include "machine/rerun.h"
 #include "machine/worker.h"
 
 namespace ascsim::machine {
@@ -90,6 +91,7 @@ bool Instruction::announce() {
     Worker& worker = *issuer.worker;
     SiteInfo& info = worker.sites.find(call);
     site = info.id;
+    if (worker.isDry && kind != Kind::ScalarAccess) return worker.launch->plan.rerun->skip(issuer, *this), false;
     if (kind != Kind::ScalarAccess && !info.typesChecked.load(std::memory_order_relaxed))
         checkTypes(info, call, type, sourceType);
 
@@ -126,8 +128,10 @@ inline void Instruction::placeGlobal(Operand& operand, SiteInfo& info) {
     if (!operand.writes()) return;
     // Sums of reals depend on the order of the blocks.
     if (operand.access == Access::Atomic) needsOneThread(), issuer.worker->isUnusual = true;
-    static_cast<Allocation*>(operand.region)->noteWriter(issuer.actor - issuer.index);
-    if (!issuer.worker->keepsJournal || isBatch) return;
+    auto& allocation = static_cast<Allocation&>(*operand.region);
+    allocation.noteWriter(issuer.actor - issuer.index);
+    const Worker& worker = *issuer.worker;
+    if (isBatch || !(worker.keepsJournal || (worker.keepsInputs && (allocation.isInput || operand.reads())))) return;
     forEachSpan(operand,
                 [&](const uint8_t* start, uint64_t bytes) { saveForUndo(issuer, *operand.region, start, bytes); });
 }
@@ -161,6 +165,11 @@ void Instruction::finish() {
     issuer.order.count(pipe);
     issuer.issuing = nullptr;
     if (issuer.polling.hasSequel) issuer.polling.after(issuer, *this);
+}
+
+uint64_t readRegister(Call call, const uint64_t& held) {
+    Rerun* rerun = currentLaunch().plan.rerun;
+    return rerun == nullptr ? held : rerun->readRegister(core(), call, held);
 }
 
 const uint8_t* peek(Call call, const char* name, const Tensor& tensor, uint64_t bytes) {

@@ -13,6 +13,7 @@
 #include <cstring>
 #include <vector>
 
+#include "machine/links.h"
 #include "machine/memory/byte_set.h"
 #include "machine/operations.h"
 #include "machine/types.h"
@@ -146,9 +147,6 @@ void forEachSpan(const Operand& operand, Visit&& visit) {
     visit(operand.start + operand.low, static_cast<uint64_t>(operand.high - operand.low));
 }
 
-// link(to, toBytes, from, fromBytes) says that the bytes at `to` will depend on those at `from`.
-using Link = FunctionRef<void(const uint8_t*, uint64_t, const uint8_t*, uint64_t)>;
-
 class Instruction {
 public:
     static constexpr size_t maxOperands = 10;
@@ -185,7 +183,8 @@ public:
     }
 
     // For data flow that grains cannot describe (Select, transposes, sorting). `links` is called before the body, and
-    // only if a source holds data that was never written; it calls its argument for each dependency.
+    // only if a source holds data that was never written, or to explain a value. It calls its argument for each
+    // dependency.
     template <typename Body>
     void issue(Body&& body, FunctionRef<void(Link)> links) {
         dependencies = &links;

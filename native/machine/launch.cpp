@@ -37,18 +37,19 @@ Launch::Launch(Machine& owner, const TaskOrder& place, LaunchPlan what)
     if (!machine.options.checks) {
         Finding(plan.call, "unchecked/everything", Outcome::Harmless).warning().report();
     }
-    if (!machine.options.blocks.empty()) chooseBlocks();
+    const std::vector<BlockRange>& chosen = plan.onlyBlocks.empty() ? machine.options.blocks : plan.onlyBlocks;
+    if (!chosen.empty()) chooseBlocks(chosen);
     if (machine.options.orderSeed != 0) shuffleBlocks();
 }
 
 Launch::~Launch() { giveBackWorkers(machine, workers); }
 
 // A choice that is meant for a larger launch takes this one's nearest block.
-void Launch::chooseBlocks() {
+void Launch::chooseBlocks(const std::vector<BlockRange>& ranges) {
     const auto count = static_cast<int32_t>(plan.blocks);
     const auto place = [&](int32_t block) { return std::clamp(block < 0 ? count + block : block, 0, count - 1); };
     std::vector<bool> isChosen(count);
-    for (const BlockRange& range : machine.options.blocks) {
+    for (const BlockRange& range : ranges) {
         const auto [first, last] = std::minmax({place(range.first), place(range.last)});
         std::fill(isChosen.begin() + first, isChosen.begin() + last + 1, true);
     }

@@ -61,7 +61,7 @@ public:
     std::atomic<double> progressShownAt = 0;
 
 private:
-    void chooseBlocks();
+    void chooseBlocks(const std::vector<BlockRange>& ranges);
     void shuffleBlocks();
     void suspend();
     void finish();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <iterator>
 #include <sstream>
 
 #include "os/process.h"
@@ -71,6 +72,8 @@ Options Options::fromEnvironment() {
     options.traceLength = std::clamp(std::atol(variable("ASCSIM_TRACE").c_str()), 0L, longestTrace);
     options.recordsBuffers = variable("ASCSIM_MEMORY") == "1";
     options.recordsWork = !variable("ASCSIM_WORK").empty();
+    std::istringstream sizes(variable("ASCSIM_EXPECTED_SIZES"));
+    options.expectedSizes.assign(std::istream_iterator<uint64_t>(sizes), {});
     options.profile = variable("ASCSIM_PROFILE");
     options.costs = variable("ASCSIM_COSTS");
     options.profiledCores = variable("ASCSIM_PROFILE_CORES");

@@ -27,6 +27,7 @@ struct Options {
     size_t traceLength = 0;
     bool recordsBuffers = false;
     bool recordsWork = false;
+    std::vector<uint64_t> expectedSizes;  // Of the results that --expect has files for, in bytes.
 
     std::string profile;  // "times", "trace", or another word for the usual detail. Empty for none.
     std::string costs;    // Pairs of a place in the table of costs and a value to put there.

@@ -1,6 +1,9 @@
 #include "machine/worker.h"
 
+#include <algorithm>
+
 #include "machine/machine.h"
+#include "machine/rerun.h"
 
 namespace ascsim::machine {
 
@@ -18,9 +21,11 @@ Worker::Worker(Machine& owner)
 void Worker::begin(Launch& toRun, Speculation* shared) {
     launch = &toRun;
     speculation = shared;
-    checks = machine.options.checks;
+    isDry = toRun.plan.rerun != nullptr && toRun.plan.rerun->isDry();
+    checks = machine.options.checks && !isDry;
     keepsOrder = checks || !machine.observers.syncs.empty();
     keepsJournal = shared != nullptr || machine.undo.isKept();
+    keepsInputs = machine.undo.keepsInputs;
     isUnusual = false;
     history.begin();
     definedness.begin(shared != nullptr);
@@ -78,6 +83,11 @@ const Allocation& Worker::allocatePrivately(Call call, uint64_t bytes) {
     if (allocation == nullptr) fail("there is no memory left for a kernel's library calls");
     allocation->isInternal = true;
     return *privateMemory.emplace_back(allocation);
+}
+
+bool Worker::isPrivate(const Allocation& allocation) const {
+    return allocation.isInternal &&
+           std::find(privateMemory.begin(), privateMemory.end(), &allocation) != privateMemory.end();
 }
 
 std::unique_ptr<Worker> takeWorker(Machine& machine) {

@@ -28,6 +28,8 @@ struct Worker {
 
     // An allocation that is no one else's, and lasts until the launch ends.
     const Allocation& allocatePrivately(Call call, uint64_t bytes);
+    bool hasPrivateMemory() const { return !privateMemory.empty(); }
+    bool isPrivate(const Allocation& allocation) const;
 
     Machine& machine;
     Launch* launch = nullptr;
@@ -35,7 +37,9 @@ struct Worker {
     bool checks = true;
     bool keepsOrder = true;  // The checks or the timing need to know which accesses are in order.
     bool keepsJournal = false;
-    bool isUnusual = false;  // This launch has had an instruction of those that Observer::OnceUnusual names.
+    bool keepsInputs = false;  // It saves what it overwrites in an allocation that is an input, even with no journal.
+    bool isDry = false;        // See rerun.h.
+    bool isUnusual = false;    // This launch has had an instruction of those that Observer::OnceUnusual names.
     Progress progress;
     SiteCache sites;
     History history;

@@ -140,6 +140,16 @@ bool runAndWait(const Words& command, const posix_spawn_file_actions_t* actions)
     return true;
 }
 
+void runPython(const std::string& statement, const Words& arguments) {
+    Words command = pythonCommand(statement);
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    runAndWait(command, &actions);
+    posix_spawn_file_actions_destroy(&actions);
+}
+
 }  // namespace
 
 const std::string& readersDirectory() {
@@ -196,15 +206,13 @@ bool runCompiler(const Words& arguments, const std::string& logPath) {
     return hasRun;
 }
 
+void runModule(const char* name, const Words& arguments) {
+    runPython(std::string("from ascsim.") + name + " import main; main()", arguments);
+}
+
 void runTool(const char* name, const Words& arguments) {
-    Words command = pythonCommand("from ascsim.toolkit.tools import main; sys.exit(main(sys.argv[1], sys.argv[2:]))");
-    command.push_back(name);
-    command.insert(command.end(), arguments.begin(), arguments.end());
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    runAndWait(command, &actions);
-    posix_spawn_file_actions_destroy(&actions);
+    runPython(std::string("from ascsim.toolkit.tools import main; sys.exit(main('") + name + "', sys.argv[1:]))",
+              arguments);
 }
 
 void printAfterSuddenEnd(const std::string& directory) {

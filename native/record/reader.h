@@ -23,6 +23,8 @@ void printAfterSuddenEnd(const std::string& directory);
 
 // Runs bisheng in the same Python, with its output in a file. False if it cannot be started.
 bool runCompiler(const std::vector<std::string>& arguments, const std::string& logPath);
+// Runs `main()` of one of ascsim's modules likewise.
+void runModule(const char* name, const std::vector<std::string>& arguments);
 // Runs another of the toolkit's programs, with its output on standard error.
 void runTool(const char* name, const std::vector<std::string>& arguments);
 

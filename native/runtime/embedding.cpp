@@ -11,6 +11,7 @@
 #include "machine/description.h"
 #include "machine/sites.h"
 #include "observers/observers.h"
+#include "replay/replay.h"
 #include "runtime/kernels/launch.h"
 #include "runtime/streams/stream.h"
 #include "timing/profiler.h"
@@ -47,6 +48,7 @@ void ascsim_embed(const char* folder) {
     keepRecord(folder);
     machine::onUnsupported = refuseUnsupported;
     observers::recordWriters(machine::thisMachine());
+    replay::keepLaunches(machine::thisMachine());
 }
 
 void ascsim_use_chip(const char* name) {
@@ -110,6 +112,18 @@ int ascsim_launch_entry(void (*entry)(), uint32_t blocks, int32_t deviceId, cons
         if (const Failure failure = std::exchange(stream->held, earlier); failure.code != ACL_SUCCESS) throw failure;
     });
 }
+
+uint64_t ascsim_launch_count() {
+    const std::lock_guard guard(machine::lock());
+    return machine::thisMachine().tasks.launchCount();
+}
+
+int ascsim_serve_replays(int connection, int otherEnd) {
+    const std::lock_guard guard(machine::lock());
+    return replay::serveInCopy(connection, otherEnd);
+}
+
+void ascsim_choose_ends(bool only) { runsOnlyEnds = only; }
 
 void ascsim_begin_launch(double limitSeconds, bool keeps) {
     const std::lock_guard guard(machine::lock());

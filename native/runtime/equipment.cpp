@@ -2,6 +2,7 @@
 
 #include "checks/checks.h"
 #include "observers/observers.h"
+#include "replay/replay.h"
 #include "timing/profiler.h"
 
 namespace ascsim::runtime {
@@ -18,6 +19,7 @@ void equip(machine::Machine& machine) {
     if (options.recordsBuffers) observers::recordMemoryEvents(machine);
     if (options.checks) checks::watchAll(machine);
     if (options.recordsWork) observers::recordWork(machine);
+    if (!options.expectedSizes.empty()) replay::compareResults(machine);
     // An instruction joins the trace only when every check has had its say.
     if (options.traceLength != 0) observers::recordTraces(machine);
     if (!options.profile.empty()) timing::setTiming(machine, true, false);

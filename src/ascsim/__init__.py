@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from ascsim.interop.errors import KernelError as KernelError
     from ascsim.interop.module import load as load
     from ascsim.interop.profiles import Profile as Profile
+    from ascsim.interop.why import why as why
     from ascsim.testing.assertion import assert_matches as assert_matches
     from ascsim.tune.tiling import Tiling as Tiling
     from ascsim.tune.tiling import tiling as tiling
@@ -21,6 +22,7 @@ _HOMES = {
     "load": "interop.module",
     "Tiling": "tune.tiling",
     "tiling": "tune.tiling",
+    "why": "interop.why",
 }
 __all__ = list(_HOMES)
 # In a project's own Python, the toolkit directory sets this to the path of the one that ascsim is installed in.

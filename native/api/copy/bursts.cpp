@@ -225,6 +225,7 @@ void ascsim_fill_global(Call call, Type type, const Tensor* dst, uint64_t count,
     stageFill(call, bits, width);
     Instruction fill(call, Op::Fill, Pipe::MTE3, type);
     fill.work = 1;
+    fill.scalar = bits;
     Operand& to = fill.use("gmWorkspaceAddr", *dst, mover.access(), bytes).holds(Content::Separate);
     fill.issue([&] {
         uint8_t pattern[4096];

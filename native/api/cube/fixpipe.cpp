@@ -214,7 +214,15 @@ void ascsim_fixpipe(Call call, Type type, const Tensor* dst, Type sourceType, co
                 if (to.reads()) link(out, count * layout.width, out, count * layout.width);
                 for (int64_t i = 0; i < count; i += side) {
                     const uint8_t* in = from.start + sumOffset(matrix, row, first + i);
-                    forEachUnwritten(from, in, std::min(count - i, side) * 4, [&](const uint8_t* hole, uint64_t bytes) {
+                    const uint64_t columns = std::min(count - i, side);
+                    if (link.all != nullptr) {
+                        link.all->paired(out + i * layout.width, columns * layout.width, in, columns * 4);
+                        if (table == nullptr) continue;
+                        link.all->paired(out + i * layout.width, columns * layout.width, table->start + (first + i) * 8,
+                                         columns * 8);
+                        continue;
+                    }
+                    forEachUnwritten(from, in, columns * 4, [&](const uint8_t* hole, uint64_t bytes) {
                         link(out + (i + (hole - in) / 4) * layout.width, divideUp(bytes, 4) * layout.width, hole,
                              bytes);
                     });

@@ -95,6 +95,16 @@ void transposeSquare(uint8_t* to, const uint8_t* from, uint32_t elementBits) {
 void linkSquare(Link link, const Operand& source, uint32_t elementBits, FunctionRef<const uint8_t*(int64_t)> rowOf,
                 FunctionRef<const uint8_t*(int64_t)> placeOf) {
     const int64_t side = rowBytes * 8 / elementBits;
+    if (link.all != nullptr) {
+        const uint64_t bytes = divideUp(elementBits, 8);
+        for (int64_t column = 0; column < side && placeOf(column) != nullptr; ++column) {
+            for (int64_t row = 0; row < side; ++row) {
+                if (const uint8_t* start = rowOf(row))
+                    link(placeOf(column) + row * elementBits / 8, bytes, start + column * elementBits / 8, bytes);
+            }
+        }
+        return;
+    }
     uint32_t holes[2 * rowBytes] = {};  // A bit for each byte of a row.
     bool hasHoles = false;
     for (int64_t row = 0; row < side; ++row) {

@@ -234,6 +234,32 @@ private:
     Link link;
 };
 
+// A sum's factors come in the order of the depth, those of its row first.
+void linkAll(AllLinks& links, const Product& product, const Operand* bias, bool accumulates) {
+    const auto linkLine = [&](Runs to, const uint8_t* first, const uint8_t* second, int64_t bits) {
+        const uint64_t bytes = divideUp(bits, 8), bands = bytes / rowBytes;
+        if (bands != 0) links.mixed(to, {first, rowBytes, bands, second - first});
+        if (bytes % rowBytes != 0) links.mixed(to, {first + bands * (second - first), bytes % rowBytes});
+    };
+    const int64_t bits = product.k * widthInBits(product.type);
+    const uint64_t rows = product.m, whole = product.n / side, rest = product.n % side;
+    for (int64_t row = 0; row < product.m; ++row) {
+        const Runs parts[] = {{product.sumAt(row, 0), sumRowBytes, whole, product.rowBlocks * sumFractalBytes},
+                              {product.sumAt(row, whole * side), rest * 4}};
+        for (const Runs& part : parts) {
+            if (part.bytes * part.count != 0) linkLine(part, product.leftRow(row, 0), product.leftRow(row, 1), bits);
+        }
+    }
+    for (int64_t column = 0; column < product.n; ++column) {
+        const Runs sums{product.sumAt(0, column), 4, rows, sumRowBytes};
+        linkLine(sums, product.rightColumn(column, 0), product.rightColumn(column, 1),
+                 product.isSparse ? bits / 2 : bits);
+        if (bias != nullptr) links.mixed(sums, {bias->start + column * 4, 4});
+    }
+    const uint64_t bytes = product.rowBlocks * product.columnBlocks * sumFractalBytes;
+    if (accumulates) links.paired(product.sums, bytes, product.sums, bytes);
+}
+
 void requireTypes(Call call, Type type, Type sourceType) {
     const bool isInteger = sourceType == Type::Int8 || sourceType == Type::Int4;
     if (isInteger ? type == Type::Int32 : vector::isFloating(sourceType) && type == Type::Float) return;
@@ -296,6 +322,7 @@ void ascsim_multiply(Call call, Type type, const Tensor* dst, Type sourceType, c
             product.add(isSparse ? &state.sparseIndices[filter.region->offsetOf(filter.start) / 4] : nullptr);
         },
         [&](Link link) {
+            if (link.all != nullptr) return linkAll(*link.all, product, start, access == Access::Update);
             const Dependencies dependencies(product, link);
             dependencies.onFactors(fm, filter);
             if (start != nullptr) dependencies.onBias(*start);

@@ -222,6 +222,7 @@ void ascsim_vector_index(Call call, Type type, const Strided& operand, uint64_t 
     const Lanes lanes = Lanes::of(call, sweep, lanesPerRepeat(8 * size));
     Layout dst(call, "dst", operand, 8 * size, lanes.perRepeat, sweep.form);
     Instruction instruction(call, Op::Indices, Pipe::V, type);
+    instruction.scalar = first;
     instruction.work = lanes.repeats;
     dst.declare(instruction, Access::Write, lanes);
     instruction.issue([&] {

@@ -7,6 +7,7 @@
 #include "machine/core/core.h"
 #include "machine/finding.h"
 #include "machine/memory/definedness.h"
+#include "machine/rerun.h"
 
 namespace ascsim::vector {
 
@@ -108,8 +109,15 @@ void lowerIndexed(Call call, bool gathers, Type type, const Strided& walked, con
             gathers ? move(lane, element, size) : move(element, lane, size);
         });
     };
-    issueMoves(instruction, forEachMove,
-               [&] { gathers ? requireDisjoint(call, walk, indexed) : requireDisjoint(call, indexed, walk); });
+    const auto choices = [&](AllLinks& links) {
+        forEachLane([&](uint64_t index, int64_t place) {
+            const uint8_t* result = gathers ? layout.start + place : indexed.start + target(offsets[index]);
+            links.chosen({result, size}, offsets.address(index), 0, 32);
+        });
+    };
+    issueMoves(
+        instruction, forEachMove,
+        [&] { gathers ? requireDisjoint(call, walk, indexed) : requireDisjoint(call, indexed, walk); }, choices);
 }
 
 // The destination of the instructions that write eight whole blocks in each repeat.
@@ -164,7 +172,11 @@ void ascsim_gather_blocks(Call call, Type type, const Strided& strided, const Te
             move(dst.at(i / blocksPerRepeat, i % blocksPerRepeat), from.start + static_cast<int32_t>(offsets[i]),
                  blockBytes);
     };
-    issueMoves(instruction, forEachMove, [&] { requireDisjoint(call, to, from); });
+    const auto choices = [&](AllLinks& links) {
+        for (uint64_t i = 0; i < blocks.count(); ++i)
+            links.chosen({dst.at(i / blocksPerRepeat, i % blocksPerRepeat), blockBytes}, offsets.address(i), 0, 32);
+    };
+    issueMoves(instruction, forEachMove, [&] { requireDisjoint(call, to, from); }, choices);
 }
 
 void ascsim_broadcast_blocks(Call call, Type type, const Strided& strided, const Tensor* src, int64_t repeats) {
@@ -238,7 +250,18 @@ uint64_t ascsim_gather_mask(Call call, Type type, const Operands& operands, cons
             next += size;
         });
     };
-    issueMoves(instruction, forEachMove, [&] {
+    // Each bit up to an element's own decides which element lands in its place.
+    const auto choices = [&](AllLinks& links) {
+        uint64_t done = 0;
+        for (uint64_t repeat = 0; repeat < repeats && pattern.bits != nullptr; ++repeat) {
+            const uint8_t* own = pattern.bits + repeat * pattern.repeatStep;
+            for (uint64_t lane = 0; lane < width; ++lane) {
+                if (pattern.keeps(repeat, lane)) links.chosen({to + done++ * size, size}, own, 0, lane + 1);
+            }
+            if (done < kept) links.chosen({to + done * size, (kept - done) * size}, own, 0, width);
+        }
+    };
+    const auto check = [&] {
         // Results that start no later than the source never catch up with it.
         const uint8_t* first = from.start;
         if (kept != 0 && to > first && to < first + from.high) {
@@ -247,9 +270,10 @@ uint64_t ascsim_gather_mask(Call call, Type type, const Operands& operands, cons
             checkConstraints(call, constraints::GatherMask{.mask = static_cast<int64_t>(width),
                                                            .overwritesLaterSource = overwrites});
         }
-    });
+    };
+    issueMoves(instruction, forEachMove, check, choices);
 
     if (!isRaw) registers.resetMask();
     registers.results[indexOf(VectorResult::Gathered)] = kept;
-    return kept;
+    return readRegister(call, registers.results[indexOf(VectorResult::Gathered)]);
 }

@@ -26,11 +26,13 @@ inline void copyWord(void* to, const void* from, uint32_t bytes) {
 }
 
 // `forEachMove(move)` calls move(to, from, bytes) for each piece, and must give the same pieces each time. Every piece
-// is read before any is written. `check` runs once the operands are known to be in bounds.
-template <typename ForEachMove, typename Check>
-void issueMoves(Instruction& instruction, ForEachMove&& forEachMove, Check&& check) {
+// is read before any is written. `check` runs once the operands are known to be in bounds. `choices` links the results
+// to whatever has picked their sources.
+template <typename ForEachMove, typename Check, typename Choices>
+void issueMoves(Instruction& instruction, ForEachMove&& forEachMove, Check&& check, Choices&& choices) {
     const auto links = [&](Link link) {
         forEachMove([&](uint8_t* to, const uint8_t* from, uint32_t bytes) { link(to, bytes, from, bytes); });
+        if (link.all != nullptr) choices(*link.all);
     };
     const auto body = [&] {
         check();
@@ -51,6 +53,11 @@ void issueMoves(Instruction& instruction, ForEachMove&& forEachMove, Check&& che
         for (const Staged& piece : staged) copyWord(piece.to, &piece.word, piece.bytes);
     };
     instruction.issue(body, links);
+}
+
+template <typename ForEachMove, typename Check>
+void issueMoves(Instruction& instruction, ForEachMove&& forEachMove, Check&& check) {
+    issueMoves(instruction, forEachMove, check, [](AllLinks&) {});
 }
 
 }  // namespace ascsim::vector

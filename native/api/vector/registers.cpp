@@ -8,6 +8,7 @@
 #include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
+#include "machine/rerun.h"
 
 using namespace ascsim;
 using namespace ascsim::vector;
@@ -112,5 +113,5 @@ uint64_t ascsim_vector_result(Call call, VectorResult which) {
                                                      .hasMerged = registers.hasMerged,
                                                      .wantsIndex = which == VectorResult::ExtremeIndex,
                                                      .hasExactIndex = registers.hasExactIndex});
-    return registers.results[indexOf(which)];
+    return readRegister(call, registers.results[indexOf(which)]);
 }

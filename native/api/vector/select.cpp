@@ -9,6 +9,7 @@
 #include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
+#include "machine/rerun.h"
 
 namespace ascsim::vector {
 
@@ -135,6 +136,7 @@ void ascsim_compare(Call call, Type type, CMPMODE mode, const Operands& operands
     Layout src1(call, "src1", operands.src1, 8 * size, perRepeat, sweep.form);
 
     Instruction instruction(call, Op::Compare, Pipe::V, type);
+    instruction.scalar = operands.scalar;
     instruction.work = lanes.repeats;
     uint8_t* bits = dst == nullptr ? nullptr : instruction.write("dst", *dst, lanes.count() / 8).grain(1).start;
     src0.declare(instruction, Access::Read, lanes);
@@ -180,6 +182,7 @@ void ascsim_select(Call call, Type type, SELMODE mode, const Tensor* bits, const
     Choices choices{reinterpret_cast<const uint8_t*>(held), sameBits ? 0 : perRepeat / 8};
 
     Instruction instruction(call, Op::Select, Pipe::V, type);
+    instruction.scalar = operands.scalar;
     instruction.work = lanes.repeats;
     dst.declare(instruction, Access::Write, lanes);
     if (bits != nullptr) choices.start = instruction.read("selMask", *bits, choiceBytes(lanes, choices.step)).start;
@@ -192,7 +195,11 @@ void ascsim_select(Call call, Type type, SELMODE mode, const Tensor* bits, const
                 if (!has(lanes.at(repeat), lane)) continue;
                 const Layout& chosen = choices.takesFirst(repeat, lane) ? src0 : src1;
                 if (chosen.tensor != nullptr) link(dst.at(repeat, lane), size, chosen.at(repeat, lane), size);
-                if (bits != nullptr) link(dst.at(repeat, lane), size, choices.byteOf(repeat, lane), 1);
+                if (link.all != nullptr) {
+                    link.all->chosen({dst.at(repeat, lane), size}, choices.byteOf(repeat, lane), lane % 8, 1);
+                } else if (bits != nullptr) {
+                    link(dst.at(repeat, lane), size, choices.byteOf(repeat, lane), 1);
+                }
             }
         }
     };
@@ -228,4 +235,4 @@ void ascsim_store_compare_register(Call call, const Tensor* dst) {
     instruction.issue([&] { std::memcpy(to, core().vector.compare, registerBytes); });
 }
 
-uint64_t ascsim_compare_register(Call) { return core().vector.compare[0]; }
+uint64_t ascsim_compare_register(Call call) { return readRegister(call, core().vector.compare[0]); }

@@ -89,3 +89,9 @@ ASCSIM_EXPORT const char* ascsim_writers(const void* address, uint64_t bytes);
 ASCSIM_EXPORT bool ascsim_is_reread(const void* address);
 // The allocation may be a workspace, so it is only a warning if bytes with no value go from it to the host.
 ASCSIM_EXPORT void ascsim_take_as_scratch(const void* address);
+
+ASCSIM_EXPORT uint64_t ascsim_launch_count();
+// Forks a process that runs the latest launches again, as it is asked to on this socket. Returns its id, or -1.
+ASCSIM_EXPORT int ascsim_serve_replays(int connection, int otherEnd);
+// While this is set, each launch runs only its first and its last block.
+ASCSIM_EXPORT void ascsim_choose_ends(bool only);

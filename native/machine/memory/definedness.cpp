@@ -30,9 +30,10 @@ public:
 
     __attribute__((noinline)) void follow() {
         if (instruction.dependencies != nullptr) {
-            (*instruction.dependencies)([&](const uint8_t* to, uint64_t toBytes, const uint8_t* from,
-                                            uint64_t fromBytes) { followLink(to, toBytes, from, fromBytes); });
-            return;
+            const auto link = [&](const uint8_t* to, uint64_t toBytes, const uint8_t* from, uint64_t fromBytes) {
+                followLink(to, toBytes, from, fromBytes);
+            };
+            return (*instruction.dependencies)({link});
         }
         for (const Operand& result : instruction) {
             if (!isResult(result)) continue;

@@ -113,7 +113,7 @@ Allocation* GlobalMemory::allocate(Call call, uint64_t bytes, uint64_t paddedByt
 
     const bool large = paddedBytes >= 2 * hugePageBytes;
     const bool isCrowded = bySlot.size() >= mostRoomySlots && !large;
-    const bool roomy = arenaBytes == largestArena && !isCrowded;
+    const bool roomy = isRoomy() && !isCrowded;
     // Equal offsets in several arrays would otherwise share the sets of the host's caches.
     const uint64_t stagger = pageAligned || isCrowded ? 0 : made++ % 16 * (3 * 4096 + 512);
     const uint64_t unit = roomy || large ? hugePageBytes : uint64_t{64} << 10;
@@ -146,12 +146,30 @@ void GlobalMemory::deallocate(Call call, const Allocation& given) {
     allocation.written = {};
     allocation.savedIn = std::vector<uint32_t>();
     for (auto& shadow : allocation.shadows) shadow.reset();
-    // Mapping afresh gives back the page tables too.
+    if (allocation.holders == 0 || !allocation.isInput) dropContents(allocation);
+    if (allocation.holders == 0) retire(allocation);
+}
+
+void GlobalMemory::letGo(Allocation& allocation) {
+    if (--allocation.holders != 0) return;
+    const bool hasContents = allocation.isInput.exchange(false);
+    if (allocation.live) return;
+    if (hasContents) dropContents(allocation);
+    retire(allocation);
+}
+
+bool GlobalMemory::isRoomy() const { return arenaBytes == largestArena; }
+
+// Mapping afresh gives back the page tables too.
+void GlobalMemory::dropContents(const Allocation& allocation) {
     if (mmap(allocation.slot, allocation.slotBytes, PROT_READ | PROT_WRITE, mapFlags | MAP_FIXED, -1, 0) !=
         MAP_FAILED) {
         madvise(allocation.slot, allocation.slotBytes, MADV_NOHUGEPAGE);
         madvise(allocation.slot, allocation.slotBytes, MADV_DONTDUMP);
     }
+}
+
+void GlobalMemory::retire(Allocation& allocation) {
     freed.push_back(&allocation);
     if (freed.size() > freedRemembered) forgetOldestFreed();
 }

@@ -31,6 +31,9 @@ struct Allocation : Region {
     bool mayBeScratch = false;      // Python copies back all that a kernel wrote, though its caller may want only some.
     bool isFromPool = false;        // A framework's, which on a device would hand out what earlier tensors held.
     bool isSharedWithHost = false;  // The host may write to it while a kernel runs.
+    // So many launches that may be run again have used it. Until the last lets go, freeing leaves its addresses taken,
+    uint32_t holders = 0;
+    std::atomic<bool> isInput = false;  // and its contents too if one of them has read it.
     // The first actor of the first task that wrote to it. Until then it is blank.
     std::atomic<uint32_t> firstWriter = 0;
     std::vector<uint32_t> savedIn;  // For each page, the attempt at a launch that last saved it.
@@ -68,6 +71,9 @@ public:
     Allocation* allocate(Call call, uint64_t bytes, uint64_t paddedBytes, bool hostVisible = false,
                          bool pageAligned = false);
     void deallocate(Call call, const Allocation& allocation);
+    void letGo(Allocation& allocation);
+    // Whether there are addresses to spare for memory that is held after it is freed.
+    bool isRoomy() const;
 
     bool holds(const void* address) const {
         return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(arenaStart) < arenaBytes;
@@ -84,6 +90,8 @@ public:
 
 private:
     bool reserveArena();
+    void dropContents(const Allocation& allocation);
+    void retire(Allocation& allocation);
     void forgetOldestFreed();
     uint8_t* findRoom(uint64_t from, uint64_t bytes);
     uint8_t* takeSlot(uint64_t bytes);

@@ -33,7 +33,7 @@ uint64_t bytesOfBits(uint64_t begin, uint64_t end) { return roundUp(end - begin,
 
 }  // namespace
 
-void SparePages::take(std::vector<std::unique_ptr<SavedPage>>& into) {
+void SparePages::take(std::vector<std::shared_ptr<SavedPage>>& into) {
     constexpr size_t pagesAtOnce = 16;
     std::unique_lock guard(mutex);
     for (; into.size() < pagesAtOnce && !pages.empty(); pages.pop_back()) into.push_back(std::move(pages.back()));
@@ -41,8 +41,8 @@ void SparePages::take(std::vector<std::unique_ptr<SavedPage>>& into) {
     if (into.empty()) into.emplace_back(new SavedPage);
 }
 
-void SparePages::giveBack(std::unique_ptr<SavedPage> page) {
-    if (page != nullptr && pages.size() < mostSparePages) pages.push_back(std::move(page));
+void SparePages::giveBack(std::shared_ptr<SavedPage> page) {
+    if (page.use_count() == 1 && pages.size() < mostSparePages) pages.push_back(std::move(page));
 }
 
 void Journal::savePage(Worker& worker, Allocation& allocation, uint64_t page) {

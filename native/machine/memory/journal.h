@@ -21,16 +21,23 @@ struct alignas(64) SavedPage {
 class SparePages {
 public:
     // At least one. For any thread.
-    void take(std::vector<std::unique_ptr<SavedPage>>& into);
-    void giveBack(std::unique_ptr<SavedPage> page);
+    void take(std::vector<std::shared_ptr<SavedPage>>& into);
+    void giveBack(std::shared_ptr<SavedPage> page);
 
 private:
     std::mutex mutex;
-    std::vector<std::unique_ptr<SavedPage>> pages;
+    std::vector<std::shared_ptr<SavedPage>> pages;
 };
 
 class Journal {
 public:
+    struct Entry {
+        Allocation* allocation;
+        uint64_t begin, end;
+        std::shared_ptr<SavedPage> copy;  // Null if nothing had ever written to the allocation.
+        bool wasAllWritten;
+    };
+
     explicit Journal(SparePages& from) : spare(from) {}
 
     // Before the bytes are written. They are offsets, and lie in the allocation.
@@ -49,18 +56,13 @@ public:
     void append(Journal& later);
     void forget(const Allocation& allocation);
 
-private:
-    struct Entry {
-        Allocation* allocation;
-        uint64_t begin, end;
-        std::unique_ptr<SavedPage> copy;  // Null if nothing had ever written to the allocation.
-        bool wasAllWritten;
-    };
+    const std::vector<Entry>& saved() const { return entries; }
 
+private:
     void savePage(Worker& worker, Allocation& allocation, uint64_t page);
 
     SparePages& spare;
-    std::vector<std::unique_ptr<SavedPage>> atHand;
+    std::vector<std::shared_ptr<SavedPage>> atHand;
     std::vector<Entry> entries;
 };
 
@@ -77,6 +79,8 @@ public:
 
     // Even, and never 0. One more than this marks a page that is being saved.
     uint32_t nextAttempt() { return attempts += attempts + 2 == 0 ? 4 : 2; }
+
+    bool keepsInputs = false;  // Launches may be run again, and so save what they overwrite of their inputs.
 
 private:
     Journal kept;

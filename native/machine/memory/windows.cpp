@@ -62,7 +62,7 @@ void issueAccess(Call call, const Tensor& tensor, uint64_t width, bool stores, v
         if (value != nullptr)
             stores ? std::memcpy(element.start, value, width) : std::memcpy(value, element.start, width);
     });
-    if (opens) core().worker->windows.open(core(), call, element);
+    if (opens && currentLaunch().plan.rerun == nullptr) core().worker->windows.open(core(), call, element);
 }
 
 }  // namespace
@@ -383,7 +383,7 @@ void accessAlone(Call call, const Tensor& tensor, uint64_t width, bool stores, v
 
 void saveForUndo(Core& core, Region& region, const uint8_t* start, uint64_t bytes) {
     Worker& worker = *core.worker;
-    if (!worker.keepsJournal) return;
+    if (!worker.keepsJournal && !worker.keepsInputs) return;
     region.clip(start, bytes, [&](uint64_t begin, uint64_t end) {
         worker.journal.save(worker, static_cast<Allocation&>(region), begin, end, worker.launch->attempt);
     });

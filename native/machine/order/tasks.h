@@ -59,6 +59,8 @@ public:
     // Null if the task is so old that it is forgotten.
     const Task* of(uint32_t actor) const;
 
+    uint64_t launchCount() const { return launches; }
+
     Task current{};
     TaskOrder currentOrder{};
     uint64_t changes = 0;  // Grows with whatever a suspended launch may be waiting for.

@@ -1,10 +1,7 @@
 #include "machine/scheduler/doubt.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,11 +37,6 @@ struct Course {
     Call differsAt;
     uint32_t digests[stepsKept];
 };
-
-// Past all that is done when the program itself ends.
-[[noreturn]] void leave() {
-    while (true) syscall(SYS_exit_group, 0);
-}
 
 // Runs in a copy, which it ends.
 class Follower final : public Observer {
@@ -98,7 +90,7 @@ private:
     [[noreturn]] void end(Use outcome, Call at) {
         course.outcome = outcome;
         course.differsAt = at;
-        leave();
+        leaveTrialCopy();
     }
 
     Course& course;
@@ -108,20 +100,11 @@ private:
     PointerStore callersStore;
 };
 
-// The copy must leave no trace outside the course.
 void becomeCopy(Course& course, bool isFirst) {
-    isTrialCopy = thisMachine().record.isMuted = true;
+    becomeTrialCopy();
     currentLaunch().patience = Patience::Endless;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    const int nowhere = open("/dev/null", O_WRONLY);
-    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
-    const rlimit none{0, 0}, time{4 * course.seconds + 10, 4 * course.seconds + 11};
-    setrlimit(RLIMIT_CORE, &none);
-#ifndef __SANITIZE_ADDRESS__  // The sanitizers need a pipe to check a virtual call.
-    setrlimit(RLIMIT_NOFILE, &none);
-#endif
+    const rlimit time{4 * course.seconds + 10, 4 * course.seconds + 11};
     if (!isFirst) setrlimit(RLIMIT_CPU, &time);
-    std::atexit(leave);
     Observer* follower = new Follower(course, isFirst);
     Observers& observers = thisMachine().observers;
     observers.all.insert(observers.all.begin(), follower);

@@ -5,6 +5,7 @@
 
 #include "machine/finding.h"
 #include "machine/instruction.h"
+#include "machine/scheduler/trial_copy.h"
 
 namespace ascsim::machine {
 
@@ -27,8 +28,5 @@ struct Doubt {
 Doubt doubt(Call call, Evidence evidence = Evidence::AddressesAndData);
 // The same for a scalar load that is about to be made.
 Doubt doubtLoad(Call call, const Operand& loaded);
-
-// A copy reports and records nothing.
-inline bool isTrialCopy = false;
 
 }  // namespace ascsim::machine

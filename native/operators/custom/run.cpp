@@ -11,6 +11,7 @@
 #include "machine/worker.h"
 #include "operators/custom/invocation.h"
 #include "operators/scratch.h"
+#include "replay/kept.h"
 #include "runtime/kernels/launch.h"
 
 namespace ascsim::operators {
@@ -61,6 +62,7 @@ private:
     void takeShapes(const uint64_t* words);
     void compare(Call at, const TilingLayout& read, size_t begin, size_t end, bool isWhole);
     void recordTiling() const;
+    void describeForReplay() const;
 
     Call call;
     runtime::Stream& stream;
@@ -81,6 +83,21 @@ private:
 };
 
 Launcher* launcher = nullptr;
+
+// What a launch that is run again needs of its launcher.
+struct Kept {
+    const uint8_t* tilingStart;
+    std::vector<uint8_t> tiling;
+    uint8_t* parameters;
+};
+
+const Kept* rerun = nullptr;
+
+void copyTiling(void* to, size_t bytes, const std::vector<uint8_t>& data, size_t begin) {
+    if (to == nullptr) return;
+    std::memset(to, 0, bytes);
+    if (begin < data.size()) std::memcpy(to, &data[begin], std::min(bytes, data.size() - begin));
+}
 
 Allocation& Launcher::upload(Call by, const void* data, uint64_t bytes) {
     // The device's own copy is rounded up too.
@@ -184,6 +201,20 @@ void Launcher::recordTiling() const {
                .raw("values", (tiling.layout.fields.empty() ? kernelLayout : tiling.layout).values(tiling.data)));
 }
 
+void Launcher::describeForReplay() const {
+    replay::KeptLaunch* kept = replay::launchJustEnded();
+    if (kept == nullptr) return;
+    kept->prepare = [own = Kept{tilingData->start, plan.tiling.data, parameters}] { rerun = &own; };
+    for (size_t port = 0; port < addresses.size(); ++port) {
+        for (size_t member = 0; member < addresses[port].size(); ++member) {
+            const bool isList = table.ports[port].presence == PortTable::Dynamic;
+            const View& view = tensors[port][member]->view;
+            kept->arguments.push_back({table.ports[port].name + (isList ? format("[%zu]", member) : ""),
+                                       addresses[port][member], bytesOf(view), view.shape});
+        }
+    }
+}
+
 void Launcher::run() {
     tensors.resize(plan.invocation.ports.size());
     addresses.resize(tensors.size());
@@ -226,6 +257,7 @@ void Launcher::run() {
     runtime::launchNow(call, stream,
                        {kernel, plan.tiling.blocks, {{bytes, bytes + arguments.size() * sizeof(uint8_t*)}}});
     launcher = nullptr;
+    describeForReplay();
     if (hasAgreed) doubts.clear();
     for (Finding& each : doubts) each.report();
     if (isRecording() || isEmbedded()) recordTiling();
@@ -270,7 +302,6 @@ void Launcher::compare(Call at, const TilingLayout& read, size_t begin, size_t e
 
 void Launcher::readTiling(Call at, void* to, const uint8_t* from, size_t offset, size_t bytes,
                           TilingDescriber describe) {
-    const std::vector<uint8_t>& data = plan.tiling.data;
     const size_t base = tilingData->offsetOf(from), begin = base + offset;
     auto& compared = machine::core(at).worker->state.get<std::set<std::tuple<Site, TilingDescriber, const void*>>>();
     if (compared.insert({at.site, describe, from}).second) {
@@ -283,9 +314,7 @@ void Launcher::readTiling(Call at, void* to, const uint8_t* from, size_t offset,
         const bool isFirst = kernelLayout.fields.empty() || machine::core().index < layoutsCore;
         if (isFirst && base == 0) kernelLayout = read, layoutsCore = machine::core().index;
     }
-    if (to == nullptr) return;
-    std::memset(to, 0, bytes);
-    if (begin < data.size()) std::memcpy(to, &data[begin], std::min(bytes, data.size() - begin));
+    copyTiling(to, bytes, plan.tiling.data, begin);
 }
 
 }  // namespace
@@ -298,14 +327,17 @@ void runCustom(Call call, runtime::Stream& stream, const Work& work, const Plan&
 
 uint64_t ascsim_parameter_base(ascsim::Call call) {
     using ascsim::operators::launcher;
+    if (ascsim::operators::rerun != nullptr) return reinterpret_cast<uintptr_t>(ascsim::operators::rerun->parameters);
     if (launcher == nullptr) ascsim_unsupported(call, "get_para_base outside an operator");
     return reinterpret_cast<uintptr_t>(launcher->parameterBase());
 }
 
 void ascsim_read_tiling(ascsim::Call call, void* to, const void* from, size_t offset, size_t bytes,
                         ascsim::TilingDescriber describe) {
-    using ascsim::operators::launcher;
+    using namespace ascsim::operators;
     const auto* start = static_cast<const uint8_t*>(from);
+    if (rerun != nullptr && start >= rerun->tilingStart && start <= rerun->tilingStart + rerun->tiling.size())
+        return copyTiling(to, bytes, rerun->tiling, start - rerun->tilingStart + offset);
     if (launcher != nullptr && launcher->holdsTiling(from))
         return launcher->readTiling(call, to, start, offset, bytes, describe);
     if (to == nullptr) return;

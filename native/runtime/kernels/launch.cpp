@@ -58,7 +58,11 @@ machine::LaunchPlan planOf(Call call, uint32_t timeline, int32_t device, const L
             format("kernel %s starts with %u blocks on stream %u", request.kernel.name, request.blocks, timeline));
     }
     const machine::TimeLimits limits{atLeastShortest(*request.limitSeconds), atLeastShortest(request.hostSeconds)};
-    return {call, request.kernel, request.blocks, arguments, static_cast<uint32_t>(device), limits, request.callers};
+    machine::LaunchPlan plan{call,   request.kernel, request.blocks, arguments, static_cast<uint32_t>(device),
+                             limits, request.callers};
+    plan.argumentBytes = request.arguments.bytes.size();
+    if (runsOnlyEnds) plan.onlyBlocks = {{0, 0}, {-1, -1}};
+    return plan;
 }
 
 Failure failureOf(const Kernel& kernel, const machine::LaunchResult& result) {

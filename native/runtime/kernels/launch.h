@@ -30,6 +30,8 @@ struct LaunchRequest {
 
 // How long the simulation of a launch may take, if it is not 0.
 inline double ownLimitSeconds = 0;
+// Whether a launch runs only its first and its last block.
+inline bool runsOnlyEnds = false;
 
 void launch(Call call, aclrtStream stream, LaunchRequest request);
 // The same from inside a task that the stream is running.

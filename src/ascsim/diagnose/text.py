@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ascsim.diagnose.model import CompileError, Finding, Location, Result, Step, Unsupported
+from ascsim.diagnose.model import CompileError, Finding, Location, Related, Result, Step, Unsupported
 from ascsim.diagnose.sources import source_line
 
 WIDTH = 100
@@ -132,6 +132,13 @@ class TextRenderer:
             lines += self._note(margin, "trace", f"the last instructions of {finding.trace[-1].core}, oldest first")
             lines += [" " * (margin + 5) + line for line in _trace_table(finding.trace)]
         return "\n".join(lines)
+
+    def account(self, tag: str, message: str, places: Sequence[Related], notes: Sequence[tuple[str, str]]) -> str:
+        """Lines that belong together and are no fault, in their order."""
+        margin = max((len(str(each.location.line)) for each in places), default=1)
+        marks = [_Mark(each.location, each.label, each.word, False) for each in places]
+        lines = [self._heading("frame", tag, message), *self._quote(marks, "frame", margin)]
+        return "\n".join(lines + [line for title, text in notes for line in self._note(margin, title, text)])
 
     def _notes(self, finding: Finding) -> list[tuple[str, str]]:
         # The outermost is the user's own, however deep a library is.

@@ -90,19 +90,8 @@ def _runs(wrong: Array, shape: tuple[int, ...]) -> str:
     return ", ".join(runs) + (f" and {len(firsts) - len(runs)} more runs" if len(firsts) > len(runs) else "")
 
 
-def writer_of_element(actual: Any, at: Any) -> Location | bool:
-    """As `writers.writer_of`, by a flat index."""
-    shape, size = tuple(actual.shape), actual.itemsize
-    if is_tensor(actual):
-        start, strides = actual.data_ptr(), [stride * size for stride in actual.stride()]
-    else:
-        start, strides = actual.ctypes.data, actual.strides
-    offset = sum(int(index) * stride for index, stride in zip(np.unravel_index(at, shape), strides))
-    return writers.writer_of(start + offset, size)
-
-
 def _blame(actual: Any, at: Any) -> list[str]:
-    writer, shape = writer_of_element(actual, at), tuple(actual.shape)
+    writer, shape = writers.writer_of_element(actual, at), tuple(actual.shape)
     if not isinstance(writer, Location):
         return [] if writer else [f"no kernel wrote {_index(at, shape)}"]
     quoted = printable((source_line(writer) or "").strip())

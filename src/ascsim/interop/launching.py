@@ -35,7 +35,9 @@ class Launching:
         try:
             lib.ascsim_begin_launch(self.timeout, self.staging.is_in_place)
             call_as(name)
+            first = lib.ascsim_launch_count()
             code = start()
+            self.staging.note_call(range(first, lib.ascsim_launch_count()))
             if code == 0:
                 self.staging.inspect(self.device)
             result = outcome(name, code)

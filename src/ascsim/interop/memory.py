@@ -79,6 +79,11 @@ class _Copied:
         return isinstance(self.value.base, memoryview) and not isinstance(self.value.base.obj, np.ndarray)
 
     @property
+    def is_struct(self) -> bool:
+        """Whether it holds settings, such as tiling data, and no elements."""
+        return isinstance(self.value, np.ndarray) and (self.is_constant or self.value.dtype.names is not None)
+
+    @property
     def is_on_device(self) -> bool:
         return is_tensor(self.value) and not self.value.is_cpu
 
@@ -234,9 +239,17 @@ class Staging:
                 else:
                     copy = array = np.empty(value.shape, value.dtype)
                 array[...] = memory
-                writers.note(copy, array, written)
+                writers.note(copy, array, writers.Original(memory.ctypes.data, value.dtype, memory.itemsize, written))
                 outputs[name] = copy
         return outputs
+
+    def note_call(self, launches: range) -> None:
+        """Gives a story its names."""
+        arguments = [
+            (each.name, each.address, each.array.nbytes, each.array.shape, each.is_struct) for each in self._copied.values()
+        ]
+        arguments += [(name, each.data_ptr(), each.nbytes, tuple(each.shape), False) for name, each in self._resident]
+        writers.calls.appendleft(writers.Call(launches, arguments))
 
     def check_writes(self) -> None:
         """Raises ValueError if a result cannot be taken back."""
@@ -265,7 +278,8 @@ class Staging:
                 each.array[...] = each.on_device
                 if is_tensor(each.value) and not each.value.is_inference():
                     sys.modules["torch"].autograd.graph.increment_version(each.value)
-            writers.note(each.value, each.array, each.written)
+            original = writers.Original(each.address, each.value.dtype, each.array.itemsize, each.written)
+            writers.note(each.value, each.array, original)
 
     def free(self, device: int) -> None:
         if self._allocations or self.has_addresses:

@@ -20,6 +20,14 @@ def located(place: Place, modules: Sequence[str]) -> Location:
     return Symbols(paths, [place], Names()).innermost(place)
 
 
+def lines_of(places: Sequence[tuple[str, int]]) -> list[Location]:
+    """Each is a file of code, and a return address in it."""
+    numbers = {path: number for number, path in enumerate(dict.fromkeys(path for path, _ in places))}
+    numbered = [(numbers[path], offset) for path, offset in places]
+    symbols = Symbols({number: path for path, number in numbers.items()}, numbered, Names())
+    return [symbols.innermost(place) for place in numbered]
+
+
 def sifted(result: Result) -> Result:
     """With what is suppressed set aside."""
     suppress(result)

@@ -57,8 +57,43 @@ class GivenLaunch(ctypes.Structure):
     )
 
 
+class ReplayRequest(ctypes.Structure):
+    cpp_name, header = "ascsim::replay::Request", "replay/messages.h"
+    _fields_ = _fields(c_int64, "action launch block core first end word_count")
+
+
+class GlobalAccess(ctypes.Structure):
+    cpp_name, header = "ascsim::replay::GlobalAccess", "replay/messages.h"
+    _fields_ = (*_fields(c_int64, "begin end"), *_fields(c_int32, "core site"), *_fields(c_int32, "writes type"))
+
+
+class LoggedStep(ctypes.Structure):
+    cpp_name, header = "ascsim::replay::LoggedStep", "replay/messages.h"
+    _fields_ = (
+        ("scalar", c_uint64),
+        *_fields(c_int32, "site core number first_operand first_link link_count"),
+        *_fields(c_uint8, "operation type source_type operand_count"),
+        ("variant", c_int32),
+    )
+
+
+class LoggedOperand(ctypes.Structure):
+    cpp_name, header = "ascsim::replay::LoggedOperand", "replay/messages.h"
+    _fields_ = (
+        *_fields(c_int64, "start low high bytes count stride first_run before after grain_bits"),
+        ("step", c_int32),
+        *_fields(c_uint8, "name reads writes content"),
+    )
+
+
+class LoggedLink(ctypes.Structure):
+    cpp_name, header = "ascsim::replay::LoggedLink", "replay/messages.h"
+    _fields_ = _fields(c_int64, "how count to to_bits to_step source source_bits source_step source_runs source_stride")
+
+
 def all_layouts() -> Iterator[dict[str, Any]]:
     """What the C++ compiler is asked to confirm."""
-    for struct in (Call, OperatorArgument, InferredTensor, TraceEntry, GivenCore, GivenLaunch):
+    of_replays = (ReplayRequest, GlobalAccess, LoggedStep, LoggedOperand, LoggedLink)
+    for struct in (Call, OperatorArgument, InferredTensor, TraceEntry, GivenCore, GivenLaunch, *of_replays):
         fields = [(name, getattr(struct, name), kind is c_double) for name, kind, *_ in struct._fields_]
         yield {"name": struct.cpp_name, "header": struct.header, "bytes": ctypes.sizeof(struct), "fields": fields}

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from ascsim.diagnose.model import Finding, Location
-from ascsim.interop.comparison import listing, writer_of_element
+from ascsim.interop.comparison import listing
 from ascsim.interop.memory import Array
+from ascsim.interop.writers import writer_of_element
 from ascsim.testing.cases import Case
 from ascsim.testing.judging import Mismatch
 from ascsim.testing.patterns import pattern_of

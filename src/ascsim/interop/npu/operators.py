@@ -62,9 +62,8 @@ def _copy_from(source: Tensor, target: Tensor, non_blocking: bool = False) -> Te
     is_plain = source.shape == target.shape and source.is_contiguous()
     if target.is_cpu and is_plain and source.numel() != 0 and not storage.is_nz(source):
         found = writers.of_device_memory(source.data_ptr(), source.nbytes)
-        before, after = source.itemsize, target.itemsize
-        scaled = [(begin // before * after, -(-end // before) * after, at) for begin, end, at in found]
-        writers.note(target, elements_of(target), scaled)
+        original = writers.Original(source.data_ptr(), source.dtype, source.itemsize, found)
+        writers.note(target, elements_of(target), original, is_converted=source.dtype != target.dtype)
     return target
 
 

@@ -1,0 +1,27 @@
+// Addresses that are the same in every run of a launch, though its cores' memories lie elsewhere each time.
+#pragma once
+
+#include <map>
+
+#include "machine/worker.h"
+
+namespace ascsim::replay {
+
+using namespace machine;
+
+class Places {
+public:
+    void add(Core& core) { cores[core.index] = &core; }
+    void remove(const Core& core) { cores.erase(core.index); }
+
+    // For any address that the core uses: in global memory, in its block's own memories, or of one of its registers.
+    int64_t of(Core& core, const void* address);
+    // The way back. Null unless all the bytes lie in a memory.
+    uint8_t* addressOf(int64_t place, uint64_t bytes) const;
+
+private:
+    std::map<uint32_t, Core*> cores;
+    std::map<uint32_t, std::vector<const Allocation*>> privateByBlock;
+};
+
+}  // namespace ascsim::replay

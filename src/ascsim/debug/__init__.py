@@ -1,0 +1,1 @@
+"""Explains a value: the steps that made it, and those of them that may have made it wrong."""
