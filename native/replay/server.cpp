@@ -193,7 +193,7 @@ private:
             wanted.first = request.first, wanted.end = request.end;
         } else {
             if (request.action == Action::VisitSteps) wanted.end = request.end;
-            (request.action == Action::VisitSteps ? wanted.indices : wanted.sites) = {words.begin(), words.end()};
+            (request.action == Action::VisitSteps ? wanted.indices : wanted.sites).insert(words.begin(), words.end());
             wanted.visit = [this](Log& stopped) { sendLog(stopped, true), serve(stopped.places); };
         }
         if (request.action != Action::VisitSites) wanted.blocks = blocks;

@@ -141,6 +141,11 @@ class Replays:
         self._send(action, *arguments, **fields)
         return self._answer()
 
+    def last_writer_of(self, address: int) -> Launch | None:
+        """The last launch that writes anything to that allocation."""
+        found = ((launch, launch.allocation_at(address)) for launch in reversed(self.launches))
+        return next((launch for launch, allocation in found if allocation and allocation.is_written), None)
+
     def api(self, site: int) -> str:
         return self._sites[site][0]
 

@@ -12,7 +12,7 @@ from ascsim.debug.replays import ALL_BLOCKS
 from ascsim.debug.steps import Step
 
 _NOT_REACHED, _SAME, _DIFFERENT = range(3)
-# The work that one core's trials may take, in steps. It is counted and not timed, so a story is the same on any machine.
+# The work that one core's trials may take, in steps. It is not timed, so a story is the same on any machine.
 _LEAST_WORK, _WORK_FOR_EACH_STEP, _WORK_OF_A_TRIAL = 10_000_000, 100, 1000
 _LATEST = 4  # Most steps depend only on the last few loads, so those are split off first.
 
@@ -74,7 +74,8 @@ class ScalarFlow:
     def _begin(self, step: Step, count: int) -> None:
         """A block mostly runs without the others, since its loads need no data. A trial with no change tells."""
         self._count = count
-        for self._block in dict.fromkeys((self._block, ALL_BLOCKS if self._log.launch.blocks > 1 else self._block)):
+        for block in [self._block, ALL_BLOCKS][: self._log.launch.blocks]:
+            self._block = block
             if (self._try(step.number, np.empty(0, np.int64))[0] == _SAME).all():
                 self._work_left = max(_LEAST_WORK, _WORK_FOR_EACH_STEP * step.number)
                 return

@@ -74,26 +74,27 @@ class Origin(NamedTuple):
 
 
 class Slice:
-    """Of an element of global memory, which has these bytes now. Raises NoStoryError.
+    """Of an element of global memory. `content` is its bytes now, if they are known. Raises NoStoryError.
 
     It goes back as far as the launch with the number `earliest`, or with None stays in the element's own. `nodes` is
     empty if no launch wrote it. Otherwise the last of them did, and `log` is that launch's.
     """
 
-    def __init__(self, replays: Replays, address: int, content: bytes, dtype: str, earliest: int | None) -> None:
+    def __init__(self, replays: Replays, address: int, dtype: str, content: bytes | None, earliest: int | None) -> None:
         self.replays, self.address = replays, address
         self.nodes: list[Node] = []  # Oldest first.
         self.origins: list[Origin] = []
         self.is_exact = True
         self.flows: dict[int, ScalarFlow] = {}
         self._logs: list[Log] = []
-        spans = [(address * 8, (address + len(content)) * 8)]
+        size = len(content) if content else bits_of(dtype) // 8
+        spans = [(address * 8, (address + size) * 8)]
         launch = self._last_writer(spans, len(replays.launches), 0)
         if launch is None:
             return
         for may_run_alone in (True, False):
             log = Log(replays, launch, spans, may_run_alone=may_run_alone)
-            if (got := replays.read(address, len(content))) is not None and got.tobytes() == content:
+            if content is None or ((got := replays.read(address, size)) is not None and got.tobytes() == content):
                 break
             if log.block == ALL_BLOCKS or launch.blocks == 1:
                 raise NoStoryError(f"the element has changed since the kernel {launch.kernel} wrote it")
@@ -115,7 +116,10 @@ class Slice:
             spans = without(spans, merged((begin * 8, end * 8) for begin, end in launch.later_host_writes))
             if launch.number < earliest or not spans:
                 break
-            if any(each.is_written and within(spans, each.start * 8, (each.start + each.size) * 8) for each in launch.allocations):
+            if any(
+                each.is_written and within(spans, each.start * 8, (each.start + each.size) * 8)
+                for each in launch.allocations
+            ):
                 outline = self.replays.outline(launch)
                 if overlapping(outline[outline["writes"] != 0], spans).any():
                     return launch

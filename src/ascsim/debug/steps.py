@@ -1,4 +1,4 @@
-"""A step of a launch, which is an instruction, a scalar access or a read of a register, and what its results are made of."""
+"""A step, which is an instruction, a scalar access or a read of a register, and what its results are made of."""
 
 from __future__ import annotations
 

@@ -182,4 +182,6 @@ def _summary(values: Array) -> str:
         return ", ".join(map(spelled, values)) or "no value"
     numbers = values[values == values]
     reach = f" from {spelled(numbers.min())} to {spelled(numbers.max())}" if numbers.size else ""
-    return f"{values.size:,} values{reach}" + f", {values.size - numbers.size:,} of them NaN" * (numbers.size < values.size)
+    return f"{values.size:,} values{reach}" + f", {values.size - numbers.size:,} of them NaN" * (
+        numbers.size < values.size
+    )

@@ -116,6 +116,17 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Suspect:
+    """A line that may have made a result wrong."""
+
+    location: Location
+    reason: str
+
+    def to_json(self) -> dict[str, Any]:
+        return self.location.to_json() | {"reason": self.reason}
+
+
+@dataclass(frozen=True)
 class Unsupported:
     """Real API that the program needs and ascsim lacks."""
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ascsim.diagnose.model import CompileError, Finding, Location, Related, Result, Step, Unsupported
+from ascsim.diagnose.model import CompileError, Finding, Location, Related, Result, Step, Suspect, Unsupported
 from ascsim.diagnose.sources import source_line
 
 WIDTH = 100
@@ -193,6 +193,14 @@ class TextRenderer:
                 lines.append(f"{bar} {' ' * display_width(text[:start])}{self._paint(style, underline)}")
             lines.append(bar)
         return lines
+
+
+def suspect_lines(suspects: Sequence[Suspect]) -> list[str]:
+    lines = []
+    for each in suspects:
+        lines += [f"suspect: {each.location}: {(source_line(each.location) or '').strip()[:LONGEST_QUOTE]}"]
+        lines += textwrap.wrap(each.reason, WIDTH, initial_indent="  ", subsequent_indent="  ")
+    return [*map(printable, lines)]
 
 
 def table(rows: list[list[str]]) -> list[str]:

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ascsim.debug.patterns import pattern_of
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.sources import source_line
-from ascsim.diagnose.text import printable
+from ascsim.diagnose.text import printable, suspect_lines
 from ascsim.interop import writers
 from ascsim.interop.memory import Array, dtype_name, is_tensor
 from ascsim.interop.session import session
@@ -28,7 +29,7 @@ _TOLERANCES = {
 def assert_close(actual: Any, expected: Any, *, rtol: float | None = None, atol: Any = None) -> None:
     """Raises AssertionError unless `|actual - expected| <= atol + rtol * |expected|` throughout. NaN equals NaN.
 
-    The message says which elements differ, and which line of a kernel wrote the first. The tolerances' defaults
+    The message says which elements differ, and which lines of a kernel may be at fault. The tolerances' defaults
     depend on the type of `actual`. `atol` may be an array.
     """
     session.check()
@@ -50,7 +51,15 @@ def assert_close(actual: Any, expected: Any, *, rtol: float | None = None, atol:
     runs, *elements = listing(wrong, got, wanted)
     shown = np.broadcast_to(atol, got.shape).flat[wrong[0]]
     first = f"{wrong.size} of {got.size} elements differ (rtol={rtol:g}, atol={shown:g}): {runs}"
-    raise AssertionError("\n".join([first, *elements, *_blame(actual, wrong[0])]))
+    lines = [first, *elements, *_blame(actual, wrong[0])]
+    if got.dtype.kind != "c" and wanted.dtype.kind != "c":
+        from ascsim.interop.why import diagnosed
+
+        allowed = atol + rtol * abs(np.nan_to_num(wanted.astype(np.float64), posinf=0, neginf=0))
+        if (found := diagnosed("", actual, (got, wanted, allowed), np.asarray(differs))) is not None:
+            lines += filter(None, [pattern_of(np.asarray(differs), actual.itemsize), found.pattern])
+            lines += suspect_lines(found.suspects)
+    raise AssertionError("\n".join(lines))
 
 
 def usual_tolerances(dtype: str) -> tuple[float, float]:

@@ -246,7 +246,8 @@ class Staging:
     def note_call(self, launches: range) -> None:
         """Gives a story its names."""
         arguments = [
-            (each.name, each.address, each.array.nbytes, each.array.shape, each.is_struct) for each in self._copied.values()
+            (each.name, each.address, each.array.nbytes, each.array.shape, each.is_struct)
+            for each in self._copied.values()
         ]
         arguments += [(name, each.data_ptr(), each.nbytes, tuple(each.shape), False) for name, each in self._resident]
         writers.calls.appendleft(writers.Call(launches, arguments))

@@ -12,10 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from ascsim.debug.numbers import decoded, spelled
+from ascsim.debug.dependence import Reference
+from ascsim.debug.evidence import Output
+from ascsim.debug.numbers import Array, decoded, spelled
 from ascsim.debug.replays import Argument, Code, NoStoryError, Replays
 from ascsim.debug.slices import Slice
 from ascsim.debug.story import Story, element_name
+from ascsim.debug.suspects import Diagnosis, diagnose
 from ascsim.diagnose.model import Location
 from ascsim.interop import writers
 from ascsim.interop.memory import dtype_name, elements_of, is_tensor
@@ -48,11 +51,10 @@ def why(array: Any, index: int | Sequence[int]) -> Story:
         raise ValueError(f"this array was converted from {place.dtype}; give why the result itself")
     content = np.asarray(element).astype(element.dtype.newbyteorder("=")).tobytes()
     with replaying() as replays:
-        history = Slice(replays, address, content, kernel_dtype(place.dtype), first_launch_of(replays, address))
+        history = Slice(replays, address, kernel_dtype(place.dtype), content, first_launch_of(replays, address))
         require_kept(history, array, flat)
         argument = history.nodes[-1].launch.argument_at(address) if history.nodes else None
-        is_whole = argument is not None and argument.size == array.itemsize * int(np.prod(shape))
-        name = element_name(argument.name if argument and is_whole else "element ", flat, shape)
+        name = element_name(_name_of(argument, array), flat, shape)
         return Story(history, name, ", ".join(map(spelled, decoded(content, kernel_dtype(place.dtype)))))
 
 
@@ -63,7 +65,11 @@ def elements(array: Any) -> Any:
 def kernel_dtype(name: str) -> str:
     """Types that no instruction computes on are shown as their parts, or as bytes."""
     parts = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}
-    return name if name.startswith(("float1", "float3", "float6", "bfloat", "bool", "int", "uint")) else parts.get(name, "uint8")
+    return (
+        name
+        if name.startswith(("float1", "float3", "float6", "bfloat", "bool", "int", "uint"))
+        else parts.get(name, "uint8")
+    )
 
 
 def require_kept(history: Slice, array: Any, flat: int) -> None:
@@ -83,10 +89,38 @@ def _flat_index(index: Any, shape: tuple[int, ...]) -> int:
 
 def first_launch_of(replays: Replays, address: int) -> int | None:
     """Of the call from Python that last wrote there, since an operator may take several launches."""
-    for launch in reversed(replays.launches):
-        if (allocation := launch.allocation_at(address)) is not None and allocation.is_written:
-            return next((each.launches[0] for each in writers.calls if launch.number in each.launches), None)
-    return None
+    launch = replays.last_writer_of(address)
+    return next((each.launches[0] for each in writers.calls if launch and launch.number in each.launches), None)
+
+
+def diagnosed(
+    name: str, array: Any, values: tuple[Array, Array, Array], wrong: Array, reference: Reference | None = None
+) -> Diagnosis | None:
+    """`values` are the actual, the expected and the errors allowed. None if no launch has lately written it."""
+    place = writers.on_device(array, np.arange(wrong.size))
+    if place is None or kernel_dtype(place.dtype) != place.dtype:
+        return None
+    own = np.ascontiguousarray(elements(array))
+    own = own.astype(own.dtype.newbyteorder("="), copy=False)
+    contents = own.reshape(-1).view(np.uint8).reshape(wrong.size, -1) if place.dtype == dtype_name(array) else None
+    actual, expected, allowed = (np.broadcast_to(each, wrong.shape).astype(np.float64).ravel() for each in values)
+    try:
+        with replaying() as replays:
+            address = int(place.addresses[0])
+            launch = replays.last_writer_of(address)
+            name = name or _name_of(launch and launch.argument_at(address), array)
+            output = Output(
+                name, wrong.shape, place.dtype, place.addresses, contents, actual, expected, allowed, wrong.ravel()
+            )
+            return diagnose(replays, output, first_launch_of(replays, address), reference)
+    except NoStoryError:
+        return None
+
+
+def _name_of(argument: Argument | None, array: Any) -> str:
+    """The indices of a view are not its argument's."""
+    is_whole = argument is not None and argument.size == array.itemsize * int(np.prod(tuple(array.shape)))
+    return argument.name if argument and is_whole else "element "
 
 
 def _locate(places: Sequence[Code]) -> list[Location]:

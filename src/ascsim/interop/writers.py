@@ -1,4 +1,4 @@
-"""Remembers where on the device the arrays that were lately copied back came from, and which kernel lines wrote them."""
+"""Remembers where on the device the latest results came from, and which kernel lines wrote them."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Place(NamedTuple):
 
 
 class Call(NamedTuple):
-    """The numbers of a call's launches. Each argument is a name, an address, a size, a shape and whether it is a struct."""
+    """The numbers of a call's launches, and the fields of a `debug.replays.Argument` for each of its arrays."""
 
     launches: range
     arguments: list[tuple[str, int, int, tuple[int, ...], bool]]

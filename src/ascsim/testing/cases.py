@@ -1,5 +1,6 @@
 """One call's arguments, as a few numbers from which its arrays are made."""
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ import numpy as np
 from hypothesis import strategies
 
 from ascsim.interop.memory import Array
-from ascsim.testing.space import ANY_AXES, Input, Setting, Space
+from ascsim.testing.space import ANY_AXES, MOST_ELEMENTS, Input, Setting, Space
 
 MOST_AXES = 8
 MOST_MEMBERS = 3
@@ -172,3 +173,14 @@ def smaller(case: Case, space: Space) -> Iterator[Case]:
             near |= {length - (length >> shift) for shift in range(1, length.bit_length())}
             for shorter in sorted(each for each in near if low <= each < length):
                 yield replace(case, sizes={**case.sizes, name: (*lengths[:at], shorter, *lengths[at + 1 :])})
+
+
+def larger(case: Case, space: Space) -> Iterator[Case]:
+    """With random values, and one axis or all of them somewhat longer."""
+    for more, chosen in itertools.product((3, 32, 64, 256), [*([name] for name in case.sizes), list(case.sizes)]):
+        sizes = dict(case.sizes)
+        for name in chosen:
+            sizes[name] = (*sizes[name][:-1], min(sizes[name][-1] + more, space.bounds_of(name)[1]))
+        grown = replace(case, sizes=sizes, filling=FILLINGS[0])
+        if grown.elements(space) <= MOST_ELEMENTS:
+            yield grown

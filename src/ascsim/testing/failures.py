@@ -6,19 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ascsim.diagnose.model import Finding, Location
+from ascsim.debug.patterns import pattern_of
+from ascsim.diagnose.model import Finding, Location, Suspect
 from ascsim.interop.comparison import listing
 from ascsim.interop.memory import Array
 from ascsim.interop.writers import writer_of_element
 from ascsim.testing.cases import Case
 from ascsim.testing.judging import Mismatch
-from ascsim.testing.patterns import pattern_of
-
-
-@dataclass(frozen=True)
-class Suspect:
-    location: Location
-    reason: str
 
 
 @dataclass
@@ -34,6 +28,10 @@ class Failure:
     findings: list[Finding] = field(default_factory=list)
     mismatch: Mismatch | None = None
     output: int = 0
+    output_name: str = ""
+    # The arguments with which the pattern and the suspects were found, if these are too few to tell.
+    witness: dict[str, Any] | None = None
+    pattern: str = ""
     script: str | None = None
 
 
@@ -60,10 +58,11 @@ def of_mismatch(call: Call, name: str, output: int, mismatch: Mismatch) -> Failu
     lines = [f"{name} is wrong in {wrong.size} of {mismatch.wrong.size} elements: "]
     first, *rest = listing(wrong, mismatch.actual, mismatch.expected)
     lines = [lines[0] + first, *rest, pattern_of(mismatch.wrong, mismatch.actual.itemsize)]
-    lines += ["No kernel wrote the first of them."] * (writer is False)
     suspects = [Suspect(writer, "it stores the first wrong element")] if isinstance(writer, Location) else []
     message = "\n".join(filter(None, lines))
-    return Failure(("wrong", name, writer), *call, message, suspects, mismatch=mismatch, output=output)
+    return Failure(
+        ("wrong", name, writer), *call, message, suspects, mismatch=mismatch, output=output, output_name=name
+    )
 
 
 _SOURCES = (".asc", ".cpp", ".cc", ".h", ".hpp")

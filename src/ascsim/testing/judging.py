@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ascsim.debug.dependence import Reference
 from ascsim.interop.comparison import usual_tolerances
 from ascsim.interop.memory import Array
 from ascsim.testing.cases import is_real, limits_of
@@ -43,6 +44,10 @@ def _changed(arguments: Mapping[str, Any], change: Callable[[Array], Array]) -> 
     return {name: [*map(of, each)] if isinstance(each, list) else of(each) for name, each in arguments.items()}
 
 
+def _widened(array: Array) -> Array:
+    return array.astype(np.float64 if is_real(array.dtype) else array.dtype)
+
+
 def copied(arguments: Mapping[str, Any]) -> dict[str, Any]:
     return _changed(arguments, np.ndarray.copy)
 
@@ -61,7 +66,7 @@ class Expectation:
 
     def __init__(self, reference: Callable[..., Any], arguments: Mapping[str, Any]) -> None:
         self._reference, self._arguments = reference, arguments
-        self.outputs = self._run(lambda array: array.astype(np.float64 if is_real(array.dtype) else array.dtype))
+        self.outputs = self._run(_widened)
 
     def _run(self, change: Callable[[Array], Array]) -> list[Array | None]:
         try:
@@ -70,6 +75,24 @@ class Expectation:
             return [None if each is None else np.asarray(each) for each in outputs]
         except Exception as error:
             raise ReferenceFailedError from error
+
+    def reference_of(self, number: int) -> Reference:
+        """Of one output. The members of a list are named as in `x[1]`."""
+        named = {
+            f"{name}[{at}]" if isinstance(each, list) else name: item
+            for name, each in self._arguments.items()
+            for at, item in enumerate(each if isinstance(each, list) else [each])
+            if isinstance(item, np.ndarray)
+        }
+
+        def output(name: str, changed: Array) -> Array | None:
+            try:
+                value = self._run(lambda array: changed if array is named[name] else _widened(array))[number]
+            except ReferenceFailedError:
+                return None
+            return None if value is None else value.astype(np.float64).ravel()
+
+        return Reference(named, output)
 
     @cached_property
     def _spreads(self) -> list[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ascsim.diagnose.model import Location, Result, Status
 from ascsim.diagnose.sources import source_line
-from ascsim.diagnose.text import TextRenderer, printable
+from ascsim.diagnose.text import TextRenderer, printable, suspect_lines
 from ascsim.testing.failures import Failure
 from ascsim.testing.search import Outcome
 from ascsim.testing.space import MOST_ELEMENTS
@@ -47,16 +47,21 @@ def _argument(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else repr(value)
 
 
+def _call(name: str, arguments: dict[str, Any]) -> str:
+    return f"{name}({', '.join(f'{each}={_argument(value)}' for each, value in arguments.items())})"
+
+
 def _failure_text(name: str, failure: Failure) -> str:
-    call = ", ".join(f"{each}={_argument(value)}" for each, value in failure.arguments.items())
     chip = failure.case.chip and f" on {failure.case.chip}"
-    lines = [f"failure: {name}({call}){chip}, with {failure.case.filling} values"]
+    lines = [f"failure: {_call(name, failure.arguments)}{chip}, with {failure.case.filling} values"]
     if failure.findings:
         lines += ["", "\n\n".join(TextRenderer().findings(failure.findings)), ""]
     else:
         lines += [f"  {line}" for line in failure.message.splitlines()]
-        for each in failure.suspects:
-            lines += [f"  suspect: {_quoted(each.location)}", f"    {each.reason}"]
+        if failure.witness is not None:
+            lines += [f"  more elements show more, so the rest is of {_call(name, failure.witness)}"]
+        lines += [f"  {failure.pattern}"] * bool(failure.pattern)
+        lines += [f"  {line}" for line in suspect_lines(failure.suspects)]
     lines += [f"  to repeat it, run {failure.script}"] * (failure.script is not None)
     return "\n".join(lines).rstrip()
 
@@ -102,7 +107,7 @@ def _failure_json(outcome: Outcome, failure: Failure) -> dict[str, Any]:
         "message": failure.message,
         "findings": [each.to_json() for each in failure.findings],
         "script": failure.script,
-        "suspects": [each.location.to_json() | {"reason": each.reason} for each in failure.suspects],
+        "suspects": [each.to_json() for each in failure.suspects],
     }
 
 

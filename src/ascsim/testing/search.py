@@ -16,8 +16,9 @@ from ascsim.diagnose.model import Finding, Location
 from ascsim.interop.errors import KernelError, RefusedError, UnsupportedError
 from ascsim.interop.session import session
 from ascsim.testing import failures
-from ascsim.testing.cases import FILLINGS, Case, cases, smaller
+from ascsim.testing.cases import FILLINGS, Case, cases, larger, smaller
 from ascsim.testing.coverage import Coverage
+from ascsim.testing.examining import examine, is_telling
 from ascsim.testing.failures import Failure
 from ascsim.testing.judging import Expectation, ReferenceFailedError, Tolerance, copied
 from ascsim.testing.space import MOST_ELEMENTS
@@ -92,6 +93,7 @@ class _Search:
         self._deadline = self._began + seconds
         self._known: set[Hashable] = set()
         self._smallest: Failure | None = None
+        self._telling: list[Case] = []
         self._warnings: dict[tuple[str, Location], Finding] = {}
 
     def run(self) -> Outcome:
@@ -101,6 +103,7 @@ class _Search:
             self._round(*_ROUNDS[number % len(_ROUNDS)])
             number += 1
             if (failure := self._shrunk()) is not None:
+                self._examine(failure)
                 outcome.failures.append(failure)
                 self._known.add(failure.cause)
                 # Whoever has a failure wants to see it, so other causes get only as long again.
@@ -153,7 +156,17 @@ class _Search:
             return False
         elif case.weight(space) < self._smallest.case.weight(space):
             self._smallest = failure
+        self._telling += [case] * is_telling(failure)
         return True
+
+    def _examine(self, failure: Failure) -> None:
+        """The cases that this takes are not counted."""
+        space, counted = self._subject.space, self._outcome
+        self._outcome = replace(counted)
+        telling = sorted(self._telling, key=lambda case: case.weight(space))[:1]
+        others = sorted([*telling, *larger(failure.case, space)], key=lambda case: case.weight(space))
+        examine(failure, others, self._try, self._reference)
+        self._outcome, self._telling = counted, []
 
     def _has_waited(self) -> bool:
         """However short the time, a few cases are tried."""

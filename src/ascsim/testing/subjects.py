@@ -47,6 +47,7 @@ class FunctionSubject:
             raise SpaceError("`types` must give each array a type, or lists of types of one length")
         inputs = [description.input(name, [*map(np.dtype, each)]) for name, each in lists.items()]
         others = [each for each in inspect.signature(function).parameters.values() if each.name not in types]
+        others = [each for each in others if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
         wanted = [each.name for each in others if each.default is each.empty or description.has_values(each.name)]
         self.space = description.space(inputs, [*map(description.setting, wanted)])
 

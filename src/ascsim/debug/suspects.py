@@ -1,0 +1,137 @@
+"""Gathers the signs of what has made an output wrong, and ranks the lines that they point at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascsim.debug import dependence
+from ascsim.debug.dependence import Reference
+from ascsim.debug.evidence import Output, Sign, Weight
+from ascsim.debug.gaps import gaps
+from ascsim.debug.numbers import Array, from_word, spelled
+from ascsim.debug.patterns import pattern_of_stores, stores_of
+from ascsim.debug.precision import losses
+from ascsim.debug.repairs import repairs
+from ascsim.debug.replays import NoStoryError, Replays
+from ascsim.debug.slices import Slice
+from ascsim.diagnose.model import Location, Suspect
+
+MOST_SUSPECTS = 5
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    suspects: list[Suspect]  # The likeliest comes first.
+    pattern: str  # What the stores of the wrong elements have in common, if anything.
+
+
+def diagnose(replays: Replays, output: Output, earliest: int | None, reference: Reference | None = None) -> Diagnosis:
+    """`earliest` is as for a `Slice`. A launch that cannot be run again leaves what was found until then."""
+    examination, signs = _Examination(replays, output, earliest, reference), list[Sign]()
+    with suppress(NoStoryError):
+        signs += examination.signs()
+    suspects: dict[Location, Suspect] = {}
+    for sign in sorted(signs, key=lambda each: each.weight):
+        if (location := replays.location(sign.site)).line:
+            suspects.setdefault(location, Suspect(location, sign.reason))
+    return Diagnosis(list(suspects.values())[:MOST_SUSPECTS], examination.pattern)
+
+
+class _Examination:
+    def __init__(self, replays: Replays, output: Output, earliest: int | None, reference: Reference | None) -> None:
+        self._replays, self._output, self._earliest, self._reference = replays, output, earliest, reference
+        self.pattern = ""
+
+    def _slice(self, index: int) -> Slice:
+        output = self._output
+        content = None if output.contents is None else output.contents[index].tobytes()
+        return Slice(self._replays, int(output.addresses[index]), output.dtype, content, self._earliest)
+
+    def signs(self) -> Iterator[Sign]:
+        output, wrong = self._output, np.flatnonzero(self._output.wrong)
+        launch = self._replays.last_writer_of(int(output.addresses[wrong[0]]))
+        if launch is None:
+            return
+        outline = self._replays.outline(launch)
+        stores = stores_of(outline, output.addresses)
+        self.pattern = pattern_of_stores(launch, outline, stores, output)
+        if (missed := wrong[stores[wrong] < 0]).size and not self._slice(int(missed[0])).nodes:
+            yield from self._of_unwritten(int(missed[0]), stores)
+            wrong = wrong[stores[wrong] >= 0]
+        if not wrong.size:
+            return
+        first, last = int(wrong[0]), int(wrong[-1])
+        history = self._slice(first)
+        if not history.nodes:
+            return
+        yield from self._of_element(history, first, tries_repairs=True)
+        yield from self._on_the_way(history, first)
+        if last != first and (other := self._slice(last)).nodes:
+            yield from self._of_element(other, last, tries_repairs=False)
+        right = np.flatnonzero(~output.wrong & (stores >= 0))
+        if right.size:
+            nearest = int(right[abs(right - first).argmin()])
+            shared = {node.step.site for node in self._slice(nearest).nodes}
+            reason = (
+                f"{output.element(first)} passes through it, and {output.element(nearest)}, which is right, does not"
+            )
+            own = (node.step.site for node in history.nodes if node.step.site not in shared)
+            yield from (Sign(Weight.POSSIBLE, site, reason) for site in own)
+
+    def _of_element(self, history: Slice, index: int, *, tries_repairs: bool) -> Iterator[Sign]:
+        yield from gaps(history)
+        shifts: list[int] = []
+        if self._reference is not None:
+            differences = dependence.compare(history, self._output, index, self._reference)
+            shifts = differences.shifts
+            yield from differences.signs
+        if tries_repairs:
+            lost = list(losses(history, self._output, index))
+            yield from lost
+            if not any(each.weight == Weight.PROVED for each in lost):
+                yield from repairs(history, self._output, index, [*shifts, *self._shifts_of_values(index)])
+
+    def _shifts_of_values(self, index: int) -> list[int]:
+        """From where the element's value belongs to where it is, if its neighbours agree."""
+        output = self._output
+        run = output.actual[index : index + 4]
+        count = output.actual.size - run.size + 1
+        fits = np.logical_and.reduce([output.is_right(np.arange(at, at + count), each) for at, each in enumerate(run)])
+        return (index - np.flatnonzero(fits)).tolist() if fits.sum() <= 2 else []
+
+    def _of_unwritten(self, index: int, stores: Array) -> Iterator[Sign]:
+        written = np.flatnonzero(stores >= 0)
+        if not written.size:
+            return
+        nearest, missed = int(written[abs(written - index + 0.5).argmin()]), self._output.element(index)
+        history = self._slice(nearest)
+        for node in history.nodes[-1:]:
+            yield Sign(
+                Weight.GAP, node.step.site, f"it stores {self._output.element(nearest)}, and nothing stores {missed}"
+            )
+        # What is read once for all tiles has no part in a loop that ends too soon.
+        for node, _ in sorted(history.origins, key=lambda each: each.node.index)[-2:]:
+            reason = (
+                f"it reads for {self._output.element(nearest)}; look at the loop or the sizes that leave out {missed}"
+            )
+            yield Sign(Weight.LIKELY, node.step.site, reason)
+
+    def _on_the_way(self, history: Slice, index: int) -> Iterator[Sign]:
+        name = self._output.element(index)
+        for node in (each for each in history.nodes if each.loads):
+            lines = dict.fromkeys(str(self._replays.location(each.step.site).line) for each in node.loads)
+            has_number = node.step.takes_scalar or node.step.operation == "ScalarStore"
+            what = (
+                f"the scalar {spelled(from_word(node.step.scalar, node.step.source_dtype or node.dtype))}"
+                if has_number
+                else "an argument"
+            )
+            reason = (
+                f"for {name}, it gets {what} from the kernel's own code, after the load at line {' and '.join(lines)}"
+            )
+            yield Sign(Weight.POSSIBLE, node.step.site, reason)
+        yield Sign(Weight.ON_THE_WAY, history.nodes[-1].step.site, f"it stores {name}")
