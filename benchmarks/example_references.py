@@ -26,7 +26,9 @@ def tilings(*spellings: str) -> list[bytes]:
     prints = "".join(f"{{ const TCubeTiling t = {each}; std::fwrite(&t, sizeof t, 1, stdout); }}" for each in spellings)
     printer = source.with_name("tilings.asc")
     printer.write_text(re.sub(r"(?m)^    Host host;$", f"{prints} return 0; Host host;", text))
-    done = subprocess.run([sys.executable, "-m", "ascsim", "run", printer, "-I", EXAMPLES], capture_output=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "ascsim", "run", printer, "-I", EXAMPLES], capture_output=True, check=True
+    )
     size = len(done.stdout) // len(spellings)
     return [done.stdout[at : at + size] for at in range(0, len(done.stdout), size)]
 
@@ -72,7 +74,9 @@ def described():
         return subject, lambda a, b: a @ b, {"a": (HALF, "256 256"), "b": (HALF, "256 128")}
     if source.stem == "matmul_relu":
         one = tilings("tiling")
-        subject = launching("matmul_relu", 2, (384, 256), FLOAT, lambda c, a, b, bias: (a, b, bias, c, workspace(), *one))
+        subject = launching(
+            "matmul_relu", 2, (384, 256), FLOAT, lambda c, a, b, bias: (a, b, bias, c, workspace(), *one)
+        )
         inputs = {"a": (HALF, "384 200"), "b": (HALF, "200 256"), "bias": (FLOAT, "256")}
         return subject, lambda a, b, bias: np.maximum(a @ b + bias, (a @ b + bias) / 8), inputs
     if source.stem == "pools":

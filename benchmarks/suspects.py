@@ -1,7 +1,7 @@
 """Searches mutants for a failing input, and gives the share that is found, and whose line is among the first suspects.
 
 `examples` takes the mutants of mutation.py. One counts if its own program gets a wrong result or stops. `operators`
-takes those listed in operators/*/mutants.toml, where each counts unless a search ten times as long finds nothing either.
+takes those listed in operators/*/mutants.toml, and counts each unless ten times as long finds nothing either.
 A suspect is right if it is the changed line, or the first call that the change affects.
 Exits with 1 if fewer than 95% are found, or fewer than 80% have a right suspect among the first three.
 """
@@ -46,7 +46,9 @@ def first_affected(mutant: mutation.Mutant) -> set[int]:
     changed = lines[mutant.line - 1]
     if re.search(calls, changed):
         return {mutant.line}
-    names = set(re.findall(r"(\w+)\.(?:EnQue|FreeTensor|DeQue|AllocTensor)|InitBuffer\((\w+)", changed)[:1] or [()]).pop()
+    names = set(
+        re.findall(r"(\w+)\.(?:EnQue|FreeTensor|DeQue|AllocTensor)|InitBuffer\((\w+)", changed)[:1] or [()]
+    ).pop()
     for _ in range(2):
         users = "\n".join(line for line in lines if any(re.search(rf"\b{name}\.", line) for name in names if name))
         names = {*names, *re.findall(r"(\w+) = \w+\.(?:AllocTensor|DeQue|Get)", users)}
@@ -81,7 +83,9 @@ def of_operator(operator: Path, mutant: dict, folder: str, seconds: float) -> Ve
         command = [sys.executable, "-m", "ascsim", "test", project, "--reference", project / "reference.py"]
         searches = []
         for length in (seconds, 10 * seconds):
-            done = subprocess.run([*command, "-o", own, "--json", report, "--seconds", str(length)], capture_output=True)
+            done = subprocess.run(
+                [*command, "-o", own, "--json", report, "--seconds", str(length)], capture_output=True
+            )
             if done.returncode > 1 or not report.exists():
                 raise SystemExit(f"{operator.name}:{mutant['line']}: {done.stderr.decode()}")
             searches.append(json.loads(report.read_text())["failures"])
@@ -108,7 +112,9 @@ def main() -> int:
     os.environ["ASCSIM_THREADS"] = "1"
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.jobs) as pool:
         if arguments.population == "examples":
-            examples = [each for each in sorted(mutation.EXAMPLES.glob("*.asc")) if each.stem in (arguments.only or [each.stem])]
+            examples = [
+                each for each in sorted(mutation.EXAMPLES.glob("*.asc")) if each.stem in (arguments.only or [each.stem])
+            ]
             jobs = [pool.submit(of_example, mutant, folder) for each in examples for mutant in mutation.mutants(each)]
         else:
             jobs = [

@@ -56,7 +56,7 @@ void Worker::commit() {
     if (checks)
         history.forEachWritten([&](Allocation& allocation, uint64_t begin, uint64_t end) {
             // What the other blocks would have written must not pass for a fault of later kernels.
-            if (launch->isPartial()) allocation.written.set(0, allocation.bytes);
+            if (launch->isPartial() && launch->plan.onlyBlocks.empty()) allocation.written.set(0, allocation.bytes);
             if (speculation != nullptr) allocation.written.findWholePages(begin, end);
         });
     history.leaveFootprints(false);

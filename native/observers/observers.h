@@ -14,5 +14,7 @@ void recordWriters(machine::Machine& machine);
 void beginRound(machine::Machine& machine);
 // After the round's launches have been undone.
 void forgetRound(machine::Machine& machine);
+void holdZeros(machine::Machine& machine, machine::Allocation& allocation);
+void holdNoZeros(machine::Machine& machine);
 
 }  // namespace ascsim::observers

@@ -40,6 +40,7 @@ void Follower::launchEnds(Launch&, Worker&, bool isWhole) {
 }
 
 void Follower::before(Core& core, const Instruction& instruction) {
+    places.see(core, instruction);
     if (instruction.operation != Op::ScalarLoad) {
         settle();
         if (instruction.operation != Op::ScalarStore) begins(core, instruction);
@@ -69,6 +70,7 @@ void Follower::after(Core& core, const Instruction& instruction) {
 
 void Follower::skip(Core& core, const Instruction& instruction) {
     settle();
+    places.see(core, instruction);
     ends(core, instruction);
 }
 

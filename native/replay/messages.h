@@ -8,15 +8,15 @@
 namespace ascsim::replay {
 
 enum class Action : int64_t {
-    Describe,  // The kept launches.
-    Outline,   // Run, and list the accesses to the global memory that the launch writes.
-    Log,       // Run, and list the steps of the blocks in the words, or of all.
-    Detail,    // The same blocks' steps from `first` to `end`, with their links and values.
+    Describe,    // The kept launches.
+    Outline,     // Run, and list the accesses to the global memory that the launch writes.
+    Log,         // Run, and list the steps of the blocks in the words, or of all.
+    Detail,      // The same blocks' steps from `first` to `end`, with their links and values.
     VisitSteps,  // Run until the same blocks' step `end`, and stop after each step whose index is in the words.
     VisitSites,  // Run to the end, and stop after each step at a site in the words.
-    Try,       // Run `core` dry up to its step `end`. The words are pairs: a load's number, and the bits to flip in it.
-    Read,      // The bytes from `first` to `end`, at a stop or after a run.
-    Write,     // The same, from the words. Unless a run has stopped, they last for all runs to come.
+    Try,    // Run `core` dry up to its step `end`. The words are pairs: a load's number, and the bits to flip in it.
+    Read,   // The bytes from `first` to `end`, at a stop or after a run.
+    Write,  // The same, from the words. Unless a run has stopped, they last for all runs to come.
     GoOn,
 };
 

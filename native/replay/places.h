@@ -14,6 +14,13 @@ public:
     void add(Core& core) { cores[core.index] = &core; }
     void remove(const Core& core) { cores.erase(core.index); }
 
+    // The library's private allocations are numbered as they are first used, so every instruction must be shown here.
+    void see(Core& core, const Instruction& instruction) {
+        for (const Operand& operand : instruction) {
+            if (operand.memory == Memory::GM && core.worker->hasPrivateMemory()) of(core, operand.start);
+        }
+    }
+
     // For any address that the core uses: in global memory, in its block's own memories, or of one of its registers.
     int64_t of(Core& core, const void* address);
     // The way back. Null unless all the bytes lie in a memory.

@@ -40,8 +40,8 @@ class Results final : public Observer {
         if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) fail("there is no socket left for --expect");
         const pid_t copy = serveInCopy(ends[0], ends[1]);
         close(ends[0]);
-        runModule("debug.expecting", {std::to_string(ends[1]), std::to_string(reinterpret_cast<uintptr_t>(start)),
-                                      std::to_string(bytes)});
+        runModule("debug.expecting",
+                  {std::to_string(ends[1]), std::to_string(reinterpret_cast<uintptr_t>(start)), std::to_string(bytes)});
         close(ends[1]);
         if (copy > 0) kill(copy, SIGKILL), TEMP_FAILURE_RETRY(waitpid(copy, nullptr, 0));
     }

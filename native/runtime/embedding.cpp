@@ -123,7 +123,16 @@ int ascsim_serve_replays(int connection, int otherEnd) {
     return replay::serveInCopy(connection, otherEnd);
 }
 
-void ascsim_choose_ends(bool only) { runsOnlyEnds = only; }
+void ascsim_choose_ends(bool only) {
+    const std::lock_guard guard(machine::lock());
+    runsOnlyEnds = only;
+    if (!only) observers::holdNoZeros(machine::thisMachine());
+}
+
+void ascsim_hold_zeros(const void* address) {
+    const std::lock_guard guard(machine::lock());
+    observers::holdZeros(machine::thisMachine(), *machine::allocationNear(address));
+}
 
 void ascsim_begin_launch(double limitSeconds, bool keeps) {
     const std::lock_guard guard(machine::lock());

@@ -2,6 +2,7 @@
 
 TYPE_CHECKING = False  # Importing `typing` for it would slow every command.
 if TYPE_CHECKING:
+    from ascsim.interop.aclnn import Strided as Strided
     from ascsim.interop.comparison import assert_close as assert_close
     from ascsim.interop.errors import BuildError as BuildError
     from ascsim.interop.errors import KernelError as KernelError
@@ -20,6 +21,7 @@ _HOMES = {
     "assert_close": "interop.comparison",
     "assert_matches": "testing.assertion",
     "load": "interop.module",
+    "Strided": "interop.aclnn",
     "Tiling": "tune.tiling",
     "tiling": "tune.tiling",
     "why": "interop.why",

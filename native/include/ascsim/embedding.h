@@ -95,3 +95,5 @@ ASCSIM_EXPORT uint64_t ascsim_launch_count();
 ASCSIM_EXPORT int ascsim_serve_replays(int connection, int otherEnd);
 // While this is set, each launch runs only its first and its last block.
 ASCSIM_EXPORT void ascsim_choose_ends(bool only);
+// Until that is unset, this fresh allocation holds zeros, and loses what is written to it. It may be huge.
+ASCSIM_EXPORT void ascsim_hold_zeros(const void* address);

@@ -244,7 +244,7 @@ void Launcher::run() {
     const uint64_t shared = work.workspaceBytes > reserved ? plan.tiling.workspaceBytes - reserved : 0;
     if (work.workspaceBytes != 0) machine::touch(call, stream.order, work.workspace, machine::blockBytes);
     if (shared != 0) machine::transfer(call, stream.order, copy + reserved, work.workspace + reserved, shared);
-    fillOutputs();
+    if (!runtime::runsOnlyEnds) fillOutputs();
 
     const auto* bytes = reinterpret_cast<const uint8_t*>(arguments.data());
     // The device keeps the tiling data right after the arguments.

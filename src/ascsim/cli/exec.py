@@ -21,10 +21,11 @@ from ascsim.toolkit.scripts import INSTALLER_VARIABLE, advice_on_toolkits, insta
 @options.toolchain
 @options.reporting
 @options.running
+@options.expect
 @click.pass_obj
 def command(after_dashes: Sequence[str], /, words: Sequence[str], **given: Any) -> None:
     """Run a command with the simulated toolkit, and collect the findings of all that it starts."""
-    reporting = options.Reporting.of(given)
+    reporting = options.Reporting.of(given, given["expect"])
     words = [*words, *(["--"] if words and after_dashes else []), *after_dashes]
     if not words:
         raise click.UsageError("no command was given, as in `ascsim exec -- bash run.sh`")
@@ -35,7 +36,8 @@ def command(after_dashes: Sequence[str], /, words: Sequence[str], **given: Any) 
     scripts = [*map(Path, words)]
     if INSTALLER_VARIABLE not in os.environ and (installer := installer_named_in(scripts)):
         environment[INSTALLER_VARIABLE] = installer
-    result = run_command(words, replace(options.run_options(given), environment=environment))
+    run_options = replace(options.run_options(given), environment=environment)
+    result = options.expecting(given["expect"], (), lambda: run_command(words, run_options))
     if result.failure and result.exit_code and (advice := advice_on_toolkits(scripts)):
         result.failure += f"; {advice}"
     reporting.finish(result)

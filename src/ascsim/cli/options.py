@@ -103,6 +103,13 @@ running = _together(
     ),
     click.option("--memory", is_flag=True, help="Draw on-chip memory, and list each buffer's events."),
 )
+expect = click.option(
+    "--expect",
+    multiple=True,
+    type=Path,
+    metavar="FILE",
+    help="Compare what the program copies back with this raw or .npy file, and explain a difference.",
+)
 preprocessing = _together(
     click.option(
         "-D",
@@ -187,6 +194,26 @@ def run_options(given: Mapping[str, Any], arguments: Sequence[str] = ()) -> RunO
         checks=not given["no_checks"],
         gdb=given.get("gdb", False),
     )
+
+
+def expecting(files: Sequence[Path], sources: Sequence[Path], run: Callable[[], Result]) -> Result:
+    """From the option `expect`."""
+    if not files:
+        return run()
+    import tempfile
+
+    from ascsim.debug.expecting import Expectations
+    from ascsim.diagnose.sources import Names
+
+    with tempfile.TemporaryDirectory(prefix="ascsim-") as folder:
+        try:
+            expectations = Expectations(files, Path(folder))
+        except ValueError as error:
+            raise click.UsageError(str(error)) from None
+        os.environ |= expectations.variables
+        result = run()
+        expectations.judge(result, Names(sources))
+    return result
 
 
 def baseline_of(given: Mapping[str, Any], others: Sequence[Path]) -> Path | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +22,14 @@ from ascsim.source.errors import BuildError
 @options.building
 @options.reporting
 @options.running
+@options.expect
 @click.option("--gdb", is_flag=True, help="Run in gdb, and stop in the faulting kernel.")
 @click.pass_obj
 def command(arguments: Sequence[str], /, sources: Sequence[Path], **given: Any) -> None:
     """Build (cached) and run with every check on. Also takes a built program, or a Python script."""
-    reporting = options.Reporting.of(given, sources)
-    reporting.finish(run_sources_or_program(sources, given, options.run_options(given, arguments)))
+    reporting = options.Reporting.of(given, [*sources, *given["expect"]])
+    run = partial(run_sources_or_program, sources, given, options.run_options(given, arguments))
+    reporting.finish(options.expecting(given["expect"], sources, run))
 
 
 def run_sources_or_program(sources: Sequence[Path], given: dict[str, Any], run_options: RunOptions) -> Result:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ascsim.cli import options
-from ascsim.diagnose.model import Result, Status
+from ascsim.diagnose.model import WRONG_RESULT, Result, Status
 from ascsim.diagnose.output import replace_file, write_json
 from ascsim.toolkit.commands import chosen_variables
 
@@ -42,7 +42,7 @@ def command(folders: Sequence[Path], reference: Path, output: Path, **given: Any
     os.environ |= chosen_variables(reporting.ignored, given["compiler"])
 
     from ascsim.interop.errors import BuildError, UnsupportedError
-    from ascsim.testing.report import WRONG_RESULT, json_of, status_of, text_of
+    from ascsim.testing.report import json_of, status_of, text_of
     from ascsim.testing.space import SpaceError
 
     try:

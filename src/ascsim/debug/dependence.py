@@ -108,7 +108,7 @@ class _Comparison:
         """The first and the last element that the reference depends on, and the kernel does not use."""
         is_other = np.ones(self._reference.inputs[name].size, bool)
         is_other[used] = False
-        ends, others = [], np.flatnonzero(is_other)
+        ends, others = list[int](), np.flatnonzero(is_other)
         for group in (others, others[::-1]) if others.size and self._depends(name, others) else ():
             while group.size > 1:
                 first, second = np.split(group, [group.size // 2])

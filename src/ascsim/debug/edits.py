@@ -20,7 +20,12 @@ from ascsim.diagnose.text import plural
 
 MOST_OTHER_BUFFERS = 6
 _OF_TWO = ("Add", "Sub", "Mul", "Div", "Max", "Min")
-_ROUNDINGS = {"to the nearest": np.rint, "down": np.floor, "up": np.ceil, "towards zero": np.trunc}
+_ROUNDINGS: dict[str, Callable[..., Any]] = {
+    "to the nearest": np.rint,
+    "down": np.floor,
+    "up": np.ceil,
+    "towards zero": np.trunc,
+}
 _CORE_BITS = 39  # The part of an on-chip address, in bits, that is the same on every core.
 _BLOCK_BITS = 256
 

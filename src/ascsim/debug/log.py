@@ -68,7 +68,9 @@ class Log:
         if details is None or not 0 <= index - details.first < len(details.steps):
             first = min(int(np.searchsorted(self.bytes_before, self.bytes_before[index] - self._bytes_at_once)), index)
             details = self._details = self.replays.details(self.launch, self.block, first, index + 1)
-            if not np.array_equal(details.steps["site"], self.tables.steps["site"][first : index + 1]):
+            logged = self.tables.operands["start"][self.tables.steps["first_operand"][first] :]
+            is_same = np.array_equal(details.operands["start"], logged[: len(details.operands)])
+            if not is_same or len(details.steps) != index + 1 - first:
                 raise NoStoryError(f"the kernel {self.launch.kernel} takes other steps each time that it runs")
             self._bytes_at_once = min(8 * self._bytes_at_once, MOST_STEPS_BYTES)
         return self.replays.step(details, index)

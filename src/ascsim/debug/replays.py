@@ -98,8 +98,7 @@ class Replays:
         self._outlines: dict[Launch, Array] = {}
         self._operand_names: list[str] = []
         described, _ = self._ask(_Action.DESCRIBE)
-        if described["is_shared"]:
-            raise NoStoryError("this process shares device memory with others, so its launches cannot be run again")
+        self._is_shared = described["is_shared"]
         self.launches = [_launch(place, each) for place, each in enumerate(described["launches"])]
         self.operations: list[str] = described["operations"]
         self._formulas = described["vector_operations"]
@@ -137,8 +136,8 @@ class Replays:
         self._operand_names = answer.get("names", self._operand_names)
         return answer, parts
 
-    def _ask(self, action: _Action, *arguments: Any, **fields: int) -> tuple[dict[str, Any], list[Array]]:
-        self._send(action, *arguments, **fields)
+    def _ask(self, *arguments: Any, **fields: Any) -> tuple[dict[str, Any], list[Array]]:
+        self._send(*arguments, **fields)
         return self._answer()
 
     def last_writer_of(self, address: int) -> Launch | None:
@@ -161,6 +160,8 @@ class Replays:
 
     def outline(self, launch: Launch) -> Array:
         """Its accesses to the allocations that it writes, in order."""
+        if self._is_shared:
+            raise NoStoryError("this process shares device memory with others, so its launches cannot be run again")
         if not launch.is_loaded:
             raise NoStoryError(f"the code of the kernel {launch.kernel} has been unloaded")
         if launch not in self._outlines:

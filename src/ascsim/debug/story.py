@@ -31,7 +31,8 @@ class Input:
     @property
     def indices(self) -> Array:
         begins, ends = np.array(self.runs).T
-        return np.repeat(ends - np.cumsum(ends - begins), ends - begins) + np.arange((ends - begins).sum())
+        lengths = ends - begins
+        return np.asarray(np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum()))
 
     def spelled(self) -> str:
         name = self.argument.name
@@ -69,7 +70,7 @@ def arguments_read(origin: Origin) -> Iterator[tuple[Argument | None, list[Span]
 
 def inputs_of(history: Slice) -> dict[str, Input]:
     found: dict[Argument, list[Span]] = defaultdict(list)
-    widths = {}
+    widths: dict[Argument, int] = {}
     for origin in history.origins:
         for argument, spans in arguments_read(origin):
             if argument is not None and not argument.is_constant:
@@ -182,6 +183,5 @@ def _summary(values: Array) -> str:
         return ", ".join(map(spelled, values)) or "no value"
     numbers = values[values == values]
     reach = f" from {spelled(numbers.min())} to {spelled(numbers.max())}" if numbers.size else ""
-    return f"{values.size:,} values{reach}" + f", {values.size - numbers.size:,} of them NaN" * (
-        numbers.size < values.size
-    )
+    missing = f", {values.size - numbers.size:,} of them NaN" if numbers.size < values.size else ""
+    return f"{values.size:,} values{reach}{missing}"

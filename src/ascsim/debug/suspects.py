@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,8 +32,13 @@ class Diagnosis:
 def diagnose(replays: Replays, output: Output, earliest: int | None, reference: Reference | None = None) -> Diagnosis:
     """`earliest` is as for a `Slice`. A launch that cannot be run again leaves what was found until then."""
     examination, signs = _Examination(replays, output, earliest, reference), list[Sign]()
-    with suppress(NoStoryError):
+    try:
         signs += examination.signs()
+    except NoStoryError:
+        pass
+    except Exception as error:
+        # The user is waiting for their own failure, which ours must not hide.
+        warnings.warn(f"ascsim's search for suspects has failed: {error!r}", RuntimeWarning, stacklevel=1)
     suspects: dict[Location, Suspect] = {}
     for sign in sorted(signs, key=lambda each: each.weight):
         if (location := replays.location(sign.site)).line:

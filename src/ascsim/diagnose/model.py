@@ -7,6 +7,8 @@ from enum import Enum
 from typing import Any, Literal
 
 SCHEMA = 1
+# In JSON, the status of a result that has a wrong value and no error. Its exit status is that of findings.
+WRONG_RESULT = "wrong-result"
 
 
 class Status(str, Enum):
@@ -127,6 +129,18 @@ class Suspect:
 
 
 @dataclass(frozen=True)
+class Mismatch:
+    """A result that differs from the one in a file."""
+
+    file: str
+    message: str
+    suspects: tuple[Suspect, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"file": self.file, "message": self.message, "suspects": [each.to_json() for each in self.suspects]}
+
+
+@dataclass(frozen=True)
 class Unsupported:
     """Real API that the program needs and ascsim lacks."""
 
@@ -159,6 +173,7 @@ class Result:
     timings: list[dict[str, Any]] = field(default_factory=list)  # Of a profiled run, for each process.
     suppressed: list[Finding] = field(default_factory=list)
     known: list[Finding] = field(default_factory=list)  # Those that the baseline holds.
+    mismatches: list[Mismatch] = field(default_factory=list)
     has_baseline: bool = False
     build_error: str | None = None
     machine_fault: str | None = None  # A build error that is the machine's, not the source's.
@@ -167,19 +182,25 @@ class Result:
     exit_code: int | None = None  # The program's own; minus the signal that ended it.
 
     @property
+    def _has_error(self) -> bool:
+        return any(finding.severity == "error" for finding in self.findings)
+
+    @property
     def status(self) -> Status:
         if self.build_error is not None:
             return Status.BUILD_ERROR
-        if any(finding.severity == "error" for finding in self.findings):
+        if self._has_error:
             return Status.FINDINGS
         if self.unsupported:
             return Status.UNSUPPORTED
+        if self.mismatches:
+            return Status.FINDINGS
         return Status.OK if self.failure is None else Status.PROGRAM_FAILED
 
     def to_json(self) -> dict[str, Any]:
         return {
             "schema": SCHEMA,
-            "status": self.status.value,
+            "status": WRONG_RESULT if self.status == Status.FINDINGS and not self._has_error else self.status.value,
             "message": self.build_error or self.failure,
             "exit_code": self.exit_code,
             "unsupported": list(dict.fromkeys(each.name for each in self.unsupported)),
@@ -190,5 +211,6 @@ class Result:
             "known": len(self.known),
             "known_findings": [finding.to_json() for finding in self.known],
             "launches": self.launches,
+            **({"mismatches": [each.to_json() for each in self.mismatches]} if self.mismatches else {}),
             **({"memory": self.memory} if self.memory else {}),
         }

@@ -57,6 +57,14 @@ class Symbols:
         return next(iter(self.frames(*places)), UNKNOWN)
 
 
+def lines_of(places: Sequence[tuple[str, int]], names: Names) -> list[Location]:
+    """Each place is a file of code, and a return address in it."""
+    numbers = {path: number for number, path in enumerate(dict.fromkeys(path for path, _ in places))}
+    numbered = [(numbers[path], offset) for path, offset in places]
+    symbols = Symbols({number: path for path, number in numbers.items()}, numbered, names)
+    return [symbols.innermost(place) for place in numbered]
+
+
 @cache
 def _is_foreign(file: str) -> bool:
     # The toolkit directory reaches our headers through a link.

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ascsim.diagnose.model import CompileError, Finding, Location, Related, Result, Step, Suspect, Unsupported
+from ascsim.diagnose.model import CompileError, Finding, Location, Mismatch, Related, Result, Step, Suspect, Unsupported
 from ascsim.diagnose.sources import source_line
 
 WIDTH = 100
@@ -79,6 +79,7 @@ class TextRenderer:
         blocks = self.findings(result.findings if shown is None else shown)
         blocks += [self._unsupported(each) for each in dict.fromkeys(result.unsupported)]
         blocks += [self._compile_error(each) for each in result.compile_errors]
+        blocks += map(self._mismatch, result.mismatches)
         # A program that fails after a finding or an "unsupported" fails because of it.
         if message := result.build_error or (result.status == "program-failed" and result.failure):
             first, _, rest = message.partition("\n")
@@ -105,6 +106,10 @@ class TextRenderer:
         parts += [f"{len(result.known)} known from the baseline"] if result.known else []
         hint = f"; `ascsim explain {(errors or result.findings)[0].rule}` says more" if result.findings else ""
         return f"ascsim: {', '.join(parts)}{hint}" if parts else ""
+
+    def _mismatch(self, mismatch: Mismatch) -> str:
+        heading = self._heading("error", "wrong result", f"the program's differs from {mismatch.file}")
+        return "\n  ".join([heading, *map(printable, mismatch.message.splitlines()), *suspect_lines(mismatch.suspects)])
 
     def _unsupported(self, unsupported: Unsupported) -> str:
         message = f"ascsim does not implement {unsupported.name}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import numbers
 import os
+import struct
 from collections.abc import Sequence
 from contextlib import ExitStack
 from ctypes import c_bool, c_double, c_float, c_int64, c_uint64, c_void_p
@@ -17,6 +18,7 @@ from ascsim.interop.arguments import described
 from ascsim.interop.memory import Staging, dtype_name, is_tensor
 from ascsim.interop.native import lib
 from ascsim.interop.own_python import tables
+from ascsim.interop.session import ARGUMENT
 from ascsim.operators.definition import ND, Attribute, Port
 
 __tracebackhide__ = True
@@ -43,6 +45,22 @@ def _number_of(dtype: str) -> int | None:
     return tables.element_type_number(dtype)
 
 
+class Strided(np.ndarray):
+    """`view.view(ascsim.Strided)` reaches an operator with its strides. Any other view is packed."""
+
+    __module__ = "ascsim"
+
+
+def storage_of(view: Any) -> Any:
+    """From its first element to its last."""
+    if min(view.strides, default=0) < 0 or any(stride % view.itemsize for stride in view.strides):
+        raise ValueError(f"a Strided array's strides are whole elements forwards, and not {view.strides} bytes")
+    count = 1 + sum((length - 1) * stride for length, stride in zip(view.shape, view.strides)) // view.itemsize
+    # Its own function for this goes by a type's name, and so loses bfloat16.
+    opaque = np.asarray(view).view(f"V{view.itemsize}")
+    return np.lib.stride_tricks.as_strided(opaque, (count if view.size else 0,), (view.itemsize,)).view(view.dtype)
+
+
 class Handles(ExitStack):
     """Makes one call's handles, and destroys them at its end. Its errors name the argument."""
 
@@ -50,6 +68,7 @@ class Handles(ExitStack):
         super().__init__()
         self._operator, self._staging = operator, staging
         self._addresses: dict[int, bytearray] = {}  # By the id of an array.
+        self._without_values: dict[int, tuple[str, int]] = {}
 
     def _wrong(self, name: str, wanted: str, value: object) -> TypeError:
         return TypeError(f"{self._operator}: argument `{name}` takes {wanted}, not {described(value)}")
@@ -69,7 +88,18 @@ class Handles(ExitStack):
             slot = self._addresses.setdefault(id(array), bytearray(8))
             name = f"{port.name}[{number}]" if port.presence == "Dynamic" else port.name
             if has_values:
-                self._staging.add(name, array, slot, 0, is_blank=is_blank)
+                staged = storage_of(array) if isinstance(array, Strided) else array
+                self._staging.add(name, staged, slot, 0, is_blank=is_blank)
+            else:
+                self._without_values[id(array)] = name, array.nbytes
+
+    def give_zeros(self) -> None:
+        """Gives memory to the arrays that were staged with no values. It lasts while a launch runs only its ends."""
+        for key, (name, size) in self._without_values.items():
+            if size:
+                address = self._staging.allocate(f"{ARGUMENT}`{name}`", size)
+                lib.ascsim_hold_zeros(address)
+                struct.pack_into("Q", self._addresses[key], 0, address)
 
     def _create(self, kind: str, *arguments: Any, is_member: bool = False) -> c_void_p:
         create = getattr(lib, f"aclCreate{kind}")
@@ -93,9 +123,13 @@ class Handles(ExitStack):
 
             if storage.is_nz(array):
                 layout, stored = storage.NZ, storage.description_of(array).stored_shape
+        strides = None
+        if isinstance(array, Strided):
+            strides = (c_int64 * array.ndim)(*(stride // array.itemsize for stride in array.strides))
+            stored = storage_of(array).shape
         in_storage = (c_int64 * len(stored))(*stored), c_uint64(len(stored))
         return self._create(
-            "Tensor", shape, rank, number, None, c_int64(0), layout, *in_storage, address, is_member=is_member
+            "Tensor", shape, rank, number, strides, c_int64(0), layout, *in_storage, address, is_member=is_member
         )
 
     def _scalar(self, name: str, value: Any, *, is_member: bool = False) -> c_void_p:

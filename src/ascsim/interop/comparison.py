@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ascsim.debug.listing import allowed_errors, differing, listing, spelled_index, usual_tolerances
 from ascsim.debug.patterns import pattern_of
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.sources import source_line
@@ -15,15 +16,6 @@ from ascsim.interop.memory import Array, dtype_name, is_tensor
 from ascsim.interop.session import session
 
 __tracebackhide__ = True
-
-MOST_LISTED = 8
-# Relative and absolute. Any other type is compared exactly.
-_TOLERANCES = {
-    "float16": (1e-3, 1e-3),
-    "bfloat16": (1.6e-2, 8e-3),
-    **dict.fromkeys(("float32", "complex64"), (1e-4, 1e-5)),
-    **dict.fromkeys(("float64", "complex128"), (1e-7, 1e-7)),
-}
 
 
 def assert_close(actual: Any, expected: Any, *, rtol: float | None = None, atol: Any = None) -> None:
@@ -40,11 +32,7 @@ def assert_close(actual: Any, expected: Any, *, rtol: float | None = None, atol:
     wanted = np.broadcast_to(wanted, got.shape)
     relative, absolute = usual_tolerances(dtype_name(actual))
     rtol, atol = relative if rtol is None else rtol, absolute if atol is None else atol
-    with np.errstate(all="ignore"):
-        if rtol == 0 and not np.any(atol):
-            differs = (got != wanted) & ((got == got) | (wanted == wanted))
-        else:
-            differs = ~np.isclose(got, wanted, rtol, atol, equal_nan=True)
+    differs = differing(got, wanted, rtol, atol)
     wrong = np.flatnonzero(differs)
     if wrong.size == 0:
         return
@@ -55,26 +43,11 @@ def assert_close(actual: Any, expected: Any, *, rtol: float | None = None, atol:
     if got.dtype.kind != "c" and wanted.dtype.kind != "c":
         from ascsim.interop.why import diagnosed
 
-        allowed = atol + rtol * abs(np.nan_to_num(wanted.astype(np.float64), posinf=0, neginf=0))
-        if (found := diagnosed("", actual, (got, wanted, allowed), np.asarray(differs))) is not None:
-            lines += filter(None, [pattern_of(np.asarray(differs), actual.itemsize), found.pattern])
+        allowed = allowed_errors(wanted, rtol, atol)
+        if (found := diagnosed("", actual, (got, wanted, allowed), differs)) is not None:
+            lines += filter(None, [pattern_of(differs, actual.itemsize), found.pattern])
             lines += suspect_lines(found.suspects)
     raise AssertionError("\n".join(lines))
-
-
-def usual_tolerances(dtype: str) -> tuple[float, float]:
-    return _TOLERANCES.get(dtype, (0, 0))
-
-
-def listing(wrong: Array, actual: Any, expected: Any) -> list[str]:
-    """The runs of these flat indices, and then a line for each of the first elements."""
-    got, wanted = values_of(actual), values_of(expected)
-    digits = ".8g" if got.dtype.kind in "fc" else ""
-    elements = (
-        f"  {_index(at, got.shape)} is {got.flat[at]:{digits}}, not {wanted.flat[at]:{digits}}"
-        for at in wrong[:MOST_LISTED]
-    )
-    return [_runs(wrong, got.shape), *elements]
 
 
 def values_of(value: Any) -> Array:
@@ -85,23 +58,9 @@ def values_of(value: Any) -> Array:
     return array if array.dtype.kind in "biuc" else array.astype(np.float64)
 
 
-def _index(at: Any, shape: tuple[int, ...]) -> str:
-    return f"[{', '.join(map(str, np.unravel_index(at, shape)))}]"
-
-
-def _runs(wrong: Array, shape: tuple[int, ...]) -> str:
-    breaks = np.flatnonzero(np.diff(wrong) != 1)
-    firsts, lasts = wrong[np.r_[0, breaks + 1]], wrong[np.r_[breaks, -1]]
-    runs = [
-        _index(first, shape) + ("" if first == last else f" to {_index(last, shape)}")
-        for first, last in zip(firsts[:MOST_LISTED], lasts)
-    ]
-    return ", ".join(runs) + (f" and {len(firsts) - len(runs)} more runs" if len(firsts) > len(runs) else "")
-
-
 def _blame(actual: Any, at: Any) -> list[str]:
     writer, shape = writers.writer_of_element(actual, at), tuple(actual.shape)
     if not isinstance(writer, Location):
-        return [] if writer else [f"no kernel wrote {_index(at, shape)}"]
+        return [] if writer else [f"no kernel wrote {spelled_index(at, shape)}"]
     quoted = printable((source_line(writer) or "").strip())
-    return [f"{_index(at, shape)} was last written at {writer}", *([f"    {quoted}"] if quoted else [])]
+    return [f"{spelled_index(at, shape)} was last written at {writer}", *([f"    {quoted}"] if quoted else [])]

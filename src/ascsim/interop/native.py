@@ -52,6 +52,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "ascsim_launch_count": (c_uint64,),
     "ascsim_serve_replays": (c_int, c_int, c_int),
     "ascsim_choose_ends": (None, c_bool),
+    "ascsim_hold_zeros": (None, c_void_p),
     "ascsim_writers": (c_char_p, c_void_p, c_uint64),
     "ascsim_is_overwritten": (c_bool, c_void_p),
     "ascsim_is_reread": (c_bool, c_void_p),

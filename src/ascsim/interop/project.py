@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import os
 import sys
 from collections.abc import Sequence
@@ -25,6 +26,8 @@ from ascsim.spec.chips import Chip
 from ascsim.spec.layouts import Call, InferredTensor, OperatorArgument
 
 __tracebackhide__ = True
+
+_ENDS_SECONDS, _MOST_WORKSPACE_OF_ENDS = 10, 1 << 30
 
 lib.ascsim_infer_operator.argtypes = (c_void_p, c_char_p, c_void_p, c_void_p)
 lib.ascsim_plan_operator.argtypes = (Call, c_void_p, c_char_p, c_void_p, c_bool, c_void_p, c_void_p)
@@ -90,6 +93,13 @@ class Operator:
         """What the call would return, with no values. It looks only at the shapes and types of tensors."""
         return _Invocation(self._loaded.current(), self.definition, values, named).infer()
 
+    def try_sizes(self, /, *values: Any, **named: Any) -> None:
+        """Runs the tiling, and the kernel's first and last block on zeros, and raises for an error as a call does.
+
+        It looks only at the shapes and types of tensors, which may be of many gigabytes, as from `np.broadcast_to`.
+        """
+        _Invocation(self._loaded.current(), self.definition, values, named).try_sizes(self._loaded.timeout)
+
     @property
     def chip(self) -> Chip:
         return self._loaded.current().chip
@@ -154,28 +164,44 @@ class _Invocation:
         self._handles = Handles(self._name, self._staging)
 
     def run(self, timeout: float) -> Any:
-        definition, given = self._definition, self._given
-        for port in definition.ports:
-            self._handles.stage(port, given.get(port.name))
+        for port in self._definition.ports:
+            self._handles.stage(port, self._given.get(port.name))
         with launching(self._staging, self._loaded.chip, timeout) as launch, self._handles:
             self._staging.copy_in(launch.device)
-            arguments = [*map(self._argument, definition.inputs), *map(self._argument, definition.attributes)]
-            if any(given.get(port.name) is None for port in definition.outputs):
+            arguments = self._inputs()
+            if self._lacks_outputs():
                 self._make_outputs(arguments)
                 self._staging.copy_in(launch.device)
-            arguments += [
-                OperatorArgument() if port.same_as >= 0 else self._argument(port) for port in definition.outputs
-            ]
-            self._execute(launch, (OperatorArgument * len(arguments))(*arguments))
+            self._execute(launch, arguments)
         return self._returned()
+
+    def try_sizes(self, timeout: float) -> None:
+        for port in self._definition.ports:
+            self._handles.stage(port, self._given.get(port.name), has_values=False)
+        limit = min(timeout or _ENDS_SECONDS, _ENDS_SECONDS)
+        with launching(self._staging, self._loaded.chip, limit) as launch, self._handles:
+            if self._lacks_outputs():
+                self._make_outputs(self._inputs(), has_values=False)
+            lib.ascsim_choose_ends(True)
+            try:
+                self._handles.give_zeros()
+                self._execute(launch, self._inputs(), _MOST_WORKSPACE_OF_ENDS)
+            finally:
+                lib.ascsim_choose_ends(False)
+
+    def _inputs(self) -> list[OperatorArgument]:
+        """With the attributes."""
+        return [*map(self._argument, self._definition.inputs), *map(self._argument, self._definition.attributes)]
+
+    def _lacks_outputs(self) -> bool:
+        return any(self._given.get(port.name) is None for port in self._definition.outputs)
 
     def infer(self) -> Any:
         definition = self._definition
         for port in definition.inputs:
             self._handles.stage(port, self._given.get(port.name), has_values=False)
         with self._handles:
-            arguments = [*map(self._argument, definition.inputs), *map(self._argument, definition.attributes)]
-            self._make_outputs(arguments, has_values=False)
+            self._make_outputs(self._inputs(), has_values=False)
         return self._returned()
 
     def _returned(self) -> Any:
@@ -219,7 +245,11 @@ class _Invocation:
                 given[port.name] = _blank(shape, dtype_of(found.type), tensor)
                 self._handles.stage(port, given[port.name], is_blank=True, has_values=has_values)
 
-    def _execute(self, launch: Launching, arguments: Any) -> None:
+    def _execute(self, launch: Launching, inputs: list[OperatorArgument], most_workspace: float = math.inf) -> None:
+        outputs = (
+            OperatorArgument() if port.same_as >= 0 else self._argument(port) for port in self._definition.outputs
+        )
+        arguments = (OperatorArgument * (len(inputs) + len(self._definition.outputs)))(*inputs, *outputs)
         size, executor, workspace = c_uint64(), c_void_p(), c_void_p()
         first, second = named_call(f"aclnn{self._name}GetWorkspaceSize"), named_call(f"aclnn{self._name}")
         table, name = self._loaded.table, self._name.encode()
@@ -231,6 +261,8 @@ class _Invocation:
             code = lib.ascsim_execute_operator(second, workspace, size, executor, stream)
             return int(code or (0 if launch.is_captured else lib.aclrtSynchronizeStream(stream)))
 
+        if size.value > most_workspace:
+            raise MemoryError(f"{self._name} asks for a workspace of {size.value:,} bytes")
         if size.value:
             workspace.value = self._staging.allocate("the workspace", size.value)
         launch.run(self._name, start)

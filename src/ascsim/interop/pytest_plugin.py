@@ -100,9 +100,16 @@ def pytest_runtest_setup() -> Generator[None, object, object]:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_call() -> Generator[None, object, object]:
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
     __tracebackhide__ = True
-    return (yield from _checked())
+    try:
+        return (yield from _checked())
+    except AssertionError as error:
+        if _session():
+            from ascsim.interop.failed_comparisons import account_of
+
+            item.add_report_section("call", "suspects", account_of(error))
+        raise
 
 
 @pytest.hookimpl(wrapper=True, trylast=True)

@@ -108,7 +108,7 @@ def diagnosed(
         with replaying() as replays:
             address = int(place.addresses[0])
             launch = replays.last_writer_of(address)
-            name = name or _name_of(launch and launch.argument_at(address), array)
+            name = name or _name_of(launch.argument_at(address) if launch else None, array)
             output = Output(
                 name, wrong.shape, place.dtype, place.addresses, contents, actual, expected, allowed, wrong.ravel()
             )
@@ -126,7 +126,7 @@ def _name_of(argument: Argument | None, array: Any) -> str:
 def _locate(places: Sequence[Code]) -> list[Location]:
     folder = os.getcwd()
     if unknown := [each for each in places if (folder, each) not in _locations]:
-        _locations.update(zip(((folder, each) for each in unknown), reader.lines_of(unknown)))
+        _locations.update(zip(((folder, each) for each in unknown), reader.lines(unknown)))
     return [_locations[folder, each] for each in places]
 
 

@@ -8,7 +8,7 @@ from ascsim.diagnose.model import Location, Result
 from ascsim.diagnose.record import parse_entries, read_entries
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.suppress import suppress
-from ascsim.diagnose.symbols import Place, Symbols
+from ascsim.diagnose.symbols import Place, Symbols, lines_of
 
 
 def resolved(lines: Sequence[str], modules: Sequence[str]) -> Result:
@@ -20,12 +20,8 @@ def located(place: Place, modules: Sequence[str]) -> Location:
     return Symbols(paths, [place], Names()).innermost(place)
 
 
-def lines_of(places: Sequence[tuple[str, int]]) -> list[Location]:
-    """Each is a file of code, and a return address in it."""
-    numbers = {path: number for number, path in enumerate(dict.fromkeys(path for path, _ in places))}
-    numbered = [(numbers[path], offset) for path, offset in places]
-    symbols = Symbols({number: path for path, number in numbers.items()}, numbered, Names())
-    return [symbols.innermost(place) for place in numbered]
+def lines(places: Sequence[tuple[str, int]]) -> list[Location]:
+    return lines_of(places, Names())
 
 
 def sifted(result: Result) -> Result:

@@ -11,12 +11,14 @@ import ml_dtypes
 import numpy as np
 from hypothesis import strategies
 
+from ascsim.interop.aclnn import Strided
 from ascsim.interop.memory import Array
 from ascsim.testing.space import ANY_AXES, MOST_ELEMENTS, Input, Setting, Space
 
 MOST_AXES = 8
 MOST_MEMBERS = 3
 FILLINGS = ("random", "whole", "extreme", "tiny", "even")
+LAYOUTS = ("packed", "padded rows", "every other element", "transposed")
 # In elements: around 32 bytes, a repeat, usual tiles, and what gives each of 40 or 48 cores a block or a repeat.
 _UNITS = (1, 8, 16, 32, 64, 128, 256, 1024, 4096, 40 * 8, 48 * 8, 40 * 64, 48 * 64)
 _EDGES = [(unit, more) for unit in _UNITS for more in (0, 1, -1) if unit > 1 or more == 0]
@@ -32,6 +34,7 @@ class Case:
     members: Mapping[str, int]  # How many arrays an optional input or a list has.
     seed: int
     filling: str = FILLINGS[0]
+    layout: str = LAYOUTS[0]  # Of the inputs that take strides.
 
     def shape_of(self, given: Input) -> tuple[int, ...]:
         return tuple(axis.factor * length for axis in given.axes for length in self.sizes.get(axis.name, (1,)))
@@ -42,7 +45,13 @@ class Case:
     def weight(self, space: Space) -> tuple[int, ...]:
         """The smaller is the easier to read."""
         lengths = [length for each in self.sizes.values() for length in each]
-        return self.elements(space), len(lengths), sum(lengths), FILLINGS.index(self.filling)
+        return (
+            self.elements(space),
+            len(lengths),
+            sum(lengths),
+            LAYOUTS.index(self.layout),
+            FILLINGS.index(self.filling),
+        )
 
     def arguments(self, space: Space) -> dict[str, Any]:
         generator = np.random.Generator(np.random.SFC64(self.seed))
@@ -52,6 +61,17 @@ class Case:
             arrays = [_filled(generator, self.shape_of(each), dtype, each.bounds, self.filling) for _ in range(count)]
             made[each.name] = arrays if each.is_list else next(iter(arrays), None)
         return made | dict(self.settings)
+
+
+def laid_out(array: Array, layout: str) -> Array:
+    """The same elements, as a view of other memory whose gaps hold a value that spoils results."""
+    if layout == "transposed":
+        return np.ascontiguousarray(array.T).T.view(Strided)
+    length = array.shape[-1]
+    storage = np.full((*array.shape[:-1], 2 * length + 3), 66, array.dtype)
+    view = storage[..., :length] if layout == "padded rows" else storage[..., : 2 * length : 2]
+    view[...] = array
+    return view.view(Strided)
 
 
 def is_real(dtype: np.dtype[Any]) -> bool:
@@ -116,6 +136,7 @@ def cases(space: Space, most_elements: int, *, fills: bool = False) -> strategie
     With `fills`, the first axis takes at least half of the room that is left, so that each core has several tiles.
     """
     combinations = strategies.integers(0, space.combinations - 1)
+    layouts = strategies.sampled_from(LAYOUTS)
     chips = strategies.sampled_from(space.chips)
     ranks = strategies.sampled_from([1, 2, 1, 3, 2, 1, 4, *range(5, MOST_AXES + 1)])
     edges, shares = strategies.sampled_from(_EDGES), strategies.integers(0, 1023)
@@ -152,7 +173,8 @@ def cases(space: Space, most_elements: int, *, fills: bool = False) -> strategie
                 sizes[name] = (min(max(length, low), most), *sizes.get(name, ()))
         chosen = {name: draw(each) for name, each in settings.items()}
         counts = {name: draw(each) for name, each in members.items()}
-        return Case(draw(combinations), draw(chips), sizes, chosen, counts, draw(shares))
+        made = Case(draw(combinations), draw(chips), sizes, chosen, counts, draw(shares))
+        return replace(made, layout=draw(layouts)) if any(each.takes_strides for each in space.inputs) else made
 
     return case()
 

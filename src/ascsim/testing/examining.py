@@ -17,7 +17,7 @@ ENOUGH_WRONG = 16
 
 def is_telling(failure: Failure) -> bool:
     mismatch = failure.mismatch
-    return mismatch is not None and mismatch.wrong.sum() >= ENOUGH_WRONG and failure.case.filling == FILLINGS[0]
+    return mismatch is not None and int(mismatch.wrong.sum()) >= ENOUGH_WRONG and failure.case.filling == FILLINGS[0]
 
 
 def examine(

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ascsim.debug.listing import listing
 from ascsim.debug.patterns import pattern_of
 from ascsim.diagnose.model import Finding, Location, Suspect
-from ascsim.interop.comparison import listing
+from ascsim.interop.comparison import values_of
 from ascsim.interop.memory import Array
 from ascsim.interop.writers import writer_of_element
 from ascsim.testing.cases import Case
@@ -32,6 +33,7 @@ class Failure:
     # The arguments with which the pattern and the suspects were found, if these are too few to tell.
     witness: dict[str, Any] | None = None
     pattern: str = ""
+    is_huge: bool = False  # Its arrays are stand-ins.
     script: str | None = None
 
 
@@ -56,7 +58,7 @@ def of_mismatch(call: Call, name: str, output: int, mismatch: Mismatch) -> Failu
     wrong = np.flatnonzero(mismatch.wrong)
     writer = writer_of_element(mismatch.actual, wrong[0])
     lines = [f"{name} is wrong in {wrong.size} of {mismatch.wrong.size} elements: "]
-    first, *rest = listing(wrong, mismatch.actual, mismatch.expected)
+    first, *rest = listing(wrong, values_of(mismatch.actual), values_of(mismatch.expected))
     lines = [lines[0] + first, *rest, pattern_of(mismatch.wrong, mismatch.actual.itemsize)]
     suspects = [Suspect(writer, "it stores the first wrong element")] if isinstance(writer, Location) else []
     message = "\n".join(filter(None, lines))

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ascsim.debug.dependence import Reference
-from ascsim.interop.comparison import usual_tolerances
+from ascsim.debug.listing import usual_tolerances
 from ascsim.interop.memory import Array
 from ascsim.testing.cases import is_real, limits_of
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ascsim.diagnose.model import Location, Result, Status
+from ascsim.diagnose.model import WRONG_RESULT, Location, Result, Status
 from ascsim.diagnose.sources import source_line
 from ascsim.diagnose.text import TextRenderer, printable, suspect_lines
+from ascsim.testing.cases import LAYOUTS
 from ascsim.testing.failures import Failure
 from ascsim.testing.search import Outcome
 from ascsim.testing.space import MOST_ELEMENTS
 
-WRONG_RESULT = "wrong-result"
 MOST_LISTED = 10
 
 
@@ -53,7 +53,9 @@ def _call(name: str, arguments: dict[str, Any]) -> str:
 
 def _failure_text(name: str, failure: Failure) -> str:
     chip = failure.case.chip and f" on {failure.case.chip}"
-    lines = [f"failure: {_call(name, failure.arguments)}{chip}, with {failure.case.filling} values"]
+    values = "its first and last block on zeros" if failure.is_huge else f"{failure.case.filling} values"
+    layout = "" if failure.case.layout == LAYOUTS[0] else f", and strides for {failure.case.layout}"
+    lines = [f"failure: {_call(name, failure.arguments)}{chip}, with {values}{layout}"]
     if failure.findings:
         lines += ["", "\n\n".join(TextRenderer().findings(failure.findings)), ""]
     else:
@@ -86,8 +88,13 @@ def text_of(outcome: Outcome) -> str:
         keys = [*map(str, outcome.unreached_keys)]
         keys[MOST_LISTED:] = ["..."] * (len(keys) > MOST_LISTED)
         lines += [f"  tiling keys never chosen: {', '.join(keys)}"] * bool(keys)
+    if (failure := outcome.beyond_sizes) is not None:
+        call, finding = _call(outcome.subject.name, failure.arguments), failure.findings[0]
+        lines += [printable(f"  too large for it: {call}"), printable(f"    {finding.location}: {finding.message}")]
+        lines += ["    that is a failure only if `sizes` names every axis, and takes in such lengths"]
     if any(high > MOST_ELEMENTS for _, high in outcome.subject.space.sizes.values()):
-        lines += [f"  not tried: arrays of more than {MOST_ELEMENTS:,} elements"]
+        huge = f", except {outcome.huge} of over 2^31 by their first and last block" * bool(outcome.huge)
+        lines += [f"  not tried: arrays of more than {MOST_ELEMENTS:,} elements{huge}"]
     lines += [f"  not tried: {each}" for each in outcome.subject.untried]
     return "\n\n".join([*blocks, "\n".join(lines)])
 

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from ascsim.build.coverage import SWITCH
+from ascsim.interop.aclnn import Strided, storage_of
 from ascsim.interop.memory import Array
 from ascsim.interop.module import as_defines
 from ascsim.testing.cases import is_real
 from ascsim.testing.failures import Failure
+from ascsim.testing.huge import stand_in
 from ascsim.testing.subjects import OperatorSubject
 
 _MOST_SPELLED = 1024
@@ -34,6 +36,10 @@ def unpacked(text, shape, dtype):
     return np.frombuffer(bytearray(zlib.decompress(base64.b64decode(text))), dtype).reshape(shape)
 
 
+def unwritten(shape, dtype):
+    return np.frombuffer(bytearray(b"B" * np.empty(shape, dtype).nbytes), dtype).reshape(shape)
+
+
 """
 
 
@@ -46,11 +52,14 @@ def script_of(subject: OperatorSubject, failure: Failure, folder: Path) -> str:
         f"Path(__file__).parent / {os.path.relpath(os.path.realpath(each), folder.resolve())!r}" for each in sources
     ]
     load = ", ".join([*paths, *(f"{name}={value!r}" for name, value in options.items() if value)])
-    given = {name: _spelled(value) for name, value in failure.arguments.items()}
-    given |= {name: _blank(each) for name, each in subject.blanks(failure.case, failure.expected).items()}
+    spell = _stand_in if failure.is_huge else _spelled
+    given = {name: spell(value) for name, value in subject.as_passed(failure.case, failure.arguments).items()}
+    blanks = subject.blanks(failure.case, failure.expected)
+    given |= {name: _blank(each, is_huge=failure.is_huge) for name, each in blanks.items()}
     lines = [f"operators = ascsim.load({load})", "arguments = {"]
     lines += [f"    {name!r}: {value}," for name, value in given.items()]
-    lines += ["}", f"outputs = operators[{subject.name!r}](**arguments)"]
+    operator = f"operators[{subject.name!r}]"
+    lines += ["}", f"{operator}.try_sizes(**arguments)" if failure.is_huge else f"outputs = {operator}(**arguments)"]
     if (mismatch := failure.mismatch) is not None:
         is_one = len(subject.definition.outputs) == 1 and subject.definition.outputs[0].presence != "Dynamic"
         actual, is_judged = "outputs" if is_one else f"outputs[{failure.output}]", np.isfinite(mismatch.allowed)
@@ -69,10 +78,19 @@ def _dtype(dtype: np.dtype[Any]) -> str:
     return "bfloat16" if dtype.name == "bfloat16" else repr(dtype.name)
 
 
-def _blank(given: Any) -> str:
+def _blank(given: Any, *, is_huge: bool) -> str:
     if isinstance(given, list):
-        return f"[{', '.join(map(_blank, given))}]"
-    return "None" if given is None else f"np.full({given[0]}, 66, {_dtype(given[1])})"
+        return f"[{', '.join(_blank(each, is_huge=is_huge) for each in given)}]"
+    if given is None:
+        return "None"
+    return _stand_in(stand_in(*given)) if is_huge else f"unwritten({given[0]}, {_dtype(given[1])})"
+
+
+def _stand_in(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_stand_in, value))}]"
+    is_array = isinstance(value, np.ndarray)
+    return f"np.broadcast_to(np.zeros((), {_dtype(value.dtype)}), {value.shape})" if is_array else _spelled(value)
 
 
 def _spelled(value: Any) -> str:
@@ -80,6 +98,9 @@ def _spelled(value: Any) -> str:
         return f"[{', '.join(map(_spelled, value))}]"
     if not isinstance(value, np.ndarray):
         return repr(value.item() if isinstance(value, np.generic) else value)
+    if isinstance(value, Strided):
+        layout = f"{value.shape}, {_dtype(value.dtype)}, strides={value.strides}"
+        return f"np.ndarray({layout}, buffer={_spelled(storage_of(value))}.view('u1')).view(ascsim.Strided)"
     if value.size > _MOST_SPELLED:
         text = base64.b64encode(zlib.compress(value.tobytes())).decode()
         return f"unpacked({text!r}, {value.shape}, {_dtype(value.dtype)})"

@@ -15,14 +15,14 @@ from hypothesis.errors import Flaky, NoSuchExample
 from ascsim.diagnose.model import Finding, Location
 from ascsim.interop.errors import KernelError, RefusedError, UnsupportedError
 from ascsim.interop.session import session
-from ascsim.testing import failures
-from ascsim.testing.cases import FILLINGS, Case, cases, larger, smaller
+from ascsim.testing import failures, huge
+from ascsim.testing.cases import FILLINGS, LAYOUTS, Case, cases, larger, smaller
 from ascsim.testing.coverage import Coverage
 from ascsim.testing.examining import examine, is_telling
 from ascsim.testing.failures import Failure
 from ascsim.testing.judging import Expectation, ReferenceFailedError, Tolerance, copied
 from ascsim.testing.space import MOST_ELEMENTS
-from ascsim.testing.subjects import Subject
+from ascsim.testing.subjects import OperatorSubject, Subject
 
 MOST_FAILURES = 5
 _SMALL_ELEMENTS = 1 << 13  # Up to here a case is quick, so it is run with every filling.
@@ -57,6 +57,8 @@ class Outcome:
     unsupported: UnsupportedError | None = None
     unreached: list[Location] = field(default_factory=list)
     unreached_keys: list[int] = field(default_factory=list)
+    huge: int = 0  # Cases of over 2^31 elements that were tried.
+    beyond_sizes: Failure | None = None  # One of those, which the user has not asked for.
 
 
 class _TimeUpError(BaseException):
@@ -93,6 +95,7 @@ class _Search:
         self._deadline = self._began + seconds
         self._known: set[Hashable] = set()
         self._smallest: Failure | None = None
+        self._passed: Case | None = None
         self._telling: list[Case] = []
         self._warnings: dict[tuple[str, Location], Finding] = {}
 
@@ -109,6 +112,9 @@ class _Search:
                 # Whoever has a failure wants to see it, so other causes get only as long again.
                 now = self._clock.now()
                 end = min(end, now + max(now - self._began, 1))
+            # Those that are not asked for wait until every kind of round has had its turn.
+            if number in (1, len(_ROUNDS)) and not outcome.failures:
+                self._try_huge(is_asked_for=number == 1)
         outcome.warnings = list(self._warnings.values())
         outcome.unreached = self._coverage.unreached()
         reached = self._coverage.keys()
@@ -158,6 +164,31 @@ class _Search:
             self._smallest = failure
         self._telling += [case] * is_telling(failure)
         return True
+
+    def _try_huge(self, *, is_asked_for: bool) -> None:
+        subject, outcome, space = self._subject, self._outcome, self._subject.space
+        if not isinstance(subject, OperatorSubject) or self._passed is None:
+            return
+        for case, name in huge.huge_cases(replace(self._passed, layout=LAYOUTS[0]), space):
+            is_wanted = huge.is_asked_for(case, space) == is_asked_for
+            if not is_wanted or (not is_asked_for and self._clock.now() > self._began + self._seconds):
+                continue
+            if (expected := huge.outputs_of(case, name, space, self._reference)) is None:
+                continue
+            arguments, findings = huge.arguments_of(case, space), []
+            try:
+                with session.keeping_warnings():
+                    subject.try_sizes(case, arguments, expected)
+            except (RefusedError, UnsupportedError, MemoryError):
+                continue
+            except KernelError as error:
+                findings = [each for each in error.findings if each.severity == "error" and each.rule in huge.RULES]
+            outcome.huge += 1
+            if findings:
+                failure = replace(failures.of_findings((case, arguments, expected), findings), is_huge=True)
+                outcome.failures += [failure] * is_asked_for
+                outcome.beyond_sizes = None if is_asked_for else failure
+                return
 
     def _examine(self, failure: Failure) -> None:
         """The cases that this takes are not counted."""
@@ -223,4 +254,5 @@ class _Search:
                 return failures.of_shape(call, name, number, actual.shape)
             if mismatch := expectation.mismatch(number, actual, self._tolerance):
                 return failures.of_mismatch(call, name, number, mismatch)
+        self._passed = case
         return None

@@ -33,6 +33,7 @@ class Input:
     bounds: tuple[float, float] | None
     is_optional: bool = False
     is_list: bool = False
+    takes_strides: bool = False
 
 
 @dataclass(frozen=True)

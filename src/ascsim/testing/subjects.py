@@ -16,7 +16,8 @@ from ascsim.interop.project import Operator
 from ascsim.operators.definition import Attribute, Port
 from ascsim.spec.chips import all_chips
 from ascsim.spec.custom import formats
-from ascsim.testing.cases import Case, as_float
+from ascsim.testing.cases import LAYOUTS, Case, as_float, laid_out
+from ascsim.testing.huge import stand_in
 from ascsim.testing.judging import listed
 from ascsim.testing.space import Description, Setting, Space, SpaceError
 
@@ -76,6 +77,8 @@ class OperatorSubject:
             elif port.form == "Tensor":
                 dtypes = [self._dtype(port, row) for row in self._rows]
                 kind = {"is_optional": is_optional, "is_list": port.presence == "Dynamic"}
+                is_in_place = any(each.name == port.name for each in self.definition.outputs)
+                kind["takes_strides"] = port.strided == "Allowed" and not is_in_place and port.presence != "Dynamic"
                 inputs.append(description.input(port.name, dtypes, **kind))
             else:
                 settings.append(description.setting(port.name))
@@ -142,14 +145,28 @@ class OperatorSubject:
         return {port.name: each for port, each in zip(outputs, blanks, strict=True) if port.same_as < 0}
 
     def run(self, case: Case, arguments: dict[str, Any], expected: Sequence[Array | None]) -> list[tuple[str, Any]]:
-        if case.chip not in self._on_chips:
-            self._on_chips[case.chip] = self.operator.rebuilt(chip=case.chip)
         blanks = self.blanks(case, expected).items()
         given = {name: [*map(_blank, each)] if isinstance(each, list) else _blank(each) for name, each in blanks}
-        outputs = listed(self._on_chips[case.chip](**arguments, **given))
+        outputs = listed(self._on(case.chip)(**self.as_passed(case, arguments), **given))
         names = [port.name for port in self.definition.outputs]
         is_list = self.definition.outputs[0].presence == "Dynamic"
         return [(f"{names[0]}[{at}]" if is_list else names[at], each) for at, each in enumerate(outputs)]
+
+    def _on(self, chip: str) -> Operator:
+        if chip not in self._on_chips:
+            self._on_chips[chip] = self.operator.rebuilt(chip=chip)
+        return self._on_chips[chip]
+
+    def as_passed(self, case: Case, arguments: dict[str, Any]) -> dict[str, Any]:
+        names = [each.name for each in self.space.inputs if each.takes_strides and case.layout != LAYOUTS[0]]
+        return arguments | {name: laid_out(arguments[name], case.layout) for name in names if np.ndim(arguments[name])}
+
+    def try_sizes(self, case: Case, arguments: dict[str, Any], expected: Sequence[Array | None]) -> None:
+        given = {
+            name: [stand_in(*item) for item in each] if isinstance(each, list) else each and stand_in(*each)
+            for name, each in self.blanks(case, expected).items()
+        }
+        self._on(case.chip).try_sizes(**arguments, **given)
 
     def keys(self) -> list[int]:
         return self.operator.tiling_keys(self._rows)
