@@ -57,6 +57,7 @@ void Launch::chooseBlocks(const std::vector<BlockRange>& ranges) {
         if (isChosen[block]) chosenBlocks.push_back(block);
     }
     if (chosenBlocks.size() == plan.blocks) return chosenBlocks.clear();
+    if (!plan.onlyBlocks.empty()) return;
     Finding(plan.call, "unchecked/blocks", Outcome::Harmless)
         .warning()
         .fact("name", task.kernel)

@@ -1,5 +1,5 @@
 // For Python: arrays of gigabytes that hold zeros, of which a launch's first and last block touch only a part. They
-// take little memory, because nothing is noted of bytes until they are read, and results are not kept for long.
+// take little memory, because bytes count as written only once they are read, and nothing is kept for long.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -15,51 +15,59 @@ using namespace machine;
 
 namespace {
 
-constexpr uint64_t mostBytesKept = uint64_t{64} << 20;
+constexpr uint64_t mostBytesTouched = uint64_t{64} << 20;
+
+void advise(const Allocation& allocation, int advice) {
+    const uintptr_t page = getpagesize(), start = reinterpret_cast<uintptr_t>(allocation.start);
+    const uintptr_t first = start / page * page;
+    madvise(reinterpret_cast<void*>(first), roundUp(start + allocation.paddedBytes, page) - first, advice);
+}
 
 class Zeros final : public Observer {
 public:
     void before(Core&, const Instruction& instruction) override {
         for (const Operand& operand : instruction) {
-            const auto found = operand.empty() ? bytesWritten.end() : bytesWritten.find(operand.region);
-            if (found == bytesWritten.end()) continue;
+            const auto touched = operand.empty() ? bytesTouched.end() : bytesTouched.find(operand.region);
+            if (touched == bytesTouched.end()) continue;
             auto& allocation = static_cast<Allocation&>(*operand.region);
+            // Open windows point into the bits.
+            if (touched->second > mostBytesTouched && instruction.kind != Kind::ScalarAccess) {
+                advise(allocation, MADV_DONTNEED);
+                allocation.written = {};
+                if (!allocation.written.reserve(allocation.paddedBytes)) fail("there is no memory left for an array");
+                touched->second = 0;
+            }
             forEachSpan(operand, [&](const uint8_t* start, uint64_t bytes) {
-                if (operand.writes()) found->second += bytes;
+                touched->second += roundUp(bytes, getpagesize());
                 allocation.clip(start, bytes, [&](uint64_t begin, uint64_t end) {
                     if (operand.reads() && begin < allocation.bytes)
                         allocation.written.set(begin, std::min(end, allocation.bytes));
                 });
             });
-            if (found->second > mostBytesKept) forget(allocation), found->second = 0;
         }
     }
 
-    static void forget(Allocation& allocation) {
-        const uintptr_t page = getpagesize(), start = reinterpret_cast<uintptr_t>(allocation.start) / page * page;
-        madvise(reinterpret_cast<void*>(start),
-                roundUp(reinterpret_cast<uintptr_t>(allocation.start) + allocation.bytes - start, page), MADV_DONTNEED);
-    }
-
-    std::map<const Region*, uint64_t> bytesWritten;  // Since each was last forgotten.
+    std::map<const Region*, uint64_t> bytesTouched;  // Since each was last cleared.
 };
 
 }  // namespace
 
 void holdZeros(Machine& machine, Allocation& allocation) {
     Zeros& zeros = machine.parts.get<Zeros>();
-    machine.observers.remove(zeros);
-    machine.observers.add(zeros, 0);
-    // The checks must find the bytes written.
-    machine.observers.before.insert(machine.observers.before.begin(), &zeros);
-    zeros.bytesWritten[&allocation] = 0;
-    allocation.spoiledAtEachEnd = 0;
-    Zeros::forget(allocation);
+    if (zeros.bytesTouched.empty()) {
+        machine.observers.add(zeros, 0);
+        // The checks must find the bytes written.
+        machine.observers.before.insert(machine.observers.before.begin(), &zeros);
+    }
+    zeros.bytesTouched[&allocation] = allocation.spoiledAtEachEnd = 0;
+    advise(allocation, MADV_NOHUGEPAGE);
+    advise(allocation, MADV_DONTNEED);
 }
 
 void holdNoZeros(Machine& machine) {
-    machine.observers.remove(machine.parts.get<Zeros>());
-    machine.parts.get<Zeros>().bytesWritten.clear();
+    Zeros& zeros = machine.parts.get<Zeros>();
+    machine.observers.remove(zeros);
+    zeros.bytesTouched.clear();
 }
 
 }  // namespace ascsim::observers

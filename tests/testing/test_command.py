@@ -1,5 +1,6 @@
 """`ascsim test`, on the example operator. The manual's tutorial has a wrong result and its script."""
 
+import math
 import shutil
 import subprocess
 import sys
@@ -60,3 +61,40 @@ def test_a_bad_reference_is_named(cli, tmp_path, reference, words):
         (tmp_path / "r.py").write_text(reference)
     done = cli("test", EXAMPLE, "--reference", "r.py", result=True)
     assert (done.returncode, done.result["status"]) == (2, "build-error") and words in done.stderr
+
+
+def with_host(folder, old, new):
+    """The same, with a larger tile and a change to the host's code."""
+    changed(folder, "TPipe", "TPipe")
+    (host,) = (folder / "op_host").glob("*.cpp")
+    host.write_text(host.read_text().replace(old, new).replace("TILE = 256", "TILE = 4096"))
+
+
+def repeats(script, words):
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=300)
+    return done.returncode == 1 and words in done.stderr
+
+
+def test_a_length_past_32_bits_fails_where_it_is_asked_for(cli, tmp_path):
+    with_host(tmp_path / "op", "GetShapeSize() != total", "GetShapeSize() < total")
+    (tmp_path / "r.py").write_text(
+        REFERENCE + "values = {'alpha': [2.0]}\nshapes = {'x': 'n', 'y': 'n'}\nsizes = {'n': (1, 2**33)}\n"
+    )
+    done = cli("test", "op", "--reference", "r.py", "--chip", "910B3", "--seconds", 1, result=True)
+    (failure,) = done.result["failures"]
+    assert 2**32 < failure["inputs"]["x"]["shape"][0] < 2**32 + 100
+    assert (failure["findings"][0]["rule"], Path(failure["suspects"][0]["file"]).parent.name) == (
+        "integer-wrap",
+        "op_host",
+    )
+    assert repeats(tmp_path / failure["script"], "integer-wrap")
+
+
+def test_an_input_that_is_taken_with_its_strides_is_tried_with_some(cli, tmp_path):
+    with_host(tmp_path / "op", 'Input("x")', 'Input("x").IgnoreContiguous()')
+    (tmp_path / "r.py").write_text(REFERENCE + "values = {'alpha': [2.0]}\n")
+    done = cli("test", "op", "--reference", "r.py", "--chip", "910B3", "--seconds", 2, result=True)
+    failure = done.result["failures"][0]
+    assert done.result["status"] == "wrong-result" and "and strides for" in done.stderr
+    assert math.prod(failure["inputs"]["x"]["shape"]) <= 4
+    assert repeats(tmp_path / failure["script"], "elements differ")

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "api/scalar/host_wraps.h"
 #include "machine/host.h"
 #include "machine/memory/global_memory.h"
 #include "machine/scheduler/doubt.h"
@@ -55,18 +56,22 @@ uint32_t ascsim_wrapped(Wrap wrap, int64_t left, int64_t right, int bits) {
                                            : computed(asIntended(left, bits), asIntended(right, bits));
     if (fits(intended, bits) || (isConversion && isAddress(left))) return 0;
 
+    // Code that takes only the low bits gives the same. Flipping these of the top two tries the other sign, too.
+    const auto flipsOf = [&](unsigned substitute) {
+        return (substitute == 0 ? 0 : substitute + 1) << (std::abs(bits) - 2);
+    };
     Doubt found;
     if (onCore()) {
         found = doubt(call, Evidence::Addresses);
-        // Code that takes only the low bits gives the same. Flipping these of the top two tries the other sign, too.
-        constexpr uint32_t flips[] = {0b00, 0b10, 0b11};
-        if (found.use == Use::Unused) return flips[found.substitute] << (std::abs(bits) - 2);
+        if (found.use == Use::Unused) return flipsOf(found.substitute);
     }
     Finding finding(call, isConversion ? "integer-wrap/conversion" : "integer-wrap/arithmetic", Outcome::WrongData);
     const auto low = static_cast<int64_t>(isConversion ? left : computed(left, right));
     finding.fact("left", left).fact("type", typeName(bits)).fact("result", truncated(low, bits));
     if (!isConversion) finding.fact("operator", wrap == Wrap::Product ? "*" : "+").fact("right", right);
     finding.related("used", found.usedBy).warning(found.use != Use::Used);
+    if (HostWraps* wraps = onCore() || !options().checks ? nullptr : HostWraps::current())
+        return flipsOf(wraps->add(call.site, finding));
     report(finding);
     return 0;
 }

@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <new>
 
 #include "machine/machine.h"
 
@@ -15,6 +16,8 @@ namespace ascsim::machine {
 
 void becomeTrialCopy() {
     isTrialCopy = thisMachine().record.isMuted = true;
+    // Its thread has a new id, and so would wait for the lock that it holds.
+    new (&thisMachine().lock) std::recursive_mutex;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     const int nowhere = open("/dev/null", O_WRONLY);
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);

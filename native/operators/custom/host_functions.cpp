@@ -8,12 +8,14 @@
 #include <map>
 #include <utility>
 
+#include "api/scalar/host_wraps.h"
 #include "ascendc/host_api/tiling/template_argument.h"
 #include "ascsim/host/attributes.h"
 #include "machine/chip.h"
 #include "machine/scheduler/watchdog.h"
 #include "op_common/log/log.h"
 #include "operators/custom/invocation.h"
+#include "os/digest.h"
 #include "register/tilingdata_base.h"
 
 namespace ascsim::operators {
@@ -261,9 +263,7 @@ runtime::LogLevel levelOf(int level) {
     return static_cast<runtime::LogLevel>(std::clamp(level, DLOG_DEBUG, DLOG_ERROR));
 }
 
-}  // namespace
-
-Tiling tile(Call call, const Invocation& invocation) {
+Tiling tileOnce(Call call, const Invocation& invocation) {
     const Custom& custom = invocation.custom;
     HeldNode held(call, invocation);
     const TilingBuffer buffer;
@@ -295,6 +295,29 @@ Tiling tile(Call call, const Invocation& invocation) {
             tiling.workspaceBytes = UINT64_MAX;
     }
     checkWritten(custom, tiling, buffer.written());
+    return tiling;
+}
+
+uint64_t digestOf(const Tiling& tiling) {
+    Digest digest;
+    for (const uint64_t word : {tiling.key, uint64_t{tiling.blocks}, tiling.workspaceBytes}) digest.add(word);
+    digest.add(tiling.data.data(), tiling.data.size());
+    return digest.value();
+}
+
+}  // namespace
+
+Tiling tile(Call call, const Invocation& invocation) {
+    machine::HostWraps wraps;
+    Tiling tiling = tileOnce(call, invocation);
+    if (wraps.empty()) return tiling;
+    wraps.judge(digestOf(tiling), [&]() -> uint64_t {
+        try {
+            return digestOf(tileOnce(call, invocation));
+        } catch (const runtime::Failure&) {
+            return 0;
+        }
+    });
     return tiling;
 }
 

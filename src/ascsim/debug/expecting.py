@@ -57,7 +57,8 @@ class Expectations:
                 count, size, is_raw = self._arrays[number]
                 amount = f"{size:,} bytes" if is_raw else f"{count:,} elements"
                 result.failure = f"the program copied back no result of {amount}, which is the size of {file}"
-            best = min(verdicts.values(), key=lambda each: each["wrong"], default=None)
+            # What no kernel has written has no suspects, and may be an input.
+            best = min(verdicts.values(), key=lambda each: (each.get("suspects") == [], each["wrong"]), default=None)
             if best is not None and best["wrong"]:
                 suspects = (Suspect(names.location(path, line), reason) for path, line, reason in best["suspects"])
                 result.mismatches.append(Mismatch(str(file), best["message"], tuple(suspects)))

@@ -145,7 +145,8 @@ class _Search:
             is_sure = output.wrong[self._all].sum() >= _LEAST_REPAIRED + len(number)
             scope = "every result" if self._block == ALL_BLOCKS else f"every result of block {self._block}"
             yield from self._signs(edit, edit.weight if is_sure else Weight.POSSIBLE, f"{scope} is right", number)
-        elif repaired >= _LEAST_REPAIRED + len(number):
+        # A scalar that is the same in every call cannot be wrong in only some.
+        elif repaired >= _LEAST_REPAIRED + len(number) and (not number or edit.is_inserted or edit.node.loads):
             weight = Weight.POSSIBLE if edit.is_inserted else Weight.LIKELY
             yield from self._signs(
                 edit, weight, f"{output.element(self._index)} and {repaired - 1:,} more are right", number
@@ -156,6 +157,8 @@ class _Search:
         if not edit.is_inserted:
             yield Sign(weight, site, f"{outcome} if {change}")
             return
+        if edit.node.step.is_load:
+            yield Sign(weight, site, f"{outcome} if the value that it loads {change}")
         with suppress(StopIteration):
             reader = next(each for each in reversed(edit.node.consumers) if each.step.site != site)
             line = self._replays.location(site).line

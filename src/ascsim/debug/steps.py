@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 from ascsim.debug.numbers import Array, decoded
@@ -146,12 +146,13 @@ class Step:
         is_rewritten = sum(end - begin for _, (begin, end) in pieces) > sum(end - begin for begin, end in spans)
         if is_rewritten and not any(each.low == result.low for each in feeding):
             pieces = list({span: (position, span) for position, span in pieces}.values())
-        terms = []
-        for position, (begin, end) in pieces:
-            first, stop = position // result.grain, -(-(position + end - begin) // result.grain)
-            for each in feeding:
-                how = MIXED if self.operation == "ReduceAll" else PAIRED
-                terms += [Term(span, how, each) for span in each.spans(first * each.grain, stop * each.grain)]
+        terms, how = [], MIXED if self.operation == "ReduceAll" else PAIRED
+        for (position, (begin, end)), each in product(pieces, feeding):
+            first, stop = position, position + end - begin
+            # A copy keeps each bit of a mask apart.
+            if not (each.grain == result.grain == 8 and self.only_moves):
+                first, stop = first // result.grain * each.grain, -(-stop // result.grain) * each.grain
+            terms += [Term(span, how, each) for span in each.spans(first, stop)]
         return terms
 
     def _linked(self, spans: list[Span]) -> Iterator[Term]:

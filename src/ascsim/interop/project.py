@@ -27,7 +27,7 @@ from ascsim.spec.layouts import Call, InferredTensor, OperatorArgument
 
 __tracebackhide__ = True
 
-_ENDS_SECONDS, _MOST_WORKSPACE_OF_ENDS = 10, 1 << 30
+ENDS_SECONDS, _MOST_WORKSPACE_OF_ENDS = 10, 1 << 30
 
 lib.ascsim_infer_operator.argtypes = (c_void_p, c_char_p, c_void_p, c_void_p)
 lib.ascsim_plan_operator.argtypes = (Call, c_void_p, c_char_p, c_void_p, c_bool, c_void_p, c_void_p)
@@ -178,7 +178,7 @@ class _Invocation:
     def try_sizes(self, timeout: float) -> None:
         for port in self._definition.ports:
             self._handles.stage(port, self._given.get(port.name), has_values=False)
-        limit = min(timeout or _ENDS_SECONDS, _ENDS_SECONDS)
+        limit = min(timeout or ENDS_SECONDS, ENDS_SECONDS)
         with launching(self._staging, self._loaded.chip, limit) as launch, self._handles:
             if self._lacks_outputs():
                 self._make_outputs(self._inputs(), has_values=False)

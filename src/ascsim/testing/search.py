@@ -14,6 +14,7 @@ from hypothesis.errors import Flaky, NoSuchExample
 
 from ascsim.diagnose.model import Finding, Location
 from ascsim.interop.errors import KernelError, RefusedError, UnsupportedError
+from ascsim.interop.project import ENDS_SECONDS
 from ascsim.interop.session import session
 from ascsim.testing import failures, huge
 from ascsim.testing.cases import FILLINGS, LAYOUTS, Case, cases, larger, smaller
@@ -171,7 +172,7 @@ class _Search:
             return
         for case, name in huge.huge_cases(replace(self._passed, layout=LAYOUTS[0]), space):
             is_wanted = huge.is_asked_for(case, space) == is_asked_for
-            if not is_wanted or (not is_asked_for and self._clock.now() > self._began + self._seconds):
+            if not is_wanted or (not is_asked_for and self._clock.now() + ENDS_SECONDS > self._began + self._seconds):
                 continue
             if (expected := huge.outputs_of(case, name, space, self._reference)) is None:
                 continue
