@@ -15,7 +15,7 @@ from ascsim.testing.space import Description
 from ascsim.testing.subjects import FunctionSubject
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-SECONDS = 0.5
+SECONDS = 3
 HALF, FLOAT = np.float16, np.float32
 source = Path(sys.argv[1])
 

@@ -25,6 +25,21 @@ import mutation
 HERE = Path(__file__).parent
 LEAST_FOUND, LEAST_NAMED, FIRST = 0.95, 0.8, 3
 
+DATA_CALL = rf"\b(DataCopy\w*|LoadData|Mmad|Fixpipe|Duplicate|GetTensorC|LeakyRelu|{mutation.COMPUTE})\("
+# For a change that is not to a call on data: patterns for the line and what it becomes, and for the line affected.
+AFFECTED = [
+    (r"\.InitBuf\w+\((\w+),.* => without", r"\b{0}\.(AllocTensor|Get|InitBuffer)|InitBufPool\(.*, {0}\)|Phase\({0},"),
+    (r"\.InitBuf\w+\((\w+),", r"\b{0}\.(AllocTensor|Get|InitBuffer)"),
+    (r"(\w+)\.EnQue.* => without (?!both)", r"\b{0}\.DeQue"),
+    (r"(\w+)\.FreeTensor.* => without", r"\b{0}\.AllocTensor"),
+    (r"(\w+) = \w+\.(?:AllocTensor|DeQue)", DATA_CALL + r".*\b{0}\b"),
+    (r"SetFlag<(\S+)>.* => without (?!both)", "WaitFlag<{0}>"),
+    (r"Flag<|SyncAll|PipeBarrier|EnQue", DATA_CALL),
+    (r"(\w+)\.SetTensor", r"\b{0}\.Iterate"),
+    (r"=> summer.Sum\(partialsGm\[GetBlockIdx\(\) ", r"DataCopyPad\(to,"),
+    (r"=> summer.Sum", r"DataCopy\(in, from"),
+]
+
 
 @dataclass
 class Verdict:
@@ -40,22 +55,14 @@ class Verdict:
 
 
 def first_affected(mutant: mutation.Mutant) -> set[int]:
-    """A changed call is its own. Otherwise it is the next line that moves or computes on what the line names."""
+    """The changed line, and the first call that the change affects."""
     lines = mutant.example.read_text().splitlines()
-    calls = rf"\b(DataCopy\w*|LoadData|Mmad|Fixpipe|Duplicate|SetTensor\w|GetTensorC|LeakyRelu|{mutation.COMPUTE})\("
     changed = lines[mutant.line - 1]
-    if re.search(calls, changed):
-        return {mutant.line}
-    names = set(
-        re.findall(r"(\w+)\.(?:EnQue|FreeTensor|DeQue|AllocTensor)|InitBuffer\((\w+)", changed)[:1] or [()]
-    ).pop()
-    for _ in range(2):
-        users = "\n".join(line for line in lines if any(re.search(rf"\b{name}\.", line) for name in names if name))
-        names = {*names, *re.findall(r"(\w+) = \w+\.(?:AllocTensor|DeQue|Get)", users)}
-    names = {*filter(None, names), *re.findall(r"(\w+) = ", changed)}
-    for number, line in [*enumerate(lines, 1)][mutant.line :]:
-        if re.search(calls, line) and (not names or any(re.search(rf"\b{name}\b", line) for name in names)):
-            return {mutant.line, number}
+    for pattern, affected in AFFECTED:
+        if found := re.search(pattern, f"{changed.strip()} => {mutant.change}"):
+            later = [*range(mutant.line, len(lines)), *range(mutant.line - 1)]
+            wanted = affected.format(*found.groups())
+            return {mutant.line, *[index + 1 for index in later if re.search(wanted, lines[index])][:1]}
     return {mutant.line}
 
 

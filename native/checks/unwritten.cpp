@@ -22,6 +22,19 @@ Finding& relateOrigin(Finding& finding, const Origin& origin) {
     return finding.related(origin.isFromGlobal ? "allocated" : "set-up", {origin.setUp, ""});
 }
 
+// Where a copy is the cause, the finding stands there, and not at the call that has only computed on what it got.
+Finding findingOf(const Origin& origin, const char* usualName) {
+    const Call reader = siteWithId(origin.site).call, cause = siteWithId(origin.causeSite).call;
+    const bool hasCause = origin.causeSite != 0 && origin.causeSite != origin.site && origin.junkSite == 0;
+    if (hasCause && !origin.isStale && (origin.isPastInput || origin.isInGap)) {
+        Finding finding(cause, origin.isPastInput ? "uninitialized-read/past-input" : "uninitialized-read/gap",
+                        Outcome::WrongData);
+        return finding.related("computed", reader);
+    }
+    Finding finding(reader, origin.isStale ? "uninitialized-read/stale" : usualName, Outcome::WrongData);
+    return hasCause ? finding.related("partly", cause) : finding;
+}
+
 // A scalar load of bytes with no value.
 struct Load {
     Call call;
@@ -32,8 +45,7 @@ struct Load {
     uint64_t bits = 0;
 
     void report() const {
-        const char* name = origin.isStale ? "uninitialized-read/stale" : "uninitialized-read/reaches-scalar";
-        Finding finding(siteWithId(origin.site).call, name, Outcome::WrongData);
+        Finding finding = findingOf(origin, "uninitialized-read/reaches-scalar");
         relateOrigin(finding.related("used", call), origin).madeBy(actor).warning(!isUsed || origin.isStale).report();
     }
 
@@ -93,8 +105,7 @@ void checkReadBack(Call call, const Allocation& allocation, uint64_t first, uint
             untouched += end - begin;
         } else if (origin.site != reported.site || origin.flow != reported.flow || origin.isStale != reported.isStale) {
             reported = origin;
-            const char* name = origin.isStale ? "uninitialized-read/stale" : "uninitialized-read/reaches-host";
-            Finding finding(siteWithId(origin.site).call, name, Outcome::WrongData);
+            Finding finding = findingOf(origin, "uninitialized-read/reaches-host");
             if (origin.storeSite != origin.site) finding.related("stored", siteWithId(origin.storeSite).call);
             relateOrigin(finding.related("read", call), origin)
                 .fact("begin", begin)

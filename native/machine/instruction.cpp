@@ -149,7 +149,10 @@ void Instruction::finish() {
             if (!operand.writes() || operand.empty()) continue;
             if (Buffer* buffer = operand.buffer) {
                 buffer->lastWrite = issuer.instructions;
-                buffer->keptFrom = std::max(buffer->keptFrom, operand.start + operand.high - buffer->start);
+                const int64_t end = operand.start + operand.high - buffer->start;
+                buffer->keptFrom = std::max(buffer->keptFrom, end);
+                buffer->lastWriteSite = site;
+                buffer->lastCopyEnd = kind == Kind::Copy && operand.count > 1 ? end : 0;
             } else if (operand.memory == Memory::UB) {
                 issuer.lastBareWrite = issuer.instructions;
             }

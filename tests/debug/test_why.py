@@ -54,7 +54,7 @@ def test_the_inputs_of_a_random_program_are_the_oracles(flows, seed):
         assert story.steps[-1].values.tolist() == [y[index]]
 
 
-@pytest.mark.parametrize("which", range(6), ids="Transpose SoftMax CumSum Sigmoid Broadcast ReduceMax".split())
+@pytest.mark.parametrize("which", range(6), ids=["Transpose", "SoftMax", "CumSum", "Sigmoid", "Broadcast", "ReduceMax"])
 def test_the_inputs_of_a_library_call_are_the_oracles(flows, which):
     x = np.random.default_rng(which).uniform(0.5, 1.5, N).astype(np.float16)
     expected = oracle(lambda changed: run(flows.call, changed, which), x)

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from ascsim.testing.patterns import pattern_of
 from ml_dtypes import bfloat16
 
 from ascsim.testing.judging import Expectation
-from ascsim.testing.patterns import pattern_of
 
 
 def wrong(reference, actual, tolerance=None, **arguments):

@@ -41,6 +41,8 @@ struct Buffer {
     int64_t requested = 0;
     // Nothing has been written from this offset on since AllocTensor, so what lies there is an earlier tile's.
     int64_t keptFrom = INT64_MAX;
+    // To say why a part holds no value: the last write, and where it ended if it was a copy of several rows.
+    uint32_t lastWriteSite = 0, lastCopyEnd = 0;
     uint64_t allocatedAt = 0;  // The core's count of instructions at AllocTensor.
     uint64_t lastWrite = 0;    // The core's count of instructions then; 0 if it has never been written.
     AscendC::TTagType tag = 0;

@@ -70,6 +70,12 @@ private:
             origin.setUp = origin.isFromGlobal        ? static_cast<const Allocation*>(source.region)->allocated.site
                            : source.buffer != nullptr ? source.buffer->setUp.site
                                                       : nullptr;
+            if (origin.isPastInput) origin.causeSite = instruction.site;
+            if (const Buffer* buffer = source.buffer; buffer != nullptr && buffer->lastWrite > buffer->allocatedAt) {
+                const int64_t inBuffer = offset - source.region->offsetOf(buffer->start);
+                origin.causeSite = buffer->lastWriteSite;
+                origin.isInGap = inBuffer > 0 && inBuffer < buffer->lastCopyEnd && !isWhollyUndefined;
+            }
         }
         if (origin.site == 0 || (flow == Flow::Reduced && origin.flow != Flow::Reduced)) {
             origin.site = instruction.site;

@@ -15,17 +15,20 @@ struct Origin {
     uint32_t site = 0;  // The instruction that first read them, or that mixed them with real data.
     uint32_t storeSite = 0;
     uint32_t junkSite = 0;  // The instruction that used them as scratch space.
+    // The instruction that read past an input, or else the last that wrote another part of their buffer.
+    uint32_t causeSite = 0;
     uint32_t actor = 0;
     Flow flow = Flow::Untouched;
     Site setUp = nullptr;  // Of the buffer or allocation that was never written.
     bool isFromGlobal = false;
     bool isPastInput = false;  // They were loaded from beyond the end of an allocation.
+    bool isInGap = false;      // That last write was a copy, which wrote on both sides of them.
     bool isStale = false;      // They are what a queue's buffer kept from an earlier tile, which some kernels count on.
 
     bool operator==(const Origin& other) const {
         return site == other.site && storeSite == other.storeSite && actor == other.actor && flow == other.flow &&
                isPastInput == other.isPastInput && junkSite == other.junkSite && setUp == other.setUp &&
-               isStale == other.isStale;
+               isStale == other.isStale && causeSite == other.causeSite && isInGap == other.isInGap;
     }
 };
 

@@ -49,6 +49,7 @@ class Related:
     location: Location
     label: str
     word: str = ""
+    role: str = field(default="", compare=False)  # Its name in the rule's table.
 
     @property
     def file(self) -> str:

@@ -180,7 +180,9 @@ def _finding(entry: Entry, symbols: Symbols, known_names: dict[tuple[int, ...], 
             known_names[tuple(other["at"])] = name
             place, word = declaration(name, place, [*places.values(), *frames]) or place, bare_name(name)
         if place != UNKNOWN:
-            related.append(Related(place, wording.related(other["role"], other["api"], other["detail"]), word))
+            related.append(
+                Related(place, wording.related(other["role"], other["api"], other["detail"]), word, other["role"])
+            )
     return Finding(
         rule=entry["name"].partition("/")[0],
         severity="error" if entry["error"] else "warning",

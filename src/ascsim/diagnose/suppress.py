@@ -50,7 +50,9 @@ def _set_known_aside(result: Result) -> None:
 
 
 def _is_suppressed_in_source(finding: Finding) -> bool:
-    location = finding.location
-    above = (source_line(Location(location.file, location.line - 1)) or "").lstrip()
-    lines = [source_line(location) or "", above if above.startswith(("//", "/*")) else ""]
+    lines = []
+    # A kernel may mean to load too much, and say so where it computes on that.
+    for location in (finding.location, *(each.location for each in finding.related if each.role == "computed")):
+        above = (source_line(Location(location.file, location.line - 1)) or "").lstrip()
+        lines += [source_line(location) or "", above if above.startswith(("//", "/*")) else ""]
     return any(finding.rule in split_rules(listed) for line in lines for listed in _COMMENT.findall(line))

@@ -43,8 +43,15 @@ Call = tuple[Case, dict[str, Any], Sequence[Array | None]]
 def of_findings(call: Call, findings: Sequence[Finding]) -> Failure:
     """The findings come in the order that they were made, so the first is the likeliest cause of the rest."""
     errors = [each for each in findings if each.severity == "error"]
-    suspects = [Suspect(each.location, each.message) for each in errors]
-    suspects[1:1] = [Suspect(each.location, each.label) for each in errors[0].related if each.file.endswith(_SOURCES)]
+    related = [each for each in errors[0].related if each.file.endswith(_SOURCES)]
+    places = [
+        (errors[0].location, errors[0].message),
+        *((each.location, each.label) for each in related if each.role not in _BYSTANDERS),
+        *((each.location, each.message) for each in errors[1:]),
+        *((each.location, each.label) for each in related if each.role == "set-up"),
+    ]
+    reasons = dict(reversed(places))
+    suspects = [Suspect(location, reasons[location]) for location in dict(places)]
     return Failure((errors[0].rule, errors[0].location), *call, errors[0].message, suspects, errors)
 
 
@@ -68,3 +75,5 @@ def of_mismatch(call: Call, name: str, output: int, mismatch: Mismatch) -> Failu
 
 
 _SOURCES = (".asc", ".cpp", ".cc", ".h", ".hpp")
+# Places that a finding shows only to say which memory it is about, or where it came to light.
+_BYSTANDERS = ("set-up", "declared", "allocated", "stored", "read")
