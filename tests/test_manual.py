@@ -27,6 +27,7 @@ GIVEN = {
     "reports.md": "cp examples/add.asc add.cpp && ascsim prof add.cpp -o results && cp -r results before",
     "testing.md": "",
     "tuning.md": "",
+    "why.md": "",
 }
 WITH_TESTS_OF_THEIR_OWN = {"audit.md", "custom-operators.md", "profiling.md", "python.md", "three-ways.md"}
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from ascsim.testing.patterns import pattern_of
 from ml_dtypes import bfloat16
 
+from ascsim.debug.patterns import pattern_of
 from ascsim.testing.judging import Expectation
 
 

@@ -97,3 +97,18 @@ def test_a_reference_that_always_raises_gives_no_pass():
 def test_a_bad_description_is_named(options, words):
     with pytest.raises(ValueError, match=re.escape(words)):
         ascsim.assert_matches(lambda x: x, lambda x: x, **{"types": FLOATS, **options})
+
+
+def test_values_may_follow_from_sizes_and_other_arguments():
+    seen = set()
+
+    def pick(x, rows, first):
+        seen.add((rows.max(initial=0) == len(x) - 1, first == x[0]))
+        return x[rows]
+
+    values = {"rows": lambda n: (0, n - 1), "first": lambda x: x[0].item()}
+    options = {"types": {"x": np.float32, "rows": np.int32}, "shapes": {"x": "n", "rows": "m"}, "seconds": 0.3}
+    ascsim.assert_matches(pick, lambda x, rows, first: x[rows], values=values, **options)
+    assert seen == {(True, True), (False, True)}
+    with pytest.raises(ValueError, match="names 'k', which is no size or earlier argument"):
+        ascsim.assert_matches(pick, pick, values=values | {"rows": lambda k: (0, k)}, **options)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -13,7 +13,7 @@ from hypothesis import strategies
 
 from ascsim.interop.aclnn import Strided
 from ascsim.interop.memory import Array
-from ascsim.testing.space import ANY_AXES, MOST_ELEMENTS, Input, Setting, Space
+from ascsim.testing.space import ANY_AXES, MOST_ELEMENTS, Input, ReferenceFailedError, Setting, Space
 
 MOST_AXES = 8
 MOST_MEMBERS = 3
@@ -53,14 +53,44 @@ class Case:
             FILLINGS.index(self.filling),
         )
 
-    def arguments(self, space: Space) -> dict[str, Any]:
+    def arguments(self, space: Space, *, are_stand_ins: bool = False) -> dict[str, Any]:
+        """Raises ReferenceFailedError if one of the user's functions does."""
         generator = np.random.Generator(np.random.SFC64(self.seed))
-        made: dict[str, Any] = {}
-        for each in space.inputs:
-            count, dtype = self.members.get(each.name, 1), each.dtypes[self.combination]
-            arrays = [_filled(generator, self.shape_of(each), dtype, each.bounds, self.filling) for _ in range(count)]
-            made[each.name] = arrays if each.is_list else next(iter(arrays), None)
-        return made | dict(self.settings)
+        inputs = {each.name: each for each in space.inputs}
+
+        def filled(each: Input, given: Any) -> Any:
+            shape, dtype = self.shape_of(each), each.dtypes[self.combination]
+            if are_stand_ins:
+                return stand_in(shape, dtype)
+            if given is None or isinstance(given, tuple):
+                return _filled(generator, shape, dtype, given, self.filling)
+            return np.broadcast_to(given, shape).astype(dtype, order="C")
+
+        def value(name: str, given: Any) -> Any:
+            if (each := inputs.get(name)) is None:
+                return _drawn(generator, *given) if isinstance(given, tuple) else given
+            arrays = [filled(each, given) for _ in range(self.members.get(name, 1))]
+            return arrays if each.is_list else next(iter(arrays), None)
+
+        made = {name: value(name, each.bounds) for name, each in inputs.items()} | dict(self.settings)
+        for name, (function, parameters) in space.derived.items():
+            known = {size: lengths[0] for size, lengths in self.sizes.items()} | made
+            try:
+                if not (are_stand_ins and name in inputs):
+                    made[name] = value(name, function(**{each: known[each] for each in parameters}))
+            except Exception as error:
+                raise ReferenceFailedError from error
+        return made
+
+
+def _drawn(generator: np.random.Generator, low: Any, high: Any) -> float:
+    is_real = isinstance(low + high, float)
+    return as_float(generator.uniform(low, high)) if is_real else int(generator.integers(low, high, endpoint=True))
+
+
+def stand_in(shape: Sequence[int], dtype: Any) -> Array:
+    """It has a shape and a type, and takes no memory."""
+    return np.broadcast_to(np.zeros((), dtype), shape)
 
 
 def laid_out(array: Array, layout: str) -> Array:

@@ -1,16 +1,16 @@
 """Cases with just over 2^31 and 2^32 elements, where 32-bit lengths and offsets wrap. No array of them is ever made."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ascsim.interop.memory import Array
-from ascsim.testing.cases import Case
-from ascsim.testing.judging import Expectation, ReferenceFailedError
-from ascsim.testing.space import ANY_AXES, MOST_ELEMENTS, Space
+from ascsim.testing.cases import Case, stand_in
+from ascsim.testing.judging import Expectation
+from ascsim.testing.space import ANY_AXES, MOST_ELEMENTS, ReferenceFailedError, Space
 
 COUNTS = (1 << 31, 1 << 32)
 # The data is all zeros, and most blocks are left out, so only findings about sizes and addresses count.
@@ -44,18 +44,6 @@ def huge_cases(usual: Case, space: Space) -> Iterator[tuple[Case, str]]:
 def is_asked_for(case: Case, space: Space) -> bool:
     """Whether the user's `sizes` take in all of its axes. Without them, few kernels are meant for so much."""
     return ANY_AXES not in case.sizes and all(name in space.sizes for name in case.sizes)
-
-
-def stand_in(shape: Sequence[int], dtype: Any) -> Array:
-    return np.broadcast_to(np.zeros((), dtype), shape)
-
-
-def arguments_of(case: Case, space: Space) -> dict[str, Any]:
-    made: dict[str, Any] = {}
-    for each in space.inputs:
-        arrays = [stand_in(case.shape_of(each), each.dtypes[case.combination])] * case.members.get(each.name, 1)
-        made[each.name] = arrays if each.is_list else next(iter(arrays), None)
-    return made | dict(case.settings)
 
 
 def outputs_of(case: Case, name: str, space: Space, reference: Callable[..., Any]) -> list[Array | None] | None:

@@ -13,6 +13,7 @@ from ascsim.debug.dependence import Reference
 from ascsim.debug.listing import usual_tolerances
 from ascsim.interop.memory import Array
 from ascsim.testing.cases import is_real, limits_of
+from ascsim.testing.space import ReferenceFailedError
 
 # "contest", or a relative and an absolute error. None follows the type and the reference's sensitivity.
 Tolerance = Literal["contest"] | tuple[float, float] | None
@@ -21,10 +22,6 @@ _TRIALS = 6
 _ROUNDINGS = 4
 _CONTEST_LOSSES = {"float16": 1e-3, "bfloat16": 4e-3}
 _OTHER_CONTEST_LOSS = 1e-4
-
-
-class ReferenceFailedError(Exception):
-    """The reference has raised, as it may for an input that it is not meant for."""
 
 
 @dataclass(frozen=True)

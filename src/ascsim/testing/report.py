@@ -110,7 +110,7 @@ def _failure_json(outcome: Outcome, failure: Failure) -> dict[str, Any]:
         "operator": outcome.subject.name,
         "chip": failure.case.chip,
         "inputs": {each.name: _array_json(failure.arguments[each.name]) for each in outcome.subject.space.inputs},
-        "attributes": {name: np.asarray(value).tolist() for name, value in failure.case.settings.items()},
+        "attributes": {name: np.asarray(failure.arguments[name]).tolist() for name in failure.case.settings},
         "message": failure.message,
         "findings": [each.to_json() for each in failure.findings],
         "script": failure.script,

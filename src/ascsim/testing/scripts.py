@@ -13,9 +13,8 @@ from ascsim.build.coverage import SWITCH
 from ascsim.interop.aclnn import Strided, storage_of
 from ascsim.interop.memory import Array
 from ascsim.interop.module import as_defines
-from ascsim.testing.cases import is_real
+from ascsim.testing.cases import is_real, stand_in
 from ascsim.testing.failures import Failure
-from ascsim.testing.huge import stand_in
 from ascsim.testing.subjects import OperatorSubject
 
 _MOST_SPELLED = 1024

@@ -21,8 +21,8 @@ from ascsim.testing.cases import FILLINGS, LAYOUTS, Case, cases, larger, smaller
 from ascsim.testing.coverage import Coverage
 from ascsim.testing.examining import examine, is_telling
 from ascsim.testing.failures import Failure
-from ascsim.testing.judging import Expectation, ReferenceFailedError, Tolerance, copied
-from ascsim.testing.space import MOST_ELEMENTS
+from ascsim.testing.judging import Expectation, Tolerance, copied
+from ascsim.testing.space import MOST_ELEMENTS, ReferenceFailedError
 from ascsim.testing.subjects import OperatorSubject, Subject
 
 MOST_FAILURES = 5
@@ -176,11 +176,12 @@ class _Search:
                 continue
             if (expected := huge.outputs_of(case, name, space, self._reference)) is None:
                 continue
-            arguments, findings = huge.arguments_of(case, space), []
+            findings = []
             try:
+                arguments = case.arguments(space, are_stand_ins=True)
                 with session.keeping_warnings():
                     subject.try_sizes(case, arguments, expected)
-            except (RefusedError, UnsupportedError, MemoryError):
+            except (ReferenceFailedError, RefusedError, UnsupportedError, MemoryError):
                 continue
             except KernelError as error:
                 findings = [each for each in error.findings if each.severity == "error" and each.rule in huge.RULES]
@@ -225,8 +226,9 @@ class _Search:
         return [case, *(replace(case, filling=each, seed=case.seed + 1) for each in FILLINGS)]
 
     def _try(self, case: Case) -> Failure | None:
-        outcome, arguments = self._outcome, case.arguments(self._subject.space)
+        outcome = self._outcome
         try:
+            arguments = case.arguments(self._subject.space)
             expectation = Expectation(self._reference, arguments)
         except ReferenceFailedError as error:
             outcome.skipped, outcome.exception = outcome.skipped + 1, error.__cause__

@@ -1,10 +1,11 @@
 """What a search may give its subject: the types, shapes and values of each argument."""
 
+import inspect
 import math
 import numbers
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,10 @@ _AXIS = re.compile(r"(?:([1-9]\d*)\*)?([^\W\d]\w*)|(\d+)")
 
 class SpaceError(ValueError):
     """The description of the inputs makes no sense. The message is for the user."""
+
+
+class ReferenceFailedError(Exception):
+    """The reference has raised, as it may for an input that it is not meant for."""
 
 
 class Axis(NamedTuple):
@@ -51,6 +56,7 @@ class Space:
     settings: tuple[Setting, ...]
     sizes: Mapping[str, tuple[int, int]]
     chips: tuple[str, ...]  # An empty name stands for the current one.
+    derived: Mapping[str, "Derived"] = field(default_factory=dict)  # By argument, in the user's order.
 
     @property
     def combinations(self) -> int:
@@ -63,6 +69,13 @@ class Space:
         return self.sizes.get(name, (0, MOST_ELEMENTS))
 
 
+class Derived(NamedTuple):
+    """A function of named sizes and other arguments. It gives a range as a tuple, or else the value itself."""
+
+    function: Callable[..., Any]
+    parameters: tuple[str, ...]
+
+
 class Description:
     """The user's `shapes`, `sizes` and `values`. Everything here raises SpaceError."""
 
@@ -73,11 +86,14 @@ class Description:
         return name in self._values
 
     def input(self, name: str, dtypes: Sequence[np.dtype[Any]], **kind: bool) -> Input:
-        bounds = _bounds(f"values[{name!r}]", self._values[name]) if name in self._values else None
+        given = self._values.get(name)
+        bounds = None if given is None or callable(given) else _bounds(f"values[{name!r}]", given)
         return Input(name, _axes(name, self._shapes.get(name, ANY_AXES)), tuple(dtypes), bounds, **kind)
 
     def setting(self, name: str, usual: Sequence[Any] = (), *, is_real: bool = False) -> Setting:
         given = self._values.get(name, list(usual))
+        if callable(given):
+            return Setting(name, (None,))
         if isinstance(given, tuple):
             low, high = _bounds(f"values[{name!r}]", given)
             if not math.isfinite(high - low):
@@ -91,10 +107,17 @@ class Description:
 
     def space(self, inputs: Sequence[Input], settings: Sequence[Setting], chips: Sequence[str] = ("",)) -> Space:
         sizes = {name: _bounds(f"sizes[{name!r}]", given) for name, given in self._sizes.items()}
-        space = Space(tuple(inputs), tuple(settings), sizes, tuple(chips))
+        functions = {name: each for name, each in self._values.items() if callable(each)}
+        derived = {name: Derived(each, tuple(inspect.signature(each).parameters)) for name, each in functions.items()}
+        space = Space(tuple(inputs), tuple(settings), sizes, tuple(chips), derived)
         arrays = [each.name for each in inputs]
+        arguments = [*arrays, *(each.name for each in settings)]
+        known = [*space.names(), *(name for name in arguments if name not in derived)]
+        for name, (_, parameters) in derived.items():
+            _require_known(f"values[{name!r}]", dict.fromkeys(parameters), "size or earlier argument", known)
+            known.append(name)
         _require_known("shapes", self._shapes, "input", arrays)
-        _require_known("values", self._values, "argument", [*arrays, *(each.name for each in settings)])
+        _require_known("values", self._values, "argument", arguments)
         _require_known("sizes", sizes, "size", space.names())
         for name, (low, high) in sizes.items():
             if low < 0 or not all(isinstance(each, numbers.Integral) for each in (low, high)):

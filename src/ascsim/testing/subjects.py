@@ -16,8 +16,7 @@ from ascsim.interop.project import Operator
 from ascsim.operators.definition import Attribute, Port
 from ascsim.spec.chips import all_chips
 from ascsim.spec.custom import formats
-from ascsim.testing.cases import LAYOUTS, Case, as_float, laid_out
-from ascsim.testing.huge import stand_in
+from ascsim.testing.cases import LAYOUTS, Case, as_float, laid_out, stand_in
 from ascsim.testing.judging import listed
 from ascsim.testing.space import Description, Setting, Space, SpaceError
 
@@ -186,5 +185,6 @@ def _setting(attribute: Attribute, description: Description) -> Setting:
     if attribute.kind == "Float":
         others = [each * factor for each in default if each for factor in (0.5, 2)] or _USUAL_REALS
         setting = description.setting(attribute.name, [*default, *others], is_real=True)
-        return Setting(setting.name, tuple(map(as_float, setting.choices)), setting.bounds)
+        choices = tuple(each and as_float(each) for each in setting.choices)
+        return Setting(setting.name, choices, setting.bounds)
     return description.setting(attribute.name, [False, True] if attribute.kind == "Bool" else default)
