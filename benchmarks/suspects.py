@@ -1,7 +1,7 @@
 """Searches mutants for a failing input, and gives the share that is found, and whose line is among the first suspects.
 
 `examples` takes the mutants of mutation.py. One counts if its own program gets a wrong result or stops. `operators`
-takes those listed in operators/*/mutants.toml, and counts each unless ten times as long finds nothing either.
+takes those listed in operators/*/mutants.toml, whose lines are model-labelled, and counts them all.
 A suspect is right if it is the changed line, or the first call that the change affects.
 Exits with 1 if fewer than 95% are found, or fewer than 80% have a right suspect among the first three.
 """
@@ -81,39 +81,29 @@ def of_example(mutant: mutation.Mutant, folder: str) -> Verdict | None:
     return Verdict(name, bool(failures), not any(each["findings"] for each in failures), lines, first_affected(mutant))
 
 
-def of_operator(operator: Path, mutant: dict, folder: str, seconds: float) -> Verdict | None:
+def of_operator(operator: Path, mutant: dict, folder: str) -> Verdict:
     with tempfile.TemporaryDirectory(dir=folder) as own:
         project, report = Path(shutil.copytree(operator, Path(own, operator.name))), Path(own, "result.json")
         lines = (project / mutant["file"]).read_text().split("\n")
         lines[mutant["line"] - 1] = mutant["becomes"]
         (project / mutant["file"]).write_text("\n".join(lines))
         command = [sys.executable, "-m", "ascsim", "test", project, "--reference", project / "reference.py"]
-        searches = []
-        for length in (seconds, 10 * seconds):
-            done = subprocess.run(
-                [*command, "-o", own, "--json", report, "--seconds", str(length)], capture_output=True
-            )
-            if done.returncode > 1 or not report.exists():
-                raise SystemExit(f"{operator.name}:{mutant['line']}: {done.stderr.decode()}")
-            searches.append(json.loads(report.read_text())["failures"])
-            if searches[-1]:
-                break
+        done = subprocess.run([*command, "-o", own, "--json", report], capture_output=True)
+        if done.returncode > 1 or not report.exists():
+            raise SystemExit(f"{operator.name}:{mutant['line']}: {done.stderr.decode()}")
+        failures = json.loads(report.read_text())["failures"]
     name = f"{operator.name}/{mutant['file']}:{mutant['line']}: {mutant['kind']}: {mutant['becomes'].strip()}"
-    if not searches[-1]:
-        print(f"no failure    {name}")
-        return None
-    suspects = [each for failure in searches[0][:1] for each in failure["suspects"]]
+    suspects = [each for failure in failures[:1] for each in failure["suspects"]]
     # A line of the tiling function is told from the kernel's by its sign.
     lines = [each["line"] * (1 if "op_kernel" in each["file"] else -1) for each in suspects]
     right = {*mutant["first_affected"], mutant["line"] * (1 if "op_kernel" in mutant["file"] else -1)}
-    return Verdict(name, bool(searches[0]), not any(each["findings"] for each in searches[-1]), lines, right)
+    return Verdict(name, bool(failures), not any(each["findings"] for each in failures), lines, right)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("population", choices=["examples", "operators"])
     parser.add_argument("only", nargs="*", help="Names of examples or operators.")
-    parser.add_argument("--seconds", type=float, default=3)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments = parser.parse_args()
     os.environ["ASCSIM_THREADS"] = "1"
@@ -125,7 +115,7 @@ def main() -> int:
             jobs = [pool.submit(of_example, mutant, folder) for each in examples for mutant in mutation.mutants(each)]
         else:
             jobs = [
-                pool.submit(of_operator, table.parent, mutant, folder, arguments.seconds)
+                pool.submit(of_operator, table.parent, mutant, folder)
                 for table in sorted(HERE.glob("operators/*/mutants.toml"))
                 if table.parent.name in (arguments.only or [table.parent.name])
                 for mutant in tomllib.loads(table.read_text())["mutant"]

@@ -118,7 +118,7 @@ LoggedOperand& Log::addOperand(const Operand& operand) {
               static_cast<int64_t>(operand.count),
               operand.stride,
               -1,
-              operand.reads() ? keepValues(operand) : -1,
+              operand.reads() || wanted.visit ? keepValues(operand) : -1,
               -1,
               operand.grainBits,
               static_cast<int32_t>(steps.size() - 1),

@@ -80,7 +80,7 @@ class _Comparison:
 
     def _named_arguments(self) -> Iterator[tuple[Argument, str]]:
         """Each with the reference's name for it, which a function around a kernel may have changed."""
-        self._replays.write(0, b"")  # Any write first undoes the last run.
+        self._replays.undo()
         for argument in dict.fromkeys(each for each in self._log.launch.arguments if not each.is_constant):
             inputs = self._reference.inputs
             names = [name for name, each in inputs.items() if each.nbytes == argument.size > 0]
@@ -201,9 +201,21 @@ class _Comparison:
                     yield Sign(Weight.DEPENDENCE, node.step.site, reason)
                     break
             yield Sign(Weight.LIKELY, self._log.plain(last).site, f"{fact}. That gets no further than this call")
+        if self._log.launch.allocation_at(argument.start) is None:
+            yield from self._rereaders(argument, f"{fact}, but nothing reads `{argument.name}`")
         for node in self._readers(argument, element, self._reference.inputs[name].itemsize)[:1]:
             if node.index not in reach:
                 yield Sign(Weight.DEPENDENCE, node.step.site, f"{fact}, which this call does not read")
+
+    def _rereaders(self, unread: Argument, fact: str) -> Iterator[Sign]:
+        """Those that read another argument of its size a second time."""
+        for other in (each for each in self._log.launch.arguments if each.size == unread.size):
+            seen: list[Span] = []
+            for node, spans in sorted(self._history.origins, key=lambda each: each.node.index):
+                own = within(spans, other.start * 8, (other.start + other.size) * 8)
+                if any(within(seen, *span) for span in own):
+                    yield Sign(Weight.DEPENDENCE, node.step.site, f"{fact}, and this call reads `{other.name}` again")
+                seen = merged([*seen, *own])
 
     def _where_added(
         self, argument: Argument, name: str, element: int, proper: list[int], dropped: list[int]

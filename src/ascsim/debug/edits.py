@@ -193,10 +193,15 @@ def changes_of_source(log: Log, node: Node) -> Iterator[Edit]:
     def result(stop: Stop, number: int, start: int) -> Any:
         return _with_source(stop, number, _shift_to(start, stop.step.sources[number]))
 
+    def in_place(stop: Stop, number: int) -> Any:
+        return result(stop, number, stop.step.result.low)
+
     for number, source in enumerate(step.sources if _is_recomputable(step) else ()):
         for start, line in _other_buffers(log, node, source, step.source_dtype or node.dtype):
             change = f"`{source.name}` is what line {line} has written"
             yield Edit(node, change, partial(result, number=number, start=start))
+        if step.formula and step.result.low != source.low and step.result.bits == source.bits:
+            yield Edit(node, f"`{source.name}` is the destination", partial(in_place, number=number))
 
 
 def changes_of_scalar(node: Node) -> Iterator[Edit]:
@@ -221,8 +226,10 @@ def insertions(log: Log, node: Node) -> Iterator[Edit]:
     for name in UNARY:
         yield edit(f"first goes through {name}", partial(lambda stop, name: FORMULAS[name](stop.result), name=name))
     yield edit("is first squared", lambda stop: stop.result**2)
-    yield edit("is first multiplied by {:.4g}", lambda stop, number: stop.result * number, start=1)
-    yield edit("first has {:.4g} added", lambda stop, number: stop.result + number, start=0)
+    yield edit(
+        "is first multiplied by {:.4g}", lambda stop, number: stop.result * number, start=1, weight=Weight.FITTED
+    )
+    yield edit("first has {:.4g} added", lambda stop, number: stop.result + number, start=0, weight=Weight.FITTED)
 
     def combined(stop: Stop, name: str, start: int) -> Any:
         return FORMULAS[name](stop.result, stop.like(stop.step.result, _shift_to(start, stop.step.result)))

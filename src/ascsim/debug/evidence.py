@@ -19,6 +19,7 @@ class Weight(IntEnum):
     GAP = auto()
     DEPENDENCE = auto()
     INSERTED = auto()  # Likewise with one more call, which could as well stand elsewhere.
+    FITTED = auto()  # The same with a number, which can make up for many a mistake.
     LIKELY = auto()
     POSSIBLE = auto()
     ON_THE_WAY = auto()

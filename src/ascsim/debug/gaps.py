@@ -22,6 +22,7 @@ def gaps(history: Slice) -> Iterator[Sign]:
     for node in [each for each in history.nodes if each.launch is log.launch][-MOST_NODES:]:
         for source in (each for each in node.sources if each.spans[0][0] >= ON_CHIP):
             yield from islice(_short_writes(log, node, source), 1)
+        yield from islice(_unread_results(log, node), 1)
         if node.is_junk and node.consumers:
             reader = history.replays.location(node.consumers[-1].step.site).line
             yield Sign(
@@ -60,3 +61,20 @@ def _short_writes(log: Log, node: Node, source: Source) -> Iterator[Sign]:
         # Kernels fill a buffer first on purpose, so that its padding does no harm.
         is_filled = older is not None and not older.sources
         yield Sign(Weight.LIKELY if is_filled else Weight.GAP, step.site, f"{reason}, and the rest {rest}")
+
+
+def _unread_results(log: Log, node: Node) -> Iterator[Sign]:
+    """The node overwrites what was computed just for it."""
+    result, operands = node.step.result, log.tables.operands
+    if not node.step.formula or result.low < ON_CHIP:
+        return
+    for index, number, _ in log.writers(result.covered, node.index):
+        maker, first = log.plain(index), int(log.tables.steps["first_operand"][index])
+        made = maker.operands[number]
+        end = int(log.tables.steps["first_operand"][node.index]) + len(node.step.operands)
+        later = operands[first + len(maker.operands) : end]
+        is_read = (later["reads"] != 0) & (later["low"] * 8 < made.high) & (later["high"] * 8 > made.low)
+        is_lost = length(span for _, span in result.pieces(made.covered)) == length(made.covered)
+        if maker.sources and made.content == DATA and is_lost and not is_read.any():
+            line = log.replays.location(maker.site).line
+            yield Sign(Weight.GAP, node.step.site, f"it overwrites what line {line} has made, which nothing has read")

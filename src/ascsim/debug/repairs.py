@@ -29,37 +29,60 @@ _FITTING_ROUNDS = 8
 _Run = Callable[..., "Array | None"]
 
 
-def repairs(history: Slice, output: Output, index: int, shifts: Sequence[int]) -> Iterator[Sign]:
-    return _Search(history, output, index).run(shifts)
+def repairs(history: Slice, judge: Judge, index: int, shifts: Sequence[int]) -> Iterator[Sign]:
+    return _Search(history, judge, index).run(shifts)
+
+
+class Judge:
+    """Of a run of the whole launch, or of one block if that would take long."""
+
+    def __init__(self, history: Slice, output: Output) -> None:
+        self.output, self._log, self._replays = output, history.log, history.replays
+        log = self._log
+        whole = self.work_until(len(log)) * log.launch.blocks // len(log.blocks)
+        self.block = ALL_BLOCKS if whole <= _MOST_WORK_OF_A_WHOLE_RUN else log.block
+        self.work = whole if self.block == ALL_BLOCKS else self.work_until(len(log))
+        self.scope = "every result" if self.block == ALL_BLOCKS else f"every result of block {self.block}"
+        writes = self._replays.outline(log.launch)
+        writes = writes[
+            (writes["writes"] != 0) & ((log.launch.block_of(writes["core"]) == self.block) | (self.block < 0))
+        ]
+        self.elements = self.elements_in(zip((writes["begin"] * 8).tolist(), (writes["end"] * 8).tolist()))
+
+    def work_until(self, end: int) -> int:
+        return end + int(self._log.bytes_before[end]) // _BYTES_FOR_A_STEP
+
+    def elements_in(self, spans: Iterable[tuple[int, int]]) -> Array:
+        bounds = np.array(merged(spans)).ravel()
+        return np.flatnonzero(np.searchsorted(bounds, self.output.addresses * 8, side="right") % 2)
+
+    def values(self, elements: Array) -> Array | None:
+        """After a run."""
+        addresses, size = self.output.addresses[elements], self.output.itemsize
+        low = int(addresses.min())
+        data = self._replays.read(low, int(addresses.max()) + size - low)
+        return None if data is None else decoded(data, self.output.dtype)[(addresses - low) // size].astype(np.float64)
+
+    def is_all_right(self) -> bool:
+        """With the inputs as they are now."""
+        self._replays.visit(self._log.launch, self.block, [], None, lambda _: None)
+        values = self.values(self.elements)
+        is_telling = self.output.wrong[self.elements].sum() >= _LEAST_REPAIRED
+        return values is not None and bool(is_telling and self.output.is_right(self.elements, values).all())
 
 
 class _Search:
     """A change is first tried on the calls behind one element, and then on all of its line."""
 
-    def __init__(self, history: Slice, output: Output, index: int) -> None:
-        self._output, self._index, self._log, self._replays = output, index, history.log, history.replays
-        log, self._store = self._log, history.nodes[-1]
+    def __init__(self, history: Slice, judge: Judge, index: int) -> None:
+        self._output, self._index, self._log, self._replays = judge.output, index, history.log, history.replays
+        self._whole, self._store = judge, history.nodes[-1]
         self._by_site: dict[int, list[Node]] = defaultdict(list)
         for node in history.nodes:
-            if node.launch is log.launch and edits.may_edit(node):
+            if node.launch is self._log.launch and edits.may_edit(node):
                 self._by_site[node.step.site].append(node)
         self._work_left = _MOST_WORK
-        whole = self._work_until(len(log)) * log.launch.blocks // len(log.blocks)
-        self._block = ALL_BLOCKS if whole <= _MOST_WORK_OF_A_WHOLE_RUN else log.block
-        self._work_of_all = whole if self._block == ALL_BLOCKS else self._work_until(len(log))
-        writes = self._replays.outline(log.launch)
-        writes = writes[
-            (writes["writes"] != 0) & ((log.launch.block_of(writes["core"]) == self._block) | (self._block < 0))
-        ]
-        self._all = self._elements_in(zip((writes["begin"] * 8).tolist(), (writes["end"] * 8).tolist()))
-        self._near = self._elements_in(self._store.step.result.runs)
-
-    def _work_until(self, end: int) -> int:
-        return end + int(self._log.bytes_before[end]) // _BYTES_FOR_A_STEP
-
-    def _elements_in(self, spans: Iterable[tuple[int, int]]) -> Array:
-        bounds = np.array(merged(spans)).ravel()
-        return np.flatnonzero(np.searchsorted(bounds, self._output.addresses * 8, side="right") % 2)
+        self._all, self._near = judge.elements, judge.elements_in(self._store.step.result.runs)
 
     def run(self, shifts: Sequence[int]) -> Iterator[Sign]:
         log, nodes = self._log, [each[0] for each in self._by_site.values()]
@@ -92,15 +115,12 @@ class _Search:
                 fits = False
 
         if everywhere:
-            self._work_left -= _WORK_OF_A_RUN + self._work_of_all
-            self._replays.visit(log.launch, self._block, [edit.node.step.site], None, visit)
+            self._work_left -= _WORK_OF_A_RUN + self._whole.work
+            self._replays.visit(log.launch, self._whole.block, [edit.node.step.site], None, visit)
         else:
-            self._work_left -= _WORK_OF_A_RUN + self._work_until(self._store.index)
+            self._work_left -= _WORK_OF_A_RUN + self._whole.work_until(self._store.index)
             self._replays.visit(log.launch, log.block, [each.index for each in nodes], self._store.index + 1, visit)
-        addresses, size = self._output.addresses[self._all if everywhere else self._near], self._output.itemsize
-        low = int(addresses.min())
-        data = self._replays.read(low, int(addresses.max()) + size - low) if fits else None
-        return None if data is None else decoded(data, self._output.dtype)[(addresses - low) // size].astype(np.float64)
+        return self._whole.values(self._all if everywhere else self._near) if fits else None
 
     def _fitted(self, run: _Run, elements: Array, start: float) -> tuple[float, Array | None]:
         """By least squares, with the slope between the last two tries."""
@@ -143,8 +163,9 @@ class _Search:
         repaired = int((is_right & output.wrong[self._near]).sum())
         if everywhere is not None and output.is_right(self._all, everywhere).all():
             is_sure = output.wrong[self._all].sum() >= _LEAST_REPAIRED + len(number)
-            scope = "every result" if self._block == ALL_BLOCKS else f"every result of block {self._block}"
-            yield from self._signs(edit, edit.weight if is_sure else Weight.POSSIBLE, f"{scope} is right", number)
+            yield from self._signs(
+                edit, edit.weight if is_sure else Weight.POSSIBLE, f"{self._whole.scope} is right", number
+            )
         # A scalar that is the same in every call cannot be wrong in only some.
         elif repaired >= _LEAST_REPAIRED + len(number) and (not number or edit.is_inserted or edit.node.loads):
             weight = Weight.POSSIBLE if edit.is_inserted else Weight.LIKELY
@@ -156,6 +177,11 @@ class _Search:
         change, site = edit.change.format(*number), edit.node.step.site
         if not edit.is_inserted:
             yield Sign(weight, site, f"{outcome} if {change}")
+            for load in edit.node.loads[-2:] if number else ():
+                line = self._replays.location(site).line
+                yield Sign(
+                    Weight.LIKELY, load.step.site, f"the scalar of line {line} is computed from what this call loads"
+                )
             return
         if edit.node.step.is_load:
             yield Sign(weight, site, f"{outcome} if the value that it loads {change}")

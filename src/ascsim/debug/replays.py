@@ -195,6 +195,10 @@ class Replays:
         data = self._ask(_Action.READ, first=address, end=address + size)[1][0]
         return data if data.size == size else None
 
+    def undo(self) -> None:
+        """Puts memory back as the last run found it. So does any write, except at a stop."""
+        self.write(0, b"")
+
     def write(self, address: int, data: bytes) -> None:
         words = np.frombuffer(data + bytes(-len(data) % 8), np.int64)
         self._send(_Action.WRITE, None, words, first=address, end=address + len(data))

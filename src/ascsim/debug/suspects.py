@@ -11,11 +11,12 @@ import numpy as np
 from ascsim.debug import dependence
 from ascsim.debug.dependence import Reference
 from ascsim.debug.evidence import Output, Sign, Weight
+from ascsim.debug.exchanges import exchanges
 from ascsim.debug.gaps import gaps
 from ascsim.debug.numbers import Array, from_word, spelled
 from ascsim.debug.patterns import pattern_of_stores, stores_of
 from ascsim.debug.precision import losses
-from ascsim.debug.repairs import repairs
+from ascsim.debug.repairs import Judge, repairs
 from ascsim.debug.replays import NoStoryError, Replays
 from ascsim.debug.slices import Slice
 from ascsim.diagnose.model import Location, Suspect
@@ -79,13 +80,15 @@ class _Examination:
             yield from self._of_element(other, last, tries_repairs=False)
         right = np.flatnonzero(~output.wrong & (stores >= 0))
         if right.size:
-            nearest = int(right[abs(right - first).argmin()])
-            shared = {node.step.site for node in self._slice(nearest).nodes}
-            reason = (
-                f"{output.element(first)} passes through it, and {output.element(nearest)}, which is right, does not"
-            )
-            own = (node.step.site for node in history.nodes if node.step.site not in shared)
-            yield from (Sign(Weight.POSSIBLE, site, reason) for site in own)
+            yield from self._contrast(history, first, int(right[abs(right - first).argmin()]))
+
+    def _contrast(self, history: Slice, wrong: int, right: int) -> Iterator[Sign]:
+        own, other = ([node.step.site for node in each.nodes] for each in (history, self._slice(right)))
+        names = f"{self._output.element(right)}, which is right,", self._output.element(wrong)
+        for site in [each for each in dict.fromkeys(other) if each not in set(own)][-2:]:
+            yield Sign(Weight.LIKELY, site, "{} passes through it, and {} does not".format(*names))
+        for site in [each for each in dict.fromkeys(own) if each not in set(other)]:
+            yield Sign(Weight.POSSIBLE, site, "{1} passes through it, and {0} does not".format(*names))
 
     def _of_element(self, history: Slice, index: int, *, tries_repairs: bool) -> Iterator[Sign]:
         yield from gaps(history)
@@ -98,7 +101,9 @@ class _Examination:
             lost = list(losses(history, self._output, index))
             yield from lost
             if not any(each.weight == Weight.PROVED for each in lost):
-                yield from repairs(history, self._output, index, [*shifts, *self._shifts_of_values(index)])
+                judge = Judge(history, self._output)
+                yield from repairs(history, judge, index, [*shifts, *self._shifts_of_values(index)])
+                yield from exchanges(history, judge)
 
     def _shifts_of_values(self, index: int) -> list[int]:
         """From where the element's value belongs to where it is, if its neighbours agree."""
@@ -114,12 +119,16 @@ class _Examination:
             return
         nearest, missed = int(written[abs(written - index + 0.5).argmin()]), self._output.element(index)
         history = self._slice(nearest)
-        for node in history.nodes[-1:]:
-            yield Sign(
-                Weight.GAP, node.step.site, f"it stores {self._output.element(nearest)}, and nothing stores {missed}"
-            )
+        if not history.nodes:
+            return
+        reason = f"it stores {self._output.element(nearest)}, and nothing stores {missed}"
+        yield Sign(Weight.GAP, history.nodes[-1].step.site, reason)
         # What is read once for all tiles has no part in a loop that ends too soon.
-        for node, _ in sorted(history.origins, key=lambda each: each.node.index)[-2:]:
+        readers = sorted({node for node, _ in history.origins}, key=lambda each: each.index)
+        earlier = np.flatnonzero(
+            history.log.tables.steps["site"][: history.nodes[-1].index] == history.nodes[-1].step.site
+        )
+        for node in [each for each in readers if each.index > earlier.max(initial=-1)][:2]:
             reason = (
                 f"it reads for {self._output.element(nearest)}; look at the loop or the sizes that leave out {missed}"
             )

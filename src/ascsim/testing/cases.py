@@ -228,11 +228,17 @@ def smaller(case: Case, space: Space) -> Iterator[Case]:
 
 
 def larger(case: Case, space: Space) -> Iterator[Case]:
-    """With random values, and one axis or all of them somewhat longer."""
-    for more, chosen in itertools.product((3, 32, 64, 256), [*([name] for name in case.sizes), list(case.sizes)]):
-        sizes = dict(case.sizes)
+    """With random values, no axis of one element, and one axis or all of them somewhat longer."""
+    for more, chosen in itertools.product(
+        (0, 2, 6, 16, 38, 64, 262), [*([name] for name in case.sizes), list(case.sizes)]
+    ):
+        sizes = {
+            name: tuple(max(length, min(2, space.bounds_of(name)[1])) for length in each)
+            for name, each in case.sizes.items()
+        }
         for name in chosen:
-            sizes[name] = (*sizes[name][:-1], min(sizes[name][-1] + more, space.bounds_of(name)[1]))
+            sizes[name] = (*sizes[name][:-1], min(case.sizes[name][-1] + more, space.bounds_of(name)[1]))
         grown = replace(case, sizes=sizes, filling=FILLINGS[0])
-        if grown.elements(space) <= MOST_ELEMENTS:
+        if grown.elements(space) <= min(MOST_ELEMENTS, 16 * max(case.elements(space), 1 << 12)):
             yield grown
+    yield replace(case, filling=FILLINGS[0])

@@ -1,7 +1,6 @@
 """Gives a failure with wrong elements its suspects."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,25 +10,33 @@ from ascsim.testing.cases import FILLINGS, Case
 from ascsim.testing.failures import Failure
 from ascsim.testing.judging import Expectation
 
-# The smallest failure may be one element, which almost any change to the kernel would make right.
-ENOUGH_WRONG = 16
+_ENOUGH_WRONG, _ENOUGH_ELEMENTS = 16, 32
 
 
-def is_telling(failure: Failure) -> bool:
-    mismatch = failure.mismatch
-    return mismatch is not None and int(mismatch.wrong.sum()) >= ENOUGH_WRONG and failure.case.filling == FILLINGS[0]
+def how_telling(failure: Failure) -> tuple[int, ...]:
+    """The smallest failure may have one element, or rows of one, which almost any change would make right."""
+    if failure.mismatch is None:
+        return ()
+    case, wrong = failure.case, failure.mismatch.wrong
+    single_axes = sum(length < 2 for lengths in case.sizes.values() for length in lengths)
+    is_random = case.filling == FILLINGS[0]
+    return is_random, -single_axes, min(wrong.size, _ENOUGH_ELEMENTS), min(int(wrong.sum()), _ENOUGH_WRONG)
 
 
 def examine(
     failure: Failure, others: Iterable[Case], attempt: Callable[[Case], Failure | None], reference: Callable[..., Any]
 ) -> None:
-    """`others` are cases that may fail likewise, the smallest first. `attempt` runs one, since only the latest launches
-    can be run again."""
+    """`others` are cases that may fail likewise, the smallest first. `attempt` runs one."""
     if failure.mismatch is None:
         return
-    tried = (attempt(case) for case in (failure.case, replace(failure.case, filling=FILLINGS[0]), *others))
-    alike = (each for each in tried if each is not None and each.cause == failure.cause)
-    witness = next(filter(is_telling, alike), None) or attempt(failure.case)
+    best = failure
+    for case in others:
+        if how_telling(best) == (True, 0, _ENOUGH_ELEMENTS, _ENOUGH_WRONG):
+            break
+        if (other := attempt(case)) is not None and other.cause == failure.cause:
+            best = max(best, other, key=how_telling)
+    # Only the latest launches are kept.
+    witness = attempt(best.case)
     if witness is None or (mismatch := witness.mismatch) is None:
         return
     values = (mismatch.actual, mismatch.expected, mismatch.allowed)
@@ -37,4 +44,4 @@ def examine(
     found = diagnosed(witness.output_name, mismatch.actual, values, np.asarray(mismatch.wrong), of_output)
     if found is not None:
         failure.suspects, failure.pattern = found.suspects or failure.suspects, found.pattern
-        failure.witness = None if witness.case == failure.case else witness.arguments
+        failure.witness = None if witness.case.sizes == failure.case.sizes else witness.arguments

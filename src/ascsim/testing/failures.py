@@ -76,4 +76,4 @@ def of_mismatch(call: Call, name: str, output: int, mismatch: Mismatch) -> Failu
 
 _SOURCES = (".asc", ".cpp", ".cc", ".h", ".hpp")
 # Places that a finding shows only to say which memory it is about, or where it came to light.
-_BYSTANDERS = ("set-up", "declared", "allocated", "stored", "read")
+_BYSTANDERS = ("", "set-up", "declared", "allocated", "stored", "read")

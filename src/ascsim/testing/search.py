@@ -19,7 +19,7 @@ from ascsim.interop.session import session
 from ascsim.testing import failures, huge
 from ascsim.testing.cases import FILLINGS, LAYOUTS, Case, cases, larger, smaller
 from ascsim.testing.coverage import Coverage
-from ascsim.testing.examining import examine, is_telling
+from ascsim.testing.examining import examine, how_telling
 from ascsim.testing.failures import Failure
 from ascsim.testing.judging import Expectation, Tolerance, copied
 from ascsim.testing.space import MOST_ELEMENTS, ReferenceFailedError
@@ -97,7 +97,7 @@ class _Search:
         self._known: set[Hashable] = set()
         self._smallest: Failure | None = None
         self._passed: Case | None = None
-        self._telling: list[Case] = []
+        self._telling: list[tuple[tuple[int, ...], int, Case]] = []
         self._warnings: dict[tuple[str, Location], Finding] = {}
 
     def run(self) -> Outcome:
@@ -163,7 +163,7 @@ class _Search:
             return False
         elif case.weight(space) < self._smallest.case.weight(space):
             self._smallest = failure
-        self._telling += [case] * is_telling(failure)
+        self._telling.append((how_telling(failure), -case.elements(space), case))
         return True
 
     def _try_huge(self, *, is_asked_for: bool) -> None:
@@ -196,7 +196,7 @@ class _Search:
         """The cases that this takes are not counted."""
         space, counted = self._subject.space, self._outcome
         self._outcome = replace(counted)
-        telling = sorted(self._telling, key=lambda case: case.weight(space))[:1]
+        telling = [case for *_, case in sorted(self._telling, key=lambda each: each[:2])[-1:]]
         others = sorted([*telling, *larger(failure.case, space)], key=lambda case: case.weight(space))
         examine(failure, others, self._try, self._reference)
         self._outcome, self._telling = counted, []
