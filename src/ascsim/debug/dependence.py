@@ -84,7 +84,9 @@ class _Comparison:
         for argument in dict.fromkeys(each for each in self._log.launch.arguments if not each.is_constant):
             inputs = self._reference.inputs
             names = [name for name, each in inputs.items() if each.nbytes == argument.size > 0]
-            content = self._replays.read(argument.start, argument.size) if names else None
+            # What the launch never read has not been kept.
+            is_kept = bool(names) and self._log.launch.allocation_at(argument.start) is not None
+            content = self._replays.read(argument.start, argument.size) if is_kept else None
             same = [name for name in names if content is None or inputs[name].tobytes() == content.tobytes()]
             if argument.name in same or (same and content is not None):
                 yield argument, argument.name if argument.name in same else same[0]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -87,16 +87,15 @@ class _Search:
     def run(self, shifts: Sequence[int]) -> Iterator[Sign]:
         log, nodes = self._log, [each[0] for each in self._by_site.values()]
         is_read = [each for each in nodes if each.dtype in REALS and each.consumers and each.step.result.low >= ON_CHIP]
-        kinds = (
+        changes = chain(
             chain.from_iterable(map(edits.changes_of_operation, nodes)),
             chain.from_iterable(edits.changes_of_source(log, each) for each in nodes),
             chain.from_iterable(edits.changes_of_place(each, shifts) for each in nodes),
             chain.from_iterable(map(edits.changes_of_scalar, nodes)),
-            chain.from_iterable(edits.insertions(log, each) for each in reversed(is_read)),
         )
-        for kind in kinds:
+        for tried in (changes, chain.from_iterable(edits.insertions(log, each) for each in reversed(is_read))):
             with np.errstate(all="ignore"):
-                signs = [sign for edit in kind if self._work_left > 0 for sign in self._judge(edit)]
+                signs = [sign for edit in takewhile(lambda _: self._work_left > 0, tried) for sign in self._judge(edit)]
             yield from signs
             if any(each.weight == Weight.PROVED for each in signs):
                 return

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -136,6 +137,17 @@ class _Examination:
 
     def _on_the_way(self, history: Slice, index: int) -> Iterator[Sign]:
         name = self._output.element(index)
+        spoilt = (
+            node for node in history.nodes if np.isnan(self._output.actual[index]) and np.isnan(node.values).any()
+        )
+        for node in islice(spoilt, 1):
+            yield Sign(Weight.LIKELY, node.step.site, f"it is the first call to give a NaN on the way to {name}")
+            for load in node.loads[-2:]:
+                yield Sign(
+                    Weight.LIKELY,
+                    load.step.site,
+                    f"it loads {spelled(load.values[0])}, from which that NaN is computed",
+                )
         for node in (each for each in history.nodes if each.loads):
             lines = dict.fromkeys(str(self._replays.location(each.step.site).line) for each in node.loads)
             has_number = node.step.takes_scalar or node.step.operation == "ScalarStore"

@@ -10,7 +10,7 @@ from ascsim.testing.cases import FILLINGS, Case
 from ascsim.testing.failures import Failure
 from ascsim.testing.judging import Expectation
 
-_ENOUGH_WRONG, _ENOUGH_ELEMENTS = 16, 32
+_FEW_WRONG, _ENOUGH_WRONG, _ENOUGH_ELEMENTS = 4, 16, 32
 
 
 def how_telling(failure: Failure) -> tuple[int, ...]:
@@ -20,7 +20,10 @@ def how_telling(failure: Failure) -> tuple[int, ...]:
     case, wrong = failure.case, failure.mismatch.wrong
     single_axes = sum(length < 2 for lengths in case.sizes.values() for length in lengths)
     is_random = case.filling == FILLINGS[0]
-    return is_random, -single_axes, min(wrong.size, _ENOUGH_ELEMENTS), min(int(wrong.sum()), _ENOUGH_WRONG)
+    count = int(wrong.sum())
+    # Right elements beside wrong ones show where their ways part.
+    has_contrast = _FEW_WRONG <= count <= wrong.size * 3 // 4
+    return is_random, -single_axes, min(wrong.size, _ENOUGH_ELEMENTS), has_contrast, min(count, _ENOUGH_WRONG)
 
 
 def examine(
@@ -31,7 +34,7 @@ def examine(
         return
     best = failure
     for case in others:
-        if how_telling(best) == (True, 0, _ENOUGH_ELEMENTS, _ENOUGH_WRONG):
+        if how_telling(best) == (True, 0, _ENOUGH_ELEMENTS, True, _ENOUGH_WRONG):
             break
         if (other := attempt(case)) is not None and other.cause == failure.cause:
             best = max(best, other, key=how_telling)
