@@ -14,13 +14,17 @@ namespace {
 // A length that was rounded up to whole blocks runs this far past the data.
 constexpr int64_t roundingSlack = blockBytes - 1;
 
-__attribute__((cold, noinline)) void reportMisaligned(Call call, const Operand& operand) {
+__attribute__((cold, noinline)) void reportMisaligned(const Instruction& instruction, const Operand& operand) {
     const bool isGlobal = operand.memory == Memory::GM;
     const uint8_t* origin = operand.buffer != nullptr ? operand.buffer->start : operand.region->start;
-    describe(Finding(call, isGlobal ? "misaligned/global" : "misaligned/on-chip", Outcome::Exception), operand, origin)
+    // The reference asks for whole elements, but operators that ship copy them to and from any byte of global memory.
+    const bool isTolerated = isGlobal && operand.access != Access::Atomic && instruction.kind == Kind::Copy;
+    Finding finding(instruction.call, isGlobal ? "misaligned/global" : "misaligned/on-chip",
+                    isTolerated ? Outcome::Harmless : Outcome::Exception);
+    describe(std::move(finding), operand, origin)
         .fact("alignment", operand.alignment)
-        .fact("past", reinterpret_cast<uintptr_t>(operand.start) % operand.alignment)
-        .stop();
+        .fact("past", reinterpret_cast<uintptr_t>(operand.start) % operand.alignment);
+    isTolerated ? finding.warning().report() : finding.stop();
 }
 
 __attribute__((cold, noinline)) void reportOutsideAllocation(const Instruction& instruction, const Operand& operand,
@@ -113,7 +117,7 @@ class Operands final : public Observer {
         for (const Operand& operand : instruction) {
             if (operand.empty()) continue;
             if ((reinterpret_cast<uintptr_t>(operand.start) & (operand.alignment - 1)) != 0) {
-                reportMisaligned(instruction.call, operand);
+                reportMisaligned(instruction, operand);
             }
             if (operand.memory > Memory::UB && (instruction.kind == Kind::Vector || instruction.kind == Kind::Reduce)) {
                 describe(Finding(instruction.call, "invalid-argument/not-ub", Outcome::Exception), operand,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "checks/checks.h"
+#include "checks/equal_stores.h"
 #include "machine/finding.h"
 #include "machine/order/tasks.h"
 #include "machine/sites.h"
@@ -116,6 +117,24 @@ struct SharedLine {
     }
 };
 
+// Two cores' stores to different bytes of a line, where each may yet store the other's too.
+struct LineOfTable {
+    Finding finding;
+    const Region* region;
+    uint64_t line;
+    std::pair<uint32_t, uint64_t> first, second;  // An actor, and a bit for each byte.
+
+    bool isStoredByBoth(const EqualStores& equal) const {
+        bool isSo = true;
+        for (const auto& [actor, bytes] : {std::pair(first.first, second.second), {second.first, first.second}}) {
+            forEachBitRange(&bytes, 0, cacheLineBytes, true, [&, by = actor](uint64_t begin, uint64_t end) {
+                isSo &= equal.has(region, by, line * cacheLineBytes + begin, line * cacheLineBytes + end);
+            });
+        }
+        return isSo;
+    }
+};
+
 // Calls visit(line, bytes) with a bit for each of the operand's bytes in each line of its allocation. With `skipped`,
 // it only counts those that are more than a cache away from both ends of their run.
 template <typename Visit>
@@ -149,7 +168,10 @@ class Lines {
 public:
     void coreEnds(const Core& core) { historyOf(core).instructions = core.instructions; }
 
-    void launchEnds(bool isWhole) {
+    void launchEnds(const EqualStores& equal, bool isWhole) {
+        for (LineOfTable& each : linesOfTables) {
+            if (!each.isStoredByBoth(equal)) each.finding.warning(!isWhole).report();
+        }
         for (auto& [current, shared] : sharedLines) {
             shared.noteStore(current->actor, current->lastFill);
             settledLines.push_back(std::move(shared));
@@ -232,6 +254,13 @@ public:
             const bool isLucky = isOrdered && isProbablyEvicted(last);
             if (isLucky && std::exchange(hasWarned, true)) return;
             Finding finding = describe(core, instruction, operand, name, line, last);
+            const EqualStores* equal = core.worker->state.find<EqualStores>();
+            if (isCached && operand.writes() && !sharesBytes && equal != nullptr &&
+                linesOfTables.size() < mostSharedLines && equal->hasAny(operand.region, core.actor) &&
+                equal->hasAny(operand.region, last.actor)) {
+                return linesOfTables.push_back(
+                    {finding.hold(), operand.region, line, {last.actor, last.bytes}, {core.actor, bytes}});
+            }
             const bool isFarApart = fill > last.lastFill + linesInCache || last.firstFill > fill + linesInCache;
             const bool mayBeApart = isCached && operand.writes() && !isOrdered && isFarApart;
             const auto known = sharedLines.find(&last);
@@ -356,6 +385,7 @@ private:
     std::map<const Region*, StoredLines> stores;
     std::map<const StoredLine*, SharedLine> sharedLines;
     std::vector<SharedLine> settledLines;
+    std::vector<LineOfTable> linesOfTables;
 };
 
 class ScalarCache final : public Observer {
@@ -370,7 +400,7 @@ class ScalarCache final : public Observer {
     }
 
     void launchEnds(Launch&, Worker& worker, bool isWhole) override {
-        if (Lines* lines = worker.state.find<Lines>()) lines->launchEnds(isWhole);
+        if (Lines* lines = worker.state.find<Lines>()) lines->launchEnds(worker.state.get<EqualStores>(), isWhole);
     }
 
     void cacheCleaned(Core& core, const void* address) override {

@@ -58,6 +58,8 @@ def first_suspect(text):
         ("Range", "range is lost here: it gives inf in float16"),
         ("Loop", "it stores y[2, 95], and nothing stores y[3, 0]"),
         ("Scalar", "are right if its scalar is"),
+        ("Swapped", "every result is right if its sources change places"),
+        ("Unread", "is what line"),
     ],
 )
 def test_assert_close_names_the_line(norm, fault, words):

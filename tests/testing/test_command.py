@@ -23,7 +23,7 @@ def changed(folder, old, new):
 
 
 def test_a_right_operator_passes_and_what_was_never_reached_is_listed(cli, tmp_path):
-    line = changed(tmp_path / "op", "inQueue.EnQue(in);", "inQueue.EnQue(in);\nif (count > 99999)\nreturn;")
+    line = changed(tmp_path / "op", "inQueue.EnQue(in);", "inQueue.EnQue(in);\nif (count >= 99999)\nreturn;")
     (tmp_path / "r.py").write_text(REFERENCE + "values = {'alpha': [2.0]}\n")
     done = cli("test", "op", "--reference", "r.py", "--seconds", 3, result=True)
     assert (done.returncode, done.result["status"], done.result["failures"]) == (0, "ok", []), done.stderr

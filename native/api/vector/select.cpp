@@ -86,7 +86,9 @@ Lanes comparedLanes(Call call, const Sweep& sweep, uint32_t perRepeat) {
         }
         return Lanes::whole(perRepeat, count / perRepeat);
     }
-    if (core().vector.counterMode) return Lanes::whole(perRepeat, Lanes::of(call, sweep, perRepeat).repeats);
+    // In counter mode, some kernels give the real repeats and leave any count in the mask, and others give 1.
+    if (core().vector.counterMode)
+        return Lanes::whole(perRepeat, std::max<uint64_t>(sweep.repeats, Lanes::of(call, sweep, perRepeat).repeats));
     if (sweep.form == Form::Masked)
         loadMask(call, sweep.mask.bits != nullptr ? sweep.mask : Mask(std::min<uint64_t>(sweep.mask.lanes, perRepeat)),
                  perRepeat);

@@ -87,7 +87,9 @@ private:
             if (!read.isList()) check(read);
             if (read.isList() && !(std::exchange(checkedList, read) == read)) forEachReader(read, check);
         }
-        if (!isExplained) conflicts(past.write, begin, end);
+        // Whether a scalar unit's load matters depends on whether the two stores are equal.
+        const bool isScalar = instruction->caching == Caching::Cached && past.write.pipe() == Pipe::S;
+        if (!isExplained || isScalar) conflicts(past.write, begin, end);
         past = {stamp, {}};
     }
 

@@ -38,7 +38,8 @@ def _parts(tokens: Tokens, span: range) -> Iterator[range]:
 
 def _varies(tokens: Tokens, condition: range) -> bool:
     """False for a declaration, and for a constant such as a key's test, whose dead branch is not compiled."""
-    if any(tokens[index] in ("=", "{", ",") for index in tokens.outermost(condition.start, condition.stop)):
+    outermost = tokens.outermost(condition.start, condition.stop)
+    if any(tokens[index] in ("{", ",") or (tokens[index] == "=" and tokens[index - 1] != ">") for index in outermost):
         return False
     tests_key = any(
         tokens[index - 1].endswith("UL") and tokens[index - 2] == "(" for index in tokens.find("==", within=condition)

@@ -65,6 +65,7 @@ def _search(folders: Sequence[Path], reference: Path, given: dict[str, Any]) -> 
     from ascsim.build.cache import cache_dir
     from ascsim.build.coverage import SWITCH
     from ascsim.interop.module import as_defines, load
+    from ascsim.interop.native import calling_from
     from ascsim.testing.references import References
     from ascsim.testing.search import search
     from ascsim.testing.subjects import OperatorSubject
@@ -83,9 +84,12 @@ def _search(folders: Sequence[Path], reference: Path, given: dict[str, Any]) -> 
     subjects = {
         name: OperatorSubject(operators[name], references.description, each) for name, each in functions.items()
     }
-    return [
-        search(subjects[name], each, given["seconds"], given["seed"], tolerance) for name, each in functions.items()
-    ]
+    outcomes = []
+    for name, function in functions.items():
+        code = getattr(function, "__code__", None)
+        with calling_from(*((code.co_filename, code.co_firstlineno) if code else (str(reference), 1))):
+            outcomes.append(search(subjects[name], function, given["seconds"], given["seed"], tolerance))
+    return outcomes
 
 
 def _write_scripts(outcomes: Sequence["Outcome"], folder: Path) -> None:

@@ -49,7 +49,8 @@ def _short_writes(log: Log, node: Node, source: Source) -> Iterator[Sign]:
         shared = length(span for _, span in written.pieces(operand.covered))
         # Two calls that each write their own part are no sign.
         is_on_top = older is None or any(each.writes and each.pieces(written.covered) for each in older.step.operands)
-        if written.content != DATA or not shared or not is_on_top or step.is_scalar:
+        # Nor is a fold, whose calls each leave a part for the next.
+        if written.content != DATA or not shared or not is_on_top or step.is_scalar or step.site == node.step.site:
             continue
         width = bits_of(node.step.source_dtype or node.dtype)
         line, rest = log.replays.location(node.step.site).line, "hold no value"

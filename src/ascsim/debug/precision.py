@@ -32,7 +32,13 @@ def losses(history: Slice, output: Output, index: int) -> Iterator[Sign]:
     with np.errstate(all="ignore"):
         is_whole = replay.run()
     value = replay.exact.get(history.address * 8) if is_whole else None
-    is_cured = value is not None and bool(output.is_right(index, value))
+    # An element that only just fails may be just right in float64, whatever is wrong with it.
+    expected, actual = output.expected[index], output.actual[index]
+    is_cured = (
+        value is not None
+        and bool(output.is_right(index, value))
+        and not abs(value - expected) * 4 > abs(actual - expected)
+    )
     # Rounding once to the output's type is not a fault.
     last = next((node for node in reversed(history.nodes) if not node.step.only_moves), None)
     by_site: dict[int, list[_Loss]] = defaultdict(list)

@@ -23,6 +23,7 @@ from ascsim.debug.slices import Slice
 from ascsim.diagnose.model import Location, Suspect
 
 MOST_SUSPECTS = 5
+_CLEARLY = 10  # Times the error that is allowed.
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,13 @@ class _Examination:
             wrong = wrong[stores[wrong] >= 0]
         if not wrong.size:
             return
-        first, last = int(wrong[0]), int(wrong[-1])
+        # An element that only just fails tells little.
+        with np.errstate(all="ignore"):
+            excess = np.nan_to_num(
+                abs(output.actual[wrong] - output.expected[wrong]) / output.allowed[wrong], nan=np.inf
+            )
+        clear = wrong[excess >= min(np.median(excess), _CLEARLY)]
+        first, last = int(clear[0]), int(clear[-1])
         history = self._slice(first)
         if not history.nodes:
             return

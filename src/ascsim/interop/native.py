@@ -8,6 +8,8 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ctypes import c_bool, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from functools import cache
 from pathlib import Path
@@ -102,8 +104,23 @@ def _place(file: str, line: int, api: str | None) -> int:
     return int(lib.ascsim_place(os.fsencode(os.path.abspath(file)), line, api and api.encode()))
 
 
+_standing: list[tuple[str, int]] = []
+
+
+@contextmanager
+def calling_from(file: str, line: int) -> Iterator[None]:
+    """For a command, whose calls have no line of the user's."""
+    _standing.append((file, line))
+    try:
+        yield
+    finally:
+        _standing.pop()
+
+
 def caller() -> tuple[str, int]:
     """The innermost line that is not ascsim's, PyTorch's, Hypothesis's or Python's own."""
+    if _standing:
+        return _standing[-1]
     frame: FrameType = sys._getframe(1)
     while _is_ours(frame.f_code.co_filename) and frame.f_back is not None:
         frame = frame.f_back

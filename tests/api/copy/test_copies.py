@@ -237,7 +237,7 @@ def test_fill_writes_exactly_its_elements(copies, rng):
         (np.float32, LOAD, PAD_EXT, {"numbers": [1, 4, 0, 0, 9, 0, 1]}, "invalid-argument"),
         (np.int64, LOAD, PAD_EXT, {"numbers": [1, 8, 0, 0, 1, 0, 1], "value": b"\1"}, "invalid-argument"),
         (np.float32, LOAD, PAD_EXT, {"numbers": [1, 4], "to": 4}, "misaligned"),
-        (np.float32, STORE, COUNT, {"numbers": [8], "to": 2}, "misaligned"),
+        (np.float32, STORE, COUNT, {"numbers": [8], "to": 2, "atomic": ADD}, "misaligned"),
         (np.float32, LOAD, BLOCKS, {"numbers": [2, 1, 0, IMAGE // BLOCK]}, "out-of-bounds"),
         (np.float16, STORE, NZ, {"numbers": [1, 1, 24, 1, 1, 24, 1]}, "truncated-copy"),
         (np.uint8, STORE, COUNT, {"numbers": [32], "atomic": ADD}, "not-on-device"),

@@ -60,8 +60,7 @@ def roomy(x):
 
 
 def shift_left(a, b, d):
-    sign = a.dtype.type(np.iinfo(a.dtype).min)
-    return (roomy(a) << b).astype(a.dtype) & ~sign | a & sign
+    return (roomy(a) << b).astype(a.dtype)
 
 
 def shift_right_rounded(a, b, d):
