@@ -60,6 +60,9 @@ def first_suspect(text):
         ("Scalar", "are right if its scalar is"),
         ("Swapped", "every result is right if its sources change places"),
         ("Unread", "is what line"),
+        ("Relation", "every result is right if its mode is LT"),
+        ("Threshold", "is right if this comparison comes out the other way"),
+        ("Choice", "every result is right if `src0` is what line"),
     ],
 )
 def test_assert_close_names_the_line(norm, fault, words):

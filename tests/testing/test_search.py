@@ -39,6 +39,17 @@ def test_arrays_with_several_tiles_for_each_core_are_tried():
         ascsim.assert_matches(function, lambda x: x, types=FLOATS, seconds=60)
 
 
+def test_a_long_last_axis_is_tried_with_others_that_are_not_empty():
+    with pytest.raises(AssertionError, match=r"\[1, 1, 6553\d\]"):
+        ascsim.assert_matches(
+            lambda x: x + (x.shape[-1] > 65535),
+            lambda x: x,
+            types={"x": np.float32},
+            shapes={"x": "batch channels length"},
+            seconds=20,
+        )
+
+
 def test_an_empty_input_is_tried():
     text = report(lambda x: x * 2 if x.size else np.zeros(1, np.float32))
     assert "the output has the shape (1,), and (0,) is expected" in text

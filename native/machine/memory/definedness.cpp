@@ -77,7 +77,11 @@ private:
                 origin.isInGap = inBuffer > 0 && inBuffer < buffer->lastCopyEnd && !isWhollyUndefined;
             }
         }
-        if (origin.site == 0 || (flow == Flow::Reduced && origin.flow != Flow::Reduced)) {
+        // A call that builds on a buffer that was never cleared is the cause, whatever reduces the result.
+        const bool hasCause = origin.causeSite == origin.site && !origin.isPastInput;
+        if (origin.flow == Flow::Untouched && flow == Flow::Computed && isWhollyUndefined && !origin.isStale)
+            origin.causeSite = instruction.site;
+        if (origin.site == 0 || (flow == Flow::Reduced && origin.flow != Flow::Reduced && !hasCause)) {
             origin.site = instruction.site;
             origin.actor = core.actor;
         }

@@ -54,6 +54,19 @@ def _other_values(array: Array, indices: Array) -> Iterator[Array]:
             yield sign * reach * generator.uniform(1.25, 2, indices.size)
 
 
+def _past_calls_in_place(node: Node) -> Node:
+    """A call that updates some elements of a buffer leaves the rest for whatever reads the buffer next."""
+    while node.consumers and node.step.formula:
+        result = node.step.result
+        if not any(each.reads and each.low == result.low for each in node.step.operands):
+            break
+        made = [each.producer.step.result for each in node.sources if each.producer]
+        if not any(each.low == result.low and each.bits > result.bits for each in made):
+            break
+        node = node.consumers[-1]
+    return node
+
+
 class _Comparison:
     def __init__(self, history: Slice, output: Output, index: int, reference: Reference) -> None:
         self._history, self._output, self._index, self._reference = history, output, index, reference
@@ -190,7 +203,7 @@ class _Comparison:
             for node in self._nodes
             if node.index not in reach and any(each.producer and each.producer.index in reach for each in node.sources)
         ]
-        for node in passed_by:
+        for node in dict.fromkeys(map(_past_calls_in_place, passed_by)):
             yield Sign(
                 Weight.DEPENDENCE, node.step.site, f"{fact}. That gets as far as this call, which does not read it"
             )
@@ -203,6 +216,9 @@ class _Comparison:
                     yield Sign(Weight.DEPENDENCE, node.step.site, reason)
                     break
             yield Sign(Weight.LIKELY, self._log.plain(last).site, f"{fact}. That gets no further than this call")
+        if not reach and not self._history.origins:
+            for node in [each for each in self._nodes if each.sources][:1]:
+                yield Sign(Weight.DEPENDENCE, node.step.site, f"{fact}, but no input has got as far as this call")
         if self._log.launch.allocation_at(argument.start) is None:
             yield from self._rereaders(argument, f"{fact}, but nothing reads `{argument.name}`")
         for node in self._readers(argument, element, self._reference.inputs[name].itemsize)[:1]:

@@ -12,7 +12,18 @@ import numpy as np
 
 from ascsim.debug.evidence import Weight
 from ascsim.debug.log import ON_CHIP, Log
-from ascsim.debug.numbers import FORMULAS, REALS, REDUCTIONS, UNARY, Array, bits_of, decoded, encoded, from_word
+from ascsim.debug.numbers import (
+    FORMULAS,
+    REALS,
+    REDUCTIONS,
+    RELATIONS,
+    UNARY,
+    Array,
+    bits_of,
+    decoded,
+    encoded,
+    from_word,
+)
 from ascsim.debug.replays import Replays
 from ascsim.debug.slices import Node
 from ascsim.debug.steps import DATA, Operand, Step
@@ -20,6 +31,9 @@ from ascsim.diagnose.text import plural
 
 MOST_OTHER_BUFFERS = 6
 _OF_TWO = ("Add", "Sub", "Mul", "Div", "Max", "Min")
+_CHOICES = ("Compare", "Select")
+# What people write in place of a number.
+_MIX_UPS: tuple[Callable[[Any], Any], ...] = (np.negative, np.reciprocal, np.sqrt, np.square, lambda x: 1 - x)
 _ROUNDINGS: dict[str, Callable[..., Any]] = {
     "to the nearest": np.rint,
     "down": np.floor,
@@ -40,13 +54,15 @@ class Stop:
     @property
     def result(self) -> Array:
         operand = self.step.result
+        if self.step.operation == "Compare":
+            return np.unpackbits(operand.after, bitorder="little").astype(bool)
         return decoded(operand.before if self.step.is_load else operand.after, self._dtype).astype(np.float64)
 
     @property
     def sources(self) -> list[Any]:
         """With the scalar, in the order of its formula."""
         step = self.step
-        tensors = [decoded(each.before, self._source_dtype).astype(np.float64) for each in step.sources]
+        tensors = [decoded(each.before, self._source_dtype).astype(np.float64) for each in step.numbers]
         scalar = [np.float64(from_word(step.scalar, self._source_dtype))] if step.takes_scalar else []
         old = (
             [decoded(step.result.before, self._dtype).astype(np.float64)] if step.formula and step.result.reads else []
@@ -56,6 +72,12 @@ class Stop:
     def computed(self, sources: Sequence[Any]) -> Any:
         if self.step.operation == "ReduceAll":
             return list(REDUCTIONS.values())[self.step.variant](sources[0])
+        if self.step.operation == "Select":
+            result, first = self.result, self.sources[0]
+            return np.where((result == first) | (np.isnan(result) & np.isnan(first)), *sources)
+        if self.step.operation == "Compare":
+            own = [each for each in RELATIONS.values() if np.array_equal(each(*self.sources), self.result)]
+            return own[0](*sources)
         return FORMULAS[self.step.formula or "Move"](*sources)
 
     def _bytes(self, begin: int, end: int) -> Array:
@@ -80,7 +102,10 @@ class Stop:
 
     def put(self, values: Any) -> None:
         operand = self.step.result
-        data = encoded(np.broadcast_to(values, operand.bits // bits_of(self._dtype)), self._dtype)
+        if self.step.operation == "Compare":
+            data = np.packbits(np.broadcast_to(values, operand.bits), bitorder="little").tobytes()
+        else:
+            data = encoded(np.broadcast_to(values, operand.bits // bits_of(self._dtype)), self._dtype)
         for (begin, end), position in zip(operand.runs, operand.positions):
             self._replays.write(begin // 8, data[position // 8 : (position + end - begin) // 8])
 
@@ -95,18 +120,23 @@ class Edit:
     weight: Weight = Weight.PROVED
     start: float | None = None
     is_inserted: bool = False  # It stands for a call after this one.
+    is_for_one: bool = False  # It is enough that the element in question comes right.
 
 
 def may_edit(node: Node) -> bool:
     step = node.step
-    is_plain = step.result.content == DATA and step.result.grain > 1 and step.result.name != "register"
+    is_plain = (
+        step.result.content == DATA
+        and (step.result.grain > 1 or step.operation == "Compare")
+        and step.result.name != "register"
+    )
     fits = is_plain and node.dtype not in ("int4", "bool") and step.source_dtype != "int4"
     return fits and step.result.bits % bits_of(node.dtype) == 0 and len(step.result.runs) <= 256
 
 
 def changes_of_operation(node: Node) -> Iterator[Edit]:
     step = node.step
-    if step.formula in _OF_TWO and step.sources:
+    if step.formula in _OF_TWO and step.numbers:
         for name in _OF_TWO:
             if name != step.formula:
                 call = name + "s" * step.takes_scalar
@@ -119,7 +149,14 @@ def changes_of_operation(node: Node) -> Iterator[Edit]:
             yield Edit(
                 node, f"this call is {name}", partial(lambda stop, name: FORMULAS[name](*stop.sources), name=name)
             )
-    if step.formula in (*_OF_TWO, *UNARY) and step.sources:
+    if step.operation == "Select":
+        yield Edit(node, "its sources change places", lambda stop: stop.computed(stop.sources[::-1]))
+    if step.operation == "Compare":
+        for name, relation in RELATIONS.items():
+            yield Edit(node, f"its mode is {name}", partial(lambda stop, by: by(*stop.sources), by=relation))
+        change = "this comparison comes out the other way for it"
+        yield Edit(node, change, lambda stop: ~stop.result, Weight.DEPENDENCE, is_for_one=True)
+    if step.formula in (*_OF_TWO, *UNARY) and step.numbers:
         yield Edit(node, "this call passes its first source on unchanged", lambda stop: stop.sources[0])
     if step.formula == "Cast" and step.source_dtype in REALS:
         for how, function in _ROUNDINGS.items():
@@ -137,20 +174,20 @@ _WITH_SCALAR = {"Subs": "its scalar is subtracted", "Divs": "it divides by its s
 
 def _is_recomputable(step: Step) -> bool:
     is_reduction = step.operation == "ReduceAll" and step.result.bits == bits_of(step.dtype)
-    is_copy = step.operation == "Copy" and step.only_moves and len(step.sources) == 1
-    return step.formula in FORMULAS or is_reduction or is_copy or step.is_load
+    is_copy = step.operation == "Copy" and step.only_moves and len(step.numbers) == 1
+    return step.formula in FORMULAS or step.operation in _CHOICES or is_reduction or is_copy or step.is_load
 
 
 def _with_source(stop: Stop, number: int, shift: int) -> Any:
     sources = stop.sources
-    sources[number] = stop.like(stop.step.sources[number], shift)
+    sources[number] = stop.like(stop.step.numbers[number], shift)
     return stop.computed(sources)
 
 
 def changes_of_place(node: Node, shifts: Sequence[int]) -> Iterator[Edit]:
     """`shifts` are in elements. A few usual ones are added."""
     step = node.step
-    for number, source in enumerate(step.sources if _is_recomputable(step) else ()):
+    for number, source in enumerate(step.numbers if _is_recomputable(step) else ()):
         width = bits_of(step.source_dtype or node.dtype)
         # On the chip, only the scalar unit reaches between blocks.
         unit = width if source.low < ON_CHIP or step.is_load else _BLOCK_BITS
@@ -164,7 +201,7 @@ def changes_of_place(node: Node, shifts: Sequence[int]) -> Iterator[Edit]:
         for bits in {each.high - source.low for each in makers} - {source.bits}:
             change = f"it takes {plural(bits // width, 'element')}, and not {source.bits // width:,}"
             yield Edit(
-                node, change, partial(lambda stop, n: stop.computed([stop.resized(stop.step.sources[0], n)]), n=bits)
+                node, change, partial(lambda stop, n: stop.computed([stop.resized(stop.step.numbers[0], n)]), n=bits)
             )
 
 
@@ -191,12 +228,12 @@ def changes_of_source(log: Log, node: Node) -> Iterator[Edit]:
     step = node.step
 
     def result(stop: Stop, number: int, start: int) -> Any:
-        return _with_source(stop, number, _shift_to(start, stop.step.sources[number]))
+        return _with_source(stop, number, _shift_to(start, stop.step.numbers[number]))
 
     def in_place(stop: Stop, number: int) -> Any:
         return result(stop, number, stop.step.result.low)
 
-    for number, source in enumerate(step.sources if _is_recomputable(step) else ()):
+    for number, source in enumerate(step.numbers if _is_recomputable(step) else ()):
         for start, line in _other_buffers(log, node, source, step.source_dtype or node.dtype):
             change = f"`{source.name}` is what line {line} has written"
             yield Edit(node, change, partial(result, number=number, start=start))
@@ -206,16 +243,24 @@ def changes_of_source(log: Log, node: Node) -> Iterator[Edit]:
 
 def changes_of_scalar(node: Node) -> Iterator[Edit]:
     step = node.step
-    if not step.takes_scalar or step.formula not in FORMULAS or step.source_dtype not in REALS:
+    dtype = step.source_dtype or step.dtype
+    if not step.takes_scalar or not _is_recomputable(step) or dtype not in REALS:
         return
 
     def result(stop: Stop, number: float, scales: bool) -> Any:
-        sources, at = stop.sources, len(stop.step.sources)
+        sources, at = stop.sources, len(stop.step.numbers)
         sources[at] = sources[at] * number if scales else number
         return stop.computed(sources)
 
-    own = float(from_word(step.scalar, step.source_dtype))
+    own = float(from_word(step.scalar, dtype))
     start = own if np.isfinite(own) else 1
+    # A fit finds no slope where the scalar is a threshold.
+    if step.operation == "Compare" or step.formula in ("Max", "Min"):
+        for number in {float(each(np.float64(own))) for each in _MIX_UPS} - {own}:
+            change = f"its scalar is {number:.4g}, and not {own:.4g}"
+            yield Edit(node, change, partial(result, number=number, scales=False))
+    if step.operation == "Compare":
+        return
     yield Edit(node, f"its scalar is {{:.4g}}, and not {own:.4g}", partial(result, scales=False), start=start)
     yield Edit(node, "its scalar is {:.4g} times what it is", partial(result, scales=True), start=1)
 

@@ -35,6 +35,14 @@ FORMULAS: dict[str, Callable[..., Any]] = {
     "MulAddRelu": lambda a, b, old: np.maximum(a * old + b, 0),
 }
 UNARY = ("Abs", "Exp", "Ln", "Reciprocal", "Relu", "Rsqrt", "Sqrt")
+RELATIONS: dict[str, Callable[..., Any]] = {
+    "LT": np.less,
+    "GT": np.greater,
+    "EQ": np.equal,
+    "LE": np.less_equal,
+    "GE": np.greater_equal,
+    "NE": np.not_equal,
+}
 # In the order of AscendC::ReduceType.
 REDUCTIONS: dict[str, Callable[..., Any]] = {"a sum": np.sum, "a maximum": np.max, "a minimum": np.min}
 

@@ -14,7 +14,7 @@ from ascsim.debug import edits
 from ascsim.debug.edits import Edit, Stop
 from ascsim.debug.evidence import Output, Sign, Weight
 from ascsim.debug.log import ON_CHIP
-from ascsim.debug.numbers import REALS, Array, decoded
+from ascsim.debug.numbers import REALS, UNARY, Array, decoded
 from ascsim.debug.replays import ALL_BLOCKS
 from ascsim.debug.slices import Node, Slice
 from ascsim.debug.spans import merged
@@ -25,7 +25,7 @@ _MOST_WORK, _WORK_OF_A_RUN, _WORK_OF_A_STOP, _BYTES_FOR_A_STEP = 6_000_000, 600,
 _MOST_WORK_OF_A_WHOLE_RUN = 100_000
 # With fewer, one of a thousand changes would fit by chance.
 _LEAST_REPAIRED = 3
-_FITTING_ROUNDS = 8
+_FITTING_ROUNDS = 12
 _Run = Callable[..., "Array | None"]
 
 
@@ -86,7 +86,8 @@ class _Search:
 
     def run(self, shifts: Sequence[int]) -> Iterator[Sign]:
         log, nodes = self._log, [each[0] for each in self._by_site.values()]
-        is_read = [each for each in nodes if each.dtype in REALS and each.consumers and each.step.result.low >= ON_CHIP]
+        reals = [each for each in nodes if each.dtype in REALS and each.step.operation != "Compare"]
+        is_read = [each for each in reals if each.consumers and each.step.result.low >= ON_CHIP]
         changes = chain(
             chain.from_iterable(map(edits.changes_of_operation, nodes)),
             chain.from_iterable(edits.changes_of_source(log, each) for each in nodes),
@@ -122,24 +123,27 @@ class _Search:
         return self._whole.values(self._all if everywhere else self._near) if fits else None
 
     def _fitted(self, run: _Run, elements: Array, start: float) -> tuple[float, Array | None]:
-        """By least squares, with the slope between the last two tries."""
-        expected, allowed = self._output.expected[elements], self._output.allowed[elements]
-        numbers, tries = [start, start * 1.25 if start else 0.25], [run(start)]
+        """By least squares, with the slope between the last two tries. A step that loses a value is shortened."""
+        expected, allowed = self._output.expected[elements], self._output.allowed[elements] + 1e-30
+        number, before, now = start, None, run(start)
+        change = start / 4 or 0.25
         for _ in range(_FITTING_ROUNDS):
-            tries.append(run(numbers[-1]))
-            before, now = tries[-2:]
-            if before is None or now is None or self._output.is_right(elements, now)[now != before].all():
+            if now is None or (tried := run(number + change)) is None:
                 break
-            slopes, misses = (
-                (now - before) / (numbers[-1] - numbers[-2]) / (allowed + 1e-30),
-                (expected - now) / (allowed + 1e-30),
-            )
+            if np.isfinite(tried).sum() < np.isfinite(now).sum():
+                change /= 2
+                continue
+            number, before, now = number + change, now, tried
+            if self._output.is_right(elements, now)[now != before].all():
+                break
+            slopes, misses = (now - before) / change / allowed, (expected - now) / allowed
             counts = np.isfinite(slopes) & np.isfinite(misses)
-            step = (slopes[counts] @ misses[counts]) / (slopes[counts] @ slopes[counts])
-            if not np.isfinite(step) or abs(step) <= 1e-7 * abs(numbers[-1]):
+            # A start such as 0 before a logarithm gives no slope, so the next try goes as far again.
+            if np.isfinite(before[now != before]).any():
+                change = (slopes[counts] @ misses[counts]) / (slopes[counts] @ slopes[counts])
+            if not np.isfinite(change) or abs(change) <= 1e-7 * abs(number):
                 break
-            numbers.append(numbers[-1] + step)
-        return numbers[len(tries) - 1], tries[-1]
+        return number, now
 
     def _judge(self, edit: Edit) -> Iterator[Sign]:
         output, number = self._output, list[float]()
@@ -152,6 +156,10 @@ class _Search:
             return
         is_right, actual = output.is_right(self._near, near), output.actual[self._near]
         has_changed = (near != actual) & ~(np.isnan(near) & np.isnan(actual))
+        if edit.is_for_one:
+            if is_right[self._near == self._index].all():
+                yield from self._signs(edit, edit.weight, f"{output.element(self._index)} is right", number)
+            return
         if not is_right[has_changed | (self._near == self._index)].all():
             return
         everywhere = self._values(edit, True, *number)
@@ -165,9 +173,10 @@ class _Search:
             yield from self._signs(
                 edit, edit.weight if is_sure else Weight.POSSIBLE, f"{self._whole.scope} is right", number
             )
-        # A scalar that is the same in every call cannot be wrong in only some.
-        elif repaired >= _LEAST_REPAIRED + len(number) and (not number or edit.is_inserted or edit.node.loads):
-            weight = Weight.POSSIBLE if edit.is_inserted else Weight.LIKELY
+        elif repaired >= _LEAST_REPAIRED + len(number):
+            # A scalar that is the same in every call is seldom wrong in only some.
+            is_constant = bool(number and not edit.node.loads and edit.node.sources)
+            weight = Weight.POSSIBLE if edit.is_inserted or is_constant else Weight.LIKELY
             yield from self._signs(
                 edit, weight, f"{output.element(self._index)} and {repaired - 1:,} more are right", number
             )
@@ -188,3 +197,5 @@ class _Search:
             reader = next(each for each in reversed(edit.node.consumers) if each.step.site != site)
             line = self._replays.location(site).line
             yield Sign(weight, reader.step.site, f"{outcome} if what it reads from line {line} {change}")
+        if edit.node.step.formula in UNARY:
+            yield Sign(weight, site, f"{outcome} if its result {change}")

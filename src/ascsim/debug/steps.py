@@ -121,6 +121,11 @@ class Step:
         return [each for each in self.operands if each.feeds and not each.writes]
 
     @property
+    def numbers(self) -> list[Operand]:
+        """Its sources, without the mask that Select goes by."""
+        return [each for each in self.sources if self.operation != "Select" or each.name in ("src0", "src1")]
+
+    @property
     def result(self) -> Operand:
         """The first. A load's is what it reads."""
         results = (each for each in self.operands if each.writes and each.content == DATA)
@@ -129,6 +134,8 @@ class Step:
     @property
     def takes_scalar(self) -> bool:
         """Whether a number stands in for its last source, as in Muls and Duplicate."""
+        if self.operation in ("Compare", "Select"):
+            return all(each.name != "src1" for each in self.operands)
         wanted = 1 if self.formula in _OF_ONE_SOURCE else 2
         return bool(self.formula) and sum(each.reads and not each.writes for each in self.operands) < wanted
 

@@ -30,6 +30,11 @@ _CLEARLY = 10  # Times the error that is allowed.
 class Diagnosis:
     suspects: list[Suspect]  # The likeliest comes first.
     pattern: str  # What the stores of the wrong elements have in common, if anything.
+    doubt: tuple[Weight, int]  # The weight of the strongest sign, and how many lines have one as strong.
+
+    @property
+    def is_conclusive(self) -> bool:
+        return self.doubt == (Weight.PROVED, 1) or Weight.PROVED < self.doubt[0] <= Weight.INSERTED
 
 
 def diagnose(replays: Replays, output: Output, earliest: int | None, reference: Reference | None = None) -> Diagnosis:
@@ -46,7 +51,9 @@ def diagnose(replays: Replays, output: Output, earliest: int | None, reference: 
     for sign in sorted(signs, key=lambda each: each.weight):
         if (location := replays.location(sign.site)).line:
             suspects.setdefault(location, Suspect(location, sign.reason))
-    return Diagnosis(list(suspects.values())[:MOST_SUSPECTS], examination.pattern)
+    strongest = min((each.weight for each in signs), default=Weight.ON_THE_WAY)
+    doubt = strongest, len({each.site for each in signs if each.weight == strongest})
+    return Diagnosis(list(suspects.values())[:MOST_SUSPECTS], examination.pattern, doubt)
 
 
 class _Examination:
@@ -144,17 +151,14 @@ class _Examination:
 
     def _on_the_way(self, history: Slice, index: int) -> Iterator[Sign]:
         name = self._output.element(index)
-        spoilt = (
-            node for node in history.nodes if np.isnan(self._output.actual[index]) and np.isnan(node.values).any()
-        )
+        actual = self._output.actual[index]
+        is_spoilt, what = (np.isnan, "NaN") if np.isnan(actual) else (np.isinf, "infinity")
+        spoilt = (node for node in history.nodes if node.sources and is_spoilt(actual) and is_spoilt(node.values).any())
         for node in islice(spoilt, 1):
-            yield Sign(Weight.LIKELY, node.step.site, f"it is the first call to give a NaN on the way to {name}")
-            for load in node.loads[-2:]:
-                yield Sign(
-                    Weight.LIKELY,
-                    load.step.site,
-                    f"it loads {spelled(load.values[0])}, from which that NaN is computed",
-                )
+            yield Sign(Weight.LIKELY, node.step.site, f"it gives the first {what} on the way to {name}")
+            for source in [*node.loads[-2:], *(each.producer for each in node.sources if each.producer)][:2]:
+                reason = f"it gives {spelled(source.values[0])}, from which that {what} is computed"
+                yield Sign(Weight.LIKELY, source.step.site, reason)
         for node in (each for each in history.nodes if each.loads):
             lines = dict.fromkeys(str(self._replays.location(each.step.site).line) for each in node.loads)
             has_number = node.step.takes_scalar or node.step.operation == "ScalarStore"

@@ -20,8 +20,9 @@ MOST_MEMBERS = 3
 FILLINGS = ("random", "whole", "extreme", "tiny", "even")
 LAYOUTS = ("packed", "padded rows", "every other element", "transposed")
 # In elements: around 32 bytes, a repeat, usual tiles, and what gives each of 40 or 48 cores a block or a repeat.
-_UNITS = (1, 8, 16, 32, 64, 128, 256, 1024, 4096, 40 * 8, 48 * 8, 40 * 64, 48 * 64)
+_UNITS = (1, 8, 16, 32, 64, 128, 256, 1024, 2048, 4096, 40 * 8, 48 * 8, 40 * 64, 48 * 64)
 _EDGES = [(unit, more) for unit in _UNITS for more in (0, 1, -1) if unit > 1 or more == 0]
+_SHARE_OF_EMPTY = 1 / 32
 _USUAL_REALS, _USUAL_INTEGERS = (-4.0, 4.0), (-100, 100)
 
 
@@ -160,10 +161,10 @@ def as_float(value: float) -> float:
     return float(np.float32(value))
 
 
-def cases(space: Space, most_elements: int, *, fills: bool = False) -> strategies.SearchStrategy[Case]:
+def cases(space: Space, most_elements: int, *, filled: int | None = None) -> strategies.SearchStrategy[Case]:
     """Sizes are spread over their orders of magnitude, and often lie at or beside a multiple that kernels tile by.
 
-    With `fills`, the first axis takes at least half of the room that is left, so that each core has several tiles.
+    The `filled` axis, 0 or -1, takes at least half of the room that is left, so that a core or a row has many tiles.
     """
     combinations = strategies.integers(0, space.combinations - 1)
     layouts = strategies.sampled_from(LAYOUTS)
@@ -193,14 +194,18 @@ def cases(space: Space, most_elements: int, *, fills: bool = False) -> strategie
         # The last axes are the ones that kernels tile, so they choose first.
         for name in reversed(space.names()):
             low, high = space.bounds_of(name)
-            for axis in reversed(range(draw(ranks) if name == ANY_AXES else 1)):
-                most, share = max(low, min(high, room_for(name, sizes))), draw(shares) / 1023
-                length = low + int((most - low + 2) ** share) - 1
-                if fills and axis == 0 and name == space.names()[0]:
+            axes = range(draw(ranks) if name == ANY_AXES else 1)
+            for axis in reversed(axes):
+                share = draw(shares) / 1023
+                # One empty axis wastes what the others have chosen, so few are.
+                least = low if filled is None and share < _SHARE_OF_EMPTY else min(max(low, 1), high)
+                most = max(least, min(high, room_for(name, sizes)))
+                length = least + int((most - least + 2) ** share) - 1
+                if filled is not None and (name, axis) == (space.names()[filled], axes[filled]):
                     length = int(most * (1 - share / 2))
                 unit, more = draw(edges)
                 length = length // unit * unit + more if length >= unit else length
-                sizes[name] = (min(max(length, low), most), *sizes.get(name, ()))
+                sizes[name] = (min(max(length, least), most), *sizes.get(name, ()))
         chosen = {name: draw(each) for name, each in settings.items()}
         counts = {name: draw(each) for name, each in members.items()}
         made = Case(draw(combinations), draw(chips), sizes, chosen, counts, draw(shares))

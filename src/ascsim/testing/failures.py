@@ -36,6 +36,11 @@ class Failure:
     is_huge: bool = False  # Its arrays are stand-ins.
     script: str | None = None
 
+    def has_one_suspect_with(self, other: "Failure") -> bool:
+        """As when one mistake spoils two outputs."""
+        firsts = [each.suspects[0].location for each in (self, other) if each.mismatch is not None and each.suspects]
+        return len(firsts) == 2 and firsts[0] == firsts[1]
+
 
 Call = tuple[Case, dict[str, Any], Sequence[Array | None]]
 

@@ -61,7 +61,7 @@ def _failure_text(name: str, failure: Failure) -> str:
     else:
         lines += [f"  {line}" for line in failure.message.splitlines()]
         if failure.witness is not None:
-            lines += [f"  more elements show more, so the rest is of {_call(name, failure.witness)}"]
+            lines += [f"  other inputs show more, so the rest is of {_call(name, failure.witness)}"]
         lines += [f"  {failure.pattern}"] * bool(failure.pattern)
         lines += [f"  {line}" for line in suspect_lines(failure.suspects)]
     lines += [f"  to repeat it, run {failure.script}"] * (failure.script is not None)

@@ -28,16 +28,17 @@ from ascsim.testing.subjects import OperatorSubject, Subject
 MOST_FAILURES = 5
 _SMALL_ELEMENTS = 1 << 13  # Up to here a case is quick, so it is run with every filling.
 _FEW_ELEMENTS = 1 << 10
-# Each round has a limit on an array's elements, a number of cases, and whether they fill the limit. They repeat.
+# Each round has a limit on an array's elements, a number of cases, and the axis that fills the limit. They repeat.
 _ROUNDS = (
-    (1 << 9, 40, False),
-    (1 << 13, 60, False),
-    (1 << 17, 40, False),
-    (1 << 19, 4, True),
-    (1 << 11, 100, False),
-    (MOST_ELEMENTS, 3, True),
-    (1 << 20, 20, False),
-    (1 << 15, 60, False),
+    (1 << 9, 40, None),
+    (1 << 13, 60, None),
+    (1 << 17, 40, None),
+    (1 << 19, 4, 0),
+    (1 << 17, 6, -1),
+    (1 << 11, 100, None),
+    (MOST_ELEMENTS, 3, 0),
+    (1 << 20, 20, None),
+    (1 << 15, 60, None),
 )
 _LEAST_SECONDS_TO_SHRINK = 3.0
 # A compile is known by its child process. The total is bounded, since a reference may start such children too.
@@ -108,7 +109,8 @@ class _Search:
             number += 1
             if (failure := self._shrunk()) is not None:
                 self._examine(failure)
-                outcome.failures.append(failure)
+                if not any(failure.has_one_suspect_with(each) for each in outcome.failures):
+                    outcome.failures.append(failure)
                 self._known.add(failure.cause)
                 # Whoever has a failure wants to see it, so other causes get only as long again.
                 now = self._clock.now()
@@ -123,14 +125,14 @@ class _Search:
         outcome.unreached_keys = [key for key in handled if key not in reached and len(handled) > 1]
         return outcome
 
-    def _round(self, most_elements: int, count: int, fills: bool) -> None:
+    def _round(self, most_elements: int, count: int, filled: int | None) -> None:
         phases = (hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink)
         settings = hypothesis.settings(
             max_examples=count, deadline=None, database=None, phases=phases, verbosity=hypothesis.Verbosity.quiet
         )
         with suppress(NoSuchExample, Flaky, _TimeUpError):
             hypothesis.find(
-                cases(self._subject.space, most_elements, fills=fills),
+                cases(self._subject.space, most_elements, filled=filled),
                 self._fails_in_any_filling,
                 settings=settings,
                 random=random.Random(self._random.random()),
