@@ -30,24 +30,24 @@ def launching(kernel, result, *arguments):
 
 
 def calls():
-    """A title, a call that returns its result, and its limit or 0."""
+    """A title, and a call that returns its result."""
     norm = ascsim.load(ROOT / "examples/rms_norm").RmsNormCustom
     x, gamma = numbers((2048, 1024), np.float16), numbers(1024, np.float16)
-    yield "RMSNorm, 2048 by 1024", lambda: norm(x, gamma), LIMIT
+    yield "RMSNorm, 2048 by 1024", lambda: norm(x, gamma)
     a, z = numbers(1 << 22, np.float32), np.zeros(1 << 22, np.float32)
-    yield "add, 4M floats", launching(ascsim.load(ROOT / "examples/add.asc").add[8], z, a, -a, z, a.size), LIMIT
+    yield "add, 4M floats", launching(ascsim.load(ROOT / "examples/add.asc").add[8], z, a, -a, z, a.size)
     left, right, c = numbers((256, 256), np.float16), numbers((256, 128), np.float16), np.zeros((256, 128), np.float32)
     matmul = ascsim.load(ROOT / "examples/matmul.asc").matmul[4]
-    yield "product, 256 by 128 by 256", launching(matmul, c, left, right, c), 0
+    yield "product, 256 by 128 by 256", launching(matmul, c, left, right, c)
     flows, total = ascsim.load(ROOT / "tests/debug/flows.asc"), np.zeros(2, np.float32)
-    yield "sum of 4M floats", launching(flows.atomic_sum[8], total, a, total, 128), LIMIT
-    yield "scalar sum of 1,000", launching(flows.scalar_sum[1], total, a[:1000], total, 1000, 1000), 0
-    yield "RMSNorm, 8 by 1024", lambda: norm(x[:8], gamma), 0
+    yield "sum of 4M floats", launching(flows.atomic_sum[8], total, a, total, 128)
+    yield "scalar sum of 1,000", launching(flows.scalar_sum[1], total, a[:1000], total, 1000, 1000)
+    yield "RMSNorm, 8 by 1024", lambda: norm(x[:8], gamma)
 
 
 def main() -> int:
     table = Table()
-    for title, call, limit in calls():
+    for title, call in calls():
         results = [call()]
 
         def called(call=call, results=results) -> float:
@@ -62,7 +62,7 @@ def main() -> int:
 
         explained()
         launch, story = in_turns(ROUNDS, called, explained)
-        table.show(title, story / launch, f"{story * 1e3:.1f} ms, the call {launch * 1e3:.1f} ms", most=limit)
+        table.show(title, story / launch, f"{story * 1e3:.1f} ms, the call {launch * 1e3:.1f} ms", most=LIMIT)
     return table.status
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ascsim.debug.numbers import Array
-from ascsim.debug.replays import ALL_BLOCKS, Launch, NoStoryError, Replays, Tables
+from ascsim.debug.replays import ALL_BLOCKS, Launch, Replays, Tables, UnrepeatableError
 from ascsim.debug.spans import Span, merged, without
 from ascsim.debug.steps import JUNK, Step
 
@@ -71,7 +71,7 @@ class Log:
             logged = self.tables.operands["start"][self.tables.steps["first_operand"][first] :]
             is_same = np.array_equal(details.operands["start"], logged[: len(details.operands)])
             if not is_same or len(details.steps) != index + 1 - first:
-                raise NoStoryError(f"the kernel {self.launch.kernel} takes other steps each time that it runs")
+                raise UnrepeatableError(f"the kernel {self.launch.kernel} takes other steps each time that it runs")
             self._bytes_at_once = min(8 * self._bytes_at_once, MOST_STEPS_BYTES)
         return self.replays.step(details, index)
 

@@ -26,6 +26,10 @@ class NoStoryError(ValueError):
     """A value cannot be explained. The message says why, for the user."""
 
 
+class UnrepeatableError(NoStoryError):
+    """The launch has gone another way when it was run again."""
+
+
 class _Action(IntEnum):
     DESCRIBE, OUTLINE, LOG, DETAIL, VISIT_STEPS, VISIT_SITES, TRY, READ, WRITE, GO_ON = range(10)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ascsim.debug.log import ON_CHIP, Log, overlapping
 from ascsim.debug.numbers import Array, bits_of, decoded
-from ascsim.debug.replays import ALL_BLOCKS, Launch, NoStoryError, Replays
+from ascsim.debug.replays import ALL_BLOCKS, Launch, Replays, UnrepeatableError
 from ascsim.debug.scalars import ScalarFlow
 from ascsim.debug.spans import Span, merged, within, without
 from ascsim.debug.steps import JUNK, Operand, Step
@@ -97,7 +97,7 @@ class Slice:
             if content is None or ((got := replays.read(address, size)) is not None and got.tobytes() == content):
                 break
             if log.block == ALL_BLOCKS or launch.blocks == 1:
-                raise NoStoryError(f"the element has changed since the kernel {launch.kernel} wrote it")
+                raise UnrepeatableError(f"the element has changed since the kernel {launch.kernel} wrote it")
         self._walk(log, [(None, spans)])
         self._go_further_back(launch, launch.number if earliest is None else earliest)
         _infer_types(self.nodes, dtype)

@@ -18,11 +18,12 @@ from ascsim.debug.numbers import Array, from_word, spelled
 from ascsim.debug.patterns import pattern_of_stores, stores_of
 from ascsim.debug.precision import losses
 from ascsim.debug.repairs import Judge, repairs
-from ascsim.debug.replays import NoStoryError, Replays
+from ascsim.debug.replays import NoStoryError, Replays, UnrepeatableError
 from ascsim.debug.slices import Slice
 from ascsim.diagnose.model import Location, Suspect
 
 MOST_SUSPECTS = 5
+_UNREPEATABLE = "The kernel gives another result when it runs again. One of its variables may have no initial value."
 _CLEARLY = 10  # Times the error that is allowed.
 
 
@@ -42,6 +43,9 @@ def diagnose(replays: Replays, output: Output, earliest: int | None, reference: 
     examination, signs = _Examination(replays, output, earliest, reference), list[Sign]()
     try:
         signs += examination.signs()
+    except UnrepeatableError:
+        # Only a search knows that the host has not changed the output since.
+        examination.pattern = _UNREPEATABLE if reference is not None else examination.pattern
     except NoStoryError:
         pass
     except Exception as error:
@@ -52,7 +56,7 @@ def diagnose(replays: Replays, output: Output, earliest: int | None, reference: 
         if (location := replays.location(sign.site)).line:
             suspects.setdefault(location, Suspect(location, sign.reason))
     strongest = min((each.weight for each in signs), default=Weight.ON_THE_WAY)
-    doubt = strongest, len({each.site for each in signs if each.weight == strongest})
+    doubt = strongest, len({each.site for each in signs if each.weight == strongest}) or MOST_SUSPECTS
     return Diagnosis(list(suspects.values())[:MOST_SUSPECTS], examination.pattern, doubt)
 
 

@@ -44,9 +44,9 @@ def examine(
         values = (mismatch.actual, mismatch.expected, mismatch.allowed)
         of_output = Expectation(reference, witness.arguments).reference_of(witness.output)
         other = diagnosed(witness.output_name, mismatch.actual, values, np.asarray(mismatch.wrong), of_output)
-        if other is not None and other.suspects and (found is None or other.doubt < found.doubt):
+        if other is not None and (other.suspects or other.pattern) and (found is None or other.doubt < found.doubt):
             found = other
-            failure.suspects, failure.pattern = found.suspects, found.pattern
+            failure.suspects, failure.pattern = found.suspects or failure.suspects, found.pattern
             failure.witness = (
                 None if (case.sizes, case.filling) == (failure.case.sizes, failure.case.filling) else witness.arguments
             )
