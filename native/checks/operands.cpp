@@ -96,7 +96,7 @@ __attribute__((cold, noinline)) void checkOutsideSlice(Call call, const Operand&
         .report();
 }
 
-__attribute__((cold, noinline)) void checkNotHeld(Core& core, Call call, const Operand& operand) {
+__attribute__((cold, noinline)) void checkNotHeld(Core& core, const Instruction& instruction, const Operand& operand) {
     Buffer& buffer = *operand.buffer;
     if (buffer.state == BufferState::Enqueued && buffer.lease == operand.tensor->lease) {
         if (operand.reads()) buffer.consumedLease = buffer.lease;
@@ -105,10 +105,15 @@ __attribute__((cold, noinline)) void checkNotHeld(Core& core, Call call, const O
     const bool isLentAgain = buffer.state != BufferState::Free;
     // A queue of one buffer lends the same memory each time, so an old tensor still points at the right place.
     const Queue* queue = core.buffers.queues.find(buffer.queue);
-    describe(Finding(call, isLentAgain ? "use-after-free/lent-again" : "use-after-free/tensor", Outcome::WrongData),
+    const bool isSameMemory = isLentAgain && queue != nullptr && queue->buffers.size() == 1;
+    // The pipe that fills the queue's buffers cannot overtake its own read.
+    const bool isInTime = !isLentAgain && !operand.writes() && queue != nullptr && instruction.pipe != Pipe::S &&
+                          queue->pipes.from == instruction.pipe;
+    describe(Finding(instruction.call, isLentAgain ? "use-after-free/lent-again" : "use-after-free/tensor",
+                     isInTime ? Outcome::Harmless : Outcome::WrongData),
              operand, buffer.start)
         .related("freed", buffer.lastFree)
-        .warning(isLentAgain && queue != nullptr && queue->buffers.size() == 1)
+        .warning(isSameMemory || isInTime)
         .report();
 }
 
@@ -132,7 +137,7 @@ class Operands final : public Observer {
                 }
             } else if (const Buffer* buffer = operand.buffer) {
                 if (buffer->state != BufferState::Held || buffer->lease != operand.tensor->lease) {
-                    checkNotHeld(core, instruction.call, operand);
+                    checkNotHeld(core, instruction, operand);
                 }
                 const int64_t offset = operand.start - buffer->start;
                 if (offset + operand.low < 0 || offset + operand.high > static_cast<int64_t>(buffer->bytes)) {
