@@ -88,7 +88,7 @@ class _Examination:
             excess = np.nan_to_num(
                 abs(output.actual[wrong] - output.expected[wrong]) / output.allowed[wrong], nan=np.inf
             )
-        clear = wrong[excess >= min(np.median(excess), _CLEARLY)]
+            clear = wrong[excess >= min(np.median(excess), _CLEARLY)]
         first, last = int(clear[0]), int(clear[-1])
         history = self._slice(first)
         if not history.nodes:
