@@ -87,17 +87,6 @@ if(ASCSIM_SANITIZE)
   # With any sanitizer on, g++ has declarations of its own for what these files define.
   set_source_files_properties(native/os/host_atomics.cpp native/api/scalar/pointers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
   target_link_options(settings INTERFACE "-fsanitize=${ASCSIM_SANITIZE}")
-  # At that level, much of the time goes to reading the same headers.
-  target_precompile_headers(machine PRIVATE <algorithm> <cmath> <cstring> <functional> <set> native/machine/machine.h native/machine/worker.h)
-  list(FIND layers machine first)
-  list(SUBLIST layers ${first} -1 above)
-  list(REMOVE_ITEM above machine)
-  foreach(layer IN LISTS above)
-    target_precompile_headers(${layer} REUSE_FROM machine)
-  endforeach()
-  set_source_files_properties(native/api/scalar/pointers.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-  # A file with options of its own reads the headers as usual.
-  target_compile_options(settings INTERFACE -Wno-invalid-pch)
 else()
   target_link_options(ascsim PRIVATE "LINKER:-z,defs")
 endif()
