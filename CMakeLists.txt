@@ -33,6 +33,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   # NumPy needs these too.
   target_compile_options(settings INTERFACE -msse4.2 -mpopcnt)
 endif()
+# A file that is compiled together with others would be taken for a header.
+target_compile_options(settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
@@ -50,6 +52,13 @@ foreach(layer IN LISTS layers)
   endif()
   add_library(${layer} OBJECT ${sources})
   target_link_libraries(${layer} PRIVATE settings)
+  # Most of a file's time would go to its headers, so a folder's files are compiled as one, but for those with options.
+  set_target_properties(${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    get_filename_component(folder "${source}" DIRECTORY)
+    get_filename_component(folder "${folder}" NAME)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
 endforeach()
 # These run for each instruction, and are short of registers.
 set(hot machine/instruction machine/order/history machine/order/polling checks/operands checks/pool_reuse api/buffers/queues)

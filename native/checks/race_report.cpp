@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "checks/spare_bytes.h"
 #include "machine/memory/placement.h"
 #include "machine/worker.h"
 
@@ -13,6 +14,17 @@ namespace {
 
 // By the site that reads, and the other.
 using HeldRaces = std::map<std::pair<Site, Site>, std::pair<const SiteInfo*, Finding>>;
+
+// Races of copies from global memory, until it is known whether the bytes are used.
+struct HeldLoads {
+    struct Verdicts {
+        Finding ifUsed, ifSpare;
+    };
+
+    std::map<std::pair<Site, Site>, Verdicts> bySites;
+    RacedLoads bytes;
+    bool areUsed = false;
+};
 
 const char* verbOf(const Stamp& stamp) { return stamp.atomic() ? "updates" : stamp.writes() ? "writes" : "reads"; }
 const char* participleOf(const Stamp& stamp) {
@@ -69,10 +81,22 @@ void reportBetweenCores(const Race& race, const Task& task) {
     const std::pair sites{reader.site().call.site, writer.site().call.site};
     auto& held = core().worker->state.get<HeldRaces>();
     if (mayPoll && held.count(sites) != 0) return;
-    Finding finding(race.call, bothWrite ? "core-race/both-write" : "core-race/read-and-write", Outcome::WrongData);
-    describeRace(std::move(finding), race, task.coreName(race.earlier.actor))
-        .fact("self", task.coreName(race.later.actor));
-    mayPoll ? void(held.emplace(sites, std::pair(&reader.site(), finding.hold()))) : finding.report();
+    const auto finding = [&](const char* name) {
+        return describeRace(Finding(race.call, name, Outcome::WrongData), race, task.coreName(race.earlier.actor))
+            .fact("self", task.coreName(race.later.actor));
+    };
+    if (bothWrite) return finding("core-race/both-write").report();
+    if (mayPoll)
+        return void(held.emplace(sites, std::pair(&reader.site(), finding("core-race/read-and-write").hold())));
+    if (reader.pipe() != Pipe::MTE2) return finding("core-race/read-and-write").report();
+    auto& loads = core().worker->state.get<HeldLoads>();
+    // Spare bytes come after those that are wanted.
+    const bool isAtStart = !race.later.writes() && race.region->start + race.begin == race.operand->start;
+    loads.areUsed = loads.areUsed || isAtStart || !loads.bytes.add(race, reader);
+    if (loads.areUsed) return finding("core-race/read-and-write").report();
+    if (loads.bySites.count(sites) != 0) return;
+    loads.bySites.emplace(sites, HeldLoads::Verdicts{finding("core-race/read-and-write").hold(),
+                                                     finding("core-race/spare-bytes").warning().hold()});
 }
 
 std::string nameOfTask(const Task& task) {
@@ -96,6 +120,11 @@ void report(const Race& race) {
 }
 
 void reportHeldRaces(Worker& worker, bool isWhole) {
+    if (HeldLoads* loads = worker.state.find<HeldLoads>(); loads != nullptr && !loads->bySites.empty()) {
+        const bool areSpare =
+            isWhole && !loads->areUsed && loads->bytes.areSpare(*worker.launch, worker.scheduler.instructions);
+        for (auto& [sites, verdicts] : loads->bySites) (areSpare ? verdicts.ifSpare : verdicts.ifUsed).report();
+    }
     // In a kernel that was stopped, a poll may not have got its value yet.
     if (!isWhole || worker.state.find<HeldRaces>() == nullptr) return;
     for (auto& [sites, race] : worker.state.get<HeldRaces>()) {

@@ -13,7 +13,7 @@ namespace {
 
 using F = Function;
 
-constexpr uint64_t repeatBytes = 256, floatBytes = 4;
+constexpr uint64_t floatBytes = 4;
 
 Space between(uint64_t least, uint64_t most) {
     const auto limited = [](uint64_t bytes) { return static_cast<uint32_t>(std::min<uint64_t>(bytes, UINT32_MAX)); };

@@ -12,9 +12,7 @@ using namespace machine;
 
 namespace {
 
-constexpr uint64_t repeatBytes = 256;
-
-Space between(uint64_t least, uint64_t most) {
+Space inBlocksBetween(uint64_t least, uint64_t most) {
     const auto blocks = [](uint64_t bytes) {
         return static_cast<uint32_t>(roundUp(std::min<uint64_t>(bytes, INT32_MAX), blockBytes));
     };
@@ -29,7 +27,7 @@ Space leastSpace(const SpaceQuery& query) {
     const uint64_t count = rows * columns, floatRow = columns * sizeof(float);
     const bool isNarrow = elementBytes == 2;
     // So many copies of the source, a repeat at a time or all at once.
-    const auto copies = [&](uint64_t factor) { return between(factor * repeatBytes, factor * count * elementBytes); };
+    const auto copies = [&](uint64_t factor) { return inBlocksBetween(factor * repeatBytes, factor * count * elementBytes); };
     switch (query.function) {
         case F::FasterGelu:
         case F::FasterGeluV2:
@@ -40,9 +38,9 @@ Space leastSpace(const SpaceQuery& query) {
             return copies(1);
         case F::ClampMax:
         case F::ClampMin:
-            return between(blockBytes, count / 8);
+            return inBlocksBetween(blockBytes, count / 8);
         case F::SimpleSoftMax:
-            return isNarrow ? between(softmaxBytesPerRow, rows * softmaxBytesPerRow) : Space{};
+            return isNarrow ? inBlocksBetween(softmaxBytesPerRow, rows * softmaxBytesPerRow) : Space{};
         case F::SoftMax:
         case F::LogSoftMax:
         case F::SoftmaxFlash:
@@ -50,26 +48,26 @@ Space leastSpace(const SpaceQuery& query) {
         case F::SoftmaxFlashV3:
         case F::SoftmaxGrad:
         case F::SoftmaxGradFront:
-            return between(softmaxBytesPerRow, rows * softmaxBytesPerRow);
+            return inBlocksBetween(softmaxBytesPerRow, rows * softmaxBytesPerRow);
         case F::LayerNorm:
         case F::LayerNormGrad:
         case F::LayerNormGradBeta:
         case F::RmsNorm:
         case F::DeepNorm:
         case F::GroupNorm:
-            return between(floatRow, floatRow);
+            return inBlocksBetween(floatRow, floatRow);
         case F::BatchNorm:
-            return between(rows * blockBytes, rows * blockBytes);
+            return inBlocksBetween(rows * blockBytes, rows * blockBytes);
         case F::Normalize:
-            return isNarrow ? between(floatRow, floatRow) : Space{};
+            return isNarrow ? inBlocksBetween(floatRow, floatRow) : Space{};
         case F::AscendQuant:
         case F::AscendAntiQuant:
         case F::DropOut:
         case F::Select:
-            return between(repeatBytes, count * 2);
+            return inBlocksBetween(repeatBytes, count * 2);
         case F::AscendDequant:
         case F::CumSum:
-            return between(std::min(floatRow, repeatBytes), floatRow);
+            return inBlocksBetween(std::min(floatRow, repeatBytes), floatRow);
         case F::Sum:
         case F::Mean:
         case F::ReduceSum:
@@ -79,17 +77,17 @@ Space leastSpace(const SpaceQuery& query) {
         case F::ReduceMin:
         case F::ReduceAny:
         case F::ReduceAll:
-            return between(blockBytes, columns * elementBytes / repeatBytes * elementBytes + 1);
+            return inBlocksBetween(blockBytes, columns * elementBytes / repeatBytes * elementBytes + 1);
         case F::Sort:
         case F::TopK:
-            return between(columns * 8, columns * 8);
+            return inBlocksBetween(columns * 8, columns * 8);
         case F::Broadcast:
-            return between(repeatBytes, repeatBytes);
+            return inBlocksBetween(repeatBytes, repeatBytes);
         case F::Pad:
         case F::UnPad:
         case F::Transpose:
         case F::TransData:
-            return between(2 * repeatBytes, 2 * repeatBytes);
+            return inBlocksBetween(2 * repeatBytes, 2 * repeatBytes);
         default:
             return copies(isNarrow ? 2 : 1);
     }
@@ -102,7 +100,7 @@ Space spaceUsed(const SpaceQuery& query) {
     const bool isRounding = function == F::Ceil || function == F::Trunc || function == F::Fmod;
     if (function == F::Round || (isRounding && query.elementBytes != 2)) return {};
     if (const std::optional<Copies> copies = copiesOf(query))
-        return between(copies->least * repeatBytes, copies->least * query.rows * query.columns * query.elementBytes);
+        return inBlocksBetween(copies->least * repeatBytes, copies->least * query.rows * query.columns * query.elementBytes);
     const Space estimate = leastSpace(query), asked = spaceAskedFor(query);
     return {std::min(estimate.least, asked.least), std::min(estimate.most, asked.most)};
 }

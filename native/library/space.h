@@ -7,6 +7,8 @@
 
 namespace ascsim::library {
 
+constexpr uint64_t repeatBytes = 256;
+
 // An element-wise function keeps so many repeats at least, and so many copies of its source at most.
 struct Copies {
     uint32_t least, most;

@@ -14,7 +14,7 @@ namespace {
 using runtime::configuration;
 
 // A type that NumPy lacks is plain bytes.
-char kindOf(aclDataType type) {
+char numpyLetterOf(aclDataType type) {
     switch (type) {
         case ACL_FLOAT16:
         case ACL_FLOAT:
@@ -52,7 +52,7 @@ std::string npyOf(Call call, const View& view) {
         ge::GetSizeInBytes(2, static_cast<ge::DataType>(view.type)))
         machine::unsupported(call, "a dump of elements that are smaller than a byte");
     std::string header =
-        format("{'descr': '<%c%zu', 'fortran_order': False, 'shape': (", kindOf(view.type), aclDataTypeSize(view.type));
+        format("{'descr': '<%c%zu', 'fortran_order': False, 'shape': (", numpyLetterOf(view.type), aclDataTypeSize(view.type));
     for (const int64_t length : view.shape) header += std::to_string(length) + ",";
     header += ")}\n";
     std::string file("\x93NUMPY\1\0", 8);

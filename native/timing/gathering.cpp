@@ -8,7 +8,7 @@ namespace ascsim::timing {
 
 namespace {
 
-constexpr uint32_t unknown = UINT32_MAX;
+constexpr uint32_t unnumbered = UINT32_MAX;
 
 // What a notebook's numbers become.
 struct Renumbering {
@@ -25,13 +25,13 @@ void TracedLaunch::gather(Catalogue& catalogue) {
         const Notebook& notebook = *notebooks[index];
         CoreTrace& core = trace.cores[index];
         Renumbering& numbers = renumberings[&notebook];
-        numbers.entries.resize(notebook.catalogue.entries.size(), unknown);
-        numbers.allocations.resize(notebook.allocations.size(), unknown);
+        numbers.entries.resize(notebook.catalogue.entries.size(), unnumbered);
+        numbers.allocations.resize(notebook.allocations.size(), unnumbered);
         const auto [list, isNew] = doneLists.try_emplace(core.steps.get(), false);
         bool& awaits = list->second;
         if (isNew) {
             for (uint32_t& step : *core.steps) {
-                if (numbers.entries[step] == unknown) numbers.entries[step] = catalogue.adopt(notebook.catalogue, step);
+                if (numbers.entries[step] == unnumbered) numbers.entries[step] = catalogue.adopt(notebook.catalogue, step);
                 step = numbers.entries[step];
                 awaits |= catalogue.entries[step].action == Action::Await;
             }
@@ -39,7 +39,7 @@ void TracedLaunch::gather(Catalogue& catalogue) {
         const auto renumber = [&](uint64_t& address) {
             const uint64_t own = (address >> allocationShift) - 1;
             uint32_t& number = numbers.allocations[own];
-            if (number == unknown) number = placeIn(allocations, notebook.allocations[own]);
+            if (number == unnumbered) number = placeIn(allocations, notebook.allocations[own]);
             address += (number - own) << allocationShift;
         };
         if (awaits) {

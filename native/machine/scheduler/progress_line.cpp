@@ -14,7 +14,7 @@ namespace {
 constexpr double firstAfterSeconds = 2, periodSeconds = 0.5;
 constexpr char erase[] = "\r\033[K";
 
-void print(const char* text) { [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text, std::strlen(text)); }
+void showOnTerminal(const char* text) { [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text, std::strlen(text)); }
 
 }  // namespace
 
@@ -29,11 +29,11 @@ void showProgress(Launch& launch) {
     char line[100];
     std::snprintf(line, sizeof line, "%sascsim: %.28s: %u of %u blocks done, %d s", erase, launch.task.kernel,
                   launch.blocksEnded.load(), launch.runningBlocks(), static_cast<int>(now - launch.startSeconds));
-    print(line);
+    showOnTerminal(line);
 }
 
 void eraseProgress(Launch& launch) {
-    if (launch.progressShownAt != 0) print(erase);
+    if (launch.progressShownAt != 0) showOnTerminal(erase);
     launch.progressShownAt = 0;
 }
 

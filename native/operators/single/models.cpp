@@ -16,7 +16,7 @@ namespace {
 // ascsim/operators/single.py writes the format.
 constexpr char firstLine[] = "ascsim single-operator model 1";
 constexpr int deepestFolder = 3;
-constexpr size_t mostItems = 1 << 20;
+constexpr size_t mostItemsInFile = 1 << 20;
 
 auto& models = *new std::deque<SingleModel>;
 auto& modelFolder = *new std::optional<std::string>;
@@ -24,7 +24,7 @@ auto& modelFolder = *new std::optional<std::string>;
 template <typename Item>
 void readList(std::istream& words, std::vector<Item>& items) {
     size_t count = 0;
-    if (!(words >> count) || count > mostItems) return words.setstate(std::ios::failbit);
+    if (!(words >> count) || count > mostItemsInFile) return words.setstate(std::ios::failbit);
     items.resize(count);
     for (Item& item : items) words >> item;
 }

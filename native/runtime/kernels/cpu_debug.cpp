@@ -14,8 +14,6 @@ using namespace ascsim::runtime;
 
 namespace {
 
-constexpr uint32_t maxBlocks = 65535;
-
 std::optional<KernelMode> kernelMode;
 uint64_t tilingKey = 0;
 

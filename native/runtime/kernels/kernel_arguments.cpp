@@ -37,7 +37,7 @@ void initialise(Call call, aclrtFuncHandle function, void* handle) {
     listsInOrder.pop_front();
 }
 
-std::vector<uint8_t> bytesOf(Call call, const void* data, size_t size) {
+std::vector<uint8_t> copyOfArgument(Call call, const void* data, size_t size) {
     if (data == nullptr || size == 0) refuse(call, ACL_ERROR_INVALID_PARAM, "the parameter is null or empty");
     return {static_cast<const uint8_t*>(data), static_cast<const uint8_t*>(data) + size};
 }
@@ -81,7 +81,7 @@ Arguments layOut(Call call, const ArgumentList& list, const machine::KernelDescr
 }
 
 Arguments fromHost(Call call, const void* data, size_t size, const aclrtPlaceHolderInfo* places, size_t count) {
-    Arguments arguments{size == 0 ? std::vector<uint8_t>() : bytesOf(call, data, size)};
+    Arguments arguments{size == 0 ? std::vector<uint8_t>() : copyOfArgument(call, data, size)};
     if (count != 0) output(call, places, "placeHolderArray");
     for (size_t i = 0; i < count; ++i) {
         if (places[i].addrOffset + sizeof(void*) > size || places[i].dataOffset >= size) {
@@ -169,7 +169,7 @@ aclError aclrtKernelArgsGetMemSize(aclrtFuncHandle funcHandle, size_t userArgsSi
 aclError aclrtKernelArgsAppend(aclrtArgsHandle argsHandle, void* param, size_t paramSize,
                                aclrtParamHandle* paramHandle) {
     return ACL_CALL([&](Call call) {
-        append(call, argsHandle, {newHandle(), bytesOf(call, param, paramSize), false}, paramHandle);
+        append(call, argsHandle, {newHandle(), copyOfArgument(call, param, paramSize), false}, paramHandle);
     });
 }
 
@@ -196,7 +196,7 @@ aclError aclrtKernelArgsParaUpdate(aclrtArgsHandle argsHandle, aclrtParamHandle 
         if (paramSize != parameter.bytes.size()) {
             refuse(call, ACL_ERROR_RT_PARAM_INVALID, format("the parameter has %zu bytes", parameter.bytes.size()));
         }
-        parameter.bytes = bytesOf(call, param, paramSize);
+        parameter.bytes = copyOfArgument(call, param, paramSize);
     });
 }
 

@@ -17,7 +17,6 @@ using namespace ascsim::runtime;
 
 namespace {
 
-constexpr uint32_t maxBlocks = 65535;
 // The time that a kernel would take on a device is known only roughly while it runs.
 constexpr double shortestLimitSeconds = 1;
 

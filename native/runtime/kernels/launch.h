@@ -5,6 +5,8 @@
 
 namespace ascsim::runtime {
 
+constexpr uint32_t maxBlocks = 65535;
+
 // A kernel's parameters, laid out as the members of a struct.
 struct Arguments {
     // Host data that goes to the device with the launch. The pointer at `offset` is set to its copy.

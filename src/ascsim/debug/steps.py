@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import accumulate, product
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ascsim.debug.numbers import Array, decoded
 from ascsim.debug.spans import Span, merged, within
 
@@ -51,6 +53,8 @@ class Operand:
 
     def pieces(self, spans: list[Span]) -> list[tuple[int, Span]]:
         """The position of each part of these spans that a run has."""
+        if len(self.runs) == 1:
+            return [(part[0] - self.runs[0][0], part) for part in within(spans, *self.runs[0])]
         if len(spans) < len(self.runs) and self._is_ascending:
             found = (
                 range(max(bisect_right(self.runs, (begin,)) - 1, 0), bisect_right(self.runs, (end,)))
@@ -167,16 +171,15 @@ class Step:
         assert links is not None
         ends = links["to"] + (links["count"] - 1) * links["to_step"] + links["to_bits"]
         near = links[(links["to"] < spans[-1][1]) & (ends > spans[0][0])]
-        for how, count, to, bits, step, source, source_bits, source_step, runs, stride in near.tolist():
+        yield from (Term(span, PAIRED) for span in _paired_sources(near[near["how"] == PAIRED], spans))
+        others = near[near["how"] != PAIRED]
+        for how, count, to, bits, step, source, source_bits, source_step, runs, stride in others.tolist():
             done = -1
             for begin, end in within(spans, to, to + (count - 1) * step + bits):
                 first = max((begin - to - bits) // step + 1, 0) if step else 0
                 for number in range(first, min((end - 1 - to) // step + 1, count) if step else 1):
-                    start, own = source + number * source_step, to + number * step
-                    if how == PAIRED:
-                        low, high = max(begin - own, 0), min(end - own, bits)
-                        yield Term((start + low * source_bits // bits, start - (-high * source_bits // bits)), how)
-                    elif number > done and (source_step or done < 0):
+                    start = source + number * source_step
+                    if number > done and (source_step or done < 0):
                         done = number
                         yield from (
                             Term((start + run * stride, start + run * stride + source_bits), how) for run in range(runs)
@@ -190,6 +193,26 @@ class Step:
                     if part == span:
                         return decoded(operand.before[position // 8 : (position + span[1] - span[0] + 7) // 8], dtype)
         return None
+
+
+def _counting(counts: Array) -> tuple[Array, Array]:
+    """For each item, as many times as its count: its index, and 0, 1, 2 and so on."""
+    owners = np.repeat(np.arange(counts.size), counts)
+    return owners, np.arange(owners.size) - (np.cumsum(counts) - counts)[owners]
+
+
+def _paired_sources(links: Array, spans: list[Span]) -> Iterator[Span]:
+    """What these links make the spans of. A fractal has hundreds, so they are taken all at once."""
+    owners, numbers = _counting(links["count"].astype(np.int64))
+    links = links[owners]
+    own, start = links["to"] + numbers * links["to_step"], links["source"] + numbers * links["source_step"]
+    begins, ends = np.array(spans).T
+    first = np.searchsorted(ends, own, side="right")
+    rows, numbers = _counting(np.searchsorted(begins, own + links["to_bits"]) - first)
+    met, own, start = first[rows] + numbers, own[rows], start[rows]
+    bits, source_bits = links["to_bits"][rows], links["source_bits"][rows]
+    low, high = np.maximum(begins[met] - own, 0), np.minimum(ends[met] - own, bits)
+    return zip((start + low * source_bits // bits).tolist(), (start - (-high * source_bits // bits)).tolist())
 
 
 _OF_ONE_SOURCE = ("Move", "Abs", "Exp", "Ln", "Not", "Reciprocal", "Relu", "Rsqrt", "Sqrt", "Cast", "CastDeq")

@@ -6,6 +6,7 @@ import operator
 import os
 import signal
 import socket
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -146,7 +147,12 @@ def replaying() -> Iterator[Replays]:
                     launch.arguments[:0] = [Argument(*each) for each in call.arguments]
             yield replays
         finally:
-            # The program may collect its children itself.
-            with suppress(ChildProcessError, ProcessLookupError):
-                os.kill(copy, signal.SIGKILL)
-                os.waitpid(copy, 0)
+            # Giving back its memory takes the system as long as a small story takes us.
+            threading.Thread(target=_end, args=[copy]).start()
+
+
+def _end(copy: int) -> None:
+    # The program may collect its children itself.
+    with suppress(ChildProcessError, ProcessLookupError):
+        os.kill(copy, signal.SIGKILL)
+        os.waitpid(copy, 0)
