@@ -70,7 +70,7 @@ set_target_properties(ascsim PROPERTIES LINK_DEPENDS "${CMAKE_SOURCE_DIR}/native
 target_link_options(ascsim PRIVATE "LINKER:-z,nodelete")
 # The element loops must be vectorised. None of these flags changes a result.
 set_source_files_properties(native/api/vector/loops.cpp native/api/vector/convert.cpp native/api/vector/computation.cpp
-                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-fno-math-errno")
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-fno-math-errno;-fwrapv")
 set_source_files_properties(native/operators/matrices.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(native/api/cube/micro_kernel.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_source_files_properties(native/api/cube/multiply.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -61,6 +61,10 @@ class Leftovers final : public Observer {
         if (core.copy.atomicMode != AtomicMode::None) {
             Finding(core.copy.atomicSetBy, "state-leak/atomic", Outcome::WrongData).warning().report();
         }
+        for (const CopyLoops* loops : {&core.copy.loadLoops, &core.copy.storeLoops}) {
+            if (loops->setBy.site != nullptr)
+                Finding(loops->setBy, "state-leak/copy-loops", Outcome::WrongData).warning().report();
+        }
         if (core.vector.counterMode) {
             Finding(core.vector.modeSetBy, "state-leak/counter-mode", Outcome::WrongData).warning().report();
         } else if (core.vector.maskSetBy.site != nullptr && core.vector.mask[0] != UINT64_MAX) {

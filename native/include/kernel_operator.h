@@ -31,5 +31,9 @@
 #include "ascsim/library.h"
 #include "ascsim/vector/vector.h"
 
+#if __NPU_ARCH__ == 3510
+#include "ascsim/chip_950.h"
+#endif
+
 // Last, because it calls the others.
 #include "ascsim/signatures.h"

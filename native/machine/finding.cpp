@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 
+#include "machine/core/vector_task.h"
 #include "machine/machine.h"
 #include "machine/scheduler/doubt.h"
 #include "machine/worker.h"
@@ -37,7 +38,14 @@ std::string jsonPlaces(const std::vector<Site>& sites) {
 }  // namespace
 
 Finding::Finding(Call at, const char* ruleAndVariant, Outcome onDevice)
-    : call(at), name(ruleAndVariant), outcome(onDevice) {}
+    : call(at), name(ruleAndVariant), outcome(onDevice) {
+    if (onCore() && core().task != nullptr) thread = core().task->runningThread();
+}
+
+Finding& Finding::inThread(std::string which) {
+    thread = std::move(which);
+    return *this;
+}
 
 Finding& Finding::warning(bool isOnlySuspected) {
     isError = !isOnlySuspected;
@@ -155,6 +163,7 @@ std::optional<uint32_t> Findings::add(Finding& finding, uint64_t count, const st
                .raw("acl_error", finding.code == 0 ? "null" : std::to_string(finding.code))
                .text("kernel", task == nullptr ? nullptr : task->kernel)
                .text("core", task == nullptr ? nullptr : seen.coreName.c_str())
+               .text("thread", finding.thread.empty() ? nullptr : finding.thread.c_str())
                .raw("launch", task == nullptr ? "null" : std::to_string(task->launch))
                .text("api", call.api == nullptr ? "" : call.api)
                .place("at", call.site)

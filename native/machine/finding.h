@@ -41,6 +41,8 @@ public:
     Finding& aclError(int code);
     // For a fault that comes to light after the core that made it has ended.
     Finding& madeBy(uint32_t actor);
+    // In place of the running thread.
+    Finding& inThread(std::string which);
     // For one that is reported later, if at all: notes the running core and the callers now.
     Finding& hold();
     // For a hang that a device may escape: the kernel goes on.
@@ -74,6 +76,7 @@ private:
     bool mayStop = true;
     int code = 0;
     uint32_t actor = 0;
+    std::string thread;
     JsonObject facts;
     std::optional<std::vector<Site>> callers;
     std::vector<Related> places;

@@ -20,6 +20,7 @@ enum class Pace : uint8_t {
     IndexedBlocks,
     Windowed,  // LoadData's 3D form.
     Banding,   // From ND to NZ.
+    Free,      // Its time is in that of its function.
 };
 
 // The name, the kind and the pace. An instruction's `variant` is a VectorOp for Elementwise, a ReduceType for the
@@ -56,6 +57,10 @@ enum class Pace : uint8_t {
     ROW(Fixpipe, Fixpipe, Plain)             \
     ROW(ScalarLoad, ScalarAccess, Plain)     \
     ROW(ScalarStore, ScalarAccess, Plain)    \
+    ROW(RegisterFunction, Vector, Plain)     \
+    ROW(RegisterAccess, Vector, Free)        \
+    ROW(ThreadFunction, Vector, Plain)       \
+    ROW(ThreadAccess, Vector, Free)          \
     ROW(HighLevelVector, Vector, Plain)      \
     ROW(HighLevelReduce, Reduce, Plain)      \
     ROW(HighLevelGather, Gather, Plain)      \

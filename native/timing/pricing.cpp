@@ -146,6 +146,10 @@ void price(const Core& core, const Instruction& instruction, const spec::Costs& 
         meaning.accesses = instruction.work;
         entry.issue = 0;
         entry.busy = instruction.work * costs.scalarAccessCycles;
+    } else if (instruction.pace == Pace::Free) {
+        entry.issue = 0;
+    } else if (instruction.operandCount == 0) {
+        entry.latency = costs.vectorStartCycles, entry.busy = instruction.work;
     } else if (instruction.pipe == Pipe::V) {
         priceVector(instruction, sizes, costs, entry, meaning);
     } else if (instruction.kind == Kind::Multiply) {

@@ -21,7 +21,7 @@ def test_every_finding_that_the_source_names_has_words():
 
 @each_rule
 def test_the_faulty_example_breaks_its_rule(build, rule):
-    program = build(rule.program(fixed=False))
+    program = build(rule.program(fixed=False), chip=rule.chip)
     ran = program.run(timeout=rule.timeout)
     assert (ran.findings[0].rule, ran.findings[0].severity) == (rule.name, rule.severity), ran
     line = program.source.read_text().splitlines()[ran.findings[0].location.line - 1]
@@ -30,7 +30,7 @@ def test_the_faulty_example_breaks_its_rule(build, rule):
 
 @each_rule
 def test_the_fixed_example_is_clean(build, rule):
-    ran = build(rule.program(fixed=True)).run()
+    ran = build(rule.program(fixed=True), chip=rule.chip).run()
     assert (ran.status, ran.findings) == ("ok", []), ran
 
 

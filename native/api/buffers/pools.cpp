@@ -5,6 +5,7 @@
 #include "api/sync/pipes.h"
 #include "ascsim/core/system.h"
 #include "machine/constraint.h"
+#include "machine/launch.h"
 #include "machine/memory/placement.h"
 #include "machine/memory/program_memory.h"
 #include "machine/observer.h"
@@ -441,6 +442,15 @@ void* ascsim_local_array(Call call, Memory memory, uint64_t bytes, uint64_t alig
     const Buffer& buffer = placedBuffer(current, call, BufferKind::Array, positions[indexOf(memory)], offset, bytes);
     tell(current, call, buffer, BufferEvent::SetUp);
     return buffer.start;
+}
+
+void* ascsim_dynamic_array(Call call) {
+    struct Dynamic {
+        void* start = nullptr;
+    };
+    void*& start = core(call).parts.get<Dynamic>().start;
+    if (start == nullptr) start = ascsim_local_array(call, Memory::UB, currentLaunch().plan.kernel.dynamicBytes, 0);
+    return start;
 }
 
 void ascsim_check_pipe(Call call, const void* pipe) {

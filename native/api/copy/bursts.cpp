@@ -3,7 +3,7 @@
 
 #include "api/copy/mover.h"
 #include "api/sync/pipes.h"
-#include "ascsim/copy/copy.h"
+#include "ascsim/copy/dimensions.h"
 #include "ascsim/cube/abi.h"
 #include "machine/constraint.h"
 
@@ -32,6 +32,9 @@ Bursts encoded(Call call, const Bursts& given, int64_t maxLength, int64_t maxGap
     const int64_t count = field(call, "blockCount", given.count, maxBursts);
     const int64_t length = field(call, "blockLen", given.length, maxLength);
     if (count <= 1) return {count, length, 0, 0};
+    // The 950's strides are wide, and run from start to start, so a gap may be negative.
+    if (maxGap == UINT32_MAX && chip().hasRegisters)
+        return {count, length, given.sourceGap, given.destinationGap, given.isCompact};
     return {count, length, field(call, "srcStride", given.sourceGap, maxGap),
             field(call, "dstStride", given.destinationGap, maxGap)};
 }
@@ -138,6 +141,38 @@ void loadPadded(Call call, Type type, const Tensor& dst, const Tensor& src, cons
     });
 }
 
+void loadCompactly(Call call, Type type, const Tensor& dst, const Tensor& src, const Bursts& bursts) {
+    const uint64_t length = bursts.length, bytes = bursts.count * length, rest = -bytes % blockBytes;
+    const int64_t fromStride = bursts.length + bursts.sourceGap;
+    const Tensor tail = advanced(dst, bytes);
+    Instruction copy(call, Op::Copy, Pipe::MTE2, type);
+    copy.work = bursts.count;
+    Operand& to = copy.write("dst", dst, bytes);
+    if (rest != 0) copy.write("dst", tail, rest).holds(Content::Junk).aligned(1);
+    Operand& from = copy.read("src", src, length).strided(bursts.count, fromStride);
+    copy.issue([&] {
+        for (int64_t row = 0; row < bursts.count; ++row)
+            std::memmove(to.start + row * length, from.start + row * fromStride, length);
+        std::memset(to.start + bytes, junkByte, rest);
+    });
+}
+
+// Calls copy(dst, src) for each pass of the loop mode. False if that is off.
+template <typename Copy>
+bool copyInLoops(Call call, Pipe pipe, const Tensor& dst, const Tensor& src, Copy copy) {
+    CopyLoops& own = pipe == Pipe::MTE2 ? registers(call).loadLoops : registers(call).storeLoops;
+    if (own.setBy.site == nullptr || pipe == Pipe::V || dst.memory > Memory::UB) return false;
+    const CopyLoops loops = std::exchange(own, {});
+    for (int64_t outer = 0; outer < loops.counts[1]; ++outer) {
+        for (int64_t inner = 0; inner < loops.counts[0]; ++inner) {
+            copy(advanced(dst, inner * loops.destinationStrides[0] + outer * loops.destinationStrides[1]),
+                 advanced(src, inner * loops.sourceStrides[0] + outer * loops.sourceStrides[1]));
+        }
+    }
+    own = loops;
+    return true;
+}
+
 // A fill of global memory writes its value to one piece of UB, and copies it out from there.
 struct LastFill {
     Call call{};
@@ -172,6 +207,9 @@ void ascsim_copy(Call call, Type type, const Tensor* dst, const Tensor* src, uin
         return ascsim_load_table(call, type, dst, type, src, &bursts);
     }
     const Pipe pipe = pipeOf(call, dst->memory, src->memory);
+    if (copyInLoops(call, pipe, *dst, *src,
+                    [&](Tensor to, Tensor from) { ascsim_copy(call, type, &to, &from, bytes); }))
+        return;
     if (bytes % blockBytes != 0) {
         reportTruncation(call, type, bytes);
         bytes -= bytes % blockBytes;
@@ -192,6 +230,8 @@ void ascsim_copy(Call call, Type type, const Tensor* dst, const Tensor* src, uin
 void ascsim_copy_blocks(Call call, Type type, const Tensor* dst, const Tensor* src, const Bursts* given) {
     const Bursts bursts = encoded(call, *given, UINT16_MAX, UINT16_MAX);
     if (isTable(*dst)) return ascsim_load_table(call, type, dst, type, src, &bursts);
+    const auto again = [&](Tensor to, Tensor from) { ascsim_copy_blocks(call, type, &to, &from, given); };
+    if (copyInLoops(call, pipeOf(call, dst->memory, src->memory), *dst, *src, again)) return;
     const Rows rows{static_cast<uint64_t>(bursts.count), static_cast<uint64_t>(bursts.length) * blockBytes,
                     (bursts.length + bursts.destinationGap) * blockBytes,
                     (bursts.length + bursts.sourceGap) * blockBytes};
@@ -204,11 +244,27 @@ void ascsim_copy_padded(Call call, Type type, const Tensor* dst, const Tensor* s
     const Bursts bursts = encoded(call, *given, maxPaddedBytes, UINT32_MAX);
     if (bursts.count == 0 || bursts.length == 0) return;
     requireWholeElements(call, type, bursts.length);
-    if (pipe == Pipe::MTE2) return loadPadded(call, type, *dst, *src, bursts, *padding);
-    const int64_t fromStride = roundUp(bursts.length, blockBytes) + bursts.sourceGap * blockBytes;
+    const auto again = [&](Tensor to, Tensor from) { ascsim_copy_padded(call, type, &to, &from, given, padding); };
+    if (copyInLoops(call, pipe, *dst, *src, again)) return;
+    if (pipe == Pipe::MTE2)
+        return bursts.isCompact ? loadCompactly(call, type, *dst, *src, bursts)
+                                : loadPadded(call, type, *dst, *src, bursts, *padding);
+    const int64_t fromStride =
+        bursts.isCompact ? bursts.length : roundUp(bursts.length, blockBytes) + bursts.sourceGap * blockBytes;
     const Rows rows{static_cast<uint64_t>(bursts.count), static_cast<uint64_t>(bursts.length),
                     bursts.length + bursts.destinationGap, fromStride};
     copyRows(call, type, *dst, *src, rows, 1);
+}
+
+void ascsim_set_copy_loops(Call call, AscendC::DataCopyMVType way, const AscendC::LoopModeParams* given) {
+    CopyRegisters& state = enterIfSupported(call).copy;
+    CopyLoops& loops = way == AscendC::DataCopyMVType::OUT_TO_UB ? state.loadLoops : state.storeLoops;
+    if (given == nullptr) return void(loops = {});
+    loops = {call,
+             {field(call, "loop1Size", given->loop1Size, maxPaddedBytes),
+              field(call, "loop2Size", given->loop2Size, maxPaddedBytes)},
+             {int64_t(given->loop1SrcStride), int64_t(given->loop2SrcStride)},
+             {int64_t(given->loop1DstStride), int64_t(given->loop2DstStride)}};
 }
 
 void ascsim_fill_global(Call call, Type type, const Tensor* dst, uint64_t count, uint64_t bits, bool waits) {

@@ -1,10 +1,12 @@
 // The callbacks that -fsanitize=thread puts before each load and store of the user's code. They turn accesses through
 // pointers into scalar instructions, and keep a kernel out of the host's memory.
 
+#include <algorithm>
 #include <cstring>
 
 #include "api/scalar/access.h"
 #include "ascsim/core/system.h"
+#include "machine/core/vector_task.h"
 #include "machine/host.h"
 #include "machine/machine.h"
 #include "machine/memory/placement.h"
@@ -44,7 +46,7 @@ __attribute__((noinline)) void accessOnCore(Core& core, Site site, const void* a
     if (stores) needsOneThread();
 }
 
-template <unsigned width, bool stores>
+template <unsigned width, bool stores, bool isAligned = false, bool isVolatile = false>
 __attribute__((always_inline)) inline void onAccess(Site site, const volatile void* pointer, uint64_t bytes = width) {
     const void* address = const_cast<const void*>(pointer);
     Core* core = coreIfAny();
@@ -53,6 +55,15 @@ __attribute__((always_inline)) inline void onAccess(Site site, const volatile vo
         return;
     }
     if (core->isOnStack(address)) return;
+    if (core->task != nullptr && bytes != 0 &&
+        core->task->access({{site, stores ? "a store" : "a load"},
+                            static_cast<const uint8_t*>(address),
+                            bytes,
+                            stores,
+                            isVolatile,
+                            isAligned ? std::min(width, 8u) : 1})) {
+        return;
+    }
     if constexpr (width != 0) {
         if (Window* window = markQuickly<stores>(site, reinterpret_cast<uintptr_t>(address), width, 0)) {
             if (stores) window->changed = true;
@@ -66,14 +77,18 @@ __attribute__((always_inline)) inline void onAccess(Site site, const volatile vo
 
 #define ASCSIM_HERE __builtin_return_address(0)
 
-#define ASCSIM_CALLBACKS(prefix, width)                                                                              \
-    ASCSIM_EXPORT void __tsan_##prefix##read##width(void* address) { onAccess<width, false>(ASCSIM_HERE, address); } \
-    ASCSIM_EXPORT void __tsan_##prefix##write##width(void* address) { onAccess<width, true>(ASCSIM_HERE, address); }
-#define ASCSIM_CALLBACKS_OF_WIDTH(width) \
-    ASCSIM_CALLBACKS(, width)            \
-    ASCSIM_CALLBACKS(unaligned_, width)  \
-    ASCSIM_CALLBACKS(volatile_, width)   \
-    ASCSIM_CALLBACKS(unaligned_volatile_, width)
+#define ASCSIM_CALLBACKS(prefix, width, ...)                          \
+    ASCSIM_EXPORT void __tsan_##prefix##read##width(void* address) {  \
+        onAccess<width, false, __VA_ARGS__>(ASCSIM_HERE, address);    \
+    }                                                                 \
+    ASCSIM_EXPORT void __tsan_##prefix##write##width(void* address) { \
+        onAccess<width, true, __VA_ARGS__>(ASCSIM_HERE, address);     \
+    }
+#define ASCSIM_CALLBACKS_OF_WIDTH(width)           \
+    ASCSIM_CALLBACKS(, width, true)                \
+    ASCSIM_CALLBACKS(unaligned_, width, false)     \
+    ASCSIM_CALLBACKS(volatile_, width, true, true) \
+    ASCSIM_CALLBACKS(unaligned_volatile_, width, false, true)
 ASCSIM_CALLBACKS_OF_WIDTH(1)
 ASCSIM_CALLBACKS_OF_WIDTH(2)
 ASCSIM_CALLBACKS_OF_WIDTH(4)

@@ -15,14 +15,6 @@ PipePair pipesOfEvent(AscendC::HardEvent event) {
     return {static_cast<Pipe>(indexOf(event) >> 3 & 7), static_cast<Pipe>(indexOf(event) & 7)};
 }
 
-// A flag for a pipe of the other kind of core does nothing.
-bool existsOn(const Core& core, PipePair pipes) {
-    const auto exists = [&](Pipe pipe) {
-        return core.isCube ? pipe != Pipe::V : pipe != Pipe::M && pipe != Pipe::MTE1 && pipe != Pipe::Fix;
-    };
-    return chip().unifiedCore || (exists(pipes.from) && exists(pipes.to));
-}
-
 int lastId(const FlagPair& pair) { return (pair.hasRunOut ? idsPerPair : eventsPerPair) - 1; }
 
 bool isUsable(Core& core, Call call, PipePair pipes, int64_t id) {
@@ -66,6 +58,13 @@ __attribute__((cold, noinline)) void reportBarrierAfterSecondSet(Core& core, Cal
 }
 
 }  // namespace
+
+bool existsOn(const Core& core, PipePair pipes) {
+    const auto exists = [&](Pipe pipe) {
+        return core.isCube ? pipe != Pipe::V : pipe != Pipe::M && pipe != Pipe::MTE1 && pipe != Pipe::Fix;
+    };
+    return chip().unifiedCore || (exists(pipes.from) && exists(pipes.to));
+}
 
 void pipeBarrier(Call call, Pipe pipe) {
     Core& current = enter(call);

@@ -5,6 +5,9 @@
 
 namespace ascsim::machine {
 
+// A flag for a pipe of the other kind of core does nothing.
+bool existsOn(const Core& core, PipePair pipes);
+
 void pipeBarrier(Call call, Pipe pipe);
 
 // All earlier work of one pipe ends before any later work of the other starts.

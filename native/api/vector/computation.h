@@ -22,6 +22,7 @@ public:
 
 private:
     void arithmetic(uint8_t* dst, const uint8_t* a, const uint8_t* b, size_t count) const;
+    void onComplex(uint8_t* dst, const uint8_t* a, const uint8_t* b, size_t count) const;
     void dequantise(uint8_t* dst, const uint8_t* src, size_t count) const;
 
     Operation operation;
@@ -30,6 +31,7 @@ private:
     Rounding rounding;
     Type working;  // The type that the loops work in.
     Loop loop;
+    bool flushes, fuses;
 };
 
 }  // namespace ascsim::vector

@@ -6,7 +6,9 @@
 #include <limits>
 
 #include "api/vector/simd.h"
-#include "ascsim/core/scalar_types.h"
+#include "api/vector/small_reals.h"
+#include "ascsim/core/small_types.h"
+#include "machine/types.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -22,29 +24,6 @@ ASCSIM_LOOP void transform(void* dst, const void* src, size_t count, Each each) 
     const From* from = static_cast<const From*>(src);
     ASCSIM_INDEPENDENT
     for (size_t i = 0; i < count; ++i) to[i] = each(from[i]);
-}
-
-// Calls visit(T{}) with the C++ type of an integer of whole bytes.
-template <typename Visit>
-void withInteger(Type type, Visit visit) {
-    switch (type) {
-        case Type::Int8:
-            return visit(int8_t{});
-        case Type::UInt8:
-            return visit(uint8_t{});
-        case Type::Int16:
-            return visit(int16_t{});
-        case Type::UInt16:
-            return visit(uint16_t{});
-        case Type::Int32:
-            return visit(int32_t{});
-        case Type::UInt32:
-            return visit(uint32_t{});
-        case Type::Int64:
-            return visit(int64_t{});
-        default:
-            return visit(uint64_t{});
-    }
 }
 
 bool roundsToEven(RoundMode mode) { return mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT; }
@@ -143,6 +122,10 @@ void toFloats(float* dst, Type from, const void* src, size_t count, RoundMode mo
     } else if (from == Type::Int4) {
         for (size_t i = 0; i < count; ++i)
             dst[i] = int4b_t(static_cast<const uint8_t*>(src)[i / 2] >> (i % 2 * 4)).value;
+    } else if (isSmallReal(from)) {
+        const auto* bytes = static_cast<const uint8_t*>(src);
+        for (size_t i = 0; i < count; ++i)
+            dst[i] = widenSmallReal(from, machine::widthInBits(from) == 8 ? bytes[i] : bytes[i / 2] >> i % 2 * 4 & 0xF);
     } else {
         withInteger(from, [&](auto zero) {
             using T = decltype(zero);
@@ -169,6 +152,11 @@ void fromFloats(Type to, void* dst, const float* src, size_t count, const Roundi
             transform<uint16_t, float>(dst, src, count, [=](float x) { return roundToBFloat16(x, mode); });
         }
         if (rounding.saturatesFloats) saturate(narrow, count, 0x7F80);
+    } else if (isSmallReal(to)) {
+        const auto rounded = [&](size_t i) { return i < count ? roundToSmallReal(to, src[i], rounding) : 0; };
+        const size_t perByte = 8 / machine::widthInBits(to);
+        for (size_t i = 0; i < count; i += perByte)
+            static_cast<uint8_t*>(dst)[i / perByte] = rounded(i) | (perByte == 2 ? rounded(i + 1) << 4 : 0);
     } else {
         float wholes[chunkElements];
         fastest<toWholeNumbers>()(wholes, src, count, mode);
@@ -192,9 +180,17 @@ void convert(Type to, void* dst, Type from, const void* src, size_t count, const
         return betweenIntegers(to, dst, from, src, count, rounding.saturatesIntegers);
     }
     float values[chunkElements];
-    toFloats(values, from, src, count, rounding.mode);
+    // An integer is rounded twice, and the first time must not hide that anything was lost.
+    toFloats(values, from, src, count, RoundMode::CAST_ODD);
     if (to == from) fastest<toWholeNumbers>()(values, values, count, rounding.mode);
     fromFloats(to, dst, values, count, rounding);
 }
 
 }  // namespace ascsim::vector
+
+uint64_t ascsim_convert_bits(ascsim::Type to, ascsim::Type from, uint64_t bits, AscendC::RoundMode mode,
+                             bool saturates) {
+    uint64_t result = 0;
+    ascsim::vector::convert(to, &result, from, &bits, 1, {mode, saturates, saturates});
+    return result;
+}

@@ -18,6 +18,32 @@ struct Rounding {
 
 constexpr bool isFloating(Type type) { return type == Type::Half || type == Type::BFloat16 || type == Type::Float; }
 constexpr bool isInteger(Type type) { return type >= Type::Int4 && type <= Type::UInt64; }
+constexpr bool isSmallReal(Type type) { return type >= Type::Float8E4M3 && type <= Type::Float4E1M2; }
+constexpr bool isComplex(Type type) { return type == Type::Complex32 || type == Type::Complex64; }
+constexpr bool isConvertible(Type type) { return isFloating(type) || isInteger(type) || isSmallReal(type); }
+
+// Calls visit(T{}) with the C++ type of an integer of whole bytes.
+template <typename Visit>
+void withInteger(Type type, Visit visit) {
+    switch (type) {
+        case Type::Int8:
+            return visit(int8_t{});
+        case Type::UInt8:
+            return visit(uint8_t{});
+        case Type::Int16:
+            return visit(int16_t{});
+        case Type::UInt16:
+            return visit(uint16_t{});
+        case Type::Int32:
+            return visit(int32_t{});
+        case Type::UInt32:
+            return visit(uint32_t{});
+        case Type::Int64:
+            return visit(int64_t{});
+        default:
+            return visit(uint64_t{});
+    }
+}
 
 void toFloats(float* dst, Type from, const void* src, size_t count, RoundMode mode = RoundMode::CAST_RINT);
 void fromFloats(Type to, void* dst, const float* src, size_t count, const Rounding& rounding);

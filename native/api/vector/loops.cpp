@@ -43,11 +43,17 @@ ASCSIM_LOOP float onFloats([[maybe_unused]] float a, [[maybe_unused]] float b) {
 #undef ASCSIM_CASE
 }
 
-// In 64 bits no signed sum or product overflows, and every shift is defined. Narrowing the result then wraps it.
+// The reference does not say what a division by zero gives. Here it sets every bit.
+template <typename T>
+ASCSIM_LOOP T quotient(T x, T y) {
+    return y == 0 ? ~T{0} : std::is_signed_v<T> && y == ~T{0} ? 0 - x : x / y;
+}
+
+// This file is compiled so that 64 bits wrap. Narrowing the result wraps it too.
 template <VectorOp op, typename T>
 ASCSIM_LOOP int64_t onIntegers(T a, T b) {
     [[maybe_unused]] constexpr int64_t signBit = std::numeric_limits<T>::min();
-    [[maybe_unused]] const int64_t x = a, y = b;
+    [[maybe_unused]] const std::conditional_t<std::is_same_v<T, uint64_t>, T, int64_t> x = a, y = b;
     [[maybe_unused]] const uint32_t shift = static_cast<uint32_t>(std::min<uint64_t>(y, 8 * sizeof(T)));
 #define ASCSIM_CASE(name, isAlsoUnsigned, saturates, ...) \
     if constexpr (op == VectorOp::name) return __VA_ARGS__;
@@ -64,7 +70,7 @@ ASCSIM_LOOP void each(void* dst, const void* src0, const void* src1, size_t coun
     for (size_t i = 0; i < count; ++i) {
         if constexpr (std::is_same_v<T, float>) {
             to[i] = onFloats<op>(a[i], b[i]);
-        } else if constexpr (saturates) {
+        } else if constexpr (saturates && std::is_signed_v<T>) {
             using Limits = std::numeric_limits<T>;
             to[i] = static_cast<T>(std::clamp<int64_t>(onIntegers<op>(a[i], b[i]), Limits::min(), Limits::max()));
         } else {
@@ -86,8 +92,8 @@ struct Table {
 
     template <VectorOp op, bool isAlsoUnsigned, bool saturates>
     void addIntegers() {
-        addTypes<op, saturates, int16_t, int32_t>();
-        if constexpr (isAlsoUnsigned) addTypes<op, saturates, uint16_t, uint32_t>();
+        addTypes<op, saturates, int8_t, int16_t, int32_t, int64_t>();
+        if constexpr (isAlsoUnsigned) addTypes<op, false, uint8_t, uint16_t, uint32_t, uint64_t>();
     }
 
     Table() {

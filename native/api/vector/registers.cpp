@@ -20,6 +20,7 @@ using DeqForm = VectorRegisters::DeqForm;
 // The bits of the control register.
 constexpr uint64_t keepsInfinity = uint64_t{1} << 48, countsElements = uint64_t{1} << 56, castWraps = uint64_t{1} << 59;
 constexpr uint64_t usesHf32 = uint64_t{1} << 46, hf32TiesToZero = uint64_t{1} << 47;
+constexpr uint64_t castFollowsControl = uint64_t{1} << 60;
 
 uint64_t packScale(float scale, int16_t offset, bool isSigned) {
     return bitsOfFloat(scale) | (static_cast<uint64_t>(offset) & 0x1FF) << 37 | static_cast<uint64_t>(isSigned) << 46;
@@ -57,16 +58,21 @@ uint64_t ascsim_control(Call call) {
     const CubeRegisters& cube = core(call).cube.registers;
     return (state.arithmeticSaturates ? 0 : keepsInfinity) | (state.counterMode ? countsElements : 0) |
            (state.castSaturates ? 0 : castWraps) | (cube.usesHf32 ? usesHf32 : 0) |
-           (cube.hf32TiesToZero ? hf32TiesToZero : 0);
+           (cube.hf32TiesToZero ? hf32TiesToZero : 0) |
+           (chip().hasRegisters && state.castFollowsControl ? castFollowsControl : 0);
 }
 
+uint64_t ascsim_first_control() { return keepsInfinity | (chip().hasRegisters ? castFollowsControl : 0); }
+
 void ascsim_set_control(Call call, uint64_t bits) {
-    if (const uint64_t others = bits & ~(keepsInfinity | countsElements | castWraps | usesHf32 | hf32TiesToZero)) {
+    if (const uint64_t others =
+            bits & ~(ascsim_first_control() | countsElements | castWraps | usesHf32 | hf32TiesToZero)) {
         unsupported(call, "CTRL bit " + std::to_string(__builtin_ctzll(others)));
     }
     VectorRegisters& state = core(call).vector;
     state.arithmeticSaturates = (bits & keepsInfinity) == 0;
     state.castSaturates = (bits & castWraps) == 0;
+    state.castFollowsControl = (bits & castFollowsControl) != 0;
     core(call).cube.registers.usesHf32 = (bits & usesHf32) != 0;
     core(call).cube.registers.hf32TiesToZero = (bits & hf32TiesToZero) != 0;
     if (state.counterMode != ((bits & countsElements) != 0)) ascsim_set_counter_mode(call, !state.counterMode);

@@ -61,10 +61,10 @@ inline uint16_t roundToBFloat16(float value, RoundMode mode) {
     return ((bits >> 16) & 0x8000) | shiftRounded(magnitude, 16, bits != magnitude, mode);
 }
 
-inline float roundToFloat(int64_t value, RoundMode mode) {
-    const uint64_t magnitude = value < 0 ? 0 - static_cast<uint64_t>(value) : value;
+inline float roundToFloat(__int128 value, RoundMode mode) {
+    const auto magnitude = static_cast<uint64_t>(value < 0 ? -value : value);
     const uint32_t shift = magnitude >> 24 == 0 ? 0 : 40 - __builtin_clzll(magnitude);
-    const float rounded = static_cast<float>(shiftRounded(magnitude, shift, value < 0, mode) << shift);
+    const float rounded = static_cast<float>(shiftRounded(magnitude, shift, value < 0, mode)) * (uint64_t{1} << shift);
     return value < 0 ? -rounded : rounded;
 }
 

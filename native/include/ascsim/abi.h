@@ -67,6 +67,16 @@ ASCSIM_HELPER Tensor rawTensor(const volatile void* pointer, Memory memory) {
 
 enum class KernelKind : uint8_t { Undeclared, Vector, Cube, MixVector, MixCube, Mix1To1, Mix1To2 };
 
+struct Dim3 {
+    constexpr Dim3(uint32_t across = 1, uint32_t down = 1, uint32_t deep = 1) : x(across), y(down), z(deep) {}
+
+    constexpr uint64_t size() const {
+        return x > 1u << 20 || y > 1u << 20 || z > 1u << 20 ? UINT32_MAX : uint64_t{x} * y * z;
+    }
+
+    uint32_t x, y, z;
+};
+
 struct Kernel {
     const char* name;
     KernelKind kind;
@@ -76,6 +86,10 @@ struct Kernel {
     void (*cubeBody)(const void* arguments);
     const void* code = nullptr;  // The kernel's own code, if it may lie in another library than the bodies.
     bool isBatched = false;      // It starts only when all the cores that it needs are free.
+    uint32_t threadLimit = 0;    // Not 0 for a kernel of threads.
+    // These are the launch's.
+    Dim3 grid = {}, threads = {0};
+    uint64_t dynamicBytes = 0;
 };
 
 }  // namespace ascsim

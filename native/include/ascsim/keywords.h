@@ -35,6 +35,19 @@
 #define __schedmode__(mode) ASCSIM_QUALIFIER(__schedmode__(mode))
 #define __kfc_workspace__ ASCSIM_QUALIFIER(__kfc_workspace__)
 
+#if __NPU_ARCH__ == 3510
+#define __simd_vf__ ASCSIM_QUALIFIER(__simd_vf__)
+#define __simd_callee__ ASCSIM_QUALIFIER(__simd_callee__)
+#define __simt_vf__ ASCSIM_QUALIFIER(__simt_vf__)
+#define __simt_callee__ ASCSIM_QUALIFIER(__simt_callee__)
+#define __callee__ __simt_callee__
+#define __launch_bounds__(...) ASCSIM_QUALIFIER(__launch_bounds__(__VA_ARGS__))
+#define LAUNCH_BOUND(threads) __launch_bounds__(threads)
+// Hints to the device's compiler.
+#define __maxnreg__(registers)
+#define __no_simd_vf_fusion__
+#endif
+
 #define __gm__ ASCSIM_QUALIFIER(__gm__)
 #define __ubuf__ ASCSIM_QUALIFIER(__ubuf__)
 #define __cbuf__ ASCSIM_QUALIFIER(__cbuf__)

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "ascsim/keywords.h"
+#include "ascsim/simt/abi.h"
 
 namespace ascsim {
 struct Launch;
@@ -39,13 +40,31 @@ struct Launch {
     bool started = false;
     bool runsNow = false;  // With no stream, as ICPU_RUN_KF asks.
     int result = 0;        // An aclError.
+    Dim3 grid = blocks, threads = 0;
+    uint64_t dynamicBytes = 0;
+    bool hasOneSize = false;  // It is the dynamic UB, or for a kernel of threads their number.
 
-    // The second argument is a reserved pointer, or a size of dynamic UB, which these chips do not have.
+    // The second argument is a reserved pointer, or a size.
     ASCSIM_API explicit Launch(uint32_t blockCount, const void* = nullptr, void* onStream = nullptr)
         : call(ASCSIM_CALL("<<<>>>")), blocks(blockCount), stream(onStream), outer(replacePending(this)) {}
     template <typename Size, std::enable_if_t<std::is_integral_v<Size>, int> = 0>
-    ASCSIM_API Launch(uint32_t blockCount, Size, void* onStream = nullptr)
-        : call(ASCSIM_CALL("<<<>>>")), blocks(blockCount), stream(onStream), outer(replacePending(this)) {}
+    ASCSIM_API Launch(uint32_t blockCount, Size size, void* onStream = nullptr)
+        : call(ASCSIM_CALL("<<<>>>")),
+          blocks(blockCount),
+          stream(onStream),
+          outer(replacePending(this)),
+          dynamicBytes(size),
+          hasOneSize(true) {}
+#if __NPU_ARCH__ == 3510
+    ASCSIM_API Launch(Dim3 ofBlocks, Dim3 ofThreads, uint64_t bytes = 0, void* onStream = nullptr)
+        : call(ASCSIM_CALL("<<<>>>")),
+          blocks(ofBlocks.size() < UINT32_MAX ? ofBlocks.size() : UINT32_MAX),
+          stream(onStream),
+          outer(replacePending(this)),
+          grid(ofBlocks),
+          threads(ofThreads),
+          dynamicBytes(bytes) {}
+#endif
     Launch(const Launch&) = delete;
     ASCSIM_HELPER ~Launch() { replacePending(outer); }
 
@@ -112,6 +131,12 @@ struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
 
     ASCSIM_UNCHECKED static void runOnCore(const void* arguments) { call(arguments, true); }
 
+#if __NPU_ARCH__ == 3510
+    ASCSIM_UNCHECKED static void runAsThreads(const void* arguments) {
+        ascsim_run_threads({}, nullptr, runOnCore, arguments);
+    }
+#endif
+
 #ifdef ASCSIM_CUBE_SIDE
     // The driver finds this by its name, and has it called before main.
     ASCSIM_UNCHECKED __attribute__((used)) static void enlist() {
@@ -124,6 +149,9 @@ struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
         alignas(16) char arguments[layout.bytes + 1] = {};
         (__builtin_memcpy(arguments + layout.offsets[index], __builtin_addressof(values), sizeof(Parameters)), ...);
         kernel.vectorBody = runOnCore;
+#if __NPU_ARCH__ == 3510
+        if (kernel.threadLimit != 0) kernel.vectorBody = runAsThreads;
+#endif
         const CubeBody* cube = nullptr;
         for (const CubeBody* body = cubeBodies; body != nullptr; body = body->next) {
             if (__builtin_strcmp(body->name, typeid(Body).name()) == 0) cube = body;
@@ -137,9 +165,9 @@ struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
 
 template <typename Body, typename... Parameters>
 ASCSIM_HELPER void enter(Site caller, const char* name, KernelKind kind, bool autoSync, bool isBatched,
-                         const Parameters&... values) {
+                         uint32_t threadLimit, const Parameters&... values) {
     using Entry = KernelEntry<Body, std::index_sequence_for<Parameters...>, Parameters...>;
-    Entry::start(caller, Kernel{name, kind, autoSync, nullptr, nullptr, nullptr, isBatched}, values...);
+    Entry::start(caller, Kernel{name, kind, autoSync, nullptr, nullptr, nullptr, isBatched, threadLimit}, values...);
 }
 
 // `__ubuf__ float x[N];` becomes `auto& x = localArray<float[N]>(Memory::UB, 0);`.

@@ -11,3 +11,7 @@
 #include "c_api/sys_var/sys_var.h"
 #include "c_api/vector_compute/vector_compute.h"
 #include "c_api/vector_datamove/vector_datamove.h"
+
+#if __NPU_ARCH__ == 3510
+#include "ascsim/reg/c_calls.h"
+#endif

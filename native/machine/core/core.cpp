@@ -71,6 +71,7 @@ void Core::restart(const CoreIdentity& identity, Worker& by, ResidentBlock& of, 
     parts.clear();
     instructions = 0;
     issuing = nullptr;
+    task = nullptr;
     lastCall = {};
     order = {};
     vector = {};

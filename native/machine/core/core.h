@@ -22,6 +22,7 @@ class GlobalMemory;
 struct ResidentBlock;
 struct Observers;
 struct Worker;
+class VectorTask;
 
 // Past each end of an on-chip memory this much is unmapped, so a pointer there is known to have come from it.
 constexpr uint64_t onChipReach = uint64_t{64} << 20;
@@ -64,6 +65,7 @@ struct Core : CoreIdentity {
     uint64_t instructions = 0;
     uint64_t lastBareWrite = 0;  // That count at the last write to UB that named no buffer, as through a pointer.
     const Instruction* issuing = nullptr;
+    VectorTask* task = nullptr;  // While the kernel's own code runs on the vector pipe.
     Call lastCall{};
     ReadAhead readAhead;
     const uint8_t* stackLow = nullptr;

@@ -13,6 +13,7 @@ struct VectorRegisters {
 
     bool arithmeticSaturates = false;
     bool castSaturates = true;
+    bool castFollowsControl = true;  // Those two decide for a Cast of registers too, whatever the call says.
 
     // Which form of SetDeqScale was called last. The register itself takes any bits.
     enum class DeqForm : uint8_t { None, Register, Half, Float, Table } deqForm = DeqForm::None;

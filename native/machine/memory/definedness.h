@@ -97,6 +97,8 @@ public:
     }
 
     void apply(const Taint& taint);
+    // Before a read of what a buffer has kept from an earlier tile.
+    void markStale(const Core& core, Region& region, Buffer& buffer);
     // What this worker has stored in global memory and not yet committed. Null if there is nothing.
     const RangeMap<Origin>* uncommitted(const Region& region) const;
 
@@ -110,7 +112,6 @@ private:
         });
     }
     void markWritten(Region& region, uint64_t begin, uint64_t end) const;
-    void markStale(const Core& core, Region& region, Buffer& buffer);
     void spread(const Core& core, const Instruction& instruction);
     void afterJunk(const Instruction& instruction);
     void applyTaints();

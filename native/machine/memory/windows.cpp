@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "machine/core/vector_task.h"
 #include "machine/worker.h"
 
 namespace ascsim::machine {
@@ -362,6 +363,11 @@ void accessSlowly(Call call, const Tensor& tensor, uint64_t width, bool stores, 
     checkConstraints(
         call, constraints::ElementAccess{.isInUbOrGlobal = tensor.memory == Memory::UB || tensor.memory == Memory::GM});
     Core& current = core(call);
+    if (VectorTask* task = current.task;
+        task != nullptr && value != nullptr && task->access({call, tensor.address, width, stores})) {
+        stores ? std::memcpy(tensor.address, value, width) : std::memcpy(value, tensor.address, width);
+        return;
+    }
     Windows& windows = current.worker->windows;
     // Otherwise the other windows stay open. No order can change between scalar accesses, except by one of them.
     if (windows.find(call.site, reinterpret_cast<uintptr_t>(tensor.address), tensor.buffer) != nullptr ||

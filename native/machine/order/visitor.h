@@ -62,6 +62,7 @@ private:
     bool conflicts(const Stamp& past, uint64_t begin, uint64_t end) {
         if (core == nullptr || follows(past)) return false;
         if (past.actor == stamp.actor) {
+            if (past.pipe() == Pipe::V && stamp.pipe() == Pipe::V && core->chip->hasRegisters) return false;
             if (past.autoSynced() && stamp.autoSynced() && isAutoSynced(past.pipe(), stamp.pipe())) {
                 imply(*core, instruction->call, {past.pipe(), stamp.pipe()}, Implied::ByCompiler);
                 return false;

@@ -28,7 +28,13 @@ bool ascsim_start_kernel(Site caller, const Kernel* kernel, const void* argument
             ascsim_run_now(launch->call, kernel, launch->blocks, arguments);
             return true;
         }
-        launch->result = ascsim_launch(launch->call, kernel, launch->blocks, launch->stream, arguments, argumentBytes);
+        Kernel launched = *kernel;
+        const bool namesThreads = launch->hasOneSize && kernel->threadLimit != 0;
+        launched.grid = launch->grid;
+        launched.threads = namesThreads ? Dim3(launch->dynamicBytes) : launch->threads;
+        launched.dynamicBytes = namesThreads ? 0 : launch->dynamicBytes;
+        launch->result =
+            ascsim_launch(launch->call, &launched, launch->blocks, launch->stream, arguments, argumentBytes);
         return true;
     }
     if (machine::onCore()) return false;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <set>
 
+#include "ascsim/simt/abi.h"
 #include "machine/chip.h"
 #include "machine/launch.h"
 #include "machine/machine.h"
@@ -157,6 +158,21 @@ void checkArchitecture(Call call, const Kernel& kernel) {
     fitting.insert({body, &chip});
 }
 
+void checkThreads(Call call, const Kernel& kernel) {
+    const uint64_t threads = kernel.threads.size(), limit = std::min(kernel.threadLimit, mostThreads);
+    if (threads == 0 || threads > limit) {
+        refuse(call, ACL_ERROR_RT_PARAM_INVALID,
+               format("kernel %s does not run: it asks for %lu threads in a block, and the range is 1 to %lu",
+                      kernel.name, threads, limit));
+    }
+    const uint64_t room = machine::chip().memoryBytes[machine::indexOf(Memory::UB)] - threadCacheBytes;
+    if (kernel.dynamicBytes > room) {
+        refuse(call, ACL_ERROR_RT_PARAM_INVALID,
+               format("kernel %s does not run: it asks for %lu bytes of dynamic UB, and the most is %lu", kernel.name,
+                      kernel.dynamicBytes, room));
+    }
+}
+
 }  // namespace
 
 void runtime::launch(Call call, aclrtStream handle, LaunchRequest request) {
@@ -166,6 +182,7 @@ void runtime::launch(Call call, aclrtStream handle, LaunchRequest request) {
                       request.blocks, maxBlocks));
     }
     checkArchitecture(call, request.kernel);
+    if (request.kernel.threadLimit != 0) checkThreads(call, request.kernel);
     if (!request.limitSeconds) request.limitSeconds = limitMicroseconds / 1e6;
     request.hostSeconds = ownLimitSeconds;
     if (handle == nullptr && findCurrentContext() == nullptr && usesGmAlloc()) {

@@ -69,7 +69,7 @@ _PASSED_ON = re.compile(
 _HOST_ONLY = re.compile(r"-fno-(exceptions|rtti)|-std=(c|gnu|iso)[\d:]+\w?")
 _LINKER = re.compile(r"-Wl,.*|-rdynamic|-(no-)?pie|-static-lib(stdc\+\+|gcc)|-nostartfiles|-fuse-ld=.*")
 _UNSUPPORTED = re.compile(
-    r"--(cce|asc|npu|aicpu|aicore|enable-simt).*|-f(no-)?sanitize.*|-S|-emit-llvm|-static|-m32|-r|--coverage|-pg"
+    r"--(cce|asc|npu|aicpu|aicore).*|-f(no-)?sanitize.*|-S|-emit-llvm|-static|-m32|-r|--coverage|-pg"
     r"|-f(unsigned-char|no-signed-char|short-.*|pack-struct.*|profile-.*|test-coverage)|-stdlib=.*|-nostd.*|--target=.*"
 )
 
@@ -195,6 +195,9 @@ class _Parser:
             command.listing_flags.append(flag)
         elif flag in ("--asc-aicore-lang", "--cce-aicore-lang"):
             self._language = "asc"
+        elif flag == "--enable-simt":
+            # Each kernel's qualifiers say as much.
+            self._set(default_kind="Vector")
         elif flag == "--cce-soc-core-type=CubeCore":
             self._set(default_kind="Cube", cube_only=True)
         elif flag in ("--aicore-only", "--cce-aicore-only"):

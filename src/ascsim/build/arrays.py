@@ -27,6 +27,9 @@ def rewrite_arrays(tokens: Tokens, functions: list[DeviceFunction]) -> None:
         if names[0] is None or names[0] < index:
             continue
         is_local = any(index in function.body for function in functions)
+        if tokens[index] == "__ubuf__" and len(parts) == 1 and tokens.find("extern", within=range(start, index)):
+            _rewrite_dynamic(tokens, range(start, stop), names[0], is_local=is_local)
+            continue
         if not is_local or None in names or tokens.find("extern", "=", within=range(start, stop)):
             raise UnsupportedError(f"{tokens[index]} arrays other than plain local ones", *tokens.place(index))
         alignment = _take_alignment(tokens, range(start, stop))
@@ -38,6 +41,17 @@ def rewrite_arrays(tokens: Tokens, functions: list[DeviceFunction]) -> None:
             memory = f"::ascsim::Memory::{MEMORIES[tokens[index]]}"
             tokens.erase(range(part.start, part.stop + 1))
             tokens.replace(name, f"auto& {tokens[name]} = ::ascsim::localArray<{array}>({memory}, {alignment});")
+
+
+def _rewrite_dynamic(tokens: Tokens, declaration: range, name: int, *, is_local: bool) -> None:
+    """Every `extern` array starts where the launch's dynamic memory does."""
+    _take_alignment(tokens, declaration)
+    for index in tokens.find("extern", within=declaration):
+        tokens.erase(range(index, index + 1))
+    rows = tokens.spelling(range(tokens.partner(name + 1) + 1, declaration.stop))
+    array = f"::ascsim::DynamicArray<{tokens.spelling(range(declaration.start, name))} {rows}>"
+    tokens.erase(declaration)
+    tokens.replace(name, f"auto* const {tokens[name]} = +{array}()" if is_local else f"inline {array} {tokens[name]}")
 
 
 def _array_name(tokens: Tokens, declarator: range) -> int | None:

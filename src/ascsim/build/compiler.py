@@ -42,6 +42,8 @@ _KERNEL_FLAGS = (
     "-fno-strict-aliasing",
     "-fsigned-char",
 )
+# A thread listens to others by volatile loads.
+_SEES_VOLATILE = {"clang": "-mllvm=-tsan-distinguish-volatile", "gcc": "--param=tsan-distinguish-volatile=1"}
 _KERNEL_FLAGS_OF = {
     "clang": (
         "-mllvm=-tsan-instrument-read-before-write",
@@ -100,7 +102,8 @@ class Compiler:
         # Hidden types would overrule the marks of cube_side.py, which hides that side's functions anyway.
         flags += ["-fvisibility=default"] if options.cube_side else []
         if kernels:
-            for flag in (*_KERNEL_FLAGS, *_KERNEL_FLAGS_OF[self.family]):
+            has_threads = "has_registers" in options.chip.features
+            for flag in (*_KERNEL_FLAGS, *_KERNEL_FLAGS_OF[self.family], *[_SEES_VOLATILE[self.family]] * has_threads):
                 flags += flag.split("=", 1) if flag.startswith("-mllvm") else [flag]
         return flags
 

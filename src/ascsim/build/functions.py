@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from ascsim.source.tokens import Tokens, is_name
 
-DEVICE_QUALIFIERS = ("__global__", "__aicore__", "__vector__", "__cube__", "__mix__")
-WITH_ARGUMENTS = ("__mix__", "__schedmode__")
+VECTOR_QUALIFIERS = ("__simd_vf__", "__simd_callee__", "__simt_vf__", "__simt_callee__")
+DEVICE_QUALIFIERS = ("__global__", "__aicore__", "__vector__", "__cube__", "__mix__", *VECTOR_QUALIFIERS)
+WITH_ARGUMENTS = ("__mix__", "__schedmode__", "__launch_bounds__")
 # Words whose parentheses are not a list of parameters.
-ANNOTATIONS = ("__attribute__", *WITH_ARGUMENTS, "alignas", "decltype", "noexcept", "__launch_bounds__", "__declspec")
+ANNOTATIONS = ("__attribute__", *WITH_ARGUMENTS, "alignas", "decltype", "noexcept", "__declspec")
 
 
 @dataclass(frozen=True)

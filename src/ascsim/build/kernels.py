@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from ascsim.build.functions import ANNOTATIONS, DeviceFunction, before_template_arguments
 from ascsim.build.options import BuildOptions, workspace_parameter
+from ascsim.build.vector_functions import runs_as_threads, thread_limit
 from ascsim.source.tokens import Tokens, is_name
 
 _NOT_TYPES = {"const", "volatile", "struct", "class", "enum", "typename", "__restrict", "__restrict__", "register"}
@@ -42,6 +43,8 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, kind: str, options: B
         tokens.replace(index, literal)
     described = f"__builtin_return_address(0), {literal}, ::ascsim::KernelKind::{kind}, {json.dumps(options.auto_sync)}"
     described += f", ({_schedule_mode(tokens, kernel)}) == 1"
+    has_threads = "has_registers" in options.chip.features and runs_as_threads(tokens, kernel.head)
+    described += f", {thread_limit(tokens, kernel) if has_threads else 0}"
     # The two sides find each other's bodies by this name, so static kernels of different files must not share it.
     body = f"Kernel{zlib.crc32(os.fsencode(tokens.place(kernel.body.start - 1)[0])):08x}"
     start = f"::ascsim::enter<{body}>({described}{''.join(arguments)});"

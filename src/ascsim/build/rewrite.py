@@ -10,6 +10,7 @@ from ascsim.build.exports import Export, export_kernels
 from ascsim.build.functions import (
     ANNOTATIONS,
     DEVICE_QUALIFIERS,
+    VECTOR_QUALIFIERS,
     WITH_ARGUMENTS,
     DeviceFunction,
     bracketed_qualifier,
@@ -21,19 +22,13 @@ from ascsim.build.kernels import rewrite_kernel, rewrite_launches
 from ascsim.build.kinds import TASK_TYPE, kernel_kinds
 from ascsim.build.offsets import rewrite_offsets
 from ascsim.build.options import BuildOptions
+from ascsim.build.vector_functions import LAUNCH_BOUNDS, rewrite_vector_functions
 from ascsim.source.errors import Complaint, SourceError, UnsupportedError
 from ascsim.source.tokens import Tokens
 from ascsim.spec.chips import Chip
 
-QUALIFIERS = (*DEVICE_QUALIFIERS, *MEMORIES, "__gm__", "__host__", "__kfc_workspace__", "__schedmode__")
-_UNSUPPORTED = (
-    "__ssbuf__",
-    "__aicpu__",
-    "__simt_vf__",
-    "__simt_callee__",
-    "__simd_vf__",
-    "__simd_callee__",
-)
+QUALIFIERS = (*DEVICE_QUALIFIERS, *MEMORIES, "__gm__", "__host__", "__kfc_workspace__", "__schedmode__", LAUNCH_BOUNDS)
+_UNSUPPORTED = ("__ssbuf__", "__aicpu__")
 _TAKE_INC_OR_DEC = (
     *(f"load_cbuf_to_{to}{form}" for to in ("ca", "cb") for form in ("", "_s4", "_transpose", "_transpose_s4")),
     *("load_gm_to_ca", "load_gm_to_cb", "load_gm_to_cbuf"),
@@ -78,6 +73,8 @@ def rewrite(tokens: Tokens, options: BuildOptions, cube_text: str = "") -> Rewri
     rewrite_block_locals(tokens)
     rewrite_offsets(tokens, functions)
     functions = merge_overloads(tokens, functions)
+    if "has_registers" in options.chip.features:
+        rewrite_vector_functions(tokens, functions)
     if SWITCH in options.defines:
         mark_branches(tokens, [each.body for each in functions])
     kinds, kernels = kernel_kinds(tokens, functions, options, cube_text), []
@@ -112,21 +109,25 @@ def _end_statements_at_assertions(tokens: Tokens) -> None:
 
 def _check_qualifiers(tokens: Tokens, chip: Chip) -> None:
     """Refuses the misuses that would compile once the qualifiers are gone."""
-    for index in tokens.find("__global__", "__vector__", "__cube__", *_UNSUPPORTED):
+    has_registers = "has_registers" in chip.features
+    for index in tokens.find("__global__", "__vector__", "__cube__", *_UNSUPPORTED, *VECTOR_QUALIFIERS):
         word = tokens[index]
+        if word in VECTOR_QUALIFIERS and not has_registers:
+            advice = f"{chip.name} has no vector functions; build for the 950 with `--chip 950`"
+            raise SourceError(Complaint(f"{word} is only for the 950", *tokens.place(index), word, advice))
         if word in _UNSUPPORTED:
             raise UnsupportedError(word, *tokens.place(index))
         ends = (each for each in tokens.outermost(index) if tokens[each] in ("(", ";", "=", "{", ")"))
         end = next((each for each in ends if tokens[each - 1] not in ANNOTATIONS), index)
         head = range(statement_start(tokens, index), end)
-        if tokens[end] != "(":
+        if tokens[end] != "(" and word not in VECTOR_QUALIFIERS:
             advice = f"{word} marks a kernel, as in `__global__ __vector__ void add(...)`; hold data in a LocalTensor"
             raise SourceError(Complaint(f"{word} cannot qualify a variable", *tokens.place(index), word, advice))
         if word == "__global__" and not tokens.find(
             "[", "__attribute__", *DEVICE_QUALIFIERS[1:], *_UNSUPPORTED, within=head
         ):
-            if chip.family == "950":
-                raise UnsupportedError("SIMT kernels", *tokens.place(index))
+            if has_registers:
+                continue
             advice = "say where it runs: `__global__ __vector__ void` or `__global__ __aicore__ void`"
             raise SourceError(Complaint("__global__ alone does not make a kernel", *tokens.place(index), word, advice))
 

@@ -43,7 +43,8 @@ def _translate(
     if options.relocatable and options.cube_side:
         mark_shared(tokens)
     plain = tokens.text()
-    reading = reader.read(plain, prelude.undefining(plain)) if functions else Reading([], plain)
+    has_threads = "has_registers" in options.chip.features
+    reading = reader.read(plain, prelude.undefining(plain), has_threads=has_threads) if functions else Reading([], plain)
     refusals = [*reading.refusals, *_compile_checked(plain, reading.checked, prelude, options, output), *vanishing]
     return {
         "initialisers": make_private(output, has_marks=options.relocatable) if options.cube_side else [],

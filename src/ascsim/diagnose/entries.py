@@ -37,6 +37,7 @@ class _Finding(_Located):
     acl_error: int | None
     kernel: str | None
     core: str | None
+    thread: NotRequired[str | None]
     launch: int | None
     api: str
     facts: dict[str, Any]

@@ -102,6 +102,7 @@ class Finding:
     stack: tuple[Location, ...] = ()
     kernel: str | None = None
     core: str | None = None
+    thread: str | None = None
     count: int = 1
     on_device: str | None = None
     acl_error: int | None = None
@@ -114,6 +115,7 @@ class Finding:
             "location": self.location.to_json(),
             "related": [each.location.to_json() | {"label": each.label} for each in self.related],
             "stack": [frame.to_json() for frame in self.stack],
+            **({"thread": self.thread} if self.thread else {}),
             **({"trace": [step.to_json() for step in self.trace]} if self.trace else {}),
         }
 

@@ -195,6 +195,7 @@ def _finding(entry: Entry, symbols: Symbols, known_names: dict[tuple[int, ...], 
         stack=tuple(frames[1:]),
         kernel=entry["kernel"],
         core=entry["core"],
+        thread=entry.get("thread"),
         on_device=entry["on_device"],
         acl_error=entry["acl_error"],
     )

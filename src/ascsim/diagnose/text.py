@@ -153,6 +153,7 @@ class TextRenderer:
             notes.append(("note", "the code here has no line table; compile it with -g, and do not strip it"))
         where = [f"in kernel `{finding.kernel}`"] if finding.kernel else []
         where += [f"on core {finding.core}"] if finding.core else []
+        where += [f"in thread {finding.thread}"] if finding.thread else []
         where += [f"{finding.count} times in all"] if finding.count > 1 else []
         notes += [("seen", ", ".join(where))] if where else []
         effect = _ON_DEVICE.get(finding.on_device or "")

@@ -16,7 +16,7 @@ import jinja2
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from ascsim.spec import acl, api, chips, constraints, costs, custom, errors, layouts, operators, signatures, vector
+from ascsim.spec import acl, api, chips, constraints, costs, custom, errors, layouts, operators, registers, signatures, vector
 
 TEMPLATES = Path(__file__).with_name("templates")
 FORWARDING_HEADER = '// Generated from the tables.\n#pragma once\n\n#include "{}"\n'
@@ -74,6 +74,7 @@ def render_all() -> dict[str, str]:
         "layouts": list(layouts.all_layouts()),
         "operators": operators.all_operators(),
         "recipes": list(operators.all_recipes().values()),
+        "registers": registers,
         "restricted": [
             (name, _family_bits(row.families))
             for name, row in sorted(api.all_names().items())

@@ -4,11 +4,6 @@
 #include "c_api/utils_intf.h"
 #include "kernel_operator.h"
 
-#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
-// This chip's C API works on registers. ascsim lacks that header, which makes the build "unsupported".
-#include "c_api/reg_compute/reg_vector.h"
-#endif
-
 #define ASC_IS_AIV ASCEND_IS_AIV
 #define ASC_IS_AIC ASCEND_IS_AIC
 

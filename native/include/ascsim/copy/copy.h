@@ -61,8 +61,8 @@ ASCSIM_HELPER void copyBlocks(Call call, const Tensor& dst, const Tensor& src, c
 
 template <typename T, typename Params>
 ASCSIM_HELPER void copyPadded(Call call, const Tensor& dst, const Tensor& src, const Params& params,
-                              const Padding* padding) {
-    const Bursts bursts{params.blockCount, params.blockLen, params.srcStride, params.dstStride};
+                              const Padding* padding, bool isCompact = false) {
+    const Bursts bursts{params.blockCount, params.blockLen, params.srcStride, params.dstStride, isCompact};
     ascsim_copy_padded(call, movedAs<AscendC::PrimT<T>>, &dst, &src, &bursts, padding);
 }
 

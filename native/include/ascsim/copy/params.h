@@ -8,6 +8,7 @@ namespace ascsim {
 // `count` bursts of `length`, with gaps from the end of one to the start of the next. Units are the call's.
 struct Bursts {
     int64_t count, length, sourceGap, destinationGap;
+    bool isCompact = false;  // In UB the bursts follow one another, with no padding between them.
 };
 
 }  // namespace ascsim
@@ -18,6 +19,8 @@ ASCSIM_EXPORT void ascsim_bursts_wrap(ascsim::Call call, const ascsim::Bursts* g
 enum pad_t { PAD_NONE, PAD_MODE1, PAD_MODE2, PAD_MODE3, PAD_MODE4, PAD_MODE5, PAD_MODE6, PAD_MODE7, PAD_MODE8 };
 
 namespace AscendC {
+
+enum class PaddingMode : uint8_t { Normal, Compact };  // the 950's
 
 struct DataCopyParams {
     ASCSIM_HELPER DataCopyParams() {}
@@ -44,23 +47,29 @@ struct DataCopyParams {
 };
 
 struct DataCopyExtParams {
+#if __NPU_ARCH__ == 3510
+    using Gap = int64_t;
+#else
+    using Gap = uint32_t;
+#endif
+
     ASCSIM_HELPER DataCopyExtParams() {}
     ASCSIM_API DataCopyExtParams(int64_t count, int64_t length, int64_t sourceGap, int64_t destinationGap,
                                  uint32_t reserved)
         : blockCount(static_cast<uint16_t>(count)),
           blockLen(static_cast<uint32_t>(length)),
-          srcStride(static_cast<uint32_t>(sourceGap)),
-          dstStride(static_cast<uint32_t>(destinationGap)),
+          srcStride(static_cast<Gap>(sourceGap)),
+          dstStride(static_cast<Gap>(destinationGap)),
           rsv(reserved) {
-        if (((count >> 16) | ((length | sourceGap | destinationGap) >> 32)) == 0) return;
+        if (((count >> 16) | (length >> 32)) == 0 && srcStride == sourceGap && dstStride == destinationGap) return;
         const ascsim::Bursts given{count, length, sourceGap, destinationGap};
         ascsim_bursts_wrap(ASCSIM_CALL("DataCopyExtParams"), &given, UINT32_MAX);
     }
 
     uint16_t blockCount = 1;
     uint32_t blockLen = 0;
-    uint32_t srcStride = 0;
-    uint32_t dstStride = 0;
+    Gap srcStride = 0;
+    Gap dstStride = 0;
     uint32_t rsv = 0;
 };
 

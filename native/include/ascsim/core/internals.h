@@ -92,12 +92,15 @@ ASCSIM_API int64_t GetAccVal() {
 template <typename T>
 ASCSIM_HELPER void OOMCheckAddrRange(T*, uint64_t) {}
 
-// Chips with no 8-bit reals keep such a scale as its byte.
-using fp8_e8m0_t = uint8_t;
-
 }  // namespace AscendC
 
+#if __NPU_ARCH__ != 3510
+// Chips with no 8-bit reals keep such a scale as its byte.
+namespace AscendC {
+using fp8_e8m0_t = uint8_t;
+}
 using AscendC::fp8_e8m0_t;
+#endif
 
 // An operator's build supplies this, to bring an array of its tiling data onto the stack. Each byte is the kernel's own
 // access, so it is checked.

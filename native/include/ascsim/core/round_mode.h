@@ -14,6 +14,7 @@ enum class RoundMode : uint8_t {
     CAST_TRUNC,
     CAST_ODD,
     CAST_HYBRID,
+    UNKNOWN = 0xFF,  // For a conversion of registers that loses nothing.
 };
 
 }  // namespace AscendC

@@ -17,6 +17,13 @@ struct bfloat16_t {
     ASCSIM_UNCHECKED constexpr bfloat16_t(float value) : bits(rounded(__builtin_bit_cast(uint32_t, value))) {}
     constexpr operator float() const { return __builtin_bit_cast(float, static_cast<uint32_t>(bits) << 16); }
 
+#if __NPU_ARCH__ == 3510
+    bfloat16_t& operator+=(float other) { return *this = *this + other; }
+    bfloat16_t& operator-=(float other) { return *this = *this - other; }
+    bfloat16_t& operator*=(float other) { return *this = *this * other; }
+    bfloat16_t& operator/=(float other) { return *this = *this / other; }
+#endif
+
 private:
     static constexpr uint16_t rounded(uint32_t wide) {
         const bool isNan = (wide & 0x7FFFFFFFu) > 0x7F800000u;
@@ -68,7 +75,8 @@ ASCSIM_TYPE(double, Double);
 #undef ASCSIM_TYPE
 
 template <typename T>
-inline constexpr uint32_t bitsOf = typeOf<T> == Type::Int4 ? 4 : 8 * sizeof(T);
+inline constexpr uint32_t bitsOf =
+    typeOf<T> == Type::Int4 || typeOf<T> == Type::Float4E2M1 || typeOf<T> == Type::Float4E1M2 ? 4 : 8 * sizeof(T);
 
 // A scalar operand crosses the ABI as its bits, in the low end of a word.
 template <typename T>

@@ -57,6 +57,7 @@ struct Operation {
     AscendC::RoundMode rounding = AscendC::RoundMode::CAST_NONE;
     bool perLaneScale = false;  // CastDeq's isVecDeq.
     bool upperHalf = false;     // CastDeq's halfBlock.
+    bool keepsSubnormals = false;
 };
 
 template <typename T>

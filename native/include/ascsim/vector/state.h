@@ -31,6 +31,8 @@ ASCSIM_EXPORT void ascsim_set_counter_mode(ascsim::Call call, bool on);
 ASCSIM_EXPORT void ascsim_set_saturation(ascsim::Call call, AscendC::SaturationMode mode, bool on);
 ASCSIM_EXPORT bool ascsim_saturation(ascsim::Call call, AscendC::SaturationMode mode);
 ASCSIM_EXPORT uint64_t ascsim_control(ascsim::Call call);
+// What a kernel starts with.
+ASCSIM_EXPORT uint64_t ascsim_first_control();
 ASCSIM_EXPORT void ascsim_set_control(ascsim::Call call, uint64_t bits);
 ASCSIM_EXPORT void ascsim_set_deq_register(ascsim::Call call, uint64_t bits);
 ASCSIM_EXPORT void ascsim_set_deq_half(ascsim::Call call, uint64_t bits);
@@ -39,9 +41,11 @@ ASCSIM_EXPORT void ascsim_set_deq_table(ascsim::Call call, const ascsim::Tensor*
 
 namespace ascsim {
 
-// The only bit of the control register that A2 has: set, it turns the saturation of half off.
-ASCSIM_HELPER void requireSaturationBit(Call call, int first, int last) {
-    if (first != 48 || last != 48) ascsim_unsupported(call, "CTRL bits other than 48");
+// Of the control register.
+constexpr uint64_t controlBits(int first, int last) { return (~uint64_t{0} >> (63 - last + first)) << first; }
+
+ASCSIM_HELPER void setControlBits(Call call, uint64_t which, uint64_t bits) {
+    ascsim_set_control(call, (ascsim_control(call) & ~which) | (bits & which));
 }
 
 }  // namespace ascsim
@@ -76,18 +80,16 @@ ASCSIM_API bool GetSaturationFlag() {
 
 template <int8_t startBit, int8_t endBit>
 ASCSIM_API void SetCtrlSpr(int64_t value) {
-    ascsim::requireSaturationBit(ASCSIM_CALL("SetCtrlSpr"), startBit, endBit);
-    ascsim_set_saturation(ASCSIM_CALL("SetCtrlSpr"), SaturationMode::FLOAT, (value & 1) == 0);
+    ascsim::setControlBits(ASCSIM_CALL("SetCtrlSpr"), ascsim::controlBits(startBit, endBit),
+                           uint64_t(value) << startBit);
 }
 template <int8_t startBit, int8_t endBit>
 ASCSIM_API int64_t GetCtrlSpr() {
-    ascsim::requireSaturationBit(ASCSIM_CALL("GetCtrlSpr"), startBit, endBit);
-    return ascsim_saturation(ASCSIM_CALL("GetCtrlSpr"), SaturationMode::FLOAT) ? 0 : 1;
+    return (ascsim_control(ASCSIM_CALL("GetCtrlSpr")) & ascsim::controlBits(startBit, endBit)) >> startBit;
 }
 template <int8_t startBit, int8_t endBit>
 ASCSIM_API void ResetCtrlSpr() {
-    ascsim::requireSaturationBit(ASCSIM_CALL("ResetCtrlSpr"), startBit, endBit);
-    ascsim_set_saturation(ASCSIM_CALL("ResetCtrlSpr"), SaturationMode::FLOAT, false);
+    ascsim::setControlBits(ASCSIM_CALL("ResetCtrlSpr"), ascsim::controlBits(startBit, endBit), ascsim_first_control());
 }
 
 // The library's own spellings, which kernels borrow.

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 # The rewriter leaves each qualifier as a comment.
 KERNEL_MARK = "/*global*/"
-DEVICE_MARKS = (KERNEL_MARK, "/*aicore*/", "/*vector*/", "/*cube*/", "/*mix*/")
+THREAD_MARKS = ("/*simt_vf*/", "/*simt_callee*/")
+_CORE_MARKS = ("/*aicore*/", "/*vector*/", "/*cube*/", "/*mix*/")
+DEVICE_MARKS = (KERNEL_MARK, *_CORE_MARKS, *THREAD_MARKS, "/*simd_vf*/", "/*simd_callee*/")
 _HOLDERS = Kind.RECORDS | {Kind.NAMESPACE, Kind.LINKAGE, Kind.UNEXPOSED_DECLARATION, Kind.FRIEND}
 # Nothing in these runs. A lambda's body is reached by its call.
 _UNEVALUATED = frozenset((Kind.SIZEOF, Kind.STATIC_ASSERT, Kind.LAMBDA, Kind.TYPEDEF, Kind.ALIAS, Kind.PARAMETER))
@@ -65,6 +67,9 @@ class Code:
 
     def is_kernel(self, function: Node) -> bool:
         return KERNEL_MARK in self.head(function)
+
+    def is_thread_kernel(self, function: Node) -> bool:
+        return self.is_kernel(function) and not any(mark in self.head(function) for mark in _CORE_MARKS)
 
     def _declared_in(self, holder: Node) -> Iterator[Node]:
         for node in holder.children:

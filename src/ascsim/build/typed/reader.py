@@ -20,8 +20,9 @@ def main(library: str) -> None:
         code = Code(parsed.root, job["text"].decode("latin-1"), job["regions"])
         is_host = job["is_host"]
         functions = code.reached_from(code.definitions) if is_host else code.on_device()
+        refusals = Refusals(code, job["our_headers"], has_threads=job["has_threads"])
         found = {
-            "refusals": [] if is_host else Refusals(code, job["our_headers"]).find(functions),
+            "refusals": [] if is_host else refusals.find(functions),
             "sites": Sites(code).find(functions),
             "misread": None if is_host else next((each for each in parsed.errors() if _matters(code, *each)), None),
         }

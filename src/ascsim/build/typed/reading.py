@@ -22,7 +22,7 @@ from ascsim.source.text import HEADER_SUFFIXES, bytes_of, verbatim
 from ascsim.source.tokens import Lines
 
 _START = "import sys; sys.path.append(sys.argv[1]); from ascsim.build.typed.reader import main; main(sys.argv[2])"
-_ASCEND_C = re.compile(r"/\*(?:global|aicore)\*/|::ascsim::Launch\(")
+_ASCEND_C = re.compile(r"/\*(?:global|aicore|sim[dt]_vf|sim[dt]_callee)\*/|::ascsim::Launch\(")
 _FLAGS = ("-w", "-ferror-limit=0", "-fno-spell-checking", "-fsigned-char", "-nostdinc", "-Wno-everything")
 
 
@@ -55,7 +55,7 @@ class Reader:
     flags: tuple[str, ...]
     version: str
 
-    def read(self, plain: str, preamble: str = "", *, is_host: bool = False) -> Reading:
+    def read(self, plain: str, preamble: str = "", *, is_host: bool = False, has_threads: bool = False) -> Reading:
         """`plain` is preprocessed. Raises BuildError if reading it passes a limit."""
         text = preamble + plain
         lines = Lines(text)
@@ -64,6 +64,7 @@ class Reader:
         regions = [(start, end, file.endswith(HEADER_SUFFIXES), file in with_kernels) for file, start, end in stretches]
         precompiled = ("-include-pch", self._precompiled(), "-Xclang", "-fno-validate-pch")
         job = {"regions": regions, "is_host": is_host, "our_headers": verbatim(os.fsencode(native_dir() / "include"))}
+        job["has_threads"] = has_threads
         output = self._run(bytes_of(text), Path("unit.cpp"), ["-xc++", *precompiled], job)
         if output is None:
             return Reading([gave_up(lines.place(len(text) - 1), "libclang has crashed")], plain)

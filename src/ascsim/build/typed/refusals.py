@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ascsim.build.typed.code import Code, Function
+from ascsim.build.typed.code import THREAD_MARKS, Code, Function
 from ascsim.source.syntax import Kind, Node, Type, TypeKind
 
 TYPE_CHECKING = False
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 STACK_BYTES = 32 << 10
 SPACES = ("gm", "ubuf", "cbuf", "ca", "cb", "cc", "fbuf", "biasbuf")
+_ON_CHIPS_WITH_THREADS = ("unsigned-cast", "double", "half-arithmetic")
 _ARITHMETIC = ("+", "-", "*", "/", "+=", "-=", "*=", "/=")
 _KEYWORDS = {
     Kind.THROW: ("throw", "exceptions"),
@@ -39,14 +40,22 @@ _MATH = {
 
 
 class Refusals:
-    def __init__(self, code: Code, our_headers: str) -> None:
+    def __init__(self, code: Code, our_headers: str, *, has_threads: bool) -> None:
+        self._has_threads = has_threads
         self._code = code
         self._our_headers = our_headers
         self._verdicts: dict[int, tuple[str, str, str, bool] | None] = {}
         self._variables: list[tuple[Node, Node]] = []
 
     def find(self, functions: list[Function]) -> list[Found]:
-        found = {each for function in functions for each in self._in_function(function)}
+        allowed = _ON_CHIPS_WITH_THREADS if self._has_threads else ()
+        # A kernel of threads has plain pointers, and all that it calls runs in them.
+        is_pure = self._has_threads and any(self._code.is_thread_kernel(each.node) for each in functions)
+        found: set[Found] = set()
+        for function in functions:
+            is_in_threads = is_pure or any(mark in self._code.head(function.node) for mark in THREAD_MARKS)
+            skipped = (*allowed, *["host-math"] * is_in_threads, *["address-space"] * is_pure)
+            found.update(each for each in self._in_function(function) if each[0] not in skipped)
         return sorted({*found, *self._variables_of_host()})
 
     def _in_function(self, function: Function) -> Iterator[Found]:

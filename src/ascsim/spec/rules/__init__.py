@@ -27,6 +27,8 @@ class Rule:
     findings: Mapping[str, Mapping[str, Any]]
     host: str = ""
     header: str = ""
+    functions: str = ""
+    chip: str | None = None
     blocks: int = 1
     severity: str = "error"
     timeout: float | None = None
@@ -34,13 +36,15 @@ class Rule:
     def excerpt(self, *, fixed: bool) -> str:
         """The lines of the example that matter."""
         launch = f"// On the host, after the launch:\n{_version(self.host, fixed)}" if self.host else ""
-        return "\n".join(filter(None, [_version(self.kernel, fixed), launch]))
+        return "\n".join(filter(None, [_version(self.functions, fixed), _version(self.kernel, fixed), launch]))
 
     def program(self, *, fixed: bool) -> str:
         """The example as a whole source file."""
         frame = Template(Path(__file__).with_name("example.txt").read_text(encoding="utf-8"))
         how = f" Run it with --timeout {self.timeout:g}." if self.timeout and not fixed else ""
+        how += f" Run it with --chip {self.chip}." if self.chip else ""
         return frame.substitute(
+            functions=f"{_version(self.functions, fixed)}\n\n" if self.functions else "",
             title=f"The {'fixed' if fixed else 'faulty'} example of {self.name}.{how}",
             kernel=textwrap.indent(_version(self.kernel, fixed), "    "),
             host=textwrap.indent(_version(self.host, fixed), "    "),

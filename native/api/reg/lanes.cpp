@@ -1,0 +1,93 @@
+#include "api/reg/lanes.h"
+
+#include <algorithm>
+
+namespace ascsim::reg {
+
+Lanes::Lanes(Function& function, Call call, const Register& first, const Register& second) {
+    uint32_t offset = 0;
+    for (const Register* each : {&first, &second}) {
+        function.prepare(call, each);
+        std::memcpy(bytes + offset, each->bytes, registerBytes);
+        if (each->origin != Register::sound) {
+            if (origin == Register::sound) origin = each->origin, std::memset(doubted, 0, sizeof doubted);
+            std::memcpy(doubted + offset, each->doubted, registerBytes);
+        }
+        loads |= each->loads;
+        offset += registerBytes;
+    }
+}
+
+Lanes::Lanes(Function& function, Call call, const Register* registers, Format format) {
+    if (registers == nullptr) return;
+    if (format.registers == 2) {
+        const int half = lanesOf(format);
+        take(Lanes(function, call, registers[0], registers[1]), format.width / 2, 2 * half,
+             [=](int lane) { return lane % 2 * half + lane / 2; });
+        return;
+    }
+    function.prepare(call, registers);
+    std::memcpy(bytes, registers->bytes, registerBytes);
+    loads = registers->loads, origin = registers->origin;
+    if (origin != Register::sound) std::memcpy(doubted, registers->doubted, registerBytes);
+}
+
+void Lanes::doubt(uint32_t lane, unsigned width, uint32_t why) {
+    if (origin == Register::sound) std::memset(doubted, 0, sizeof doubted);
+    if (origin != why && std::memchr(doubted, 1, (lane + 1) * width) == nullptr) origin = why;
+    std::memset(doubted + lane * width, 1, width);
+}
+
+void Lanes::inherit(unsigned width, const Lanes& source, unsigned sourceWidth, uint32_t count) {
+    loads |= source.loads;
+    for (uint32_t lane = 0; source.origin != Register::sound && lane < count; ++lane) {
+        if (source.isDoubted(lane, sourceWidth)) doubt(lane, width, source.origin);
+    }
+}
+
+void Lanes::copyTo(Register* registers, Format format, unsigned part) const {
+    if (format.registers == 2) {
+        const int half = lanesOf(format);
+        Lanes split;
+        split.take(*this, format.width / 2, 2 * half, [=](int lane) { return lane % half * 2 + lane / half; });
+        for (unsigned each : {0, 1}) split.copyTo(registers + each, {format.type, 1, 1}, each);
+        return;
+    }
+    const uint32_t offset = part * registerBytes;
+    std::memcpy(registers->bytes, bytes + offset, registerBytes);
+    const bool isSound = origin == Register::sound || std::memchr(doubted + offset, 1, registerBytes) == nullptr;
+    registers->loads = loads, registers->origin = isSound ? Register::sound : origin;
+    if (!isSound) std::memcpy(registers->doubted, doubted + offset, registerBytes);
+    if (format.type == Type::None) measureMask(*registers);
+}
+
+void deliver(Function& function, Call call, Register* dst, Format format, Lanes& result, const LaneMask& mask,
+             bool merges) {
+    result.loads |= mask.loads();
+    if (mask.isFull()) return result.copyTo(dst, format);
+    const unsigned width = format.width;
+    const Lanes old(function, call, merges ? dst : nullptr, format);
+    result.loads |= old.loads;
+    uint32_t done = 0;
+    const auto leaveOut = [&](uint32_t end) {
+        const uint32_t offset = done * width, bytes = (end - done) * width;
+        merges ? std::memcpy(result.bytes + offset, old.bytes + offset, bytes)
+               : std::memset(result.bytes + offset, 0, bytes);
+        if (result.origin != Register::sound) std::memset(result.doubted + offset, 0, bytes);
+    };
+    mask.forEachRun([&](uint32_t first, uint32_t end) { leaveOut(first), done = end; });
+    leaveOut(lanesOf(format));
+    for (uint32_t lane = 0; (old.origin | mask.origin()) != Register::sound && lane < lanesOf(format); ++lane) {
+        if (!mask.isOn(lane) && old.isDoubted(lane, width)) result.doubt(lane, width, old.origin);
+        if (mask.isDoubted(lane)) result.doubt(lane, width, mask.origin());
+    }
+    result.copyTo(dst, format);
+}
+
+void measureMask(Register& mask) {
+    const void* last = memrchr(mask.bytes, 1, registerBytes);
+    mask.extent = last == nullptr ? 0 : static_cast<const uint8_t*>(last) - mask.bytes + 1;
+    mask.prefixWidth = 0;
+}
+
+}  // namespace ascsim::reg

@@ -1,0 +1,76 @@
+// The threads of one block. They run one after another, each until it ends or must wait: at a barrier, at a call of its
+// warp, or in a loop that listens to others. Most never wait, and are then a plain loop.
+#pragma once
+
+#include "api/simt/accesses.h"
+#include "ascsim/simt/abi.h"
+#include "os/parking.h"
+
+namespace ascsim::simt {
+
+struct Thread {
+    enum class State : uint8_t { Ready, AtBarrier, InWarpCall, Listening, Ended };
+
+    State state;
+    Phase phase;
+    Call waitsAt{};
+    std::vector<uint32_t> fences;  // The number of each among the block's.
+    Parking::Parked parked;
+
+    // Of its call to the warp.
+    std::vector<Site> path, lastPath;  // Outermost first.
+    WarpCall kind;
+    Type type;
+    uint64_t bits, result;
+    uint32_t operand;
+    int32_t width;
+    bool isResultDoubted;  // It is that of the lane `operand`, which is not active.
+};
+
+// Completes the call that comes first, of those at which a warp's threads wait. False if there is none.
+bool completeWarpCall(Thread* lanes, uint32_t count, FunctionRef<std::string(uint32_t)> nameOfLane);
+
+class Threads final : public VectorTask {
+public:
+    void run(Call call, const Dim3* given, void (*body)(const void*), const void* arguments);
+
+    // These are for the running thread.
+    void requireAtMost(Call call, uint32_t limit) const;
+    void synchronise(Call call);
+    void fence();
+    uint64_t callWarp(Call call, WarpCall kind, Type type, uint64_t bits, uint32_t operand, int32_t width);
+    void beginAtomic(const TaskAccess& access);
+    // After it has read the address. `isNews` says that it has changed something.
+    void listen(Call call, const uint8_t* address, bool isNews);
+    bool access(const TaskAccess& access) override;
+
+private:
+    static void runUnstarted(void* self);
+    std::string runningThread() const override;
+    std::string nameOf(uint32_t thread) const;
+    Dim3 indexOf(uint32_t thread) const;
+    Thread& running();
+    void wait(Call call, Thread::State state);
+    void changePhase(const Phase& phase);
+    void exchangeWithOtherBlocks(Call call, const uint8_t* address);
+    bool wakeListeners();
+    void passBarrier();
+    void settle();
+
+    Core& owner = core();
+    ThreadAccesses accesses;
+    Parking parking;
+    ThreadPlace place{};
+    Call started{};
+    void (*body)(const void*) = nullptr;
+    const void* arguments = nullptr;
+    uint32_t count = 0, nextToStart = 0, current = UINT32_MAX;
+    std::vector<Thread> threads;  // Empty until one needs a state.
+    uint32_t fences = 0;
+    bool hasUnpublishedFence = false;
+    uint64_t newsHeard = 0;
+    const uint8_t* listensTo = nullptr;
+    uint32_t listens = 0;
+};
+
+}  // namespace ascsim::simt
