@@ -3,6 +3,7 @@
 #include <map>
 
 #include "checks/spare_bytes.h"
+#include "machine/core/parcels.h"
 #include "machine/memory/placement.h"
 #include "machine/worker.h"
 
@@ -57,6 +58,13 @@ void reportInsideCore(const Race& race) {
     // The vendor's pages ask for a barrier between small products, and its samples do without.
     const bool isBetweenProducts = first == Pipe::M && second == Pipe::M;
     const bool isScalar = first == Pipe::S || second == Pipe::S;
+    if (current.chip->coresShareMemories && (first == arrivalPipe(current) || second == arrivalPipe(current))) {
+        const bool arrives = second == arrivalPipe(current);
+        return describeRace(Finding(race.call, "core-race/partner", Outcome::WrongData), race,
+                            arrives ? current.name() : "another core of its block")
+            .fact("owner", current.name())
+            .report();
+    }
     const char* name = crossesReset      ? "pipe-race/across-reset"
                        : first == second ? "pipe-race/one-pipe"
                        : isScalar        ? "pipe-race/scalar"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "machine/core/parcels.h"
 #include "machine/memory/placement.h"
 #include "machine/rerun.h"
 #include "machine/worker.h"
@@ -83,11 +84,15 @@ bool Instruction::isForCubeCore() const {
 
 // False if the instruction is left out, as the vector API is on a cube core.
 bool Instruction::announce() {
-    if (issuer.isCube && isForVectorCore()) {
+    if (reachesBeyondUb && chip().coresShareMemories && isParcel(issuer, *this)) {
+        measure(operands[0]);
+        sendParcel(issuer, *this);
+    } else if (issuer.isCube && isForVectorCore()) {
         if (kind == Kind::ScalarAccess) refuseOnCube(call);
         return false;
+    } else if (reachesBeyondUb && kind == Kind::Copy && !issuer.isCube && !chip().unifiedCore && isForCubeCore()) {
+        return false;
     }
-    if (reachesBeyondUb && kind == Kind::Copy && !issuer.isCube && !chip().unifiedCore && isForCubeCore()) return false;
     Worker& worker = *issuer.worker;
     SiteInfo& info = worker.sites.find(call);
     site = info.id;

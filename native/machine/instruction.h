@@ -208,6 +208,7 @@ public:
     bool mayOverflow = false;     // Finite sources may well give an infinity.
     uint8_t operandCount = 0;
     bool touchesGlobal = false;  // issue() sets this.
+    uint8_t subBlock = 0;        // The vector core whose UB the cube writes.
     Pace pace;
     uint16_t variant = 0;  // See operations.h. For a scalar batch, the width of an access.
     uint64_t scalar = 0;   // The bits of a source that is no tensor.

@@ -20,7 +20,7 @@ enum class Pace : uint8_t {
     IndexedBlocks,
     Windowed,  // LoadData's 3D form.
     Banding,   // From ND to NZ.
-    Free,      // Its time is in that of its function.
+    Free,      // Its time is in that of another instruction.
 };
 
 // The name, the kind and the pace. An instruction's `variant` is a VectorOp for Elementwise, a ReduceType for the
@@ -28,6 +28,7 @@ enum class Pace : uint8_t {
 #define ASCSIM_OPERATIONS(ROW)               \
     ROW(Copy, Copy, Plain)                   \
     ROW(CopyToNz, Copy, Banding)             \
+    ROW(Arrival, Copy, Free)                 \
     ROW(Fill, Copy, Plain)                   \
     ROW(Elementwise, Vector, Plain)          \
     ROW(MoveRows, Vector, Moving)            \

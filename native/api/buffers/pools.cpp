@@ -4,6 +4,7 @@
 #include "api/buffers/buffers.h"
 #include "api/sync/pipes.h"
 #include "ascsim/core/system.h"
+#include "ascsim/simt/abi.h"
 #include "machine/constraint.h"
 #include "machine/launch.h"
 #include "machine/memory/placement.h"

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/copy/mover.h"
+#include "api/cube/fractals.h"
 #include "api/sync/pipes.h"
 #include "ascsim/copy/dimensions.h"
 #include "ascsim/cube/abi.h"
@@ -53,12 +54,14 @@ inline void alignGlobalSide(Operand& to, Operand& from, uint16_t unit) {
     if (from.memory == Memory::GM) from.aligned(unit);
 }
 
-void copyRows(Call call, Type type, const Tensor& dst, const Tensor& src, Rows rows, uint16_t globalAlignment) {
+void copyRows(Call call, Type type, const Tensor& dst, const Tensor& src, Rows rows, uint16_t globalAlignment,
+              uint8_t subBlock = 0) {
     const Pipe pipe = pipeOf(call, dst.memory, src.memory);
     if (rows.count == 0 || rows.bytes == 0) return;
     const Mover mover(call, type, dst);
     Instruction copy(call, Op::Copy, pipe, type);
     copy.work = rows.count;
+    copy.subBlock = subBlock;
     if (rows.toStride == rows.fromStride && rows.toStride == static_cast<int64_t>(rows.bytes)) {
         rows = {1, rows.count * rows.bytes, 0, 0};
     }
@@ -202,7 +205,7 @@ void ascsim_bursts_wrap(Call call, const Bursts* given, int64_t limit) {
 
 void ascsim_copy(Call call, Type type, const Tensor* dst, const Tensor* src, uint64_t bytes) {
     if (isTable(*dst)) {
-        const uint64_t unit = dst->memory == Memory::Bias ? 64 : 128;
+        const uint64_t unit = cube::tableUnit(dst->memory);
         const Bursts bursts{1, static_cast<int64_t>(roundUp(bytes, unit) / unit), 0, 0};
         return ascsim_load_table(call, type, dst, type, src, &bursts);
     }
@@ -236,6 +239,15 @@ void ascsim_copy_blocks(Call call, Type type, const Tensor* dst, const Tensor* s
                     (bursts.length + bursts.destinationGap) * blockBytes,
                     (bursts.length + bursts.sourceGap) * blockBytes};
     copyRows(call, type, *dst, *src, rows, elementBytes(type));
+}
+
+void ascsim_copy_l1_to_ub(Call call, Type type, const Tensor* dst, const Tensor* src, const Bursts& given,
+                          uint8_t subBlock) {
+    const Bursts bursts = encoded(call, given, UINT16_MAX, UINT16_MAX);
+    const Rows rows{static_cast<uint64_t>(bursts.count), static_cast<uint64_t>(bursts.length) * blockBytes,
+                    (bursts.length + bursts.destinationGap) * blockBytes,
+                    (bursts.length + bursts.sourceGap) * blockBytes};
+    copyRows(call, type, *dst, *src, rows, 1, subBlock);
 }
 
 void ascsim_copy_padded(Call call, Type type, const Tensor* dst, const Tensor* src, const Bursts* given,

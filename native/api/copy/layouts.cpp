@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "api/copy/mover.h"
-#include "ascsim/copy/copy.h"
+#include "ascsim/copy/dimensions.h"
 #include "machine/chip.h"
 
 using namespace ascsim;
@@ -99,11 +99,11 @@ struct SliceWalk {
     }
 };
 
-void requireWholeBlocks(Call call, int64_t offset) {
+}  // namespace
+
+void ascsim_require_whole_blocks(Call call, int64_t offset) {
     if (offset % blockBytes != 0) Finding(call, "misaligned/piece", Outcome::Exception).fact("offset", offset).stop();
 }
-
-}  // namespace
 
 void ascsim_copy_slices(Call call, Type type, const Tensor* dst, const Tensor* src, Slices to, Slices from,
                         uint32_t rank) {
@@ -118,7 +118,7 @@ void ascsim_copy_slices(Call call, Type type, const Tensor* dst, const Tensor* s
     Pieces pieces(call, type, *dst, *src, source.total * source.pieceBytes);
     pieces.issue([&] {
         for (uint64_t i = 0; i < source.total; ++i) {
-            requireWholeBlocks(call, (dst->memory == Memory::UB ? target : source).offset(i));
+            ascsim_require_whole_blocks(call, (dst->memory == Memory::UB ? target : source).offset(i));
             pieces.add(target.offset(i), source.offset(i), source.pieceBytes);
         }
     });

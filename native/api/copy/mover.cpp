@@ -68,6 +68,11 @@ void requireType(Call call, Type type, bool typeExists) {
 
 Pipe pipeOfCubePath(Call call, Memory to, Memory from) {
     if (to == Memory::L1 && from == Memory::GM) return Pipe::MTE2;
+    if (chip().coresShareMemories && from == Memory::L1 && to == Memory::UB) return Pipe::MTE1;
+    if (chip().coresShareMemories && from == Memory::L1 && to == Memory::GM) {
+        Finding finding(call, "invalid-argument/cube-memory", Outcome::Exception);
+        finding.fact("operand", "src").fact("memory", from).fact("allowed", "UB or L0C on this chip").stop();
+    }
     if ((to == Memory::GM && from == Memory::L1) || (to == Memory::L1 && from == Memory::UB)) return Pipe::MTE3;
     unsupported(call, std::string(call.api) + " from " + nameOf(from) + " to " + nameOf(to));
 }

@@ -67,7 +67,7 @@ void copy::copyToBands(Call call, Type type, const Tensor& dst, const Tensor& sr
 
 namespace {
 
-void copyWithPitch(Call call, Type type, const Tensor& dst, const Tensor& src, const AscendC::Nd2NzParams& p,
+void copyWithPitch(Call call, Type type, const Tensor& dst, const Tensor& src, const AscendC::WideNd2NzParams& p,
                    int64_t pitch) {
     if (dst.memory == src.memory) unsupported(call, std::string(call.api) + " to NZ within " + nameOf(dst.memory));
     const int64_t width = elementBytes(type), rowBytes = p.dValue * width;
@@ -95,20 +95,62 @@ void copyWithPitch(Call call, Type type, const Tensor& dst, const Tensor& src, c
 
 }  // namespace
 
-void ascsim_copy_to_nz(Call call, Type type, const Tensor* dst, const Tensor* src, const AscendC::Nd2NzParams* params) {
-    copyWithPitch(call, type, *dst, *src, *params, params->srcDValue * elementBytes(type));
+void ascsim_copy_to_nz(Call call, Type type, const Tensor* dst, const Tensor* src,
+                       const AscendC::WideNd2NzParams& params) {
+    copyWithPitch(call, type, *dst, *src, params, params.srcDValue * elementBytes(type));
 }
 
 // The device stores the bursts in global memory, and loads the matrix from there.
 void ascsim_copy_padded_to_nz(Call call, Type type, const Tensor* dst, const Tensor* src, const Bursts* bursts,
-                              const AscendC::Nd2NzParams* params) {
+                              const AscendC::WideNd2NzParams& params) {
     requireWholeElements(call, type, bursts->length);
     if (bursts->count == 0 || bursts->length == 0)
         return checkConstraints(call, constraints::EmptyCopy{.isFromUbToL1 = true, .isToFixpipe = false});
     const int64_t storedPitch = bursts->length + bursts->destinationGap,
-                  rowPitch = params->srcDValue * elementBytes(type);
+                  rowPitch = params.srcDValue * elementBytes(type);
     const int64_t pitch = roundUp(bursts->length, blockBytes) + bursts->sourceGap * blockBytes;
-    if (bursts->count == 1 || storedPitch == pitch) return copyWithPitch(call, type, *dst, *src, *params, rowPitch);
+    if (bursts->count == 1 || storedPitch == pitch) return copyWithPitch(call, type, *dst, *src, params, rowPitch);
     if (storedPitch != rowPitch) unsupported(call, "DataCopyPad from UB to L1 whose bursts are not the matrix's rows");
-    copyWithPitch(call, type, *dst, *src, *params, pitch);
+    copyWithPitch(call, type, *dst, *src, params, pitch);
+}
+
+void ascsim_copy_columns_to_nz(Call call, Type type, const Tensor* dst, const Tensor* src,
+                               const AscendC::WideNd2NzParams& p) {
+    if (p.ndNum == 0 || p.nValue == 0 || p.dValue == 0) return;
+    if (!requireRange(call, "dnNum", p.ndNum, 0, 4095) || !requireRange(call, "nValue", p.nValue, 0, 16384)) return;
+    const int64_t width = elementBytes(type), c0 = blockBytes / width, bands = divideUp(p.dValue, c0);
+    const int64_t total = p.ndNum * p.nValue * bands * blockBytes;
+    const bool fits = static_cast<uint64_t>(total) <= chip().memoryBytes[indexOf(dst->memory)];
+    const auto placeOf = [&](int64_t matrix, int64_t row, int64_t band) {
+        return matrix * p.dstNzMatrixStride * width + (band * p.dstNzC0Stride + row * p.dstNzNStride) * blockBytes;
+    };
+    const auto columnAt = [&](int64_t matrix, int64_t column) {
+        return (matrix * p.srcNdMatrixStride + column * p.srcDValue) * width;
+    };
+    Instruction copy(call, Op::CopyToNz, pipeOf(call, dst->memory, src->memory), type);
+    copy.work = p.ndNum * p.dValue;
+    Operand& to = copy.write("dst", *dst, fits ? 0 : total);
+    Operand& from = copy.read("src", *src);
+    for (int64_t matrix = 0; fits && matrix < p.ndNum; ++matrix) {
+        for (int64_t column = 0; column < p.dValue; ++column) from.add(columnAt(matrix, column), p.nValue * width);
+        for (int64_t i = 0; i < bands * p.nValue; ++i) to.add(placeOf(matrix, i % p.nValue, i / p.nValue), blockBytes);
+    }
+    const auto forEachElement = [&](auto&& visit) {
+        for (int64_t matrix = 0; matrix < p.ndNum; ++matrix) {
+            for (int64_t column = 0; column < p.dValue; ++column) {
+                uint8_t* out = to.start + placeOf(matrix, 0, column / c0) + column % c0 * width;
+                const uint8_t* in = from.start + columnAt(matrix, column);
+                for (int64_t row = 0; row < p.nValue; ++row)
+                    visit(out + row * p.dstNzNStride * blockBytes, in + row * width);
+            }
+        }
+    };
+    copy.issue(
+        [&] {
+            to.forEachRun([](uint8_t* run, uint64_t bytes) { std::memset(run, 0, bytes); });
+            forEachElement([&](uint8_t* out, const uint8_t* in) { std::memcpy(out, in, width); });
+        },
+        [&](Link link) {
+            forEachElement([&](const uint8_t* out, const uint8_t* in) { link(out, width, in, width); });
+        });
 }

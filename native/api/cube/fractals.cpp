@@ -48,6 +48,25 @@ bool hasCube(Call call) {
     return current.isCube || chip().unifiedCore;
 }
 
+uint8_t* scalesOf(Call call, const Tensor& factor, int64_t bytes) {
+    constexpr int64_t bytesPerScaleByte = 16;
+    const Region& memory = core().memory(factor.memory);
+    std::vector<uint8_t>& scales = core().cube.scales[factor.memory == Memory::L0B];
+    scales.resize(memory.paddedBytes / bytesPerScaleByte, unwrittenByte);
+    const int64_t offset = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(factor.address)) / bytesPerScaleByte;
+    if (offset + bytes > static_cast<int64_t>(scales.size())) {
+        Finding finding(call, "out-of-bounds/scales", Outcome::Exception);
+        finding.fact("end", offset + bytes).fact("size", scales.size()).fact("memory", factor.memory).stop();
+    }
+    return scales.data() + offset;
+}
+
+void requireMultiple(Call call, const char* name, int64_t value, int64_t unit, const char* when) {
+    if (value % unit == 0) return;
+    Finding finding(call, "invalid-argument/cube-multiple", Outcome::Exception);
+    finding.fact("name", name).fact("value", value).fact("unit", unit).fact("when", when).stop();
+}
+
 void requireIn(Call call, const char* operand, const Tensor& tensor, std::initializer_list<Memory> memories) {
     if (std::count(memories.begin(), memories.end(), tensor.memory) != 0) return;
     if (tensor.address == nullptr && !tensor.raw && tensor.buffer == 0) {

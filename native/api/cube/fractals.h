@@ -20,7 +20,19 @@ constexpr int64_t sumFractalBytes = fractalRows * sumRowBytes;
 // C0: the elements in a row of a fractal.
 constexpr int64_t rowElements(Type type) { return rowBytes * 8 / widthInBits(type); }
 
-// Whether this core has a cube. Stops as unsupported on the chips whose cube is not that of A2.
+// The bytes that a burst to the bias buffer or the fixpipe buffer counts in.
+inline int64_t tableUnit(Memory table) { return (table == Memory::Bias ? 64 : 128) >> chip().cubeHasSmallReals; }
+
+// A scale serves 32 steps, and scales are stored in pairs.
+constexpr int64_t stepsPerScale = 32, stepsPerScalePair = 2 * stepsPerScale, scaleFractalBytes = 2 * fractalRows;
+
+// The scales of the factor that starts at this place in L0A or L0B. Stops the kernel unless `bytes` of them fit.
+uint8_t* scalesOf(Call call, const Tensor& factor, int64_t bytes);
+
+// Reports a value that is no multiple of the unit. `when` says in which case it must be.
+void requireMultiple(Call call, const char* name, int64_t value, int64_t unit, const char* when);
+
+// Whether this core has a cube. Stops as unsupported on the chips whose cube ascsim does not run.
 bool hasCube(Call call);
 
 // Stops the kernel unless the tensor is in one of the memories. A tensor with no memory is left to the instruction.

@@ -35,6 +35,7 @@ void ascsim_load_2d(Call call, Type type, const Tensor* dst, const Tensor* src,
     if (!hasCube(call) || p.repeatTimes == 0) return;
     const bool isFromGlobal = src->memory == Memory::GM;
     requireIn(call, "src", *src, {Memory::L1, Memory::GM});
+    if (isFromGlobal && chip().coresShareMemories) requireIn(call, "dst", *dst, {Memory::L1});
     if (!isFromGlobal || dst->memory != Memory::L1) requireIn(call, "dst", *dst, {Memory::L0A, Memory::L0B});
     checkConstraints(call, constraints::LoadFractals{.ifTranspose = p.ifTranspose, .isFromGlobal = isFromGlobal});
     const bool transposes = p.ifTranspose && !isFromGlobal;
@@ -73,7 +74,7 @@ void ascsim_load_transposed(Call call, Type type, const Tensor* dst, const Tenso
     requireIn(call, "dst", *dst, {Memory::L0A, Memory::L0B});
     const uint32_t bits = widthInBits(type);
     if (bits == 0 || bits > 32) refuseTypes(call, type, Type::None, "types of 4 to 32 bits");
-    if (bits == 4) requireIn(call, "dst", *dst, {Memory::L0B});
+    if (bits == 4 || chip().cubeHasSmallReals) requireIn(call, "dst", *dst, {Memory::L0B});
     const int64_t side = rowElements(type), fractals = bits == 32 ? 2 : side / fractalRows;
     checkConstraints(call, constraints::LoadTransposed{.repeatTimes = p.repeatTimes,
                                                        .dstGap = p.dstGap,
@@ -125,6 +126,7 @@ void ascsim_load_sparse(Call call, Type type, const Tensor* dst, const Tensor* s
                         const AscendC::LoadData2DParams* params) {
     const int64_t count = params->repeatTimes;
     if (!hasCube(call) || count == 0) return;
+    if (chip().cubeHasSmallReals) refuseTypes(call, type, Type::None, "no sparse matrices on this chip");
     requireIn(call, "dst", *dst, {Memory::L0B});
     requireIn(call, "src", *src, {Memory::L1});
     requireIn(call, "idx", *indices, {Memory::L1});
@@ -149,6 +151,7 @@ void ascsim_load_sparse(Call call, Type type, const Tensor* dst, const Tensor* s
 void ascsim_fill_matrix(Call call, Type type, const Tensor* dst, const Bursts* bursts, uint64_t bits) {
     if (!hasCube(call) || bursts->count == 0 || bursts->length == 0) return;
     requireIn(call, "dst", *dst, {Memory::L1, Memory::L0A, Memory::L0B});
+    if (chip().cubeHasSmallReals) requireIn(call, "dst", *dst, {Memory::L1});
     if (widthInBits(type) != 16 && widthInBits(type) != 32)
         refuseTypes(call, type, Type::None, "16-bit and 32-bit types");
     requireRange(call, "repeatTimes", bursts->count, 0, INT16_MAX);
@@ -173,14 +176,15 @@ void ascsim_load_table(Call call, Type type, const Tensor* dst, Type sourceType,
         return checkConstraints(call, constraints::EmptyCopy{.isFromUbToL1 = false, .isToFixpipe = !isBias});
     requireIn(call, "src", *src, {Memory::L1});
     // The table holds floats, whatever the tensor's type.
-    const bool widens = isBias && sourceType == Type::Half;
-    if (isBias && sourceType == Type::BFloat16)
+    const bool widens = isBias && vector::isFloating(sourceType) && sourceType != Type::Float;
+    if (isBias && sourceType == Type::BFloat16 && !chip().cubeHasSmallReals)
         refuseTypes(call, type, sourceType, "half, float and int32_t for the bias buffer");
-    const int64_t unit = isBias ? 64 : 128, length = bursts->length * unit, scale = widens ? 2 : 1;
+    const int64_t unit = tableUnit(dst->memory), wholeUnit = isBias ? 64 : 128, length = bursts->length * unit,
+                  scale = widens ? 2 : 1;
     const bool isSingle = bursts->count == 1;
-    const uint64_t bytes =
-        isSingle ? std::min(withinTensor(*src, length, unit), withinTensor(*dst, length * scale, unit * scale) / scale)
-                 : length;
+    const uint64_t bytes = isSingle ? std::min(withinTensor(*src, length, wholeUnit),
+                                               withinTensor(*dst, length * scale, wholeUnit * scale) / scale)
+                                    : length;
 
     if (!isBias) core().order.link(Pipe::Fix, Pipe::Fix);
     Instruction load(call, Op::LoadTable, isBias ? Pipe::MTE1 : Pipe::Fix, Type::None);
@@ -196,8 +200,10 @@ void ascsim_load_table(Call call, Type type, const Tensor* dst, Type sourceType,
                 std::memcpy(out, in, bytes);
                 continue;
             }
-            // The buffer is smaller than a chunk.
-            vector::toFloats(reinterpret_cast<float*>(out), Type::Half, in, bytes / 2);
+            for (uint64_t done = 0; done < bytes / 2; done += vector::chunkElements) {
+                vector::toFloats(reinterpret_cast<float*>(out) + done, sourceType, in + done * 2,
+                                 std::min<uint64_t>(bytes / 2 - done, vector::chunkElements));
+            }
         }
     });
 }

@@ -1,4 +1,5 @@
-// Mmad. L0A holds fractals row by row, L0B holds transposed fractals row by row, and L0C holds columns of fractals.
+// Mmad. L0A holds fractals row by row, or on the 950 column by column. L0B holds transposed fractals row by row, and
+// L0C holds columns of fractals.
 #include <algorithm>
 #include <cstring>
 
@@ -60,30 +61,35 @@ void widen(float* to, Type type, const uint8_t* from, int64_t count) {
 }
 
 struct Product {
-    Product(Type of, const AscendC::MmadParams& p, bool sparse)
+    Product(Type of, const AscendC::MmadParams& p, ProductForm form)
         : type(of),
+          rightType(form.rightType == Type::None ? of : form.rightType),
           m(p.m),
           n(p.n),
           k(p.k),
           c0(rowElements(of)),
-          isSparse(sparse),
-          isVector(m == 1 && !sparse),
+          isSparse(form.isSparse),
+          isBanded(chip().cubeHasSmallReals),
+          isVector(m == 1 && !isSparse && !(isBanded && p.disableGemv)),
           rowBlocks(divideUp(m, side)),
           columnBlocks(divideUp(n, side)),
           leftBands(divideUp(k, c0)),
-          rightBands(sparse ? divideUp(k, 2 * c0) : leftBands),
+          rightBands(isSparse ? divideUp(k, 2 * c0) : leftBands),
           leftStride(of == Type::Float && p.kDirectionAlign ? roundUp(leftBands, 2) : leftBands),
-          depth(roundUp(rightBands * c0 * (sparse ? 2 : 1), side)) {}
+          depth(roundUp(rightBands * c0 * (isSparse ? 2 : 1), side)) {}
 
-    Type type;
+    Type type, rightType;
     int64_t m, n, k, c0;
     bool isSparse;
+    bool isBanded;  // The left factor is NZ.
     bool isVector;  // With one row, the left factor is a plain array.
     int64_t rowBlocks, columnBlocks, leftBands, rightBands, leftStride;
     int64_t depth;  // Of the packed factors.
     uint8_t *left = nullptr, *right = nullptr, *sums = nullptr;
+    const uint8_t *leftScales = nullptr, *rightScales = nullptr;
 
     const uint8_t* leftRow(int64_t row, int64_t band) const {
+        if (isBanded && !isVector) return left + (band * rowBlocks * side + row) * rowBytes;
         return left + (isVector ? band : (row / side * leftStride + band) * side + row % side) * rowBytes;
     }
     const uint8_t* rightColumn(int64_t column, int64_t band) const {
@@ -93,9 +99,9 @@ struct Product {
         return sums + (column / side * rowBlocks * side + row) * sumRowBytes + column % side * 4;
     }
 
-    const float* packLeft() const {
+    float* packLeft() const {
         float* packed = packing().left.take(rowBlocks * side * depth);
-        if (c0 == side && !isVector) return widen(packed, type, left, rowBlocks * side * depth), packed;
+        if (c0 == side && !isVector && !isBanded) return widen(packed, type, left, rowBlocks * side * depth), packed;
         if (isVector) std::fill_n(packed, side * depth, 0.0f);
         float fractal[side * 2 * rowBytes];
         for (int64_t block = 0; block < rowBlocks; ++block) {
@@ -122,7 +128,7 @@ struct Product {
         }
     }
 
-    const float* packRight(const uint8_t* indices) const {
+    float* packRight(const uint8_t* indices) const {
         float* packed = packing().right.take(columnBlocks * depth * side);
         float fractal[side * 2 * rowBytes];
         for (int64_t block = 0; block < columnBlocks; ++block) {
@@ -131,10 +137,10 @@ struct Product {
                 float* to = packed + (block * depth + band * c0 * (isSparse ? 2 : 1)) * side;
                 if (c0 == side) {
                     transposeSquare(reinterpret_cast<uint8_t*>(fractal), from, 16);
-                    widen(to, type, reinterpret_cast<uint8_t*>(fractal), side * side);
+                    widen(to, rightType, reinterpret_cast<uint8_t*>(fractal), side * side);
                     continue;
                 }
-                widen(fractal, type, from, side * c0);
+                widen(fractal, rightType, from, side * c0);
                 if (isSparse) {
                     spread(to, fractal, indices + (from - right) / 4);
                     continue;
@@ -148,11 +154,35 @@ struct Product {
         return packed;
     }
 
+    // The strides are those of a packed factor, inside 16 lines and 16 steps.
+    void scale(float* packed, const uint8_t* scales, int64_t blocks, int64_t lineStride, int64_t stepStride) const {
+        const int64_t pairs = divideUp(k, stepsPerScalePair);
+        float fractal[scaleFractalBytes];
+        for (int64_t block = 0; block < blocks; ++block) {
+            for (int64_t first = 0; first < k; first += side) {
+                if (first % stepsPerScalePair == 0)
+                    vector::toFloats(fractal, Type::Float8E8M0,
+                                     scales + (block * pairs + first / stepsPerScalePair) * scaleFractalBytes,
+                                     scaleFractalBytes);
+                float* square = packed + (block * depth + first) * side;
+                for (int64_t line = 0; line < side; ++line) {
+                    const float by = fractal[line * 2 + first / stepsPerScale % 2];
+                    for (int64_t step = 0; step < side; ++step) square[line * lineStride + step * stepStride] *= by;
+                }
+            }
+        }
+    }
+
     void add(const uint8_t* indices) const {
-        PackedProduct packed{packLeft(), packRight(indices), reinterpret_cast<float*>(sums),      depth,
-                             depth,      rowBlocks * side,   static_cast<int64_t>(roundUp(m, 8)), columnBlocks,
+        float *leftFloats = packLeft(), *rightFloats = packRight(indices);
+        if (leftScales != nullptr) {
+            scale(leftFloats, leftScales, rowBlocks, side, 1);
+            scale(rightFloats, rightScales, columnBlocks, 1, side);
+        }
+        PackedProduct packed{leftFloats, rightFloats,      reinterpret_cast<float*>(sums),      depth,
+                             depth,      rowBlocks * side, static_cast<int64_t>(roundUp(m, 8)), columnBlocks,
                              k};
-        if (vector::isFloating(type)) return accumulate(packed);
+        if (!vector::isInteger(type)) return accumulate(packed);
         const int64_t count = rowBlocks * columnBlocks * side * side;
         packed.sums = packing().sums.take(count);
         for (int64_t done = 0; done < k; done += exactDepth) {
@@ -204,7 +234,7 @@ private:
 
     // An integer times zero is zero. A float may be NaN.
     bool meetsOnlyZeros(bool isLeft, int64_t band, int64_t byte) const {
-        if (vector::isFloating(product.type) || product.isSparse) return false;
+        if (!vector::isInteger(product.type) || product.isSparse) return false;
         for (int64_t index = 0; index < (isLeft ? product.n : product.m); ++index) {
             if (lineOf(!isLeft, index, band)[byte] != 0) return false;
         }
@@ -260,7 +290,25 @@ void linkAll(AllLinks& links, const Product& product, const Operand* bias, bool 
     if (accumulates) links.paired(product.sums, bytes, product.sums, bytes);
 }
 
-void requireTypes(Call call, Type type, Type sourceType) {
+void requireTypesOf950(Call call, Type type, Type left, Type right, ProductForm form) {
+    const auto isOf = [&](Type one, Type other) {
+        return (left == one || left == other) && (right == one || right == other);
+    };
+    if (form.isSparse) refuseTypes(call, type, left, "no sparse matrices on this chip");
+    const bool isFloat8 = isOf(Type::Float8E4M3, Type::Float8E5M2);
+    if (form.isScaled) {
+        if (type == Type::Float && (isFloat8 || isOf(Type::Float4E2M1, Type::Float4E1M2))) return;
+        refuseTypes(call, type, left, "two fp8 or two fp4 factors, to float");
+    }
+    const bool isReal = isFloat8 || (left == right && (vector::isFloating(left) || left == Type::HiFloat8));
+    if (isReal ? type == Type::Float : left == Type::Int8 && right == left && type == Type::Int32) return;
+    refuseTypes(call, type, left, "half, bfloat16_t, float, fp8 or hifloat8_t to float, and int8_t to int32_t");
+}
+
+void requireTypes(Call call, Type type, Type sourceType, ProductForm form) {
+    if (chip().cubeHasSmallReals)
+        return requireTypesOf950(call, type, sourceType, form.rightType == Type::None ? sourceType : form.rightType,
+                                 form);
     const bool isInteger = sourceType == Type::Int8 || sourceType == Type::Int4;
     if (isInteger ? type == Type::Int32 : vector::isFloating(sourceType) && type == Type::Float) return;
     refuseTypes(call, type, sourceType, "half, bfloat16_t or float to float, and int8_t or int4b_t to int32_t");
@@ -269,10 +317,11 @@ void requireTypes(Call call, Type type, Type sourceType) {
 }  // namespace
 
 void ascsim_multiply(Call call, Type type, const Tensor* dst, Type sourceType, const Tensor* left, const Tensor* right,
-                     const Tensor* bias, const AscendC::MmadParams* params, bool isSparse) {
+                     const Tensor* bias, const AscendC::MmadParams* params, ProductForm form) {
+    const bool isSparse = form.isSparse;
     const AscendC::MmadParams& p = *params;
     if (!hasCube(call) || p.m == 0 || p.n == 0 || p.k == 0) return;
-    requireTypes(call, type, sourceType);
+    requireTypes(call, type, sourceType, form);
     const Tensor result = placedIn(call, "dst", *dst, Memory::L0C);
     requireIn(call, "fm", *left, {Memory::L0A});
     requireIn(call, "filter", *right, {Memory::L0B});
@@ -286,7 +335,13 @@ void ascsim_multiply(Call call, Type type, const Tensor* dst, Type sourceType, c
     if (startsAtZero && bias != nullptr)
         Finding(call, "invalid-argument/bias-ignored", Outcome::WrongData).warning().report();
 
-    Product product(sourceType, p, isSparse);
+    Product product(sourceType, p, form);
+    if (form.isScaled) {
+        if (product.isVector) unsupported(call, std::string(call.api) + " of one row without disableGemv");
+        const int64_t bytes = divideUp(p.k, stepsPerScalePair) * scaleFractalBytes;
+        product.leftScales = scalesOf(call, *left, product.rowBlocks * bytes);
+        product.rightScales = scalesOf(call, *right, product.columnBlocks * bytes);
+    }
     const int64_t fractals = product.rowBlocks * product.columnBlocks;
     CubeState& state = core().cube;
     const bool isLarge = p.m / side * (p.n / side) >= largeProduct;
@@ -302,7 +357,7 @@ void ascsim_multiply(Call call, Type type, const Tensor* dst, Type sourceType, c
     Operand& sums = multiply.use("dst", result, access, fractals * sumFractalBytes).aligned(sumFractalBytes);
     Operand& fm = multiply.read("fm", *left, product.leftBands * (product.isVector ? rowBytes : fractalBytes))
                       .aligned(fractalBytes);
-    fm.strided(product.rowBlocks, product.leftStride * fractalBytes);
+    fm.strided(product.rowBlocks, (product.isBanded ? product.leftBands : product.leftStride) * fractalBytes);
     Operand& filter =
         multiply.read("filter", *right, product.rightBands * product.columnBlocks * fractalBytes).aligned(fractalBytes);
     const Operand* start = startsAtBias ? &multiply.read("bias", table, p.n * 4).aligned(sumRowBytes) : nullptr;

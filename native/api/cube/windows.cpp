@@ -103,6 +103,8 @@ void ascsim_load_3d(Call call, Type type, const Tensor* dst, const Tensor* src,
     const CubeRegisters& registers = core().cube.registers;
     const uint32_t bits = widthInBits(type);
     const bool isRight = dst->memory == Memory::L0B, transposes = isRight || params->enTranspose;
+    const bool isBanded = isRight || chip().cubeHasSmallReals;
+    if (isBanded && !isRight && transposes && bits == 8) unsupported(call, "LoadData of windows that transposes bytes");
     if (bits == 0 || bits > 32 || (transposes && bits < 16))
         refuseTypes(call, type, Type::None, "16-bit and 32-bit types when it transposes, as it always does into L0B");
     if (params->enSmallK) unsupported(call, "LoadData with enSmallK");
@@ -127,11 +129,13 @@ void ascsim_load_3d(Call call, Type type, const Tensor* dst, const Tensor* src,
     // Transposed, a band is C0 rows of the result, and C0 rows are one of its bands.
     const int64_t resultRows = transposes ? roundUp(part.bands * side, fractalRows) : part.rows;
     const int64_t resultBands = !transposes ? part.bands
-                                : isRight   ? divideUp(part.rows - tileRows + rows, side)
+                                : isBanded  ? divideUp(part.rows - tileRows + rows, side)
                                             : part.rows / side;
+    const bool hasStride = chip().cubeHasSmallReals && registers.repeat.dstStride != 0;
+    const int64_t bandStride = hasStride ? registers.repeat.dstStride : resultRows / fractalRows;
     const auto placeOf = [&](int64_t row, int64_t band) {
         const int64_t fractal =
-            isRight ? band * (resultRows / fractalRows) + row / fractalRows : row / fractalRows * resultBands + band;
+            isBanded ? band * bandStride + row / fractalRows : row / fractalRows * resultBands + band;
         return fractal * fractalBytes + row % fractalRows * rowBytes;
     };
 
@@ -143,8 +147,9 @@ void ascsim_load_3d(Call call, Type type, const Tensor* dst, const Tensor* src,
     Instruction load(call, Op::LoadWindows, Pipe::MTE1, type);
     load.work = resultRows / fractalRows * resultBands;
     Operand& to = load.write("dst", *dst, load.work * fractalBytes).aligned(fractalBytes);
+    if (hasStride) to.strided(resultBands, bandStride * fractalBytes).bytes = resultRows * rowBytes;
     Operand& from = load.read("src", source);
-    const bool fits = to.bytes <= chip().memoryBytes[indexOf(dst->memory)];
+    const bool fits = load.work * fractalBytes <= chip().memoryBytes[indexOf(dst->memory)];
     for (int64_t index = 0; fits && index < part.bands * part.units(); ++index) {
         const int64_t band = index / part.units(), step = registers.repeat.repeatStride;
         const int64_t column = (extent(2) / side + band / tileBands * step + band % tileBands) * rowBytes +

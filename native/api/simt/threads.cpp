@@ -294,9 +294,19 @@ uint64_t ascsim_warp_call(Call call, WarpCall kind, Type type, uint64_t bits, ui
     return threadsAround(call).callWarp(call, kind, type, bits, operand, width);
 }
 
+// It passes the core's data cache by.
+static void updateFromScalarUnit(Call call, uint8_t* address, uint32_t bytes) {
+    const Tensor word = rawTensor(address, Memory::GM);
+    Instruction update(call, Op::ScalarStore, Pipe::S, Type::None);
+    update.work = 1, update.caching = Caching::Bypassed, update.callerAccesses = true;
+    update.use("address", word, Access::Atomic, bytes).aligned(bytes);
+    update.issue([] {});
+}
+
 void* ascsim_begin_atomic(Call call, const volatile void* pointer, uint32_t bytes) {
     uint8_t* address = realAddress(pointer);
     if (core(call).isOnStack(address)) Finding(call, "not-on-device/local-atomic", Outcome::Exception).stop();
+    if (core().task == nullptr) return updateFromScalarUnit(call, address, bytes), address;
     threadsAround(call).beginAtomic({call, address, bytes, true, false, static_cast<uint8_t>(bytes)});
     return address;
 }
@@ -304,7 +314,7 @@ void* ascsim_begin_atomic(Call call, const volatile void* pointer, uint32_t byte
 void ascsim_end_atomic(Call call, void* address, uint32_t bytes, uint64_t bits) {
     const bool isNews = std::memcmp(address, &bits, bytes) != 0;
     std::memcpy(address, &bits, bytes);
-    threadsAround(call).listen(call, static_cast<uint8_t*>(address), isNews);
+    if (core().task != nullptr) threadsAround(call).listen(call, static_cast<uint8_t*>(address), isNews);
 }
 
 void ascsim_thread_access(Call call, const volatile void* pointer, uint32_t bytes, bool stores, bool passesCache,

@@ -7,6 +7,7 @@
 #include "api/sync/pipes.h"
 #include "ascsim/core/sync.h"
 #include "machine/constraint.h"
+#include "machine/core/parcels.h"
 #include "machine/memory/definedness.h"
 #include "machine/memory/placement.h"
 #include "machine/observer.h"
@@ -91,6 +92,7 @@ void await(Core& core, Call call, const Channel& channel, int64_t id) {
     if (inbox.waits.size() > counterLimit) inbox.waits.pop_front();
     noteEvent(core);
     tell(core, {call, SyncEvent::Action::Await, {Pipe::S, Pipe::S}, id});
+    receiveParcels(core);
 }
 
 // Stalls the core until `members` cores have come to the same channel. True for the last, which runs on first.
@@ -196,6 +198,35 @@ void checkTurn(Core& core, Call call, const Tensor& local) {
                                              .isInitialised = core.parts.get<Signalling>().takesTurns});
 }
 
+// Mode 4 pairs the cube with one vector core. The cube names the second one's flags from 16.
+constexpr int64_t partnerMode = 4, flagsPerCore = 16;
+
+void requirePartner(Core& core, Call call, int64_t id) {
+    const LaunchShape& shape = currentTask().shape;
+    requireRange(call, "flagId", id, 0, (core.isCube ? 2 : 1) * flagsPerCore - 1, Outcome::Hang);
+    if (shape.cubesPerBlock == 0 || shape.vectorsPerBlock == 0)
+        checkConstraints(call, constraints::CrossCoreFlag{
+                                   .modeId = 2, .unawaitedModeId = 2, .isMixKernel = false, .hasBothKinds = false});
+}
+
+void signalPartner(Core& core, Call call, Pipe pipe, int64_t id) {
+    requirePartner(core, call, id);
+    if (pipe == Pipe::All) {
+        Finding(call, "invalid-argument/cross-core-pipe", Outcome::WrongData).fact("pipe", pipe).report();
+        pipeBarrier(call, Pipe::All);
+        pipe = Pipe::S;
+    }
+    const LaunchShape& shape = currentTask().shape;
+    const uint32_t cube = core.index / shape.coresPerBlock() * shape.coresPerBlock();
+    const Signal signal = signalFrom(core, call, pipe, id);
+    if (!core.isCube) {
+        if (shape.cubesPerBlock != 0) post(call, {Means::Partner, core.subBlock * flagsPerCore + id, cube}, signal);
+    } else if (id / flagsPerCore < shape.vectorsPerBlock) {
+        post(call, {Means::Partner, id % flagsPerCore, cube + 1 + id / flagsPerCore}, signal);
+    }
+    core.worker->scheduler.anotherInBlockMayRun() ? yieldInBlock() : yield();
+}
+
 // The library stages its words in the local workspace, between barriers.
 void clobber(Call call, const Tensor& local, uint64_t bytes) {
     pipeBarrier(call, Pipe::All);
@@ -239,6 +270,7 @@ void ascsim_sync_all_in_memory(Call call, const Tensor* global, const Tensor* lo
 
 void ascsim_set_cross_core_flag(Call call, int64_t mode, Pipe pipe, int64_t id) {
     Core& current = enterIfSupported(call);
+    if (mode == partnerMode && chip().coresShareMemories) return signalPartner(current, call, pipe, id);
     requireRange(call, "modeId", mode, 0, 2, Outcome::Exception);
     requireRange(call, "flagId", id, 0, 15);
     id &= 15;
@@ -274,9 +306,13 @@ void ascsim_set_cross_core_flag(Call call, int64_t mode, Pipe pipe, int64_t id) 
     leavesBlock || !current.worker->scheduler.anotherInBlockMayRun() ? yield() : yieldInBlock();
 }
 
-void ascsim_wait_cross_core_flag(Call call, int64_t id, bool isForAllPipes) {
+void ascsim_wait_cross_core_flag(Call call, int64_t id, bool isForAllPipes, int64_t mode) {
     Core& current = enterIfSupported(call);
     checkConstraints(call, constraints::CrossCoreWait{.isForAllPipes = isForAllPipes});
+    if (mode == partnerMode && chip().coresShareMemories) {
+        requirePartner(current, call, id);
+        return await(current, call, {Means::Partner, id, current.index}, id);
+    }
     requireRange(call, "flagId", id, 0, 15);
     await(current, call, {Means::Flag, id & 15, current.index}, id & 15);
     current.parts.get<Signalling>().unawaitedModes[id & 15].reset();

@@ -124,8 +124,9 @@ void toFloats(float* dst, Type from, const void* src, size_t count, RoundMode mo
             dst[i] = int4b_t(static_cast<const uint8_t*>(src)[i / 2] >> (i % 2 * 4)).value;
     } else if (isSmallReal(from)) {
         const auto* bytes = static_cast<const uint8_t*>(src);
-        for (size_t i = 0; i < count; ++i)
-            dst[i] = widenSmallReal(from, machine::widthInBits(from) == 8 ? bytes[i] : bytes[i / 2] >> i % 2 * 4 & 0xF);
+        const float* values = valuesOfSmallReal(from);
+        const bool isByte = machine::widthInBits(from) == 8;
+        for (size_t i = 0; i < count; ++i) dst[i] = values[isByte ? bytes[i] : bytes[i / 2] >> i % 2 * 4 & 0xF];
     } else {
         withInteger(from, [&](auto zero) {
             using T = decltype(zero);

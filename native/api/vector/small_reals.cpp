@@ -1,6 +1,7 @@
 #include "api/vector/small_reals.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace ascsim::vector {
@@ -80,6 +81,17 @@ float widenSmallReal(Type type, uint8_t bits) {
     if (code > format.largest) return code == format.overflow && code != format.nan ? sign * INFINITY : NAN;
     return std::ldexp(sign * (code % one + (exponent != 0 ? one : 0)),
                       std::max(exponent, 1) - format.bias - format.fractionBits);
+}
+
+const float* valuesOfSmallReal(Type type) {
+    constexpr int first = static_cast<int>(Type::Float8E4M3), count = static_cast<int>(Type::Float4E1M2) - first + 1;
+    static const auto tables = [] {
+        std::array<std::array<float, 256>, count> all;
+        for (int i = 0; i < count * 256; ++i)
+            all[i / 256][i % 256] = widenSmallReal(static_cast<Type>(first + i / 256), i);
+        return all;
+    }();
+    return tables[static_cast<int>(type) - first].data();
 }
 
 uint8_t roundToSmallReal(Type type, float value, const Rounding& rounding) {

@@ -6,6 +6,8 @@
 namespace ascsim::vector {
 
 float widenSmallReal(Type type, uint8_t bits);
+// By their bits.
+const float* valuesOfSmallReal(Type type);
 uint8_t roundToSmallReal(Type type, float value, const Rounding& rounding);
 
 }  // namespace ascsim::vector

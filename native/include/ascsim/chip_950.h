@@ -3,5 +3,9 @@
 
 #include "ascsim/copy/dimensions.h"
 #include "ascsim/core/mutex.h"
+#include "ascsim/core/system_950.h"
+#include "ascsim/cube/cube_950.h"
+#include "ascsim/library/library_950.h"
 #include "ascsim/reg/transfer.h"
 #include "ascsim/simt/narrow_math.h"
+#include "ascsim/vector/math_950.h"

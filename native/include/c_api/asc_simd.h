@@ -13,5 +13,8 @@
 #include "c_api/vector_datamove/vector_datamove.h"
 
 #if __NPU_ARCH__ == 3510
+#include "ascsim/c_api/copies_950.h"
+#include "ascsim/c_api/cube_950.h"
+#include "ascsim/c_api/sync_950.h"
 #include "ascsim/reg/c_calls.h"
 #endif

@@ -19,7 +19,7 @@ using namespace ascsim::matmul;
 namespace {
 
 // Each object has a part of the staging area for each input, and one for C. A part holds any on-chip tensor.
-constexpr int64_t partBytes = 512 << 10, partsPerObject = 5, outputPart = 4, mostObjects = 8;
+constexpr int64_t partBytes = 512 << 10, mostObjects = 8;
 
 using Job = std::function<void(Engine&, const MatmulState&)>;
 
@@ -31,9 +31,12 @@ bool isClient(const MatmulState& state) {
 // An object that nothing serves does nothing on a vector core, as the cube's own API does nothing there.
 bool isIdle(Call call, const MatmulState& state) { return !hasCube(call) && state.mode == MatmulMode::Direct; }
 
-Tensor stagingPart(Call call, const MatmulState& state, int64_t part) {
-    return advanced(stagingArea(call, mostObjects * partsPerObject * partBytes),
-                    (state.index * partsPerObject + part) * partBytes);
+Tensor stagingPart(Call call, const MatmulState& state, MatmulInput part) {
+    const int64_t partsPerObject = indexOf(chip().cubeHasSmallReals ? MatmulInput::ScaleB : MatmulInput::Output) + 1;
+    // Two cores that share a result each take their half from one place.
+    const uint32_t owner = part == MatmulInput::Output && state.halving != Halving::None ? 0 : core().subBlock;
+    return advanced(stagingArea(call, mostObjects * partsPerObject * partBytes, owner),
+                    (state.index * partsPerObject + indexOf(part)) * partBytes);
 }
 
 void renew(MatmulState& state) {
@@ -73,16 +76,25 @@ void copyOnClient(Call call, const MatmulState& state, const Target& to, const B
 
 // Where the cube is to write a target: UB is reached through the staging area.
 Target reachable(Call call, const MatmulState& state, const Target& target) {
-    if (target.tensor.memory == Memory::GM || core().isCube) return target;
-    return {stagingPart(call, state, outputPart), target.rows, target.pitch, 0};
+    if (target.tensor.memory == Memory::GM || core().isCube || state.mode == MatmulMode::DualMaster) return target;
+    return {stagingPart(call, state, MatmulInput::Output), target.rows, target.pitch, 0};
 }
 
 void deliver(Call call, const MatmulState& state, const Target& target, const Target& written, const Block& place) {
-    if (written.tensor.address != target.tensor.address) copyOnClient(call, state, target, place, written, place);
+    if (written.tensor.address == target.tensor.address) return;
+    if (state.halving == Halving::None) return copyOnClient(call, state, target, place, written, place);
+    const bool isByRows = state.halving == Halving::ByRows;
+    Block half = place;
+    int64_t &start = isByRows ? half.row : half.column, &length = isByRows ? half.rows : half.columns;
+    const int64_t first = divideUp(length, 2);
+    start += core().subBlock * first;
+    length = core().subBlock == 0 ? first : length - first;
+    copyOnClient(call, state, denseTarget(state, target.tensor, half.rows, half.columns), atOrigin(half), written,
+                 half);
 }
 
 void requireWritable(Call call, const Tensor& tensor) {
-    if (tensor.memory == Memory::UB && core().isCube)
+    if (tensor.memory == Memory::UB && core().isCube && !chip().coresShareMemories)
         refuseUse(call, "a cube core cannot write UB; give it global memory, or leave ASCENDC_CUBE_ONLY out");
 }
 
@@ -150,7 +162,7 @@ void ascsim_matmul_input(Call call, MatmulState* state, MatmulInput which, const
     if (isIdle(call, *state)) return;
     Tensor tensor = *given;
     if (isClient(*state) ? tensor.memory != Memory::GM : tensor.memory == Memory::UB && chip().unifiedCore) {
-        const Tensor part = stagingPart(call, *state, indexOf(which));
+        const Tensor part = stagingPart(call, *state, which);
         awaitReply(call, everyTicket);
         pipeBarrier(call, Pipe::All);
         copyBytes(call, Pipe::MTE3, "workspace", part, "the matrix", tensor,
@@ -165,7 +177,9 @@ void ascsim_matmul_input(Call call, MatmulState* state, MatmulInput which, const
         state->hasScales = true;
         return;
     }
-    MatmulOperand& operand = which == MatmulInput::Bias ? state->bias : state->factors[indexOf(which)];
+    MatmulOperand& operand = which == MatmulInput::Bias     ? state->bias
+                             : which >= MatmulInput::ScaleA ? state->factorScales[which == MatmulInput::ScaleB]
+                                                            : state->factors[indexOf(which)];
     if (isTransposed && !operand.mayTranspose && widthInBits(operand.type) != 16) {
         Finding(call, "invalid-argument/matmul-transpose", Outcome::WrongData).warning().report();
     }

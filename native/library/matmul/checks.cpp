@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/vector/convert.h"
 #include "machine/memory/global_memory.h"
 
 namespace ascsim::matmul {
@@ -21,12 +22,14 @@ void requireFits(Call call, const char* what, int64_t bytes, Memory memory) {
 
 void requireTypes(Call call, const MatmulState& state) {
     const Type type = state.factors[0].type, out = state.c.type;
-    if (state.factors[1].type != type) unsupported(call, "Matmul whose A and B have different types");
+    // Mmad and Fixpipe judge the 950's types.
+    const bool isOf950 = chip().cubeHasSmallReals, isSmall = isOf950 && vector::isSmallReal(type);
+    if (state.factors[1].type != type && !isSmall) unsupported(call, "Matmul whose A and B have different types");
     const bool isInteger = type == Type::Int8 || type == Type::Int4;
     const bool isFloating = type == Type::Half || type == Type::BFloat16 || type == Type::Float;
     const bool isOut = out == Type::Half || widthInBits(out) == 8 ||
                        (isInteger ? out == Type::Int32 : out == Type::Float || out == Type::BFloat16);
-    if (!(isInteger || isFloating) || !isOut) {
+    if (!(isInteger || isFloating || isSmall) || !(isOut || isOf950)) {
         refuseTypes(
             call, out, type,
             "half, bfloat16_t or float to any of them or to int8_t, and int8_t or int4b_t to int32_t, half or int8_t");
@@ -34,7 +37,7 @@ void requireTypes(Call call, const MatmulState& state) {
     for (const MatmulOperand* operand : {&state.factors[0], &state.factors[1], &state.c}) {
         const CubeFormat format = operand->format;
         const bool isKnown = format == CubeFormat::ND || format == CubeFormat::NZ || format == CubeFormat::ND_ALIGN ||
-                             format == CubeFormat::VECTOR;
+                             format == CubeFormat::VECTOR || (isOf950 && format == CubeFormat::COLUMN_MAJOR);
         if (!isKnown) unsupported(call, "Matmul with a format other than ND, NZ, ND_ALIGN or VECTOR");
     }
 }
@@ -93,6 +96,8 @@ void requireReady(Call call, const MatmulState& state) {
     if (!state.isInitialised) refuseUse(call, "the object has no tiling; pass one to REGIST_MATMUL_OBJ or Init");
     if (!state.factors[0].isSet) refuseUse(call, "SetTensorA has not been called");
     if (!state.factors[1].isSet) refuseUse(call, "SetTensorB has not been called");
+    if (state.isScaled && !(state.factorScales[0].isSet && state.factorScales[1].isSet))
+        refuseUse(call, "SetTensorScaleA and SetTensorScaleB have not both been called");
     if (state.isSparse && state.sparseIndices.address == nullptr) refuseUse(call, "SetSparseIndex has not been called");
     const auto& t = state.tiling;
     requireRange(call, "singleCoreM", t.singleCoreM, 0, INT32_MAX, Outcome::Exception);
@@ -100,14 +105,16 @@ void requireReady(Call call, const MatmulState& state) {
     requireRange(call, "singleCoreK", t.singleCoreK, 0, INT32_MAX, Outcome::Exception);
     if (state.bias.isSet) {
         const Type sums = sumTypeOf(state.factors[0].type);
-        if (state.bias.type != sums && (sums != Type::Float || state.bias.type != Type::Half)) {
+        const bool widens =
+            state.bias.type == Type::Half || (state.bias.type == Type::BFloat16 && chip().cubeHasSmallReals);
+        if (state.bias.type != sums && (sums != Type::Float || !widens)) {
             refuseTypes(call, state.bias.type, Type::None,
                         "a bias of float or half with floats, and of int32_t with integers");
         }
         requireFits(call, "baseN elements of the bias", t.baseN * 4, Memory::Bias);
     }
     for (const Factor& factor : inputsOf(state).factors) {
-        if (factor.isBanded || factor.pitch <= UINT16_MAX || state.checksStrides) continue;
+        if (factor.isBanded || factor.pitch <= UINT16_MAX || state.checksStrides || chip().cubeHasSmallReals) continue;
         Finding(call, "invalid-argument/matmul-stride", Outcome::WrongData).fact("pitch", factor.pitch).report();
     }
 }

@@ -46,6 +46,15 @@ private:
 
 QuantMode_t quantModeOf(const MatmulState& state) {
     const bool isInteger = sumTypeOf(state.factors[0].type) == Type::Int32, isVector = state.hasScales;
+    if (state.c.type == Type::Float8E4M3) return isVector ? VQF322FP8_PRE : QF322FP8_PRE;
+    if (state.c.type == Type::HiFloat8) return isVector ? VQF322HIF8_PRE : QF322HIF8_PRE;
+    if (chip().cubeHasSmallReals && state.c.type == Type::BFloat16 && isInteger)
+        return isVector ? VQS322BF16_PRE : QS322BF16_PRE;
+    if (chip().cubeHasSmallReals && !isInteger && (isVector || state.hasScale)) {
+        if (state.c.type == Type::Half) return isVector ? VQF322F16_PRE : QF322F16_PRE;
+        if (state.c.type == Type::BFloat16) return isVector ? VQF322BF16_PRE : QF322BF16_PRE;
+        if (state.c.type == Type::Float) return isVector ? VQF322F32_PRE : QF322F32_PRE;
+    }
     if (widthInBits(state.c.type) == 8)
         return isInteger ? (isVector ? VREQ8 : REQ8) : isVector ? VQF322B8_PRE : QF322B8_PRE;
     if (state.c.type == Type::Half) return !isInteger ? F322F16 : isVector ? VDEQF16 : DEQF16;
@@ -69,9 +78,20 @@ void Engine::arrange(Call call, const MatmulState& state, const Inputs& inputs) 
     const Core& current = core();
     // The kernel's own instructions may have used L0 since the last call.
     if (current.instructions != instructionsSeen) orderPipes(call, Pipe::M, Pipe::MTE1);
-    std::vector<int64_t> wanted{
-        t.baseM, t.baseN, t.baseK,           t.stepKa,       t.stepKb,         t.depthA1,       t.depthB1,
-        t.dbL0A, t.dbL0B, widthInBits(type), state.isSparse, state.bias.isSet, state.hasScales, state.hasPartialOutput};
+    std::vector<int64_t> wanted{t.baseM,
+                                t.baseN,
+                                t.baseK,
+                                t.stepKa,
+                                t.stepKb,
+                                t.depthA1,
+                                t.depthB1,
+                                t.dbL0A,
+                                t.dbL0B,
+                                widthInBits(type),
+                                state.isSparse + 2 * state.isScaled,
+                                state.bias.isSet,
+                                state.hasScales,
+                                state.hasPartialOutput};
     for (const int side : {0, 1})
         wanted.insert(wanted.end(), {inputs.factors[side].hasLinesAsRows, state.callbacks.copyIn[side] != nullptr,
                                      inputs.factors[side].tensor.memory == Memory::L1});
@@ -86,7 +106,7 @@ void Engine::arrange(Call call, const MatmulState& state, const Inputs& inputs) 
     // Where the kernel cannot tell, a product takes whole fractals along K.
     const bool isVisible =
         state.hasPartialOutput || state.callbacks.copyIn[0] != nullptr || state.callbacks.copyIn[1] != nullptr;
-    const int64_t unit = rowElements(type) * (state.isSparse ? 2 : 1);
+    const int64_t unit = state.isScaled ? stepsPerScalePair : rowElements(type) * (state.isSparse ? 2 : 1);
     stepsPerProduct = isVisible ? t.baseK : std::max<int64_t>(t.baseK / unit, 1) * unit;
 
     Space l1(call, Memory::L1);
@@ -260,7 +280,7 @@ void Engine::multiply(Call call, const MatmulState& state, const void* owner, co
         if (from.memory != Memory::L1) loadTable(call, bias, Pipe::MTE1, "bias", from, bytes), from = bias.tensor;
         from.bytes = bytes;
         biasTable.tensor = onChip(Memory::Bias, 0, block.columns * 4);
-        const Bursts bursts{1, divideUp(bytes, 64), 0, 0};
+        const Bursts bursts{1, divideUp(bytes, tableUnit(Memory::Bias)), 0, 0};
         biasTable.emptied.wait(call);
         ascsim_load_table(call, sumTypeOf(type), &biasTable.tensor, state.bias.type, &from, &bursts);
         bias.emptied.set(call, Pipe::MTE1, Pipe::MTE2);
@@ -274,6 +294,10 @@ void Engine::multiply(Call call, const MatmulState& state, const void* owner, co
         tell(core(), call, ScalarWork::MatmulStep);
         Slot& left = load(call, state, inputs, 0, {block.row, block.rows, block.firstStep + done, steps});
         Slot& right = load(call, state, inputs, 1, {block.column, block.columns, block.firstStep + done, steps});
+        if (state.isScaled) {
+            loadScales(call, state, 0, left.tensor, {block.row, block.rows, block.firstStep + done, steps});
+            loadScales(call, state, 1, right.tensor, {block.column, block.columns, block.firstStep + done, steps});
+        }
         left.filled.set(call, Pipe::MTE1, Pipe::M);
         left.filled.wait(call);
         pipeBarrier(call, Pipe::M);
@@ -282,7 +306,8 @@ void Engine::multiply(Call call, const MatmulState& state, const void* owner, co
         const AscendC::MmadParams params(std::max<int64_t>(block.rows, 2), block.columns, steps, 0, false,
                                          done == 0 && !accumulates && !addsBias);
         ascsim_multiply(call, sumTypeOf(type), &result, type, &left.tensor, &right.tensor,
-                        startsAtBias ? &biasTable.tensor : nullptr, &params, state.isSparse);
+                        startsAtBias ? &biasTable.tensor : nullptr, &params,
+                        {state.isSparse, state.isScaled, state.factors[1].type});
         left.emptied.set(call, Pipe::M, Pipe::MTE1);
         right.emptied.set(call, Pipe::M, Pipe::MTE1);
         if (startsAtBias) biasTable.emptied.set(call, Pipe::M, Pipe::MTE1);
@@ -307,14 +332,15 @@ void Engine::store(Call call, const MatmulState& state, const void* owner, const
     const Tensor from = ownSums(call, state, owner, true);
     const QuantMode_t mode = quantModeOf(state);
     const bool isScaled = mode != NoQuant && mode != F322F16 && mode != F322BF16,
-               isBanded = state.c.format == CubeFormat::NZ;
+               isBanded = state.c.format == CubeFormat::NZ, isByColumns = state.c.format == CubeFormat::COLUMN_MAJOR;
     if (isScaled && !state.hasScale && !state.hasScales)
         Finding(call, "invalid-argument/matmul-scale", Outcome::Exception).fact("type", state.c.type).stop();
 
     const int64_t width = widthInBits(state.c.type) / 8, band = bandColumnsOf(state);
-    const Tensor to = advanced(
-        target.tensor,
-        (isBanded ? place.column * target.rows + place.row * band : place.row * target.pitch + place.column) * width);
+    const Tensor to = advanced(target.tensor, (isBanded      ? place.column * target.rows + place.row * band
+                                               : isByColumns ? place.column * target.rows + place.row
+                                                             : place.row * target.pitch + place.column) *
+                                                  width);
     const int64_t columns =
         isBanded ? block.columns
                  : std::min(denseTarget(state, {}, 1, block.columns).pitch, up(block.columns, fractalRows));
@@ -345,6 +371,25 @@ void Engine::store(Call call, const MatmulState& state, const void* owner, const
             reinterpret_cast<uint64_t>(table.address)};
         state.callbacks.copyOut(to.address, asBytes(from, AscendC::TPosition::CO1), &out, state.userInfo,
                                 state.userData);
+    } else if (chip().coresShareMemories) {
+        using AscendC::CO2Layout;
+        Unloading how{isBanded      ? CO2Layout::NZ
+                      : isByColumns ? CO2Layout::COLUMN_MAJOR
+                                    : CO2Layout::ROW_MAJOR,
+                      columns,
+                      block.rows,
+                      params.srcStride,
+                      isBanded      ? target.rows * band
+                      : isByColumns ? target.rows
+                                    : target.pitch,
+                      mode,
+                      params.deqScalar,
+                      state.hasRelu,
+                      0,
+                      state.splitsChannels};
+        how.halving = indexOf(state.halving), how.subBlock = state.subBlock;
+        if (to.memory == Memory::UB && state.halving == Halving::ByRows) how.mSize = up(how.mSize, 2);
+        ascsim_unload(call, state.c.type, &to, sumTypeOf(state.factors[0].type), &from, &table, how);
     } else {
         ascsim_fixpipe(call, state.c.type, &to, sumTypeOf(state.factors[0].type), &from, &table, &params,
                        isBanded ? AscendC::CO2Layout::NZ : AscendC::CO2Layout::ROW_MAJOR);

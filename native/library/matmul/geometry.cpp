@@ -31,7 +31,8 @@ Factor factorOf(const MatmulState& state, int side, bool isDense) {
     const auto& t = state.tiling;
     const int64_t lines = side == 0 ? (isDense ? t.singleCoreM : t.M) : (isDense ? t.singleCoreN : t.N);
     const int64_t depth = (isDense ? t.singleCoreK : side == 0 ? t.Ka : t.Kb) / (side == 1 && state.isSparse ? 2 : 1);
-    const bool isBanded = operand.format == CubeFormat::NZ, hasLinesAsRows = operand.isTransposed == (side == 1);
+    const bool isBanded = operand.format == CubeFormat::NZ;
+    const bool hasLinesAsRows = (operand.isTransposed != (operand.format == CubeFormat::COLUMN_MAJOR)) == (side == 1);
     const int64_t rows = hasLinesAsRows ? lines : depth, columns = hasLinesAsRows ? depth : lines;
     return {operand.tensor, isBanded, hasLinesAsRows, isBanded ? up(rows, fractalRows) : columns};
 }
@@ -102,6 +103,11 @@ void forEachRun(const MatmulState& state, const Target& target, const Block& blo
         for (int64_t column = block.column; column < block.column + block.columns; column += band) {
             visit((column * target.rows + block.row * band) * width, block.rows * band * width);
         }
+        return;
+    }
+    if (state.c.format == CubeFormat::COLUMN_MAJOR) {
+        for (int64_t column = block.column; column < block.column + block.columns; ++column)
+            visit((column * target.rows + block.row) * width, block.rows * width);
         return;
     }
     const int64_t columns = denseTarget(state, {}, block.rows, block.columns).pitch;

@@ -10,7 +10,7 @@ using namespace cube;
 
 constexpr int64_t up(int64_t value, int64_t unit) { return divideUp(value, unit) * unit; }
 constexpr int64_t bytesOf(Type type, int64_t elements) { return divideUp(elements * widthInBits(type), 8); }
-constexpr Type sumTypeOf(Type factor) { return widthInBits(factor) <= 8 ? Type::Int32 : Type::Float; }
+constexpr Type sumTypeOf(Type factor) { return factor <= Type::UInt8 ? Type::Int32 : Type::Float; }
 
 inline Tensor advanced(Tensor tensor, int64_t bytes) {
     advance(tensor, bytes);

@@ -6,6 +6,7 @@
 #include "api/sync/pipes.h"
 #include "library/matmul/engine.h"
 #include "machine/constraint.h"
+#include "machine/core/parcels.h"
 #include "machine/observer.h"
 #include "machine/order/tasks.h"
 #include "machine/scheduler/scheduler.h"
@@ -68,6 +69,7 @@ void answer(Call call, const std::vector<Client*>& askers, const Work& work) {
     for (const Client* client : askers) learn(cube, call, client->requests.front().known);
     tell(cube, call, ScalarWork::MatmulCall);
     tell(cube, {call, SyncEvent::Action::Await, {Pipe::S, Pipe::S}, -1});
+    receiveParcels(cube);
     // One request may read what the last one wrote.
     orderPipes(call, Pipe::Fix, Pipe::MTE2);
     work();
@@ -116,6 +118,7 @@ void awaitReply(Call call, uint64_t ticket) {
     learn(current, call, reply->second);
     client.replies.erase(client.replies.begin(), std::next(reply));
     tell(current, {call, SyncEvent::Action::Await, {Pipe::S, Pipe::S}, -1});
+    receiveParcels(current);
 }
 
 void serve(Call call, MatmulState* const* objects, uint32_t count) {
@@ -163,8 +166,8 @@ const MatmulState* servedObject(uint32_t index) {
     return index < group().objects.size() ? group().objects[index] : nullptr;
 }
 
-const Tensor& stagingArea(Call call, uint64_t bytes) {
-    Tensor& area = self().staging;
+const Tensor& stagingArea(Call call, uint64_t bytes, uint32_t subBlock) {
+    Tensor& area = group().clients[subBlock].staging;
     if (area.address == nullptr) area = privateMemory(call, bytes);
     return area;
 }

@@ -26,7 +26,7 @@ void answerWith(Call call, const Work& work);
 const MatmulState* servedObject(uint32_t index);
 
 // The running vector core's private memory.
-const Tensor& stagingArea(Call call, uint64_t bytes);
+const Tensor& stagingArea(Call call, uint64_t bytes, uint32_t subBlock);
 
 // For a call that each vector core of the block must make as often as the other.
 void notePairedCall(Call call);

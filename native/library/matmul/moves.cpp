@@ -26,6 +26,40 @@ void Handover::wait(Call call, bool isUnitFlag) {
     tell(current, {call, SyncEvent::Action::Wait, pipes, -1, this, isUnitFlag});
 }
 
+void loadScales(Call call, const MatmulState& state, int side, const Tensor& block, const Patch& patch) {
+    const MatmulOperand& scales = state.factorScales[side];
+    const auto& t = state.tiling;
+    const bool isLocal = scales.isWhole || scales.localBytes != 0;
+    const int64_t lines = side == 0 ? (isLocal ? t.singleCoreM : t.M) : (isLocal ? t.singleCoreN : t.N);
+    const int64_t pairs = divideUp(isLocal ? t.singleCoreK : side == 0 ? t.Ka : t.Kb, stepsPerScalePair);
+    const int64_t rowUnit = scales.localBytes != 0 ? blockBytes : 1;
+    const auto offsetOf = [&](int64_t line, int64_t pair) {
+        if (scales.format == CubeFormat::NZ)
+            return (line / fractalRows * pairs + pair) * scaleFractalBytes + line % fractalRows * 2;
+        return scales.isTransposed == (side == 1) ? line * up(pairs * 2, rowUnit) + pair * 2
+                                                  : pair * up(lines * 2, rowUnit) + line * 2;
+    };
+    const int64_t firstPair = patch.firstStep / stepsPerScalePair, count = divideUp(patch.steps, stepsPerScalePair);
+    const bool isByLines = scales.format != CubeFormat::NZ && scales.isTransposed == (side == 1);
+    const auto forEachPair = [&](auto&& visit) {
+        for (int64_t i = 0; i < patch.lines * count; ++i) {
+            const int64_t line = isByLines ? i / count : i % patch.lines,
+                          pair = isByLines ? i % count : i / patch.lines;
+            visit((line / fractalRows * count + pair) * scaleFractalBytes + line % fractalRows * 2,
+                  offsetOf(patch.firstLine + line, firstPair + pair));
+        }
+    };
+    uint8_t* to = scalesOf(call, block, divideUp(patch.lines, fractalRows) * count * scaleFractalBytes);
+    Instruction load(call, Op::LoadTable, scales.tensor.memory == Memory::GM ? Pipe::MTE2 : Pipe::MTE1, Type::None);
+    load.work = 1;
+    Operand& from = load.read(side == 0 ? "scaleA" : "scaleB", scales.tensor).holds(Content::Separate);
+    forEachPair([&](int64_t, int64_t offset) { from.add(offset, 2); });
+    load.issue(
+        [&] { forEachPair([&](int64_t place, int64_t offset) { std::memcpy(to + place, from.start + offset, 2); }); });
+    // The cube learns of the copy as it does of the factor's.
+    core().order.link(load.pipe, Pipe::MTE1);
+}
+
 AtomicScope::AtomicScope(Call call, uint8_t atomic, Type type) : before(core().copy) {
     if (atomic == 0 || !requireRange(call, "enAtomic", atomic, 0, indexOf(AtomicMode::Min))) return;
     CopyRegisters& state = core().copy;
@@ -126,10 +160,10 @@ void loadPatch(Call call, Type type, const Tensor& to, const char* name, const F
     Operand& out = load.write("L0", to, lineBlocks * bands * fractalBytes);
     Operand& in =
         load.read(name, first, stored.rows * rowBytes).strided(divideUp(stored.columns, c0), from.pitch * rowBytes);
+    const bool isByRows = to.memory == Memory::L0A && !chip().cubeHasSmallReals;
     const auto placeOf = [&](int64_t line, int64_t band) {
         const int64_t block = line / fractalRows;
-        return out.start +
-               (to.memory == Memory::L0A ? block * bands + band : band * lineBlocks + block) * fractalBytes +
+        return out.start + (isByRows ? block * bands + band : band * lineBlocks + block) * fractalBytes +
                line % fractalRows * rowBytes;
     };
     // Calls visit(source, its rows, first line, band) for each fractal, or each square that is transposed.

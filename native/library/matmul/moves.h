@@ -42,6 +42,9 @@ Factor fetchPatch(Call call, Type type, const char* name, const Tensor& to, cons
 // From L1 to L0A or L0B, in the order that Mmad takes. What lies beyond the patch is zero.
 void loadPatch(Call call, Type type, const Tensor& to, const char* name, const Factor& from, const Patch& patch);
 
+// The scales of a patch that is in L0A or L0B.
+void loadScales(Call call, const MatmulState& state, int side, const Tensor& block, const Patch& patch);
+
 // Sets the core's atomic mode while it lives, if `atomic` names one.
 class AtomicScope {
 public:

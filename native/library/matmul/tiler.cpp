@@ -32,6 +32,8 @@ constexpr int64_t up(int64_t value, int64_t unit) { return divideUp(value, unit)
 constexpr int64_t orElse(int64_t value, int64_t fallback) { return value > 0 ? value : fallback; }
 
 int64_t bitsOf(const MatTilingType& operand, const char* name) {
+    if (chip().cubeHasSmallReals && operand.dataType >= DataType::DT_HIFLOAT8 && operand.dataType < DataType::DT_MAX)
+        return operand.dataType == DataType::DT_FLOAT4_E2M1 || operand.dataType == DataType::DT_FLOAT4_E1M2 ? 4 : 8;
     switch (operand.dataType) {
         case DataType::DT_INT4:
             return 4;
@@ -48,6 +50,10 @@ int64_t bitsOf(const MatTilingType& operand, const char* name) {
         default:
             throw Refusal{std::string("the cube does not take the type of ") + name};
     }
+}
+
+bool isTurned(const MatTilingType& operand) {
+    return operand.isTrans != (operand.type == matmul_tiling::CubeFormat::COLUMN_MAJOR);
 }
 
 bool isInL1(const MatTilingType& operand) {
@@ -94,9 +100,9 @@ public:
           t(request.given),
           bits(bitsOf(request.a, "A")),
           outBits(bitsOf(request.c, "C")),
-          depthUnit(std::max<int64_t>(side, 256 / bits)),
-          rowUnit(request.a.isTrans ? depthUnit : side),
-          columnUnit(std::max(request.b.isTrans ? side : depthUnit, 256 / outBits)) {}
+          depthUnit(std::max<int64_t>(request.isScaled ? 64 : side, 256 / bits)),
+          rowUnit(isTurned(request.a) ? std::max(side, 256 / bits) : side),
+          columnUnit(std::max({side, isTurned(request.b) ? side : 256 / bits, 256 / outBits})) {}
 
     TCubeTiling choose() {
         if (bitsOf(asked.b, "B") != bits) throw Refusal{"A and B have different types"};

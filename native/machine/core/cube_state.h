@@ -16,6 +16,9 @@ struct CubeState {
 
     // A byte of two-bit indices for each four bytes of L0B.
     std::vector<uint8_t> sparseIndices;
+
+    // A scale for each 16 bytes of L0A, and of L0B.
+    std::vector<uint8_t> scales[2];
 };
 
 }  // namespace ascsim::machine

@@ -91,6 +91,9 @@ public:
         }
     }
 
+    // For a pipe that stands for another core: its next instruction follows these, and its own earlier ones.
+    void followOnly(Pipe pipe, const Clocks& ended) { known[indexOf(pipe)].assign(ended, pipe, issued[pipe]); }
+
     void barrierOnAll() {
         ++issued[Pipe::S];
         acquire(Pipe::S, issued);

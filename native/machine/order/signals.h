@@ -10,7 +10,7 @@
 
 namespace ascsim::machine {
 
-enum class Means : uint8_t { Flag, AllOfKind, VectorPair, ToCube, SyncAll, Workspace, Mailbox, Turn, Group };
+enum class Means : uint8_t { Flag, Partner, AllOfKind, VectorPair, ToCube, SyncAll, Workspace, Mailbox, Turn, Group };
 
 // A means, then a flag or an address, then whose it is.
 using Channel = std::tuple<Means, uint64_t, uint64_t>;

@@ -80,7 +80,7 @@ def _install_operators(folders: Sequence[Path], prefix: Path | None, given: dict
     chosen = options.build_options(given)
     prefix = prefix or obtain_toolkit() / "opp"
     try:
-        project = project_of(folders, chosen.chip)
+        project = project_of(folders, chosen.chip, chosen.include_dirs)
         choices = {"names_chip": bool(given["chip"]), "all_variants": given["all_variants"]}
         package = build_package(project, chosen, **choices, lasts=True, meanwhile=files_of)
         files = files_of(package)

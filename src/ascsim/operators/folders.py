@@ -13,6 +13,7 @@ from ascsim.operators.cmake_calls import UNKNOWN, calls_of, sections
 from ascsim.operators.definition import unit_of
 from ascsim.operators.kernel_table import TABLE_NAME, table_settings
 from ascsim.operators.libraries import NO_PRODUCT, SOURCE_SUFFIXES, Library
+from ascsim.operators.opbase import add_opbase, is_opbase
 from ascsim.operators.project import HostSource, KernelSetting, Project
 from ascsim.source.errors import BuildError, Complaint, SourceError, UnsupportedError
 from ascsim.spec.chips import Chip
@@ -25,12 +26,14 @@ _GENERATIONS = {2201: ("22", "32")}
 _LIBRARY_KEYWORDS = ("OPTYPE", "ACLNNTYPE", "COMPUTE_UNIT", "TILING_DIR", "DISABLE_IN_OPP", "DEPENDENCIES")
 
 
-def project_of(folders: Sequence[Path], chip: Chip) -> Project:
+def project_of(folders: Sequence[Path], chip: Chip, include_dirs: Sequence[str] = ()) -> Project:
     """One package for them all. Raises BuildError."""
     project = Project()
     for folder in dict.fromkeys(Path(os.path.abspath(each)) for each in folders):
         _check(folder)
         _add(project, folder, chip)
+    for checkout in filter(is_opbase, (Path(os.path.abspath(each)) for each in include_dirs)):
+        add_opbase(project, checkout)
     return project
 
 

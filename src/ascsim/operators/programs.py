@@ -25,7 +25,7 @@ def build_with_operators(sources: Sequence[Path], options: BuildOptions) -> tupl
         return _build_with_installed(files, options), ()
     from ascsim.operators.folders import project_of
 
-    project = project_of(folders, options.chip)
+    project = project_of(folders, options.chip, options.include_dirs)
     if not files:
         raise BuildError(f"an operator needs a program that calls it, as in `ascsim run {folders[0]} main.cpp`")
     return build_with_project(project, files, options)

@@ -41,6 +41,7 @@ class Project:
     spare_sources: list[HostSource] = field(default_factory=list)  # Compiled only if the others need them.
     api_sources: list[HostSource] = field(default_factory=list)  # They may call the generated aclnn functions.
     libraries: "list[Library]" = field(default_factory=list)  # That of each operator which is in one.
+    shared_flags: list[str] = field(default_factory=list)  # For the sources that a library supplies.
     link_flags: list[str] = field(default_factory=list)
     kernel_settings: list[KernelSetting] = field(default_factory=list)
 

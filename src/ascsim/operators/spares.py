@@ -39,7 +39,7 @@ class Spares:
         registration = re.compile(rf"IMPL_OP_(?:OPTILING|INFERSHAPE)\(\s*(?:{'|'.join(operators)})\s*\)".encode())
         known = {str(each.path) for each in self._sources}
         found = [
-            _source(library, path)
+            self._source(library, path)
             for library in self._project.libraries
             for path in library.host_sources
             if path not in known and library.is_beside(path) and registration.search(Path(path).read_bytes())
@@ -57,6 +57,9 @@ class Spares:
                 return self._sources[-1]
         return None
 
+    def _source(self, library: Library, path: str) -> HostSource:
+        return library.with_headers(HostSource(Path(path), tuple(self._project.shared_flags)))
+
     def _places(self, name: str) -> Iterator[tuple[list[str], Callable[[str], HostSource]]]:
         own = {str(each.path): each for each in self._project.spare_sources}
         yield [*own], own.__getitem__
@@ -66,15 +69,11 @@ class Spares:
         for library in self._project.libraries:
             paths = sorted(library.host_sources, key=lambda path: _rank(Path(path), stems, names))
             # Another operator's level-0 function could only launch a kernel that the package lacks.
-            yield [*filter(_is_shared, paths)] if name.startswith("l0op::") else paths, partial(_source, library)
+            yield [*filter(_is_shared, paths)] if name.startswith("l0op::") else paths, partial(self._source, library)
 
 
 def _rank(path: Path, stems: Collection[Path], names: Collection[str]) -> int:
     return 2 if path.stem not in names else path.with_suffix("") not in stems
-
-
-def _source(library: Library, path: str) -> HostSource:
-    return library.with_headers(HostSource(Path(path)))
 
 
 def _is_shared(path: str) -> bool:

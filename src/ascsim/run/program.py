@@ -146,10 +146,12 @@ def forwarding_signals(send: Callable[[int], object], *, insists: bool = True) -
     """
     insistence = threading.Timer(OBEYING_SECONDS, owner.end_owned)
     insistence.daemon = True
+    once = threading.Lock()
 
     def forward(number: int, _: object) -> None:
         send(number)
-        if insists and insistence.ident is None:
+        # A second signal may come while the first is starting it.
+        if insists and once.acquire(blocking=False):
             insistence.start()
 
     numbers = owner.stop_signals()

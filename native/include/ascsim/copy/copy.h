@@ -31,9 +31,12 @@ ASCSIM_EXPORT void ascsim_copy_blocks(ASCSIM_COPY_PARAMETERS, const ascsim::Burs
 ASCSIM_EXPORT void ascsim_copy_padded(ASCSIM_COPY_PARAMETERS, const ascsim::Bursts* bursts,
                                       const ascsim::Padding* padding);
 ASCSIM_EXPORT void ascsim_copy_slices(ASCSIM_COPY_PARAMETERS, ascsim::Slices to, ascsim::Slices from, uint32_t rank);
-ASCSIM_EXPORT void ascsim_copy_to_nz(ASCSIM_COPY_PARAMETERS, const AscendC::Nd2NzParams* params);
+ASCSIM_EXPORT void ascsim_copy_to_nz(ASCSIM_COPY_PARAMETERS, const AscendC::WideNd2NzParams& params);
+// The source holds the matrix column by column.
+ASCSIM_EXPORT void ascsim_copy_columns_to_nz(ASCSIM_COPY_PARAMETERS, const AscendC::WideNd2NzParams& params);
+ASCSIM_EXPORT void ascsim_copy_l1_to_ub(ASCSIM_COPY_PARAMETERS, const ascsim::Bursts& bursts, uint8_t subBlock);
 ASCSIM_EXPORT void ascsim_copy_padded_to_nz(ASCSIM_COPY_PARAMETERS, const ascsim::Bursts* bursts,
-                                            const AscendC::Nd2NzParams* params);
+                                            const AscendC::WideNd2NzParams& params);
 ASCSIM_EXPORT void ascsim_copy_to_nd(ASCSIM_COPY_PARAMETERS, const AscendC::Nz2NdParamsFull* params);
 #undef ASCSIM_COPY_PARAMETERS
 ASCSIM_EXPORT void ascsim_fill_global(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* dst, uint64_t count,
@@ -107,7 +110,7 @@ ASCSIM_API void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, 
 
 template <typename T>
 ASCSIM_API void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params) {
-    ascsim_copy_to_nz(ASCSIM_CALL("DataCopy"), ascsim::movedAs<PrimT<T>>, &dst.view, &src.view, &params);
+    ascsim_copy_to_nz(ASCSIM_CALL("DataCopy"), ascsim::movedAs<PrimT<T>>, &dst.view, &src.view, params.wide());
 }
 
 template <typename T>
@@ -141,7 +144,7 @@ ASCSIM_API void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& sr
 
 template <typename T>
 ASCSIM_API void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params) {
-    ascsim_copy_to_nz(ASCSIM_CALL("DataCopy"), ascsim::movedAs<PrimT<T>>, &dst.view, &src.view, &params);
+    ascsim_copy_to_nz(ASCSIM_CALL("DataCopy"), ascsim::movedAs<PrimT<T>>, &dst.view, &src.view, params.wide());
 }
 
 template <typename T, typename Params>
@@ -149,7 +152,7 @@ ASCSIM_API void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src
                             const Nd2NzParams& layout) {
     const ascsim::Bursts bursts{params.blockCount, params.blockLen, params.srcStride, params.dstStride};
     ascsim_copy_padded_to_nz(ASCSIM_CALL("DataCopyPad"), ascsim::movedAs<PrimT<T>>, &dst.view, &src.view, &bursts,
-                             &layout);
+                             layout.wide());
 }
 
 template <typename T, TPosition = TPosition::MAX>

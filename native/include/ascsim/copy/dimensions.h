@@ -44,6 +44,7 @@ struct LoopModeParams {
 
 ASCSIM_EXPORT void ascsim_copy_dimensions(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* dst,
                                           const ascsim::Tensor* src, const ascsim::Dimensions* dimensions);
+ASCSIM_EXPORT void ascsim_require_whole_blocks(ascsim::Call call, int64_t stride);
 // Null ends the mode.
 ASCSIM_EXPORT void ascsim_set_copy_loops(ascsim::Call call, AscendC::DataCopyMVType way,
                                          const AscendC::LoopModeParams* loops);

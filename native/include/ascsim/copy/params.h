@@ -129,10 +129,11 @@ struct DataCopyEnhancedParams {
     uint64_t deqTensorAddr = 0;
 };
 
-struct Nd2NzParams {
-    ASCSIM_HELPER Nd2NzParams() {}
-    ASCSIM_HELPER Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t sourceMatrixStride,
-                              uint16_t sourceRowStride, uint16_t blockStride, uint16_t rowStride, uint16_t matrixStride)
+template <typename Count, typename Stride>
+struct Nd2NzParamsOf {
+    ASCSIM_HELPER Nd2NzParamsOf() {}
+    ASCSIM_HELPER Nd2NzParamsOf(uint16_t matrices, uint16_t rows, Count columns, Stride sourceMatrixStride,
+                                Stride sourceRowStride, uint16_t blockStride, uint16_t rowStride, Count matrixStride)
         : ndNum(matrices),
           nValue(rows),
           dValue(columns),
@@ -142,14 +143,29 @@ struct Nd2NzParams {
           dstNzNStride(rowStride),
           dstNzMatrixStride(matrixStride) {}
 
+    // As the library takes them.
+    ASCSIM_HELPER Nd2NzParamsOf<int64_t, int64_t> wide() const {
+        return Nd2NzParamsOf<int64_t, int64_t>(ndNum, nValue, dValue, srcNdMatrixStride, srcDValue, dstNzC0Stride,
+                                               dstNzNStride, dstNzMatrixStride);
+    }
+
     uint16_t ndNum = 0;
     uint16_t nValue = 0;
-    uint16_t dValue = 0;
-    uint16_t srcNdMatrixStride = 0;
-    uint16_t srcDValue = 0;
+    Count dValue = 0;
+    Stride srcNdMatrixStride = 0;
+    Stride srcDValue = 0;
     uint16_t dstNzC0Stride = 0;
     uint16_t dstNzNStride = 0;
-    uint16_t dstNzMatrixStride = 0;
+    Count dstNzMatrixStride = 0;
+};
+using WideNd2NzParams = Nd2NzParamsOf<int64_t, int64_t>;
+
+#if __NPU_ARCH__ == 3510
+struct Nd2NzParams : Nd2NzParamsOf<uint32_t, uint64_t> {
+#else
+struct Nd2NzParams : Nd2NzParamsOf<uint16_t, uint16_t> {
+#endif
+    using Nd2NzParamsOf::Nd2NzParamsOf;
 };
 
 struct Nz2NdParamsFull {

@@ -60,6 +60,9 @@ struct RawRegisters {
     uint64_t syncBase = 0;
     uint64_t reluVector = 0;
     bool clearsUnitFlags = false;
+    // The 950's C API sets these one call at a time. The loops are those of loads, and of stores.
+    uint64_t loopCounts[2][2] = {{1, 1}, {1, 1}}, loopStrides[2][2][2] = {};
+    uint64_t dimensionStrides[5][2] = {}, dimensionPads = 0, dimensionPadBits = 0;
 };
 
 }  // namespace ascsim

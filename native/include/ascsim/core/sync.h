@@ -14,7 +14,8 @@ ASCSIM_EXPORT void ascsim_sync_all(ascsim::Call call, bool vectorCoresOnly);
 ASCSIM_EXPORT void ascsim_sync_all_in_memory(ascsim::Call call, const ascsim::Tensor* global,
                                              const ascsim::Tensor* local, int64_t cores);
 ASCSIM_EXPORT void ascsim_set_cross_core_flag(ascsim::Call call, int64_t mode, ascsim::Pipe pipe, int64_t id);
-ASCSIM_EXPORT void ascsim_wait_cross_core_flag(ascsim::Call call, int64_t id, bool isForAllPipes = false);
+ASCSIM_EXPORT void ascsim_wait_cross_core_flag(ascsim::Call call, int64_t id, bool isForAllPipes = false,
+                                               int64_t mode = 0);
 ASCSIM_EXPORT void ascsim_mailbox(ascsim::Call call, bool set, const ascsim::Tensor* global,
                                   const ascsim::Tensor* local, int64_t block, int64_t event, bool vectorCoresOnly);
 ASCSIM_EXPORT void ascsim_begin_turns(ascsim::Call call, const ascsim::Tensor* global, const ascsim::Tensor* local);
@@ -81,7 +82,7 @@ ASCSIM_API void CrossCoreSetFlag(uint16_t flagId) {
 
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 ASCSIM_API void CrossCoreWaitFlag(uint16_t flagId) {
-    ascsim_wait_cross_core_flag(ASCSIM_CALL("CrossCoreWaitFlag"), flagId, pipe == PIPE_ALL);
+    ascsim_wait_cross_core_flag(ASCSIM_CALL("CrossCoreWaitFlag"), flagId, pipe == PIPE_ALL, modeId);
 }
 
 template <pipe_t pipe, uint8_t subBlockSyncMode = 2>
@@ -92,7 +93,7 @@ ASCSIM_API void NotifyEvent(uint16_t flagId) {
 
 template <pipe_t pipe = PIPE_S, uint8_t mode = 0>
 ASCSIM_API void WaitEvent(uint16_t flagId) {
-    ascsim_wait_cross_core_flag(ASCSIM_CALL("CrossCoreWaitFlag"), flagId);
+    ascsim_wait_cross_core_flag(ASCSIM_CALL("CrossCoreWaitFlag"), flagId, false, mode);
 }
 
 template <bool isAIVOnly = true>
@@ -226,11 +227,11 @@ ASCSIM_API void ffts_cross_core_sync(pipe_t pipe, uint64_t message) {
 ASCSIM_API void wait_flag_dev(int64_t id) { ascsim_wait_cross_core_flag(ASCSIM_CALL("wait_flag_dev"), id); }
 
 // The 950's flags between the cores of one block. Generators name them for every chip.
-ASCSIM_API void set_intra_block(pipe_t, uint64_t) {
-    ascsim_unsupported(ASCSIM_CALL("set_intra_block"), "set_intra_block");
+ASCSIM_API void set_intra_block(pipe_t pipe, uint64_t id) {
+    ascsim_set_cross_core_flag(ASCSIM_CALL("set_intra_block"), 4, static_cast<ascsim::Pipe>(pipe), id);
 }
-ASCSIM_API void wait_intra_block(pipe_t, uint64_t) {
-    ascsim_unsupported(ASCSIM_CALL("wait_intra_block"), "wait_intra_block");
+ASCSIM_API void wait_intra_block(pipe_t, uint64_t id) {
+    ascsim_wait_cross_core_flag(ASCSIM_CALL("wait_intra_block"), id, false, 4);
 }
 
 // Cross-core flags need no address here.

@@ -10,6 +10,11 @@ namespace ascsim {
 template <typename T>
 inline constexpr Type elementType = typeOf<AscendC::PrimT<T>>;
 
+// The small reals may differ. The library knows which.
+template <typename Left, typename Right>
+inline constexpr bool canMultiply = elementType<Left> == elementType<Right> ||
+                                    (elementType<Left> >= Type::Float8E4M3 && elementType<Right> >= Type::Float8E4M3);
+
 template <typename T>
 ASCSIM_HELPER void loadWindows(Call call, const Tensor& dst, const Tensor& src, const AscendC::LoadData3DParamsV2<T>& p,
                                AscendC::IsResetLoad3dConfig config) {
@@ -46,8 +51,8 @@ ASCSIM_API void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, 
 
 // Kernels for several chips name this form of the 950 in code that A2 never reaches.
 template <typename T, typename Source>
-ASCSIM_API void LoadData(const LocalTensor<T>&, const Source&, const LoadData2DParamsV2&) {
-    ascsim_unsupported(ASCSIM_CALL("LoadData"), "LoadData with LoadData2DParamsV2");
+ASCSIM_API void LoadData(const LocalTensor<T>& dst, const Source& src, const LoadData2DParamsV2& params) {
+    ascsim_load_bands(ASCSIM_CALL("LoadData"), ascsim::elementType<T>, &dst.view, &src.view, params);
 }
 
 // Every call copies its configuration at compile time, because Clang 16 crashes on any other use of one that is a
@@ -145,19 +150,19 @@ ASCSIM_API void SetFixPipeConfig(const LocalTensor<T>& preData, bool isUnitFlag 
 template <typename T, typename U, typename S>
 ASCSIM_API void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                      const MmadParams& params) {
-    static_assert(std::is_same_v<PrimT<U>, PrimT<S>>, "the two factors must have one type");
+    static_assert(ascsim::canMultiply<U, S>, "the two factors must have one type");
     ASCSIM_NEEDS_CUBE_CORES;
     ascsim_multiply(ASCSIM_CALL("Mmad"), ascsim::elementType<T>, &dst.view, ascsim::elementType<U>, &fm.view,
-                    &filter.view, nullptr, &params, false);
+                    &filter.view, nullptr, &params, {false, false, ascsim::elementType<S>});
 }
 
 template <typename T, typename U, typename S, typename V>
 ASCSIM_API void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                      const LocalTensor<V>& bias, const MmadParams& params) {
-    static_assert(std::is_same_v<PrimT<U>, PrimT<S>>, "the two factors must have one type");
+    static_assert(ascsim::canMultiply<U, S>, "the two factors must have one type");
     ASCSIM_NEEDS_CUBE_CORES;
     ascsim_multiply(ASCSIM_CALL("Mmad"), ascsim::elementType<T>, &dst.view, ascsim::elementType<U>, &fm.view,
-                    &filter.view, &bias.view, &params, false);
+                    &filter.view, &bias.view, &params, {false, false, ascsim::elementType<S>});
 }
 
 template <typename T = int32_t, typename U = int8_t>
@@ -166,7 +171,7 @@ ASCSIM_API void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& 
     static_assert(std::is_same_v<PrimT<T>, int32_t> && std::is_same_v<PrimT<U>, int8_t>, "takes int32_t and int8_t");
     ASCSIM_NEEDS_CUBE_CORES;
     ascsim_multiply(ASCSIM_CALL("MmadWithSparse"), ascsim::Type::Int32, &dst.view, ascsim::Type::Int8, &fm.view,
-                    &filter.view, nullptr, &params, true);
+                    &filter.view, nullptr, &params, {true});
 }
 
 #define ASCSIM_FIXPIPE(To)                                                                                           \

@@ -36,7 +36,7 @@ using ascsim::builtins::addr_cal_mode_t;
 #define ASCSIM_RAW_COPY_MATRICES(call, type)                                                                 \
     const AscendC::Nd2NzParams shape(matrices, rows, columns, srcMatrixStride, srcRowStride, dstBlockStride, \
                                      dstRowStride, dstMatrixStride);                                         \
-    ascsim_copy_to_nz(call, type, ASCSIM_RAW(L1, dst), ASCSIM_RAW(GM, src), &shape)
+    ascsim_copy_to_nz(call, type, ASCSIM_RAW(L1, dst), ASCSIM_RAW(GM, src), shape.wide())
 #define ASCSIM_RAW_LOAD_FRACTALS(call, To, From, transposes, mode)                                \
     const AscendC::LoadData2DParams shape(first, repeat, srcStride, 0, dstGap, transposes, mode); \
     ascsim_load_2d(call, ascsim::pointee<T>, ASCSIM_RAW(To, dst), ASCSIM_RAW(From, src), &shape)
@@ -87,7 +87,7 @@ ASCSIM_HELPER void fillRaw(Call call, const Tensor* dst, uint64_t config, V valu
 }
 
 ASCSIM_HELPER void multiplyRaw(Call call, Type type, const void* c, Type sourceType, const void* a, const void* b,
-                               AscendC::MmadParams params, bool alignsK, uint64_t bias, bool isSparse = false) {
+                               AscendC::MmadParams params, bool alignsK, uint64_t bias, ProductForm form = {}) {
     ASCSIM_NEEDS_CUBE_CORES;
     // The bias's offset may be the upper half of the destination. That of a full address is far larger.
     uint64_t sums = reinterpret_cast<uint64_t>(c);
@@ -95,7 +95,7 @@ ASCSIM_HELPER void multiplyRaw(Call call, Type type, const void* c, Type sourceT
     params.kDirectionAlign = alignsK;
     const bool hasBias = params.cmatrixSource && !params.cmatrixInitVal;
     ascsim_multiply(call, type, ASCSIM_RAW(L0C, sums), sourceType, ASCSIM_RAW(L0A, a), ASCSIM_RAW(L0B, b),
-                    hasBias ? ASCSIM_RAW(Bias, bias) : nullptr, &params, isSparse);
+                    hasBias ? ASCSIM_RAW(Bias, bias) : nullptr, &params, form);
 }
 
 ASCSIM_HELPER void setFeatureMap(Call call, bool right, uint64_t config) {

@@ -19,6 +19,8 @@ enum QuantMode_t : unsigned {
     // Fixpipe takes these on later chips. Kernels that serve several chips name them on all.
     VQF322HIF8_PRE = 2,
     QF322HIF8_PRE = 3,
+    VQF322HIF8_PRE_HYBRID = 4,
+    QF322HIF8_PRE_HYBRID = 5,
     VQF322FP8_PRE = 12,
     QF322FP8_PRE = 13,
     VQF322F32_PRE = 14,
@@ -57,6 +59,18 @@ struct LoadData2DParams {
 using LoadData2dParams = LoadData2DParams;
 
 struct LoadData2DParamsV2 {
+    ASCSIM_HELPER LoadData2DParamsV2() {}
+    ASCSIM_HELPER LoadData2DParamsV2(uint32_t firstRow, uint32_t firstBand, uint16_t rows, uint16_t bands,
+                                     int32_t sourceStride, uint16_t stride, bool transposes = false, uint8_t stream = 0)
+        : mStartPosition(firstRow),
+          kStartPosition(firstBand),
+          mStep(rows),
+          kStep(bands),
+          srcStride(sourceStride),
+          dstStride(stride),
+          ifTranspose(transposes),
+          sid(stream) {}
+
     uint32_t mStartPosition = 0, kStartPosition = 0;
     uint16_t mStep = 0, kStep = 0;
     int32_t srcStride = 0;
@@ -163,13 +177,14 @@ enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 
 struct LoadDataRepeatParam {
     ASCSIM_HELPER LoadDataRepeatParam() {}
-    ASCSIM_HELPER LoadDataRepeatParam(uint16_t stride, uint8_t repeats, uint8_t mode)
-        : repeatStride(stride), repeatTime(repeats), repeatMode(mode) {}
+    ASCSIM_HELPER LoadDataRepeatParam(uint16_t stride, uint8_t repeats, uint8_t mode, uint16_t bandStride = 0)
+        : repeatStride(stride), repeatTime(repeats), repeatMode(mode), dstStride(bandStride) {}
 
     uint16_t repeatStride = 0;
     uint8_t repeatTime = 1;
     uint8_t repeatMode = 0;
     uint8_t reserved = 0;
+    uint16_t dstStride = 0;  // The 950's.
 };
 
 template <typename T>
@@ -210,6 +225,7 @@ struct MmadParams {
     bool kDirectionAlign = false;
     bool cmatrixSource = false;
     bool cmatrixInitVal = true;
+    bool disableGemv = false;  // The 950's.
 };
 
 enum class HF32Mode { ENABLE, DISABLE };
@@ -217,9 +233,10 @@ enum class HF32TransMode { NEAREST_ZERO, NEAREST_EVEN };
 enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 
 struct FixpipeConfig {
-    constexpr FixpipeConfig(CO2Layout layout, bool = false, bool = false) : format(layout) {}
+    constexpr FixpipeConfig(CO2Layout layout, bool toUb = false, bool = false) : format(layout), isToUB(toUb) {}
 
     CO2Layout format;
+    bool isToUB;
 };
 
 inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ};

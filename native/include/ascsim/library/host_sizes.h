@@ -113,6 +113,16 @@ ASCSIM_REDUCE(ReduceMin) ASCSIM_REDUCE(ReduceAny) ASCSIM_REDUCE(ReduceAll)
 ASCSIM_SELECT(Select) ASCSIM_SELECT(SelectWithBytesMask)
 ASCSIM_LAYER(LayerNorm) ASCSIM_LAYER(LayerNormGrad) ASCSIM_LAYER(LayerNormGradBeta)
 
+// The 950's own functions work in registers, and need none.
+#define ASCSIM_NO_SPACE(Name)                                                                                          \
+    inline void Get##Name##MaxMinTmpSize(ASCSIM_PLATFORM, const TensorShape&, uint32_t, bool, uint32_t& most,          \
+                                         uint32_t& least) { most = least = 0; }                                        \
+    inline void Get##Name##TmpBufferFactorSize(ASCSIM_PLATFORM, uint32_t, uint32_t& factor, uint32_t& extra) {         \
+        factor = extra = 0;                                                                                            \
+    }
+ASCSIM_NO_SPACE(Rint) ASCSIM_NO_SPACE(Fma) ASCSIM_NO_SPACE(IsNan) ASCSIM_NO_SPACE(IsInf) ASCSIM_NO_SPACE(SinCos)
+#undef ASCSIM_NO_SPACE
+
 ASCSIM_FACTOR(Clamp, ClampMax, uint32_t typeSize)
 ASCSIM_FACTOR(Exp, Exp, uint32_t typeSize)
 ASCSIM_FACTOR(Mean, Mean, uint32_t typeSize)

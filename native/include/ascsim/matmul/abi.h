@@ -1,6 +1,7 @@
 // A Matmul object as the library sees it.
 #pragma once
 
+#include "ascsim/cube/abi.h"
 #include "ascsim/matmul/config.h"
 
 namespace ascsim {
@@ -40,6 +41,9 @@ struct MatmulState {
     bool isSparse, isShared, hasPartialOutput, splitsChannels, hasBatchedBias, hasRelu, checksStrides;
     bool loadsManyBlocks, usesUnitFlag;
     const MatmulConfig* config;
+    Halving halving;
+    bool isScaled;
+    MatmulOperand factorScales[2];
 
     AscendC::tiling::TCubeTiling tiling = {};
     bool isInitialised = false;
@@ -74,7 +78,7 @@ struct MatmulBatch {
     bool accumulates;
 };
 
-enum class MatmulInput : uint8_t { A, B, Bias, Scales };
+enum class MatmulInput : uint8_t { A, B, Bias, Scales, Output, ScaleA, ScaleB };
 
 }  // namespace ascsim
 

@@ -198,8 +198,9 @@ struct MatmulType {
     using T = Element;
     static constexpr TPosition pos = position, srcPos = source;
     static constexpr CubeFormat format = layoutInMemory;
-    static constexpr bool isTrans = transposes, ibShare = shares, isSparse = false;
+    static constexpr bool isTrans = transposes, ibShare = shares, isSparse = false, isScaled = false;
     static constexpr LayoutMode layout = batchLayout;
+    static constexpr CubeFormat scaleFormat = format;
 };
 
 template <TPosition position, TPosition indexPosition, CubeFormat format, typename Element, bool transposes = false,
@@ -209,9 +210,20 @@ struct SparseMatmulType : MatmulType<position, format, Element, transposes, layo
     static constexpr bool isSparse = true;
 };
 
+#if __NPU_ARCH__ == 3510
+template <TPosition position, TPosition placeOfScales, CubeFormat format, typename Element, bool transposes = false,
+          TPosition source = TPosition::GM, CubeFormat formatOfScales = format, bool transposesScales = transposes,
+          TPosition sourceOfScales = source>
+struct MatmulTypeWithScale : MatmulType<position, format, Element, transposes, LayoutMode::NONE, false, source> {
+    static constexpr TPosition scalePosition = placeOfScales, srcScalePos = sourceOfScales;
+    static constexpr CubeFormat scaleFormat = formatOfScales;
+    static constexpr bool isScaleTrans = transposesScales, isScaled = true;
+};
+#endif
+
 template <typename T>
 struct GetMmDstType {
-    using Type = std::conditional_t<ascsim::bitsOf<T> <= 8, int32_t, float>;
+    using Type = std::conditional_t<ascsim::typeOf<T> <= ascsim::Type::UInt8, int32_t, float>;
 };
 
 template <typename A, typename B, typename C, typename Bias>

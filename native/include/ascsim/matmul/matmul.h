@@ -35,17 +35,23 @@ constexpr int32_t QUEUE_DEPTH = 1;
 
 namespace Impl::Detail {
 
-#define ASCSIM_POLICY(name, part)                                            \
+#define ASCSIM_POLICY(name, part, halves)                                    \
     template <const auto&, typename...>                                      \
     struct name {                                                            \
         using BuiltIn = name;                                                \
         static constexpr ascsim::Triangle triangle = ascsim::Triangle::part; \
+        static constexpr ascsim::Halving halving = ascsim::Halving::halves;  \
     };
 
-ASCSIM_POLICY(MatmulPolicy, Whole)
-ASCSIM_POLICY(NBuffer33MatmulPolicy, Whole)
-ASCSIM_POLICY(TrianUpperMatmulPolicy, Upper)
-ASCSIM_POLICY(TrianLowerMatmulPolicy, Lower)
+ASCSIM_POLICY(MatmulPolicy, Whole, None)
+ASCSIM_POLICY(NBuffer33MatmulPolicy, Whole, None)
+ASCSIM_POLICY(TrianUpperMatmulPolicy, Upper, None)
+ASCSIM_POLICY(TrianLowerMatmulPolicy, Lower, None)
+#if __NPU_ARCH__ == 3510
+ASCSIM_POLICY(MatmulWithScalePolicy, Whole, None)
+ASCSIM_POLICY(SplitMMatmulPolicy, Whole, ByRows)
+ASCSIM_POLICY(SplitNMatmulPolicy, Whole, ByColumns)
+#endif
 #undef ASCSIM_POLICY
 
 }  // namespace Impl::Detail
@@ -80,6 +86,8 @@ class Matmul {
 
     template <typename Of>
     static constexpr MatmulOperand operand{typeOf<typename Of::T>, Of::format, Of::layout, Of::pos, Of::isTrans};
+    template <typename Of>
+    static constexpr MatmulOperand scalesOf{Type::Float8E8M0, Of::scaleFormat, LayoutMode::NONE, Of::pos, true};
 
 public:
     using AType = A;
@@ -127,6 +135,17 @@ public:
     ASCSIM_INPUTS(Global)
     ASCSIM_INPUTS(Local)
 #undef ASCSIM_INPUTS
+
+#if __NPU_ARCH__ == 3510
+    template <template <typename> class Where>
+    ASCSIM_API void SetTensorScaleA(const Where<fp8_e8m0_t>& scales, bool isTransposed = false) {
+        ascsim_matmul_input(ASCSIM_CALL("SetTensorScaleA"), &state, MatmulInput::ScaleA, &scales.view, isTransposed);
+    }
+    template <template <typename> class Where>
+    ASCSIM_API void SetTensorScaleB(const Where<fp8_e8m0_t>& scales, bool isTransposed = true) {
+        ascsim_matmul_input(ASCSIM_CALL("SetTensorScaleB"), &state, MatmulInput::ScaleB, &scales.view, isTransposed);
+    }
+#endif
 
     ASCSIM_HELPER void DisableBias() { state.bias.isSet = false; }
     ASCSIM_HELPER void ClearBias() { DisableBias(); }
@@ -264,7 +283,10 @@ public:
                       fixed.cfg.intrinsicsCheck,
                       fixed.cfg.doMultiDataLoad || fixed.cfg.doSpecialMDL,
                       fixed.cfg.enUnitFlag,
-                      &fixed.cfg};
+                      &fixed.cfg,
+                      Policy<config, void, A, B, C, Bias>::halving,
+                      A::isScaled,
+                      {scalesOf<A>, scalesOf<B>}};
 };
 
 // The arguments of REGIST_MATMUL_OBJ: objects, each of which may be followed by its tiling.

@@ -92,7 +92,7 @@ struct TilingRequest {
     Extents shape, single, leastSingle, mostSingle, singleUnit, base, leastBase, mostBase;
     int32_t cores = 1;  // Below 0 for all the cube cores.
     int64_t l1Bytes = -1, l0cBytes = -1, ubBytes = -1;
-    bool splitsK = false, hasScales = false;
+    bool splitsK = false, hasScales = false, isScaled = false;
     AscendC::tiling::TCubeTiling given;  // The whole shape, the layouts, the bias and the order.
 };
 
@@ -173,10 +173,10 @@ public:
     int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
     bool EnableL1BankConflictOptimise() { return false; }
 
-    ASCSIM_API int32_t SetMadType(MatrixMadType type) {
-        if (type == MatrixMadType::MXMODE) ascsim_unsupported(ASCSIM_CALL("SetMadType"), "MatrixMadType::MXMODE");
-        return 0;
-    }
+    int32_t SetMadType(MatrixMadType type) { return set(asked.isScaled, type == MatrixMadType::MXMODE); }
+    // The scales take no part in the choice.
+    int32_t SetScaleAType(TPosition, CubeFormat, bool = false) { return 0; }
+    int32_t SetScaleBType(TPosition, CubeFormat, bool = true) { return 0; }
 
     int32_t GetBaseM() const { return chosen.baseM; }
     int32_t GetBaseN() const { return chosen.baseN; }

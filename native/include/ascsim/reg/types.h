@@ -10,6 +10,11 @@ template <typename T>
 struct RegisterOf : Register {
     using ActualT = T;
     static constexpr int REG_NUM = 1;
+
+    RegisterOf() = default;
+    // A cast keeps the bits.
+    template <typename U>
+    ASCSIM_HELPER explicit RegisterOf(const RegisterOf<U>& other) : Register(other) {}
 };
 
 struct MaskRegister : Register {};

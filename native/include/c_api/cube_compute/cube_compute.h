@@ -5,7 +5,7 @@
 
 #define ASCSIM_MULTIPLY(alignsK, isSparse)                                                                             \
     ascsim::multiplyRaw(call, ascsim::typeOf<T>, c, ascsim::pointee<U>, a, b, {m, n, k, unitFlag, fromBias, fromZero}, \
-                        alignsK, 0, isSparse)
+                        alignsK, 0, {isSparse})
 #define ASCSIM_FACTORS T *c, const U *a, const U *b, uint16_t m, uint16_t k, uint16_t n
 #define ASCSIM_MMAD(name)                                                                                             \
     ASCSIM_C_TWINS(ANY, OF_T_U, name, (T * c, const U* a, const U* b, ASCSIM_RAW_PRODUCT),                            \
@@ -15,7 +15,9 @@
                     bool fromZero),                                                                                   \
                    if (hasOffsets) ascsim_unsupported(call, "asc_mmad with weight offsets");                          \
                    ASCSIM_MULTIPLY(alignsK, false))
+#if __NPU_ARCH__ != 3510
 ASCSIM_MMAD(asc_mmad)
+#endif
 ASCSIM_MMAD(asc_mmad_s4)
 ASCSIM_C_TWINS(ANY, OF_T_U, asc_mmad_sparse, (ASCSIM_FACTORS, uint8_t unitFlag, bool fromBias, bool fromZero),
                ASCSIM_MULTIPLY(false, true))

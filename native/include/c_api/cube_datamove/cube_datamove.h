@@ -35,19 +35,26 @@ ASCSIM_C_TWINS(CUBE, OF_ELEMENT, asc_copy_gm2l1, (T * dst, const T* src, ASCSIM_
                ASCSIM_RAW_LOAD_FRACTALS(call, L1, GM, false, 0))
 #undef ASCSIM_OF_ELEMENT
 
-#define ASCSIM_LOADS(buffer, To)                                                                     \
-    ASCSIM_C_TWINS(CUBE, OF_T, asc_copy_gm2##buffer, (T * dst, const T* src, ASCSIM_RAW_FRACTALS),   \
-                   ASCSIM_RAW_LOAD_FRACTALS(call, To, GM, false, 0))                                 \
-    ASCSIM_C_TWINS(CUBE, OF_T, asc_copy_l12##buffer, (T * dst, const T* src, ASCSIM_RAW_FRACTALS),   \
-                   ASCSIM_RAW_LOAD_FRACTALS(call, To, L1, false, 0))                                 \
-    ASCSIM_C_TWINS(CUBE, OF_T, asc_copy_l12##buffer, (T * dst, const T* src, ASCSIM_RAW_WINDOWS),    \
-                   ASCSIM_RAW_LOAD_WINDOWS(call, To))                                                \
-    ASCSIM_C_TWINS(CUBE, OF_T, asc_copy_l12##buffer##_trans,                                         \
-                   (T * dst, const T* src, ASCSIM_RAW_FRACTALS, bool descends, uint16_t fractalGap), \
-                   ASCSIM_RAW_LOAD_TRANSPOSED(call, To))
+#define ASCSIM_LOADS(buffer, To)                                                                   \
+    ASCSIM_C_TWINS(CUBE, OF_T, asc_copy_gm2##buffer, (T * dst, const T* src, ASCSIM_RAW_FRACTALS), \
+                   ASCSIM_RAW_LOAD_FRACTALS(call, To, GM, false, 0))                               \
+    ASCSIM_C_TWINS(CUBE, OF_T, asc_copy_l12##buffer, (T * dst, const T* src, ASCSIM_RAW_FRACTALS), \
+                   ASCSIM_RAW_LOAD_FRACTALS(call, To, L1, false, 0))                               \
+    ASCSIM_C_TWINS(CUBE, OF_T, asc_copy_l12##buffer, (T * dst, const T* src, ASCSIM_RAW_WINDOWS),  \
+                   ASCSIM_RAW_LOAD_WINDOWS(call, To))
 ASCSIM_LOADS(l0a, L0A)
 ASCSIM_LOADS(l0b, L0B)
 #undef ASCSIM_LOADS
+
+// The 950 takes the same number of arguments in another sense.
+#if __NPU_ARCH__ != 3510
+#define ASCSIM_TRANSPOSED(name, To)                                                                                    \
+    ASCSIM_C_TWINS(CUBE, OF_T, name, (T * dst, const T* src, ASCSIM_RAW_FRACTALS, bool descends, uint16_t fractalGap), \
+                   ASCSIM_RAW_LOAD_TRANSPOSED(call, To))
+ASCSIM_TRANSPOSED(asc_copy_l12l0a_trans, L0A)
+ASCSIM_TRANSPOSED(asc_copy_l12l0b_trans, L0B)
+#undef ASCSIM_TRANSPOSED
+#endif
 
 ASCSIM_C_TWINS(CUBE, PLAIN, asc_copy_l12l0b_sparse,
                (int8_t* dst, const int8_t* src, const int8_t* index, uint16_t first, uint8_t repeat),
