@@ -388,6 +388,11 @@ private:
     std::vector<LineOfTable> linesOfTables;
 };
 
+// In a kernel that does not flush at its end, a core's last cached store if no flush has come since.
+struct UnflushedStore {
+    Call call{};
+};
+
 class ScalarCache final : public Observer {
     void coreBegins(Core& core) override {
         Lines* lines = core.worker->state.find<Lines>();
@@ -397,6 +402,8 @@ class ScalarCache final : public Observer {
 
     void coreEnds(Core& core) override {
         if (Lines* lines = core.worker->state.find<Lines>()) lines->coreEnds(core);
+        if (const auto* store = core.parts.find<UnflushedStore>(); store != nullptr && store->call.site != nullptr)
+            Finding(store->call, "stale-cache/never-flushed", Outcome::WrongData).warning().report();
     }
 
     void launchEnds(Launch&, Worker& worker, bool isWhole) override {
@@ -405,10 +412,14 @@ class ScalarCache final : public Observer {
 
     void cacheCleaned(Core& core, const void* address) override {
         core.worker->state.get<Lines>().cacheCleaned(core, address);
+        if (auto* store = core.parts.find<UnflushedStore>()) *store = {};
     }
 
     void after(Core& core, const Instruction& instruction) override {
         if (!instruction.touchesGlobal) return;
+        if (instruction.caching == Caching::Cached && instruction.operation == Op::ScalarStore &&
+            !core.worker->launch->plan.kernel.flushesAtEnd)
+            core.parts.get<UnflushedStore>().call = instruction.call;
         Parts& state = core.worker->state;
         Lines* lines = instruction.caching == Caching::Cached ? &state.get<Lines>() : state.find<Lines>();
         if (lines != nullptr) lines->after(core, instruction);

@@ -53,7 +53,7 @@ void ThreadAccesses::addSlowly(const TaskAccess& access, Access kind) {
         ub.usedBytes = std::max<uint64_t>(ub.usedBytes, end - ub.start);
         if (Buffer* buffer = stretch.buffer; buffer != nullptr && owner.worker->checks && buffer->keptFrom != INT64_MAX)
             owner.worker->definedness.markStale(owner, ub, *buffer);
-    } else if (isProgramData(access.address, access.bytes)) {
+    } else if (!owner.globalMemory->holds(access.address) && isProgramData(access.address, access.bytes)) {
         if (access.stores) needsOneThread();
         begin = access.address - reinterpret_cast<uintptr_t>(access.address) % pageBytes, end = begin + pageBytes;
         if (access.address + access.bytes > end) return;
@@ -142,15 +142,18 @@ void ThreadAccesses::close(Track& track, bool changes) {
             last.phase == phase && last.changes == changes &&
             (last.threads == 1 || distance == last.threadStep * last.threads)) {
             if (last.threads++ == 1) last.threadStep = distance;
+            if (open.count == 1 && track.closed == 1 && threadInLockstep == thread)
+                track.lockstep = {open.start + last.threadStep, last.threadStep, &last, thread + 1, changes};
             return;
         }
     }
     index = track.stripes.size();
+    track.lockstep = {};
     track.stripes.push_back({open.start, open.stride, 0, open.count, static_cast<uint16_t>(thread), 1, phase, changes});
     ++stripeCount;
 }
 
-void ThreadAccesses::stop() {
+void ThreadAccesses::closeTouched() {
     for (Track* track : touched) {
         if (track->lastStore != nullptr) noteLastStore(*track), track->lastStore = nullptr;
         for (const bool changes : {false, true}) {
@@ -176,6 +179,7 @@ void ThreadAccesses::announce() {
         }
         track.announced = track.stripes.size();
         track.ofLastThread.clear();
+        track.lockstep = {};
     }
 }
 

@@ -11,8 +11,13 @@ namespace ascsim::simt {
 class ThreadAccesses {
 public:
     // For the thread that is about to run. Its phase may not change before stop().
-    void start(uint32_t number, const Phase& now) { thread = number, phase = now; }
-    void stop();
+    void start(uint32_t number, const Phase& now) {
+        thread = number, phase = now;
+        threadInLockstep = now == Phase{} ? number : UINT32_MAX;
+    }
+    void stop() {
+        if (!touched.empty()) closeTouched();
+    }
 
     void add(const TaskAccess& access, Access kind) {
         for (Track* track = buckets[bucketOf(access.call.site)]; track != nullptr; track = track->next) {
@@ -53,6 +58,11 @@ private:
     }
 
     void note(Track& track, const uint8_t* address, bool changes) {
+        if (Track::Lockstep& usual = track.lockstep;
+            address == usual.next && threadInLockstep == usual.thread && changes == usual.changes) {
+            usual.next += usual.step, ++usual.thread, ++usual.stripe->threads, ++count;
+            return;
+        }
         Track::Open& open = track.open[changes];
         if (address != open.next) return turn(track, address, changes);
         open.next += open.stride, ++open.count;
@@ -66,9 +76,10 @@ private:
     void touch(Track& track);
     void turn(Track& track, const uint8_t* address, bool changes);
     void close(Track& track, bool changes);
+    void closeTouched();
 
     Core& owner = core();
-    uint32_t thread = 0;
+    uint32_t thread = 0, threadInLockstep = 0;
     Phase phase;
     Track* buckets[256] = {};
     std::deque<Track> tracks;

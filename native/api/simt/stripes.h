@@ -68,6 +68,15 @@ struct Track {
         uint32_t count;
     };
 
+    // A stripe of one access for each thread, which the next thread's first access probably goes on with.
+    struct Lockstep {
+        const uint8_t* next;
+        int64_t step;
+        Stripe* stripe;
+        uint32_t thread;
+        bool changes;
+    };
+
     Call call;
     const uint8_t* begin;
     uint64_t starts;  // Accesses may start at so many addresses from `begin`.
@@ -76,7 +85,8 @@ struct Track {
     Access access;
     bool isKnownWritten = false, isTouched = false;
     Region* region = nullptr;  // Null for the program's own data.
-    Open open[2] = {};         // By whether they change a value.
+    Lockstep lockstep{};
+    Open open[2] = {};  // By whether they change a value.
     const uint8_t* lastStore = nullptr;
     uint64_t lastOld = 0;
     Tensor tensor{};

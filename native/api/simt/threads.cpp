@@ -8,7 +8,13 @@
 #include "machine/scheduler/doubt.h"
 #include "machine/worker.h"
 
-__thread ascsim::ThreadPlace ascsim_thread;
+ASCSIM_QUICK_TLS ascsim::ThreadPlace ascsim_thread;
+
+uint32_t ascsim_place_of_thread(uint32_t index) {
+    uint32_t number;
+    std::memcpy(&number, reinterpret_cast<const char*>(&ascsim_thread) + index * sizeof number, sizeof number);
+    return number;
+}
 
 namespace ascsim::simt {
 
@@ -240,9 +246,11 @@ void Threads::listen(Call call, const uint8_t* address, bool isNews) {
 }
 
 bool Threads::access(const TaskAccess& access) {
-    if (static_cast<uint64_t>(access.address - reinterpret_cast<const uint8_t*>(&ascsim_thread)) < sizeof ascsim_thread)
-        return true;
     if (!access.isVolatile) return accesses.add(access, access.stores ? Access::Write : Access::Read), true;
+    return accessVolatile(access);
+}
+
+__attribute__((noinline)) bool Threads::accessVolatile(const TaskAccess& access) {
     if (access.stores) {
         // Kernels declare ordinary outputs volatile too. One is a signal only after a fence.
         if (fences == 0) return accesses.add(access, Access::Write), true;

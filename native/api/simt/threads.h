@@ -50,6 +50,7 @@ private:
     std::string nameOf(uint32_t thread) const;
     Dim3 indexOf(uint32_t thread) const;
     Thread& running();
+    bool accessVolatile(const TaskAccess& access);
     void wait(Call call, Thread::State state);
     void changePhase(const Phase& phase);
     void exchangeWithOtherBlocks(Call call, const uint8_t* address);

@@ -45,8 +45,8 @@ bool accumulates(const Operation& operation, const Layout& dst, const Layout& sr
 // Kernels clear integers by subtracting them from themselves. Reals could hold a NaN.
 bool givesZero(const Operation& operation, const Layout& src0, const Layout& src1) {
     return operation.op == VectorOp::Sub && (operation.to == Type::Int16 || operation.to == Type::Int32) &&
-           src1.tensor != nullptr && src0.tensor->address == src1.tensor->address && src0.blockStep == src1.blockStep &&
-           src0.repeatStep == src1.repeatStep;
+           src0.tensor != nullptr && src1.tensor != nullptr && src0.tensor->address == src1.tensor->address &&
+           src0.blockStep == src1.blockStep && src0.repeatStep == src1.repeatStep;
 }
 
 void checkLayout(Call call, const Lanes& lanes, const Layout& dst, const Layout& src) {

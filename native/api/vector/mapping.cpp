@@ -1,10 +1,13 @@
 // The 950's calls on whole tensors that no instruction of A2 is like. Each element is worked out in double.
 #include "ascsim/vector/mapping.h"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "api/vector/arguments.h"
 #include "api/vector/convert.h"
+#include "api/vector/mapping.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
 
@@ -108,15 +111,123 @@ void issueMoves(Instruction& instruction, ForEachMove forEachMove) {
         });
 }
 
+// A tensor's elements, or the scalar in its place.
+struct Elements {
+    Elements(Instruction& instruction, const char* name, const Tensor* tensor, Type type, uint64_t count)
+        : stride(tensor == nullptr ? 0 : bytesOfElement(type)),
+          start(tensor == nullptr ? reinterpret_cast<const uint8_t*>(&instruction.scalar)
+                                  : instruction.read(name, *tensor, count * stride).grain(8 * stride).start) {}
+
+    const uint8_t* at(uint64_t index) const { return start + index * stride; }
+
+    uint64_t stride;
+    const uint8_t* start;
+};
+
+// Below 0, 0 or above 0; NaN if either is.
+double orderOf(Type type, const uint8_t* a, const uint8_t* b) {
+    const MappedValue x = valueAt(type, a), y = valueAt(type, b);
+    return !isFloating(type) ? static_cast<double>(x.whole - y.whole) : x.real == y.real ? 0 : x.real - y.real;
+}
+
+void requirePlain(Call call, Type type) {
+    if (type > Type::Float || type == Type::Int4) unsupportedTypes(call, type);
+}
+
 }  // namespace
+
+void vector::compareElements(Call call, Type type, AscendC::CMPMODE mode, const Operands& operands, uint64_t count) {
+    requirePlain(call, type);
+    if (!requireRange(call, "count", count, 0, INT32_MAX) || count == 0) return;
+    Instruction compare(call, Op::Compare, Pipe::V, Type::UInt8, type);
+    compare.scalar = operands.scalar, compare.variant = indexOf(mode);
+    coverElements(compare, count * bytesOfElement(type));
+    uint8_t* to = compare.write("dst", *operands.dst.tensor, divideUp(count, 8)).grain(1).start;
+    const Elements a(compare, "src0", operands.src0.tensor, type, count),
+        b(compare, "src1", operands.src1.tensor, type, count);
+    compare.issue([&] {
+        uint8_t byte = 0;
+        for (uint64_t i = 0; i < count; ++i) {
+            const double order = orderOf(type, a.at(i), b.at(i));
+            const bool truths[] = {order < 0, order > 0, order == 0, order <= 0, order >= 0, order != 0};
+            byte |= truths[indexOf(mode) % std::size(truths)] << i % 8;
+            if (i % 8 == 7 || i + 1 == count) to[i / 8] = std::exchange(byte, 0);
+        }
+    });
+}
+
+void vector::selectElements(Call call, Type type, const Tensor& bits, const Operands& operands, uint64_t count) {
+    if (!requireRange(call, "count", count, 0, INT32_MAX) || count == 0) return;
+    const uint64_t width = bytesOfElement(type);
+    Instruction select(call, Op::Select, Pipe::V, type);
+    select.scalar = operands.scalar;
+    coverElements(select, count * width);
+    uint8_t* to = select.write("dst", *operands.dst.tensor, count * width).start;
+    const uint8_t* choices = select.read("selMask", bits, divideUp(count, 8)).start;
+    const Elements a(select, "src0", operands.src0.tensor, type, count),
+        b(select, "src1", operands.src1.tensor, type, count);
+    const auto chosen = [&](uint64_t i) -> const Elements& { return (choices[i / 8] >> i % 8 & 1) != 0 ? a : b; };
+    select.issue(
+        [&] {
+            for (uint64_t i = 0; i < count; ++i) std::memmove(to + i * width, chosen(i).at(i), width);
+        },
+        [&](Link link) {
+            for (uint64_t i = 0; i < count; ++i) {
+                link(to + i * width, width, choices + i / 8, 1);
+                if (chosen(i).stride != 0) link(to + i * width, width, chosen(i).at(i), width);
+            }
+        });
+}
+
+void ascsim_sort_values(Call call, Mapped dst, Mapped dstIndices, Mapped src, Mapped srcIndices, int64_t count,
+                        bool descends) {
+    requirePlain(call, src.type);
+    if (!requireRange(call, "calCount", count, 0, INT32_MAX) || count == 0) return;
+    const uint64_t width = bytesOfElement(src.type), indexWidth = bytesOfElement(dstIndices.type);
+    Instruction sort(call, Op::HighLevelSort, Pipe::V, Type::None);
+    coverElements(sort, count * width);
+    sort.passes = 8 * width;
+    uint8_t* to = sort.write("dstTensor", *dst.tensor, count * width).start;
+    uint8_t* toIndices =
+        indexWidth == 0 ? nullptr : sort.write("dstIndexTensor", *dstIndices.tensor, count * indexWidth).start;
+    const Elements values(sort, "srcTensor", src.tensor, src.type, count),
+        indices(sort, "srcIndexTensor", srcIndices.tensor, dstIndices.type, count);
+    const auto ranks = [&] {
+        std::vector<uint64_t> order(count);
+        std::iota(order.begin(), order.end(), 0);
+        const auto isNan = [&](uint64_t i) { return orderOf(src.type, values.at(i), values.at(i)) != 0; };
+        std::stable_sort(order.begin(), order.end(), [&](uint64_t a, uint64_t b) {
+            if (descends) std::swap(a, b);
+            return isNan(b) ? !isNan(a) : orderOf(src.type, values.at(a), values.at(b)) < 0;
+        });
+        return order;
+    };
+    sort.issue(
+        [&] {
+            std::vector<uint8_t> sorted, sortedIndices;
+            for (const uint64_t i : ranks()) {
+                const uint8_t* index = indices.stride == 0 ? reinterpret_cast<const uint8_t*>(&i) : indices.at(i);
+                sorted.insert(sorted.end(), values.at(i), values.at(i) + width);
+                sortedIndices.insert(sortedIndices.end(), index, index + indexWidth);
+            }
+            std::copy(sorted.begin(), sorted.end(), to);
+            std::copy(sortedIndices.begin(), sortedIndices.end(), toIndices);
+        },
+        [&](Link link) {
+            uint64_t place = 0;
+            for (const uint64_t i : ranks()) {
+                link(to + place * width, width, values.at(i), width);
+                if (indices.stride != 0) link(toIndices + place * indexWidth, indexWidth, indices.at(i), indexWidth);
+                ++place;
+            }
+        });
+}
 
 void ascsim_map(Call call, Mapping mapping, Mapped dst, const Mapped (&sources)[3], int64_t count, RoundMode mode,
                 const Tensor* second) {
     if (!requireRange(call, "count", count, 0, INT32_MAX) || count == 0) return;
     const uint64_t width = bytesOfElement(dst.type);
-    for (const Type type : {dst.type, sources[0].type, sources[1].type, sources[2].type}) {
-        if (type > Type::Float || type == Type::Int4) unsupportedTypes(call, type);
-    }
+    for (const Type type : {dst.type, sources[0].type, sources[1].type, sources[2].type}) requirePlain(call, type);
     Instruction map(call, Op::MoveRows, Pipe::V, dst.type, sources[0].type == dst.type ? Type::None : sources[0].type);
     map.pace = Pace::Plain;
     coverElements(map, count * std::max(width, bytesOfElement(sources[0].type)));
@@ -232,6 +343,59 @@ void ascsim_broadcast_shapes(Call call, Type type, const Tensor* dst, const Tens
                 move(to + row * rowBytes + done, from + offset, piece);
         }
     });
+}
+
+void ascsim_scale(Call call, Mapped dst, Mapped src, const Scaling& p) {
+    if (p.rows == 0 || p.columns == 0) return;
+    if (!requireRange(call, "groupSize", std::min(p.groupRows, p.groupColumns), 1, UINT32_MAX)) return;
+    for (const Type type : {dst.type, src.type}) {
+        if (!isConvertible(type)) unsupportedTypes(call, type);
+    }
+    const uint64_t count = uint64_t{p.rows} * p.columns, groupsPerRow = divideUp(p.columns, p.groupColumns);
+    const auto bytesOf = [](Type type, uint64_t elements) { return divideUp(elements * widthInBits(type), 8); };
+    Instruction scaling(call, Op::MoveRows, Pipe::V, Type::None);
+    scaling.pace = Pace::Plain;
+    coverElements(scaling, count * sizeof(float));
+    uint8_t* to = scaling.write("dstTensor", *dst.tensor, bytesOf(dst.type, count)).start;
+    const uint8_t* from = scaling.read("srcTensor", *src.tensor, bytesOf(src.type, count)).start;
+    const auto tableOf = [&](const char* name, const Mapped& of) -> const uint8_t* {
+        if (of.tensor == nullptr) return nullptr;
+        return scaling.read(name, *of.tensor, bytesOf(of.type, divideUp(p.rows, p.groupRows) * groupsPerRow)).start;
+    };
+    const uint8_t *scales = tableOf("scale", p.scale), *offsets = tableOf("offset", p.offset);
+    const auto groupOf = [&](uint64_t i) {
+        return i / p.columns / p.groupRows * groupsPerRow + i % p.columns / p.groupColumns;
+    };
+    const auto factor = [&](const Mapped& of, const uint8_t* table, uint64_t i) {
+        float value = 0;
+        const void* at = table == nullptr ? static_cast<const void*>(&of.bits) : table + bytesOf(of.type, groupOf(i));
+        // A scale of 64 bits has a float in its low half.
+        if (of.type != Type::None) toFloats(&value, of.type == Type::UInt64 ? Type::Float : of.type, at, 1);
+        return value;
+    };
+    scaling.issue(
+        [&] {
+            float values[chunkElements];
+            for (uint64_t done = 0; done < count; done += chunkElements) {
+                const uint64_t some = std::min<uint64_t>(count - done, chunkElements);
+                toFloats(values, src.type, from + bytesOf(src.type, done), some);
+                for (uint64_t i = 0; i < some; ++i) {
+                    const float scale = factor(p.scale, scales, done + i), offset = factor(p.offset, offsets, done + i);
+                    values[i] = p.offsetsFirst ? (values[i] + offset) * scale : values[i] * scale + offset;
+                }
+                fromFloats(dst.type, to + bytesOf(dst.type, done), values, some, {p.mode, isSmallReal(dst.type)});
+            }
+        },
+        [&](Link link) {
+            for (uint64_t i = 0; i < count; ++i) {
+                const auto on = [&](const uint8_t* start, Type type, uint64_t index) {
+                    if (start != nullptr)
+                        link(to + i * widthInBits(dst.type) / 8, bytesOf(dst.type, 1),
+                             start + index * widthInBits(type) / 8, bytesOf(type, 1));
+                };
+                on(from, src.type, i), on(scales, p.scale.type, groupOf(i)), on(offsets, p.offset.type, groupOf(i));
+            }
+        });
 }
 
 // Philox 4x32, of Salmon and others (2011). Each step of the counter gives four numbers.

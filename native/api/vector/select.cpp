@@ -3,6 +3,7 @@
 
 #include "api/sync/pipes.h"
 #include "api/vector/convert.h"
+#include "api/vector/mapping.h"
 #include "api/vector/overlap.h"
 #include "api/vector/scratch.h"
 #include "ascsim/vector/select.h"
@@ -129,6 +130,9 @@ using namespace ascsim::vector;
 
 void ascsim_compare(Call call, Type type, CMPMODE mode, const Operands& operands, const Sweep& sweep) {
     const uint32_t size = movedBytes(call, type), perRepeat = lanesPerRepeat(8 * size);
+    const bool isUsual = (isFloating(type) || type == Type::Int32) && sweep.mask.lanes % perRepeat == 0;
+    if (chip().hasRegisters && sweep.form == Form::Count && !isUsual)
+        return compareElements(call, type, mode, operands, sweep.mask.lanes);
     requireRange(call, "cmpMode", indexOf(mode), 0, indexOf(CMPMODE::NE));
     if (type == Type::Int32 && mode != CMPMODE::EQ && chip().comparesIntegersForEqualityOnly)
         Finding(call, "not-on-device/integer-comparison", Outcome::WrongData).report();
@@ -165,6 +169,10 @@ void ascsim_select(Call call, Type type, SELMODE mode, const Tensor* bits, const
     const uint32_t size = movedBytes(call, type), perRepeat = lanesPerRepeat(8 * size);
     requireRange(call, "selMode", indexOf(mode), 0, indexOf(SELMODE::VSEL_TENSOR_TENSOR_MODE));
     const bool hasScalar = operands.src1.tensor == nullptr;
+    const bool isUsual = (size == 2 || size == 4) && operands.src0.tensor != nullptr;
+    if (chip().hasRegisters && sweep.form == Form::Count && !isUsual && mode != SELMODE::VSEL_CMPMASK_SPR)
+        return selectElements(call, type, *bits, operands, sweep.mask.lanes);
+    if (operands.src0.tensor == nullptr) unsupported(call, "Select of a scalar and a tensor in mode 0");
     if (!hasScalar && mode == SELMODE::VSEL_TENSOR_SCALAR_MODE)
         Finding(call, "invalid-argument/select-mode", Outcome::WrongData).report();
     const Lanes lanes = Lanes::of(call, sweep, perRepeat);

@@ -87,6 +87,7 @@ struct Kernel {
     const void* code = nullptr;  // The kernel's own code, if it may lie in another library than the bodies.
     bool isBatched = false;      // It starts only when all the cores that it needs are free.
     uint32_t threadLimit = 0;    // Not 0 for a kernel of threads.
+    bool flushesAtEnd = true;    // The compiler ends it by writing the scalar unit's cache back.
     // These are the launch's.
     Dim3 grid = {}, threads = {0};
     uint64_t dynamicBytes = 0;

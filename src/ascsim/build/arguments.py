@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ascsim.build.driver import LINKED_SUFFIXES, SOURCE_SUFFIXES
-from ascsim.build.options import BuildOptions
+from ascsim.build.options import NO_FINAL_FLUSH, BuildOptions
 from ascsim.source.errors import BuildError, UnsupportedError
 from ascsim.source.text import without_bom
 from ascsim.spec.chips import Chip, UnknownChipError, default_chip, find_chip
@@ -47,6 +47,7 @@ _HARMLESS = re.compile(
       | -fexceptions|-frtti|--gcc-toolchain=.*|-stdlib=libstdc\+\+
       | -forward-options-to-host-compiler|--?sanitizer|--cce-(enable-)?sanitizer|--cce-res-usage|--cce-fatobj-link
       | --cce-(aicore-)?(enable-)?print|--cce-disable-(asc|vf-stack)-reserved-ubuf|--cce-simd-vf-fusion(=.*)?
+      | --cce-simd-at-voss(=.*)?
       | --cce-disable-kernel-global-attr-check|--cce-aicore-(input-parameter-size=.*|jump-expand.*)
       | --cce-ignore-always-inline(=.*)?
       | --cce-long-call(=.*)?|--cce-mask-opt|--cce-aicore-block-local-init|--cce-soc-core-type=(AICore|VecCore)""",
@@ -195,6 +196,8 @@ class _Parser:
             command.listing_flags.append(flag)
         elif flag in ("--asc-aicore-lang", "--cce-aicore-lang"):
             self._language = "asc"
+        elif flag == "--cce-no-dcache-flush":
+            self._define("-D", NO_FINAL_FLUSH)
         elif flag == "--enable-simt":
             # Each kernel's qualifiers say as much.
             self._set(default_kind="Vector")
@@ -264,6 +267,8 @@ class _Parser:
                 self._rest.appendleft(f"-std={value}")
             case "--sysroot":
                 self._add("flags", f"--sysroot={value}")
+            case "-mllvm" if value == "-cce-aicore-dcci-before-kernel-end=false":
+                self._define("-D", NO_FINAL_FLUSH)
             case "-mllvm" if _HARMLESS_FOR_BACK_END.fullmatch(value):
                 pass
             case "--param":

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Collection
 
 from ascsim.build.functions import ANNOTATIONS, DeviceFunction, before_template_arguments
-from ascsim.build.options import BuildOptions, workspace_parameter
+from ascsim.build.options import NO_FINAL_FLUSH, BuildOptions, workspace_parameter
 from ascsim.build.vector_functions import runs_as_threads, thread_limit
 from ascsim.source.tokens import Tokens, is_name
 
@@ -45,6 +45,7 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, kind: str, options: B
     described += f", ({_schedule_mode(tokens, kernel)}) == 1"
     has_threads = "has_registers" in options.chip.features and runs_as_threads(tokens, kernel.head)
     described += f", {thread_limit(tokens, kernel) if has_threads else 0}"
+    described += f", {json.dumps(NO_FINAL_FLUSH not in options.defines)}"
     # The two sides find each other's bodies by this name, so static kernels of different files must not share it.
     body = f"Kernel{zlib.crc32(os.fsencode(tokens.place(kernel.body.start - 1)[0])):08x}"
     start = f"::ascsim::enter<{body}>({described}{''.join(arguments)});"

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from ascsim.spec.chips import Chip, default_chip
 
+# Among the macros, it says that kernels end without writing the scalar unit's cache back.
+NO_FINAL_FLUSH = "ASCSIM_NO_FINAL_FLUSH"
+
 
 @dataclass(frozen=True)
 class BuildOptions:

@@ -15,7 +15,7 @@ from ascsim.build import cache
 from ascsim.build.compiler import Compiler
 from ascsim.build.coverage import SWITCH
 from ascsim.build.installation import is_our_header, native_dir
-from ascsim.build.options import BuildOptions, workspace_parameter
+from ascsim.build.options import NO_FINAL_FLUSH, BuildOptions, workspace_parameter
 from ascsim.build.prelude import Prelude, chip_defines, obtain_prelude, take_switches
 from ascsim.source.errors import BuildError, SourceError
 from ascsim.source.text import bytes_of, verbatim
@@ -203,7 +203,7 @@ def _compile_kernels(source: Path, text: str, prelude: Prelude, options: BuildOp
         (folder / _FACTS).write_text(json.dumps(facts), encoding="ascii")
 
     choices = (options.auto_sync, options.chip.family, options.default_kind, options.exports, options.relocatable)
-    switches = workspace_parameter(options), SWITCH in options.defines
+    switches = workspace_parameter(options), SWITCH in options.defines, NO_FINAL_FLUSH in options.defines
     texts = map(bytes_of, (text, cube_text, host_text))
     key = cache.digest(*texts, prelude.folder.name, choices, switches, driver_version())
     return Unit(cache.obtain("unit", key, fill), text)

@@ -7,7 +7,7 @@ from ascsim.source.errors import UnsupportedError
 from ascsim.source.tokens import Tokens, is_name
 
 LAUNCH_BOUNDS = "__launch_bounds__"
-_PLACES = {"threadIdx": "thread", "blockDim": "threads", "blockIdx": "block", "gridDim": "blocks"}
+_PLACES = ("threadIdx", "blockDim", "blockIdx", "gridDim")
 _ADDRESS_REGISTERS = [f"asc_{name}_reg_b{bits}" for name in ("update_addr", "create_iter") for bits in (8, 16, 32)]
 _CORE_QUALIFIERS = ("__aicore__", "__vector__", "__cube__", "__mix__")
 
@@ -47,7 +47,7 @@ def _name_places(tokens: Tokens, function: DeviceFunction) -> None:
         if tokens[index + 1] == "." and tokens[index + 2] in ("x", "y", "z") and tokens[index - 1] not in (".", "->"):
             scope = range(function.parameters.start, index)
             if not any(tokens[each - 1] in ("dim3", "Dim3") for each in tokens.find(tokens[index], within=scope)):
-                tokens.replace(index, f"ascsim_thread.{_PLACES[tokens[index]]}")
+                tokens.replace(index, f"::ascsim::placeOfThread<{_PLACES.index(tokens[index])}>()")
 
 
 def _loop_counters(tokens: Tokens, function: DeviceFunction, index: int) -> Iterator[str]:

@@ -5,7 +5,7 @@
 #include <complex>
 #include <limits>
 
-#include "ascsim/core/scalar_types.h"
+#include "ascsim/core/narrow_reals.h"
 
 namespace op {
 
@@ -18,9 +18,9 @@ struct bfloat16 {
     constexpr bfloat16() = default;
     constexpr bfloat16(uint16_t bits, from_bits_t) : value(bits) {}
     template <typename T, typename = decltype(static_cast<float>(std::declval<const T&>()))>
-    bfloat16(const T& number) : value(bfloat16_t(static_cast<float>(number)).bits) {}
+    bfloat16(const T& number) : value(ascsim::bfloat16Bits(static_cast<float>(number))) {}
 
-    operator float() const { return ascsim::fromBits<bfloat16_t>(value); }
+    operator float() const { return __builtin_bit_cast(float, uint32_t{value} << 16); }
     bfloat16& operator+=(float other) { return *this = *this + other; }
     bfloat16& operator-=(float other) { return *this = *this - other; }
     bfloat16& operator*=(float other) { return *this = *this * other; }

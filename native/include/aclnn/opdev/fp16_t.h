@@ -14,7 +14,7 @@ struct fp16_t {
     constexpr fp16_t(const uint16_t& bits) : val(bits) {}
     template <typename T, typename = decltype(static_cast<float>(std::declval<const T&>()))>
     fp16_t(const T& number)
-        : val(static_cast<uint16_t>(ascsim::toBits(static_cast<half>(static_cast<float>(number))))) {}
+        : val(__builtin_bit_cast(uint16_t, static_cast<ascsim::Binary16>(static_cast<float>(number)))) {}
 
     template <typename T, typename = std::enable_if_t<std::is_same_v<T, uint16_t>>>
     fp16_t& operator=(T number) {
@@ -22,7 +22,7 @@ struct fp16_t {
     }
 
     operator float() const { return toFloat(); }
-    float toFloat() const { return static_cast<float>(ascsim::fromBits<half>(val)); }
+    float toFloat() const { return static_cast<float>(__builtin_bit_cast(ascsim::Binary16, val)); }
     fp16_t& operator+=(float other) { return *this = *this + other; }
     fp16_t& operator-=(float other) { return *this = *this - other; }
     fp16_t& operator*=(float other) { return *this = *this * other; }

@@ -1,20 +1,15 @@
 // The element types of the device.
 #pragma once
 
-#include "ascsim/abi.h"
+#include "ascsim/core/narrow_reals.h"
 
-#if defined(__aarch64__) && !defined(__clang__) && __GNUC__ < 13
-using half = __fp16;
-#else
-using half = _Float16;
-#endif
+using half = ascsim::Binary16;
 
 struct bfloat16_t {
     uint16_t bits;
 
     bfloat16_t() = default;
-    // Rounds to nearest, ties to even.
-    ASCSIM_UNCHECKED constexpr bfloat16_t(float value) : bits(rounded(__builtin_bit_cast(uint32_t, value))) {}
+    ASCSIM_UNCHECKED constexpr bfloat16_t(float value) : bits(ascsim::bfloat16Bits(value)) {}
     constexpr operator float() const { return __builtin_bit_cast(float, static_cast<uint32_t>(bits) << 16); }
 
 #if __NPU_ARCH__ == 3510
@@ -23,12 +18,6 @@ struct bfloat16_t {
     bfloat16_t& operator*=(float other) { return *this = *this * other; }
     bfloat16_t& operator/=(float other) { return *this = *this / other; }
 #endif
-
-private:
-    static constexpr uint16_t rounded(uint32_t wide) {
-        const bool isNan = (wide & 0x7FFFFFFFu) > 0x7F800000u;
-        return static_cast<uint16_t>(isNan ? (wide >> 16) | 0x40u : (wide + 0x7FFFu + ((wide >> 16) & 1u)) >> 16);
-    }
 };
 
 namespace AscendC {

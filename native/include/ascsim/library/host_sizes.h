@@ -134,6 +134,8 @@ ASCSIM_SIZES(SwiGLU, SwiGLU, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE, bool
 ASCSIM_SIZES(Gelu, Gelu, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
 ASCSIM_SIZES(AscendQuant, AscendQuant, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
 ASCSIM_SIZES(AscendDequant, AscendDequant, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
+ASCSIM_SIZES(Quantize, AscendQuant, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
+ASCSIM_SIZES(Dequantize, AscendDequant, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
 ASCSIM_SIZES(Pad, Pad, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
 ASCSIM_SIZES(UnPad, UnPad, ASCSIM_PLATFORM, ASCSIM_SHAPE, uint32_t typeSize, ASCSIM_RANGE)
 ASCSIM_SIZES(Transpose, Transpose, ASCSIM_SHAPE, uint32_t typeSize, uint32_t, ASCSIM_RANGE)
@@ -242,6 +244,13 @@ inline uint32_t GetAscendAntiQuantMaxTmpSize(ASCSIM_ANTIQUANT) {
 inline void GetAscendAntiQuantMaxMinTmpSize(ASCSIM_ANTIQUANT, ASCSIM_RANGE) {
     ascsim::giveSpace(ascsim::antiquantQuery(srcShape, isTranspose, outputDataType), maxValue, minValue);
 }
+// The reference gives no size. This is room for a copy of the elements and their indices.
+inline void GetSortMaxMinTmpSize(ASCSIM_SHAPE, TensorDataType valueType, TensorDataType indexType, bool,
+                                 const SortConfig&, ASCSIM_RANGE) {
+    const uint32_t count = (srcShape.GetShapeSize() + 31) / 32 * 32;
+    maxValue = minValue = count * (ge::GetSizeByDataType(valueType) + ge::GetSizeByDataType(indexType));
+}
+inline constexpr auto& GetAntiQuantizeMaxMinTmpSize = GetAscendAntiQuantMaxMinTmpSize;
 inline void GetAscendAntiQuantTmpBufferFactorSize(ASCSIM_ANTIQUANT, ASCSIM_FACTORS) {
     maxLiveNodeCount = 1;
     extraBuf = GetAscendAntiQuantMaxTmpSize(srcShape, srcShape, isTranspose, ge::DT_INT8, outputDataType);

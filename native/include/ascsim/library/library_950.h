@@ -114,16 +114,21 @@ inline constexpr FmodConfig DEFAULT_FMOD_CONFIG{};
 ASCSIM_OF_PAIRS(Fmod)
 // clang-format on
 
-template <typename T, bool isReuseSource, const PowerConfig&>
-ASCSIM_API void Power(ASCSIM_OF(T) dst, ASCSIM_OF(T) src0, const T& src1, uint32_t count) {
-    ascsim_formula({ASCSIM_CALL("Power"), ascsim::Function::Power, ascsim::elementOf<T>, nullptr},
-                   {&dst.view, &src0.view, nullptr, count, static_cast<double>(src1)});
-}
-template <typename T, bool isReuseSource, const PowerConfig&>
-ASCSIM_API void Power(ASCSIM_OF(T) dst, const T& src0, ASCSIM_OF(T) src1, uint32_t count) {
-    ascsim_formula({ASCSIM_CALL("Power"), ascsim::Function::Power, ascsim::elementOf<T>, nullptr},
-                   {&dst.view, nullptr, &src1.view, count, static_cast<double>(src0)});
-}
+#define ASCSIM_POWER(first, second, scalar, count, ...)                                                \
+    template <typename T, bool isReuseSource, const PowerConfig&>                                      \
+    ASCSIM_API void Power(ASCSIM_OF(T) dst, __VA_ARGS__) {                                             \
+        ascsim_formula({ASCSIM_CALL("Power"), ascsim::Function::Power, ascsim::elementOf<T>, nullptr}, \
+                       {&dst.view, first, second, count, static_cast<double>(scalar)});                \
+    }
+#define ASCSIM_POWERS(first, second, ...)                                               \
+    ASCSIM_POWER(first, second, scalar, src.GetSize(), __VA_ARGS__)                     \
+    ASCSIM_POWER(first, second, scalar, src.GetSize(), __VA_ARGS__, ASCSIM_OF(uint8_t)) \
+    ASCSIM_POWER(first, second, scalar, count, __VA_ARGS__, uint32_t count)             \
+    ASCSIM_POWER(first, second, scalar, count, __VA_ARGS__, ASCSIM_OF(uint8_t), uint32_t count)
+ASCSIM_POWERS(&src.view, nullptr, ASCSIM_OF(T) src, const T& scalar)
+ASCSIM_POWERS(nullptr, &src.view, const T& scalar, ASCSIM_OF(T) src)
+#undef ASCSIM_POWERS
+#undef ASCSIM_POWER
 
 template <const SinCosConfig& = DEFAULT_SINCOS_CONFIG, typename T>
 ASCSIM_API void SinCos(ASCSIM_OF(T) dst0, ASCSIM_OF(T) dst1, ASCSIM_OF(T) src, uint32_t count) {
@@ -135,6 +140,58 @@ ASCSIM_API void SinCos(ASCSIM_OF(T) dst0, ASCSIM_OF(T) dst1, ASCSIM_OF(T) src, A
     ascsim_map(ASCSIM_CALL("SinCos"), ascsim::Mapping::Sin, ascsim::mapped<T>(dst0), {ascsim::mapped<T>(src)}, count,
                RoundMode::CAST_RINT, &dst1.view);
 }
+
+#define ASCSIM_SCALING(Name, offsetsFirst, rounding, ...)                             \
+    enum class Name##Policy : int32_t{PER_TENSOR, PER_CHANNEL, PER_TOKEN, PER_GROUP}; \
+    struct Name##Config {                                                             \
+        Name##Policy policy;                                                          \
+        bool hasOffset = false;                                                       \
+        __VA_ARGS__ int32_t kDim = 1;                                                 \
+    };                                                                                \
+    struct Name##Params {                                                             \
+        uint32_t m, n, groupSize = 0;                                                 \
+    };                                                                                \
+    ASCSIM_SCALING_FORM(Name, offsetsFirst, rounding, const Name##Params& params)     \
+    ASCSIM_SCALING_FORM(Name, offsetsFirst, rounding, ASCSIM_OF(uint8_t), const Name##Params& params)
+#define ASCSIM_SCALING_FORM(Name, offsetsFirst, rounding, ...)                                                        \
+    template <const Name##Config& given, typename T, typename U, typename Scale, typename Offset>                     \
+    ASCSIM_API void Name(ASCSIM_OF(T) dst, ASCSIM_OF(U) src, const Scale& scale, const Offset& offset, __VA_ARGS__) { \
+        constexpr auto config = given;                                                                                \
+        constexpr bool isGrouped = config.policy == Name##Policy::PER_GROUP;                                          \
+        const uint32_t rows = isGrouped                                  ? (config.kDim == 0 ? params.groupSize : 1)  \
+                              : config.policy == Name##Policy::PER_TOKEN ? 1                                          \
+                                                                         : params.m;                                  \
+        const uint32_t columns = isGrouped ? (config.kDim == 0 ? 1 : params.groupSize)                                \
+                                 : config.policy == Name##Policy::PER_CHANNEL ? 1                                     \
+                                                                              : params.n;                             \
+        ascsim_scale(                                                                                                 \
+            ASCSIM_CALL(#Name), ascsim::mapped<T>(dst), ascsim::mapped<U>(src),                                       \
+            {ascsim::mapped<float>(scale), config.hasOffset ? ascsim::mapped<float>(offset) : ascsim::Mapped{},       \
+             params.m, params.n, rows, columns, offsetsFirst, rounding});                                             \
+    }
+ASCSIM_SCALING(Quantize, false, config.roundMode, RoundMode roundMode = RoundMode::CAST_RINT;)
+ASCSIM_SCALING(AntiQuantize, true, RoundMode::CAST_RINT)
+ASCSIM_SCALING(Dequantize, false, RoundMode::CAST_RINT)
+#undef ASCSIM_SCALING_FORM
+#undef ASCSIM_SCALING
+
+inline constexpr SortConfig DEFAULT_SORT_CONFIG{};
+
+#define ASCSIM_SORT_FORM(head, dstIndices, srcIndices, ...)                                                       \
+    template <ASCSIM_SPREAD head, bool isReuseSource = false, const SortConfig& given = DEFAULT_SORT_CONFIG>      \
+    ASCSIM_API void Sort(ASCSIM_OF(T) dst, __VA_ARGS__, uint32_t calCount) {                                      \
+        constexpr auto config = given;                                                                            \
+        if (config.type != SortType::RADIX_SORT) ascsim_unsupported(ASCSIM_CALL("Sort"), "SortType::MERGE_SORT"); \
+        ascsim_sort_values(ASCSIM_CALL("Sort"), ascsim::mapped<T>(dst), dstIndices, ascsim::mapped<T>(src),       \
+                           srcIndices, calCount, config.isDescend);                                               \
+    }
+#define ASCSIM_SORT(...) ASCSIM_SORT_FORM(__VA_ARGS__) ASCSIM_SORT_FORM(__VA_ARGS__, ASCSIM_OF(uint8_t))
+ASCSIM_SORT((typename T), {}, {}, ASCSIM_OF(T) src)
+ASCSIM_SORT((typename T), ascsim::mapped<uint32_t>(dstIndex), {}, ASCSIM_OF(uint32_t) dstIndex, ASCSIM_OF(T) src)
+ASCSIM_SORT((typename T, typename U), ascsim::mapped<U>(dstIndex), ascsim::mapped<U>(srcIndex), ASCSIM_OF(U) dstIndex,
+            ASCSIM_OF(T) src, ASCSIM_OF(U) srcIndex)
+#undef ASCSIM_SORT
+#undef ASCSIM_SORT_FORM
 
 struct BroadcastTiling {
     uint32_t rank;

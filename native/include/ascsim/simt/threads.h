@@ -43,6 +43,13 @@ ASCSIM_API void limitThreads(uint32_t limit = defaultThreadLimit) {
     if ((own.x | own.y | own.z) == 0) ascsim_limit_threads(ASCSIM_CALL("a thread function"), limit);
 }
 
+// What threadIdx, blockDim, blockIdx and gridDim become.
+template <uint32_t which>
+ASCSIM_INLINE Dim3 placeOfThread() {
+    return {ascsim_place_of_thread(3 * which), ascsim_place_of_thread(3 * which + 1),
+            ascsim_place_of_thread(3 * which + 2)};
+}
+
 // What `extern __ubuf__ T name[];` becomes.
 template <typename T>
 struct DynamicArray {
@@ -242,3 +249,10 @@ ASCSIM_HELPER uint32_t GetBlockIdx() { return ascsim_thread.block.x; }
 ASCSIM_HELPER uint32_t GetBlockNum() { return ascsim_thread.blocks.x; }
 
 }  // namespace AscendC::Simt
+
+ASCSIM_API void asc_dcci_single(const volatile void* dst) {
+    ascsim_clean_cache(ASCSIM_CALL("asc_dcci_single"), const_cast<const void*>(dst), false);
+}
+// The threads' cache is not simulated, so their loads are always fresh.
+ASCSIM_API void asc_dcci_entire(const volatile void*) { ascsim_hint(ASCSIM_CALL("asc_dcci_entire")); }
+ASCSIM_API void __builtin_cce_dcci(const volatile void*, uint64_t, uint64_t) { ascsim_hint(ASCSIM_CALL("dcci")); }

@@ -34,6 +34,14 @@ struct Mapped {
     uint64_t bits = 0;
 };
 
+// A matrix whose elements share a scale and an offset in groups of rows and of columns.
+struct Scaling {
+    Mapped scale, offset;
+    uint32_t rows, columns, groupRows, groupColumns;
+    bool offsetsFirst;
+    AscendC::RoundMode mode;
+};
+
 struct Philox {
     const uint32_t *key, *counter;
     uint32_t rounds, stride, rows, columns;
@@ -55,5 +63,10 @@ ASCSIM_EXPORT void ascsim_interleave(ascsim::Call call, ascsim::Type type, bool 
 ASCSIM_EXPORT void ascsim_broadcast_shapes(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* dst,
                                            const ascsim::Tensor* src, uint32_t rank, const uint32_t* dstShape,
                                            const uint32_t* srcShape);
+ASCSIM_EXPORT void ascsim_scale(ascsim::Call call, ascsim::Mapped dst, ascsim::Mapped src,
+                                const ascsim::Scaling& scaling);
+// Equal values keep their order, and NaN is the largest. With no indices given, they count from 0.
+ASCSIM_EXPORT void ascsim_sort_values(ascsim::Call call, ascsim::Mapped dst, ascsim::Mapped dstIndices,
+                                      ascsim::Mapped src, ascsim::Mapped srcIndices, int64_t count, bool descends);
 ASCSIM_EXPORT void ascsim_philox(ascsim::Call call, ascsim::Type type, const ascsim::Tensor* dst,
                                  const ascsim::Philox& philox);

@@ -3,8 +3,10 @@
 
 #include "ascsim/c_api/c_api.h"
 
+#if __NPU_ARCH__ != 3510  // There it is among the threads' calls too.
 ASCSIM_C_CALL(ANY, PLAIN, asc_dcci_single, (const volatile void* dst),
               ascsim_clean_cache(call, const_cast<const void*>(dst), false))
+#endif
 ASCSIM_C_CALL(ANY, PLAIN, asc_dcci_entire_all, (), ascsim_clean_cache(call, nullptr, true))
 ASCSIM_C_CALL(ANY, PLAIN, asc_dcci_entire_out, (), ascsim_clean_cache(call, nullptr, true))
 ASCSIM_C_CALL(ANY, PLAIN, asc_dcci_entire_atomic, (), ascsim_clean_cache(call, nullptr, true))
