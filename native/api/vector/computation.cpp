@@ -106,7 +106,11 @@ void Computation::operator()(uint8_t* dst, const uint8_t* a, const uint8_t* b, s
     for (size_t done = 0; done < count; done += chunkElements) {
         const size_t now = std::min(count - done, chunkElements), skipped = done * fromBits / 8;
         uint8_t* to = dst + done * toBits / 8;
-        if (isComplex(operation.to)) {
+        if (a == nullptr) {
+            Chunk scalars;
+            fill(&scalars, scalar, fromBits, now);
+            (*this)(to, reinterpret_cast<const uint8_t*>(&scalars), b + skipped, now);
+        } else if (isComplex(operation.to)) {
             onComplex(to, a + skipped, b == nullptr ? nullptr : b + skipped, now);
         } else if (hasTwoSources(operation.op) || loop != nullptr) {
             arithmetic(to, a + skipped, b == nullptr ? nullptr : b + skipped, now);

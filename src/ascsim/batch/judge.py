@@ -112,7 +112,7 @@ def _build_operators(folders: list[Path], options: BuildOptions) -> Result:
     from ascsim.operators.folders import project_of
     from ascsim.operators.package import build_package
 
-    package = build_package(project_of(folders, options.chip), options, all_variants=True)
+    package = build_package(project_of(folders, options.chip, options.include_dirs), options, all_variants=True)
     return Result(findings=refused(package.refusals, Names()))
 
 

@@ -44,7 +44,9 @@ def _translate(
         mark_shared(tokens)
     plain = tokens.text()
     has_threads = "has_registers" in options.chip.features
-    reading = reader.read(plain, prelude.undefining(plain), has_threads=has_threads) if functions else Reading([], plain)
+    reading = (
+        reader.read(plain, prelude.undefining(plain), has_threads=has_threads) if functions else Reading([], plain)
+    )
     refusals = [*reading.refusals, *_compile_checked(plain, reading.checked, prelude, options, output), *vanishing]
     return {
         "initialisers": make_private(output, has_marks=options.relocatable) if options.cube_side else [],

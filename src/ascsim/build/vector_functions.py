@@ -47,7 +47,9 @@ def _name_places(tokens: Tokens, function: DeviceFunction) -> None:
         if tokens[index + 1] == "." and tokens[index + 2] in ("x", "y", "z") and tokens[index - 1] not in (".", "->"):
             scope = range(function.parameters.start, index)
             if not any(tokens[each - 1] in ("dim3", "Dim3") for each in tokens.find(tokens[index], within=scope)):
-                tokens.replace(index, f"::ascsim::placeOfThread<{_PLACES.index(tokens[index])}>()")
+                number = 3 * _PLACES.index(tokens[index]) + "xyz".index(tokens[index + 2])
+                for offset, text in enumerate(("ascsim_place_of_thread", "(", f"{number})")):
+                    tokens.replace(index + offset, text)
 
 
 def _loop_counters(tokens: Tokens, function: DeviceFunction, index: int) -> Iterator[str]:

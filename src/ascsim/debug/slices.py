@@ -11,7 +11,7 @@ import numpy as np
 
 from ascsim.debug.log import ON_CHIP, Log, overlapping
 from ascsim.debug.numbers import Array, bits_of, decoded
-from ascsim.debug.replays import NoStoryError, ALL_BLOCKS, Launch, Replays, UnrepeatableError
+from ascsim.debug.replays import ALL_BLOCKS, Launch, NoStoryError, Replays, UnrepeatableError
 from ascsim.debug.scalars import ScalarFlow
 from ascsim.debug.spans import Span, merged, within, without
 from ascsim.debug.steps import JUNK, Operand, Step

@@ -60,9 +60,11 @@ class Driving:
 
         options, named = self._over(options), [self._as_named(each) for each in folders]
         if not (self.copies and all(named)):
-            return project_of(folders, options.chip), options
+            return project_of(folders, options.chip, options.include_dirs), options
         copies = Copies(Path(self.copies))
-        return project_of([*map(Path, named)], options.chip).copied(copies), copies.with_folders(options)
+        return project_of([*map(Path, named)], options.chip, options.include_dirs).copied(copies), copies.with_folders(
+            options
+        )
 
     def _as_named(self, path: Path) -> str:
         return next((each for each in self.named if os.path.realpath(each) == os.path.realpath(path)), "")

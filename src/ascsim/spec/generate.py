@@ -16,7 +16,20 @@ import jinja2
 if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from ascsim.spec import acl, api, chips, constraints, costs, custom, errors, layouts, operators, registers, signatures, vector
+from ascsim.spec import (
+    acl,
+    api,
+    chips,
+    constraints,
+    costs,
+    custom,
+    errors,
+    layouts,
+    operators,
+    registers,
+    signatures,
+    vector,
+)
 
 TEMPLATES = Path(__file__).with_name("templates")
 FORWARDING_HEADER = '// Generated from the tables.\n#pragma once\n\n#include "{}"\n'

@@ -39,7 +39,10 @@ def _conversions(kind: str, spelling: str) -> Iterator[tuple[Conversion, float]]
     table = register_table()
     for source, rows in table[kind].items():
         for to, *words in map(str.split, rows):
-            roundings = [*(_USUAL_ROUNDINGS if "r" in words else ()), *(each for each in words if each in table["roundings"])]
+            roundings = [
+                *(_USUAL_ROUNDINGS if "r" in words else ()),
+                *(each for each in words if each in table["roundings"]),
+            ]
             (to_type, to_bytes), (source_type, source_bytes) = table["types"][to], table["types"][source]
             for rounding, saturates in product(roundings or [""], {False, "sat" in words}):
                 name = "_".join(filter(None, [spelling.format(source, to), rounding, "sat" * saturates]))

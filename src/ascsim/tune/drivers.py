@@ -31,7 +31,9 @@ class Driver:
         folders = [each for each in self._named if each.is_dir()]
         own = [each for each in self._named if each not in folders and each.suffix not in LINKED_SUFFIXES]
         if folders:
-            self.files = files_in(folders, project_of(folders, options.chip), own, options, self.names)
+            self.files = files_in(
+                folders, project_of(folders, options.chip, options.include_dirs), own, options, self.names
+            )
         else:
             self.files = read_sources(own, options.include_dirs)
 

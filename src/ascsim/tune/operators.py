@@ -29,7 +29,7 @@ class Operators:
             raise BuildError(f"an operator needs a program that calls it, as in `ascsim tune {folders[0]} main.cpp`")
         for source in self._callers:
             check_source(source)
-        self._options, self._project = options, project_of(folders, options.chip)
+        self._options, self._project = options, project_of(folders, options.chip, options.include_dirs)
         self.names = Names(sources)
         own = [each for each in self._callers if each.suffix not in LINKED_SUFFIXES]
         self.files = files_in(folders, self._project, own, options, self.names)

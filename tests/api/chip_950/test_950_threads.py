@@ -22,7 +22,13 @@ def test_mathematics(result_of):
 def test_warp_calls(result_of):
     x, lanes = np.random.default_rng(1).integers(-99, 99, (2, 32)).astype(np.int32), np.arange(32)
     votes = ((x > 0) << lanes).sum(1, keepdims=True)
-    rows = [x[:, [5]], x[:, np.where(lanes % 16 < 13, lanes + 3, lanes)], x[:, lanes ^ 9], x.sum(1, keepdims=True), votes]
+    rows = [
+        x[:, [5]],
+        x[:, np.where(lanes % 16 < 13, lanes + 3, lanes)],
+        x[:, lanes ^ 9],
+        x.sum(1, keepdims=True),
+        votes,
+    ]
     expected = np.stack(np.broadcast_arrays(*rows)).astype(np.int32)
     assert_array_equal(result_of("warps", [x], expected), expected)
 

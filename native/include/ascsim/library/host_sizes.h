@@ -244,12 +244,6 @@ inline uint32_t GetAscendAntiQuantMaxTmpSize(ASCSIM_ANTIQUANT) {
 inline void GetAscendAntiQuantMaxMinTmpSize(ASCSIM_ANTIQUANT, ASCSIM_RANGE) {
     ascsim::giveSpace(ascsim::antiquantQuery(srcShape, isTranspose, outputDataType), maxValue, minValue);
 }
-// The reference gives no size. This is room for a copy of the elements and their indices.
-inline void GetSortMaxMinTmpSize(ASCSIM_SHAPE, TensorDataType valueType, TensorDataType indexType, bool,
-                                 const SortConfig&, ASCSIM_RANGE) {
-    const uint32_t count = (srcShape.GetShapeSize() + 31) / 32 * 32;
-    maxValue = minValue = count * (ge::GetSizeByDataType(valueType) + ge::GetSizeByDataType(indexType));
-}
 inline constexpr auto& GetAntiQuantizeMaxMinTmpSize = GetAscendAntiQuantMaxMinTmpSize;
 inline void GetAscendAntiQuantTmpBufferFactorSize(ASCSIM_ANTIQUANT, ASCSIM_FACTORS) {
     maxLiveNodeCount = 1;

@@ -20,7 +20,8 @@ enum class SpecialFunction : uint8_t { SinPi, CosPi, InverseErfc, InverseErf, Sc
 
 extern "C" __attribute__((visibility("default"), tls_model("initial-exec"))) __thread ascsim::ThreadPlace ascsim_thread;
 
-// One number of `ascsim_thread`. The kernel's own load of it would be checked as an access.
+// What threadIdx.x and its like become: one number of `ascsim_thread`.
+// The kernel's own load of it would be checked as an access.
 ASCSIM_EXPORT __attribute__((const)) uint32_t ascsim_place_of_thread(uint32_t index);
 
 // Runs `body` once for each thread. With no `threads`, they are those of the launch.

@@ -43,13 +43,6 @@ ASCSIM_API void limitThreads(uint32_t limit = defaultThreadLimit) {
     if ((own.x | own.y | own.z) == 0) ascsim_limit_threads(ASCSIM_CALL("a thread function"), limit);
 }
 
-// What threadIdx, blockDim, blockIdx and gridDim become.
-template <uint32_t which>
-ASCSIM_INLINE Dim3 placeOfThread() {
-    return {ascsim_place_of_thread(3 * which), ascsim_place_of_thread(3 * which + 1),
-            ascsim_place_of_thread(3 * which + 2)};
-}
-
 // What `extern __ubuf__ T name[];` becomes.
 template <typename T>
 struct DynamicArray {
