@@ -37,15 +37,15 @@ def test_support_follows_the_headers_the_library_and_the_chip():
         "aclnnAdd",
     } <= names("supported", "a2")
     assert {"Hccl", "GetCoreMemBw", "asc_copy_l12l0c"} <= names("unsupported", "a2")
-    assert {"Mmad", "Matmul", "RegTensor", "asc_add"} <= names("unsupported", "950")
+    assert {"Mmad", "Matmul", "RegTensor", "asc_add"} <= names("supported", "950")
     assert "RegTensor" not in names("supported", "a2") | names("unsupported", "a2")
 
 
-def test_hccl_and_simt_are_all_unsupported():
-    lacked = {name for name, real in api.all_names().items() if real.layer == "simt" or name.lower().startswith("hccl")}
+def test_hccl_is_all_unsupported():
+    lacked = {name for name in api.all_names() if name.lower().startswith("hccl")}
     # An OpDef may name this one. Its operator is then unsupported.
     lacked.remove("HcclServerType")
-    assert len(lacked) > 600 and lacked <= names("unsupported", "950")
+    assert len(lacked) > 5 and lacked <= names("unsupported", "950")
 
 
 @pytest.mark.parametrize(
@@ -53,11 +53,8 @@ def test_hccl_and_simt_are_all_unsupported():
     [
         ("910B2", "kernel_operator.h", "AscendC::Hccl<> hccl;", "Hccl"),
         ("910B2", "c_api/asc_simd.h", "asc_copy_gm2l1_pad1(x, x, 32);", "asc_copy_gm2l1_pad1"),
-        ("950", "kernel_operator.h", "AscendC::Reg::RegTensor<float> r;", "Reg"),
-        ("950", "kernel_operator.h", "AscendC::MicroAPI::MaskReg r;", "MicroAPI"),
-        ("950", "kernel_operator.h", "asc_syncthreads();", "asc_syncthreads"),
-        ("950", "simt_api/asc_simt.h", "", "simt_api/asc_simt.h"),
-        ("950", "c_api/asc_simd.h", "", "c_api/reg_compute/reg_vector.h"),
+        ("950", "kernel_operator.h", "AscendC::Hccl<> hccl;", "Hccl"),
+        ("950", "simt_api/cpp/kernel_simt_bessel_intf.h", "", "simt_api/cpp/kernel_simt_bessel_intf.h"),
     ],
 )
 def test_what_is_lacking_stops_by_name(cli, tmp_path, chip, header, statement, name):

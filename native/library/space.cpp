@@ -27,7 +27,9 @@ Space leastSpace(const SpaceQuery& query) {
     const uint64_t count = rows * columns, floatRow = columns * sizeof(float);
     const bool isNarrow = elementBytes == 2;
     // So many copies of the source, a repeat at a time or all at once.
-    const auto copies = [&](uint64_t factor) { return inBlocksBetween(factor * repeatBytes, factor * count * elementBytes); };
+    const auto copies = [&](uint64_t factor) {
+        return inBlocksBetween(factor * repeatBytes, factor * count * elementBytes);
+    };
     switch (query.function) {
         case F::FasterGelu:
         case F::FasterGeluV2:
@@ -100,7 +102,8 @@ Space spaceUsed(const SpaceQuery& query) {
     const bool isRounding = function == F::Ceil || function == F::Trunc || function == F::Fmod;
     if (function == F::Round || (isRounding && query.elementBytes != 2)) return {};
     if (const std::optional<Copies> copies = copiesOf(query))
-        return inBlocksBetween(copies->least * repeatBytes, copies->least * query.rows * query.columns * query.elementBytes);
+        return inBlocksBetween(copies->least * repeatBytes,
+                               copies->least * query.rows * query.columns * query.elementBytes);
     const Space estimate = leastSpace(query), asked = spaceAskedFor(query);
     return {std::min(estimate.least, asked.least), std::min(estimate.most, asked.most)};
 }

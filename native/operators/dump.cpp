@@ -51,8 +51,8 @@ std::string npyOf(Call call, const View& view) {
     if (ge::GetSizeInBytes(1, static_cast<ge::DataType>(view.type)) ==
         ge::GetSizeInBytes(2, static_cast<ge::DataType>(view.type)))
         machine::unsupported(call, "a dump of elements that are smaller than a byte");
-    std::string header =
-        format("{'descr': '<%c%zu', 'fortran_order': False, 'shape': (", numpyLetterOf(view.type), aclDataTypeSize(view.type));
+    std::string header = format("{'descr': '<%c%zu', 'fortran_order': False, 'shape': (", numpyLetterOf(view.type),
+                                aclDataTypeSize(view.type));
     for (const int64_t length : view.shape) header += std::to_string(length) + ",";
     header += ")}\n";
     std::string file("\x93NUMPY\1\0", 8);

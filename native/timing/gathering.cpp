@@ -31,7 +31,8 @@ void TracedLaunch::gather(Catalogue& catalogue) {
         bool& awaits = list->second;
         if (isNew) {
             for (uint32_t& step : *core.steps) {
-                if (numbers.entries[step] == unnumbered) numbers.entries[step] = catalogue.adopt(notebook.catalogue, step);
+                if (numbers.entries[step] == unnumbered)
+                    numbers.entries[step] = catalogue.adopt(notebook.catalogue, step);
                 step = numbers.entries[step];
                 awaits |= catalogue.entries[step].action == Action::Await;
             }

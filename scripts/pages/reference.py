@@ -30,8 +30,7 @@ INTRODUCTION = """\
 Whether ascsim supports each real name, on each family of chips. This page is generated from the table of real API and
 from what the headers declare and the library defines.
 
-- A program that uses an **unsupported** name stops with "unsupported" and that name. HCCL and the 950's register and
-  SIMT API are among them.
+- A program that uses an **unsupported** name stops with "unsupported" and that name. HCCL is among them.
 - A **supported** name may still have a form that ascsim lacks, which stops in the same way.
 - A family that is not listed with a name lacks it on the device too.
 - Names are unqualified, so a member stands once for all classes, and the 950's `Reg::Add` is not the `Add` below.

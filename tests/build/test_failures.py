@@ -109,10 +109,6 @@ def test_a_file_without_main(fails):
     assert "main" in error.message and "--shared" in error.help
 
 
-def test_simt_is_real_only_on_the_950(fails):
-    assert fails("__global__ void k() {}", chip="950").status == "unsupported"
-
-
 @pytest.mark.parametrize("text", ["__global__ __vector__ void k( {", "int main() { k<<<1>>>(; }", "__ubuf__", "k<<<"])
 def test_broken_extensions_are_left_to_the_compiler(fails, text):
     assert fails(text).status == "build-error"

@@ -101,7 +101,6 @@ def test_a_wrong_command_is_refused(toolkit, sources, arguments, message):
 @pytest.mark.parametrize(
     "flags",
     [
-        "--enable-simt",
         "-fsanitize=address",
         "-funsigned-char",
         "-fpack-struct=1",
@@ -110,7 +109,6 @@ def test_a_wrong_command_is_refused(toolkit, sources, arguments, message):
         "-x aicpu",
         "--cce-auto-sync-log=log",
         "-mllvm -cce-aicore-dcci-insert-for-scalar=true",
-        "-mllvm -cce-aicore-dcci-before-kernel-end=false",
         "-mllvm -cce-prec-div=true",
         "-Xaicore-start -DSIDE=1 -Xaicore-end",
     ],

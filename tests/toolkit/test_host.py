@@ -43,11 +43,16 @@ def test_exec_ignores_rules_and_writes_sarif(toolkit, host):
 
 
 @pytest.mark.parametrize("abi", [0, 1])
-@pytest.mark.parametrize("mode", ["host", "cpu"])
+@pytest.mark.parametrize("mode", ["host", "2201", "3510"])
 def test_every_header_is_quiet_under_plain_gcc(tmp_path, abi, mode):
     include = native_dir() / "include"
     names = sorted(str(path.relative_to(include)) for path in include.rglob("*.h") if path.parent.name != "ascsim")
     names = [name for name in names if not name.startswith(("torch_npu", "aclnn_kernels", "level0"))]
+    # The parts of the 950's headers come through its public ones, and on that chip alone.
+    names = [
+        name for name in names if not re.search(r"950|^ascsim/(reg|simt|layouts)/|dimensions|mutex|small_types", name)
+    ]
+    names = [name for name in names if mode == "3510" or not name.startswith("simt_api")]
     # Hand-written aclnn code never meets a kernel's headers. Its own tests compile these.
     names = [name for name in names if "opdev/" not in name or name.endswith(("16_t.h", "16.h", "platform.h"))]
     for_host = [
@@ -60,10 +65,10 @@ def test_every_header_is_quiet_under_plain_gcc(tmp_path, abi, mode):
     source = tmp_path / "all.cpp"
     fills = "void fill(optiling::SoftMaxTiling& tiling) { AscendC::SoftMaxTilingFunc(ge::Shape(), 2, 0, tiling); }\n"
     source.write_text("".join(f'#include "{name}"\n' for name in names) + fills)
-    flags = ["-std=c++11"] if mode == "host" else ["-std=c++17", "-DASCENDC_CPU_DEBUG", "-D__NPU_ARCH__=2201"]
+    flags = ["-std=c++11"] if mode == "host" else ["-std=c++17", "-DASCENDC_CPU_DEBUG", f"-D__NPU_ARCH__={mode}"]
     flags += ["-Wall", "-Wextra", "-Werror", f"-D_GLIBCXX_USE_CXX11_ABI={abi}", f"-I{include}", "-fsyntax-only"]
     done = subprocess.run(["g++", *flags, source], capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0 and not done.stderr, done.stderr
 
 
 def test_the_library_exports_no_cpp_name():

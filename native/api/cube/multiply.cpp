@@ -21,7 +21,6 @@ constexpr int64_t maxExtent = 4095;
 constexpr int64_t largeProduct = 10;
 // A float holds the sum of this many products of int8_t exactly.
 constexpr int64_t exactDepth = 1024;
-constexpr uint32_t hf32DroppedBits = 12;
 
 // Floats on whole cache lines. It only grows.
 class Scratch {
@@ -52,6 +51,8 @@ void widen(float* to, Type type, const uint8_t* from, int64_t count) {
     }
     const CubeRegisters& registers = core().cube.registers;
     if (type != Type::Float || !registers.usesHf32) return;
+    // HF32 keeps 11 bits of the fraction, and 10 on the 950.
+    const uint32_t hf32DroppedBits = chip().cubeHasSmallReals ? 13 : 12;
     for (int64_t i = 0; i < count; ++i) {
         const auto bits = static_cast<uint32_t>(toBits(to[i]));
         const uint32_t tie = registers.hf32TiesToZero ? 0 : bits >> hf32DroppedBits & 1;

@@ -7,5 +7,6 @@
 #include "ascsim/cube/cube_950.h"
 #include "ascsim/library/library_950.h"
 #include "ascsim/reg/transfer.h"
+#include "ascsim/simt/constants.h"
 #include "ascsim/simt/narrow_math.h"
 #include "ascsim/vector/math_950.h"

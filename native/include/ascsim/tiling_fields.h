@@ -65,9 +65,9 @@ ASCSIM_UNCHECKED static void describeField(Members members, const char* name, co
 template <typename T, typename Address>
 ASCSIM_UNCHECKED static auto tryMember(Members members, const T& object, const char* name, Address address, int)
     -> decltype(describeField(members, name, address(object))) {
-    // A static member lies elsewhere.
+    // A static member lies elsewhere, and an array of no elements lies nowhere.
     const size_t offset = reinterpret_cast<uintptr_t>(address(object)) - reinterpret_cast<uintptr_t>(&object);
-    if (offset < sizeof(T)) describeField(members, name, address(object));
+    if (offset < sizeof(T) && sizeof(*address(object)) != 0) describeField(members, name, address(object));
 }
 
 template <typename T, typename Address>

@@ -14,7 +14,9 @@ namespace {
 constexpr double firstAfterSeconds = 2, periodSeconds = 0.5;
 constexpr char erase[] = "\r\033[K";
 
-void showOnTerminal(const char* text) { [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text, std::strlen(text)); }
+void showOnTerminal(const char* text) {
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text, std::strlen(text));
+}
 
 }  // namespace
 

@@ -215,7 +215,10 @@ def _paired_sources(links: Array, spans: list[Span]) -> Iterator[Span]:
     return zip((start + low * source_bits // bits).tolist(), (start - (-high * source_bits // bits)).tolist())
 
 
-_OF_ONE_SOURCE = ("Move", "Abs", "Exp", "Ln", "Not", "Reciprocal", "Relu", "Rsqrt", "Sqrt", "Cast", "CastDeq")
+_OF_ONE_SOURCE = (
+    *("Move", "Abs", "Exp", "Ln", "Log2", "Log10", "Neg", "Not"),
+    *("Reciprocal", "Relu", "Rsqrt", "Sqrt", "Cast", "CastDeq"),
+)
 _MOVES = (
     *("Copy", "CopyToNz", "MoveRows", "SpreadToBlocks", "Select", "MoveMask", "MoveProposals", "Gather"),
     *("GatherBlocks", "GatherByMask", "Transpose", "Sort", "Merge", "LoadMatrix", "LoadWindows", "HighLevelGather"),

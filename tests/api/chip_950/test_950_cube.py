@@ -26,6 +26,12 @@ def test_products(result_of, dtype):
     assert_array_equal(result_of(np.dtype(dtype).name, [a.astype(dtype), b.astype(dtype)], a @ b), a @ b)
 
 
+def test_hf32_keeps_ten_bits(result_of):
+    a, b = (1 + np.random.default_rng(0).random((M, K))).astype(np.float32), np.eye(K, N, dtype=np.float32)
+    expected = np.round(a[:, :N] * 1024) / 1024
+    assert_array_equal(result_of("float32", [a, b], expected, [1]), expected)
+
+
 def test_a_scaled_product(result_of):
     a, b, scales, expected = scaled_product()
     fractals = scales.reshape(-1, 16, K // 64, 2).transpose(0, 2, 1, 3)

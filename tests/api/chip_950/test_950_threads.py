@@ -33,6 +33,19 @@ def test_warp_calls(result_of):
     assert_array_equal(result_of("warps", [x], expected), expected)
 
 
+def test_cooperative_groups(result_of):
+    x = np.random.default_rng(3).integers(-99, 99, (8, 8)).astype(np.int32)
+    is_active = x.reshape(2, 32) > 0
+    rows = [
+        np.tensordot([100, 1], np.indices((8, 8)), 1),
+        x[:, [3]],
+        ((x > 0) << np.arange(8)).sum(1, keepdims=True),
+        np.where(is_active, is_active.cumsum(1) - 1, -1).reshape(8, 8),
+    ]
+    expected = np.stack(np.broadcast_arrays(*rows)).astype(np.int32)
+    assert_array_equal(result_of("groups", [x], expected), expected)
+
+
 def test_shared_memory_barriers_and_atomics(result_of):
     x = np.random.default_rng(2).integers(0, 16, 480).astype(np.int32)
     expected = np.bincount(x, minlength=16).astype(np.int32)

@@ -244,7 +244,9 @@ inline uint32_t GetAscendAntiQuantMaxTmpSize(ASCSIM_ANTIQUANT) {
 inline void GetAscendAntiQuantMaxMinTmpSize(ASCSIM_ANTIQUANT, ASCSIM_RANGE) {
     ascsim::giveSpace(ascsim::antiquantQuery(srcShape, isTranspose, outputDataType), maxValue, minValue);
 }
-inline constexpr auto& GetAntiQuantizeMaxMinTmpSize = GetAscendAntiQuantMaxMinTmpSize;
+inline void GetAntiQuantizeMaxMinTmpSize(ASCSIM_ANTIQUANT, ASCSIM_RANGE) {
+    ascsim::giveSpace(ascsim::antiquantQuery(srcShape, isTranspose, outputDataType), maxValue, minValue);
+}
 inline void GetAscendAntiQuantTmpBufferFactorSize(ASCSIM_ANTIQUANT, ASCSIM_FACTORS) {
     maxLiveNodeCount = 1;
     extraBuf = GetAscendAntiQuantMaxTmpSize(srcShape, srcShape, isTranspose, ge::DT_INT8, outputDataType);
