@@ -11,8 +11,8 @@ vendor's platform files. On A2 and A3, `GetCoreMemSize` gives the UB as 196,352 
 That is undocumented, but the vendor's own operators count on it.
 
 Atlas A2, A3 and the [950](ascend-950.md) are the full targets. The other chips run the API that they share with A2,
-with their own sizes and core counts. A call or an element type that a chip lacks is a `not-on-device` error: `InitBufPool`,
-for example, on Atlas 200I/500 A2 and on the 310P's Vector Core.
+with their own sizes and core counts. A call or an element type that a chip lacks is a `not-on-device` error:
+`InitBufPool`, for example, on Atlas 200I/500 A2 and on the 310P's Vector Core.
 
 | Chip | Other names | Family | Cube cores | Cores of a vector kernel | Memory (GiB) |
 |---|---|---|---|---|---|

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "api/sync/pipes.h"
 #include "machine/memory/placement.h"
 #include "machine/worker.h"
 
@@ -223,4 +224,8 @@ void ascsim_reg_barrier(Call call, Accessor earlier, Accessor later) { reg::func
 
 void ascsim_reg_clear_offset(Call call) { reg::functionOf(call).offset = 0; }
 
-int64_t ascsim_reg_offset(Call call) { return reg::functionOf(call).offset.value_or(0); }
+int64_t ascsim_reg_offset(Call call) {
+    // The scalar unit has the value only when the functions before it have ended.
+    machine::orderPipes(call, Pipe::V, Pipe::S);
+    return reg::functionOf(call).offset.value_or(0);
+}

@@ -83,7 +83,9 @@ class Keys:
         declared = tokens.find("__ascsim_declared__")[-1:]
         self._parameters = [self._parameter(*each) for index in declared for each in self._calls(index)]
         selected = tokens.find("__ascsim_selected__")[-1:]
-        self._selections = [self._selection(index) for each in selected for index, _ in self._calls(each)]
+        # Shipped operators part them with semicolons as well as with commas.
+        inside = (index for each in selected for index in self._tokens.inside(each + 1))
+        self._selections = [self._selection(each) for each in inside if self._tokens[each] == "ASCENDC_TPL_ARGS_SEL"]
 
     @property
     def is_template(self) -> bool:

@@ -59,6 +59,11 @@ def test_gather_scatter_and_squeeze(result_of):
     assert_array_equal(result_of("indexed", [x, order], expected), expected)
 
 
+def test_reading_the_count_of_a_squeeze_waits_for_its_function(result_of):
+    x = np.random.default_rng(0).integers(-99, 99, 64).astype(np.int32)
+    assert_array_equal(result_of("last_positive", [x], x[:1]), x[x > 0][-1:])
+
+
 @pytest.mark.parametrize("shift", [0, 1, 7, 13])
 def test_unaligned_moves(result_of, shift):
     x = np.arange(1, 257, dtype=np.float32)
