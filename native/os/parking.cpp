@@ -38,6 +38,12 @@ constexpr size_t gapBytes = 1 << 14;
 ASCSIM_OWN_FRAME void Parking::startBelowGap(void (*body)(void*), void* argument) {
     uint8_t gap[gapBytes];
     top = gap;
+    // The frames above this one are gone when a call is resumed, so a backtrace must end here.
+#ifdef __x86_64__
+    asm volatile(".cfi_undefined rip");
+#else
+    asm volatile(".cfi_undefined x30");
+#endif
     body(argument);
     asm volatile("" : : "r"(gap) : "memory");
 }
