@@ -104,8 +104,8 @@ void ascsim_load_3d(Call call, Type type, const Tensor* dst, const Tensor* src,
     const uint32_t bits = widthInBits(type);
     const bool isRight = dst->memory == Memory::L0B, transposes = isRight || params->enTranspose;
     const bool isBanded = isRight || chip().cubeHasSmallReals;
-    if (isBanded && !isRight && transposes && bits == 8) unsupported(call, "LoadData of windows that transposes bytes");
-    if (bits == 0 || bits > 32 || (transposes && bits < 16))
+    // The 950's reference refuses bytes too, and the vendor's own sample loads them.
+    if (bits == 0 || bits > 32 || (transposes && bits < (chip().cubeHasSmallReals ? 8 : 16)))
         refuseTypes(call, type, Type::None, "16-bit and 32-bit types when it transposes, as it always does into L0B");
     if (params->enSmallK) unsupported(call, "LoadData with enSmallK");
     const auto extent = [&](int index) { return static_cast<int64_t>(params->extConfig >> 16 * index & 0xFFFF); };
@@ -124,7 +124,8 @@ void ascsim_load_3d(Call call, Type type, const Tensor* dst, const Tensor* src,
     if (repeats > 1 && chip().unifiedCore) unsupported(call, std::string("SetLoadDataRepeat on ") + chip().name);
     // The repeats together are one matrix.
     const bool repeatsAcross = registers.repeat.repeatMode != 0;
-    const int64_t tileRows = roundUp(rows, fractalRows), tileBands = divideUp(columns, side);
+    const int64_t tileRows = roundUp(rows, transposes ? std::max(side, fractalRows) : fractalRows);
+    const int64_t tileBands = divideUp(columns, side);
     Part part{tileRows * (repeatsAcross ? 1 : repeats), tileBands * (repeatsAcross ? repeats : 1), unfolded.unit(), {}};
     // Transposed, a band is C0 rows of the result, and C0 rows are one of its bands.
     const int64_t resultRows = transposes ? roundUp(part.bands * side, fractalRows) : part.rows;
@@ -195,7 +196,7 @@ void ascsim_load_3d(Call call, Type type, const Tensor* dst, const Tensor* src,
     load.issue(
         [&] {
             forEachPlace(side, [&](uint8_t* out, int64_t row, int64_t band) {
-                uint8_t square[fractalBytes];
+                uint8_t square[2 * fractalBytes];
                 for (int64_t i = 0; i < side; ++i) gather(square + i * rowBytes, row / side, band * side + i);
                 transposeSquare(out, square, bits);
             });

@@ -62,11 +62,11 @@ uint64_t ascsim_control(Call call) {
            (chip().hasRegisters && state.castFollowsControl ? castFollowsControl : 0);
 }
 
-uint64_t ascsim_first_control() { return keepsInfinity | (chip().hasRegisters ? castFollowsControl : 0); }
+uint64_t ascsim_reset_control() { return chip().hasRegisters ? castFollowsControl : keepsInfinity; }
 
 void ascsim_set_control(Call call, uint64_t bits) {
     if (const uint64_t others =
-            bits & ~(ascsim_first_control() | countsElements | castWraps | usesHf32 | hf32TiesToZero)) {
+            bits & ~(ascsim_reset_control() | keepsInfinity | countsElements | castWraps | usesHf32 | hf32TiesToZero)) {
         unsupported(call, "CTRL bit " + std::to_string(__builtin_ctzll(others)));
     }
     VectorRegisters& state = core(call).vector;

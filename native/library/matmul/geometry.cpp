@@ -34,7 +34,9 @@ Factor factorOf(const MatmulState& state, int side, bool isDense) {
     const bool isBanded = operand.format == CubeFormat::NZ;
     const bool hasLinesAsRows = (operand.isTransposed != (operand.format == CubeFormat::COLUMN_MAJOR)) == (side == 1);
     const int64_t rows = hasLinesAsRows ? lines : depth, columns = hasLinesAsRows ? depth : lines;
-    return {operand.tensor, isBanded, hasLinesAsRows, isBanded ? up(rows, fractalRows) : columns};
+    // The 950 takes rows straight from UB, where each starts on 32 bytes.
+    const int64_t unit = operand.localBytes != 0 && chip().coresShareMemories ? rowElements(operand.type) : 1;
+    return {operand.tensor, isBanded, hasLinesAsRows, isBanded ? up(rows, fractalRows) : up(columns, unit)};
 }
 
 }  // namespace

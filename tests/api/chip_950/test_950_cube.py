@@ -46,6 +46,17 @@ def test_a_scaled_product_by_matmul(result_of, shape):
     assert_array_equal(result_of("library", inputs, expected, shape), expected)
 
 
+def test_matmul_takes_padded_rows_from_ub(result_of):
+    a, b = factors(31, 31, 31)
+    assert_array_equal(result_of("from_ub", [a.astype(np.float16), b.astype(np.float16)], a @ b), a @ b)
+
+
+def test_windows_of_bytes_are_transposed_into_l0b(result_of):
+    a, b = factors()
+    expected = (a @ b).astype(np.int32)
+    assert_array_equal(result_of("windows", [a.astype(np.int8), b.astype(np.int8)], expected), expected)
+
+
 def test_a_result_leaves_column_by_column_and_scaled(result_of):
     a, b = factors()
     expected = (a @ b / 2).T.astype(np.float16)

@@ -12,6 +12,10 @@ def test_formulas(result_of):
     assert_allclose(result_of("formulas", [ROWS], expected), expected, rtol=1e-6)
 
 
+def test_a_corrected_variance(result_of):
+    assert_allclose(result_of("variance", [ROWS], A[:16])[::8], [A.mean(), A.var(ddof=1)], rtol=1e-5)
+
+
 def test_truths(result_of):
     a, b, c = np.where(A > 1, np.float32("nan"), A), np.rint(B / 4), np.rint(C / 4)
     expected = np.stack([np.where(np.isnan(a), 5, b), np.where(np.logical_and(b, c), b, -7)])

@@ -44,6 +44,14 @@ ASCSIM_BANDING(asc_copy_gm2l1_nd2nz, ascsim_copy_to_nz)
 ASCSIM_BANDING(asc_copy_gm2l1_dn2nz, ascsim_copy_columns_to_nz)
 #undef ASCSIM_BANDING
 
+// The reference does not say what the strides count.
+ASCSIM_C_TWINS(CUBE, PLAIN, asc_copy_gm2l1,
+               (void* dst, const void* src, uint32_t bursts, uint32_t blocks, uint8_t padMode, uint64_t, uint32_t),
+               if (bursts > 1 || padMode != 0)
+                   ascsim_unsupported(call, "asc_copy_gm2l1 that pads, or has several bursts");
+               ascsim_copy(call, ascsim::Type::UInt8, ASCSIM_RAW(L1, dst), ASCSIM_RAW(GM, src),
+                           uint64_t{32} * bursts * blocks))
+
 ASCSIM_C_TWINS(CUBE, PLAIN, asc_copy_l12ub, (void* dst, const void* src, bool subBlock, ASCSIM_RAW_BURSTS),
                ascsim_copy_l1_to_ub(call, ascsim::Type::UInt8, ASCSIM_RAW(UB, dst), ASCSIM_RAW(L1, src),
                                     {bursts, length, srcGap, dstGap}, subBlock))

@@ -88,15 +88,18 @@
         ascsim_welford_update(ASCSIM_REQUEST(WelfordUpdate, T, tmp, isReuseSource), ASCSIM_WELFORD_VIEWS, &x.view,     \
                               para, config.isInplace);                                                                 \
     }                                                                                                                  \
-    template <bool isReuseSource = false>                                                                              \
+    template <bool isReuseSource = false, const WelfordFinalizeConfig& given = WFFINALIZE_DEFAULT_CFG>                 \
     ASCSIM_API void WelfordFinalize(ASCSIM_WELFORD(float), TMP() const WelfordFinalizePara& para) {                    \
-        ascsim_welford_finalise(ASCSIM_REQUEST(WelfordFinalize, float, tmp), ASCSIM_WELFORD_VIEWS, nullptr, para);     \
+        constexpr auto config = given;                                                                                 \
+        ascsim_welford_finalise(ASCSIM_REQUEST(WelfordFinalize, float, tmp), ASCSIM_WELFORD_VIEWS, nullptr,            \
+                                config.applied(para));                                                                 \
     }                                                                                                                  \
-    template <bool isReuseSource = false>                                                                              \
+    template <bool isReuseSource = false, const WelfordFinalizeConfig& given = WFFINALIZE_DEFAULT_CFG>                 \
     ASCSIM_API void WelfordFinalize(ASCSIM_WELFORD(float), ASCSIM_OF(int32_t) counts,                                  \
                                     TMP() const WelfordFinalizePara& para) {                                           \
+        constexpr auto config = given;                                                                                 \
         ascsim_welford_finalise(ASCSIM_REQUEST(WelfordFinalize, float, tmp), ASCSIM_WELFORD_VIEWS, &counts.view,       \
-                                para);                                                                                 \
+                                config.applied(para));                                                                 \
     }
 
 namespace AscendC {

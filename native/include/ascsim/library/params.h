@@ -81,6 +81,17 @@ struct WelfordUpdateParam {
 struct WelfordFinalizePara {
     uint32_t rnLength, abLength, headCount, headCountLength, tailCount, tailCountLength;
     float abRec, rRec;
+    float rRecWithCorrection = 0;  // The 950's.
+};
+struct WelfordFinalizeConfig {
+    constexpr WelfordFinalizeConfig(bool corrects) : isCorrection(corrects) {}
+
+    ASCSIM_HELPER WelfordFinalizePara applied(WelfordFinalizePara para) const {
+        if (isCorrection) para.rRec = para.rRecWithCorrection;
+        return para;
+    }
+
+    bool isCorrection;
 };
 
 struct AscendQuantConfig {
@@ -143,6 +154,7 @@ inline constexpr LayerNormConfig LNCFG_NORM{};
 inline constexpr NormalizeConfig NLCFG_NORM{}, NLCFG_NOBETA{ReducePattern::AR, -1, true},
     NLCFG_NOGAMMA{ReducePattern::AR, -1, false, true}, NLCFG_NOOPT{ReducePattern::AR, -1, true, true};
 inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG{false};
+inline constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG{false};
 inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG{0, 0, 0, 0};
 #endif
 

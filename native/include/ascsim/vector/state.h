@@ -31,8 +31,8 @@ ASCSIM_EXPORT void ascsim_set_counter_mode(ascsim::Call call, bool on);
 ASCSIM_EXPORT void ascsim_set_saturation(ascsim::Call call, AscendC::SaturationMode mode, bool on);
 ASCSIM_EXPORT bool ascsim_saturation(ascsim::Call call, AscendC::SaturationMode mode);
 ASCSIM_EXPORT uint64_t ascsim_control(ascsim::Call call);
-// What a kernel starts with.
-ASCSIM_EXPORT uint64_t ascsim_first_control();
+// What ResetCtrlSpr gives.
+ASCSIM_EXPORT uint64_t ascsim_reset_control();
 ASCSIM_EXPORT void ascsim_set_control(ascsim::Call call, uint64_t bits);
 ASCSIM_EXPORT void ascsim_set_deq_register(ascsim::Call call, uint64_t bits);
 ASCSIM_EXPORT void ascsim_set_deq_half(ascsim::Call call, uint64_t bits);
@@ -89,7 +89,7 @@ ASCSIM_API int64_t GetCtrlSpr() {
 }
 template <int8_t startBit, int8_t endBit>
 ASCSIM_API void ResetCtrlSpr() {
-    ascsim::setControlBits(ASCSIM_CALL("ResetCtrlSpr"), ascsim::controlBits(startBit, endBit), ascsim_first_control());
+    ascsim::setControlBits(ASCSIM_CALL("ResetCtrlSpr"), ascsim::controlBits(startBit, endBit), ascsim_reset_control());
 }
 
 // The library's own spellings, which kernels borrow.
