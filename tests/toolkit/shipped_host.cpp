@@ -4,6 +4,9 @@
 
 extern "C" int32_t CheckLogLevel(int32_t moduleId, int32_t logLevel);
 
+namespace optiling {}
+using namespace optiling;
+
 #include "acl/acl.h"
 #include "base/alog_pub.h"
 #include "common/util/error_manager/error_manager.h"

@@ -37,6 +37,13 @@ using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator& op, ge::AscendStri
 using PARAM_GENERALIZE_FUNC = ge::graphStatus (*)(const ge::Operator& op, const ge::AscendString& config,
                                                   ge::AscendString& result);
 
+#define FUNC_CHECK_SUPPORTED "check_supported"
+
+// Only graphs ask such a function.
+struct OpCheckFuncHelper {
+    OpCheckFuncHelper(const char*, const char*, OP_CHECK_FUNC) {}
+};
+
 }  // namespace optiling
 
 namespace ops {
@@ -160,7 +167,8 @@ public:
         return ascsimConfigs.ascsimSet(soc, config), *this;
     }
     ASCSIM_SETTING(OpAICoreDef, LaunchWithZeroEleOutputTensors, bool)
-    ASCSIM_FOR_GRAPHS(OpAICoreDef, SetCheckSupport)
+    OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC function) { return checkSupport = function, *this; }
+    optiling::OP_CHECK_FUNC& GetCheckSupport() { return checkSupport; }
     ASCSIM_FOR_GRAPHS(OpAICoreDef, SetOpSelectFormat)
     ASCSIM_FOR_GRAPHS(OpAICoreDef, SetOpSupportInfo)
     ASCSIM_FOR_GRAPHS(OpAICoreDef, SetOpSpecInfo)
@@ -170,6 +178,7 @@ public:
 
 private:
     gert::OpImplRegisterV2::TilingKernelFunc tiling = nullptr;
+    optiling::OP_CHECK_FUNC checkSupport = nullptr;
 };
 
 // An operator that has only this kind of kernel is unsupported.

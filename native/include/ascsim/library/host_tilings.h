@@ -22,7 +22,9 @@ template <typename Tiling>
 void giveSoftmaxTiling(Call call, const SpaceQuery& query, uint32_t statisticBytes, uint32_t workspace, Tiling& tiling,
                        bool broadcasts = true) {
     ascsim_check_tiling_room(call, query, workspace);
-    giveTiling(softmaxTiling<SoftMaxTiling>(query.rows, query.columns, statisticBytes, workspace, broadcasts), tiling);
+    giveTiling(softmaxTiling<::AscendC::tiling::SoftMaxTiling>(query.rows, query.columns, statisticBytes, workspace,
+                                                               broadcasts),
+               tiling);
 }
 
 // From {B, S, H}, which H before padding may follow.
@@ -98,20 +100,20 @@ ASCSIM_TILER(ASCSIM_API void, SoftMaxFlashV3TilingFunc, uint32_t dataTypeSize, u
 
 template <typename Tiling>
 bool IsBasicBlockInSoftMax(const Tiling& tiling, uint32_t dataTypeSize = 2) {
-    SoftMaxTiling plain;
+    ::AscendC::tiling::SoftMaxTiling plain;
     ascsim::giveTiling(tiling, plain);
     return plain.splitM % 8 == 0 && plain.tailM % 8 == 0 && plain.srcK % 64 == 0 && plain.srcK < 2048 &&
            plain.srcK * dataTypeSize >= 256;
 }
 
 ASCSIM_TILER(void, GetLayerNormNDTilingInfo, uint32_t, uint32_t, bool, Tiling& tiling) {
-    ascsim::giveTiling(ascsim::layerNormTiling<LayerNormTiling>(srcShape), tiling);
+    ascsim::giveTiling(ascsim::layerNormTiling<::AscendC::tiling::LayerNormTiling>(srcShape), tiling);
 }
 ASCSIM_TILER(void, GetLayerNormNDTillingInfo, uint32_t, uint32_t, bool, Tiling& tiling) {
-    ascsim::giveTiling(ascsim::layerNormTiling<LayerNormTiling>(srcShape), tiling);
+    ascsim::giveTiling(ascsim::layerNormTiling<::AscendC::tiling::LayerNormTiling>(srcShape), tiling);
 }
 ASCSIM_TILER(void, GetLayerNormNDTilingInfo, uint32_t, uint32_t, bool, bool, Tiling& tiling) {
-    LayerNormSeparateTiling plain;
+    ::AscendC::tiling::LayerNormSeparateTiling plain;
     plain.meanVarSize = plain.aLength = ascsim::rowsOf(srcShape);
     plain.rLength = ascsim::columnsOf(srcShape);
     plain.inputXSize = plain.aLength * plain.rLength;
@@ -119,12 +121,12 @@ ASCSIM_TILER(void, GetLayerNormNDTilingInfo, uint32_t, uint32_t, bool, bool, Til
     ascsim::giveTiling(plain, tiling);
 }
 ASCSIM_TILER(void, GetLayerNormGradNDTilingInfo, uint32_t stackBufferSize, uint32_t, bool, Tiling& tiling) {
-    auto plain = ascsim::layerTiling<LayerNormGradTiling>(srcShape);
+    auto plain = ascsim::layerTiling<::AscendC::tiling::LayerNormGradTiling>(srcShape);
     plain.stackBufferSize = stackBufferSize;
     ascsim::giveTiling(plain, tiling);
 }
 ASCSIM_TILER(void, GetLayerNormGradBetaNDTilingInfo, uint32_t stackBufferSize, uint32_t, bool, Tiling& tiling) {
-    auto plain = ascsim::layerTiling<LayerNormGradBetaTiling>(srcShape);
+    auto plain = ascsim::layerTiling<::AscendC::tiling::LayerNormGradBetaTiling>(srcShape);
     plain.stackBufferSize = stackBufferSize;
     plain.bsLength = plain.bLength * plain.sLength;
     plain.bshLength = plain.bsLength * plain.hLength;
@@ -138,7 +140,7 @@ ASCSIM_TILER(bool, GetRmsNormTilingInfo, const TensorShape& originSrcShape, uint
         !ascsim::isPaddingOf(srcShape, originSrcShape, typeSize, isBasicBlock)) {
         return false;
     }
-    auto plain = ascsim::layerTiling<RmsNormTiling>(srcShape, ascsim::columnsOf(originSrcShape));
+    auto plain = ascsim::layerTiling<::AscendC::tiling::RmsNormTiling>(srcShape, ascsim::columnsOf(originSrcShape));
     plain.reciprocalOfHLength = 1.0f / static_cast<float>(plain.originalHLength);
     ascsim::giveTiling(plain, tiling);
     return true;
@@ -150,7 +152,9 @@ ASCSIM_TILER(bool, GetDeepNormTilingInfo, const TensorShape& originSrcShape, uin
         stackBufferSize < least || !ascsim::isPaddingOf(srcShape, originSrcShape, typeSize, isBasicBlock)) {
         return false;
     }
-    ascsim::giveTiling(ascsim::layerNormTiling<DeepNormTiling>(srcShape, ascsim::columnsOf(originSrcShape)), tiling);
+    ascsim::giveTiling(
+        ascsim::layerNormTiling<::AscendC::tiling::DeepNormTiling>(srcShape, ascsim::columnsOf(originSrcShape)),
+        tiling);
     return true;
 }
 ASCSIM_TILER(bool, GetBatchNormNDTilingInfo, const TensorShape& originSrcShape, uint32_t stackBufferByteSize,
@@ -160,7 +164,7 @@ ASCSIM_TILER(bool, GetBatchNormNDTilingInfo, const TensorShape& originSrcShape, 
         stackBufferByteSize < least || ascsim::dimOf(srcShape, 1) * ascsim::dimOf(srcShape, 2) * typeSize % 32 != 0) {
         return false;
     }
-    BatchNormTiling plain;
+    ::AscendC::tiling::BatchNormTiling plain;
     plain.originalBLength = ascsim::dimOf(originSrcShape, 0);
     plain.meanVarSize = ascsim::dimOf(srcShape, 1) * ascsim::dimOf(srcShape, 2);
     plain.firstDimValueBack = 1.0f / static_cast<float>(plain.originalBLength);
@@ -168,7 +172,7 @@ ASCSIM_TILER(bool, GetBatchNormNDTilingInfo, const TensorShape& originSrcShape, 
     return true;
 }
 ASCSIM_TILER(void, GetGroupNormNDTilingInfo, uint32_t, uint32_t typeSize, bool, uint32_t groupNum, Tiling& tiling) {
-    GroupNormTiling plain;
+    ::AscendC::tiling::GroupNormTiling plain;
     plain.n = ascsim::dimOf(srcShape, 0);
     plain.c = ascsim::dimOf(srcShape, 1);
     plain.hw = ascsim::dimOf(srcShape, 2) * ascsim::dimOf(srcShape, 3);
@@ -186,7 +190,7 @@ template <typename Tiling>
 bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platform, int32_t inner, int32_t outter, int32_t k,
                     uint32_t dataTypeSize, bool isInitIndex, TopKMode mode, bool isLargest, Tiling& tiling) {
     if (dataTypeSize == 0 || inner % 32 != 0) return false;
-    TopkTiling plain;
+    ::AscendC::tiling::TopkTiling plain;
     uint32_t most = 0, least = 0;
     GetTopKMaxMinTmpSize(platform, inner, outter, false, isInitIndex, mode, isLargest, dataTypeSize, most, least);
     plain.tmpLocalSize = least / dataTypeSize;
@@ -199,16 +203,17 @@ bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platform, int32_t i
 }
 
 ASCSIM_TILER(void, PadTilingFunc, const TensorShape& oriSrcShape, uint32_t, uint32_t, Tiling& tiling) {
-    ascsim::giveTiling(PadTiling{ascsim::rowsOf(srcShape), ascsim::columnsOf(srcShape), ascsim::columnsOf(oriSrcShape)},
+    ascsim::giveTiling(::AscendC::tiling::PadTiling{ascsim::rowsOf(srcShape), ascsim::columnsOf(srcShape),
+                                                    ascsim::columnsOf(oriSrcShape)},
                        tiling);
 }
 ASCSIM_TILER(void, UnPadTilingFunc, uint32_t, uint32_t, Tiling& tiling) {
-    ascsim::giveTiling(UnPadTiling{ascsim::rowsOf(srcShape), ascsim::columnsOf(srcShape)}, tiling);
+    ascsim::giveTiling(::AscendC::tiling::UnPadTiling{ascsim::rowsOf(srcShape), ascsim::columnsOf(srcShape)}, tiling);
 }
 
 ASCSIM_TILER(void, GetTransposeTilingInfo, uint32_t, uint32_t, uint32_t, Tiling& tiling) {
-    ConfusionTransposeTiling plain{ascsim::dimOf(srcShape, 0), ascsim::dimOf(srcShape, 1), ascsim::dimOf(srcShape, 2),
-                                   ascsim::dimOf(srcShape, 3)};
+    ::AscendC::tiling::ConfusionTransposeTiling plain{ascsim::dimOf(srcShape, 0), ascsim::dimOf(srcShape, 1),
+                                                      ascsim::dimOf(srcShape, 2), ascsim::dimOf(srcShape, 3)};
     plain.param17 = ascsim::transposeTilingMark;
     ascsim::giveTiling(plain, tiling);
 }
