@@ -175,6 +175,17 @@ void Instruction::finish() {
     if (issuer.polling.hasSequel) issuer.polling.after(issuer, *this);
 }
 
+void Instruction::tell(Rerun& rerun, FunctionRef<void()> body) {
+    site = issuer.worker->sites.find(call).id;
+    for (size_t i = 0; i < operandCount; ++i) measure(operands[i]);
+    rerun.tell(issuer, *this, body);
+}
+
+Rerun* followerOf(const Core& core) {
+    Rerun* rerun = core.worker->launch->plan.rerun;
+    return rerun != nullptr && rerun->follows(core) ? rerun : nullptr;
+}
+
 uint64_t readRegister(Call call, const uint64_t& held) {
     Rerun* rerun = currentLaunch().plan.rerun;
     return rerun == nullptr ? held : rerun->readRegister(core(), call, held);

@@ -26,6 +26,7 @@ struct Buffer;
 struct Core;
 struct Region;
 struct SiteInfo;
+class Rerun;
 
 enum class Access : uint8_t {
     Read,
@@ -190,6 +191,9 @@ public:
         dependencies = &links;
         issue(body);
     }
+
+    // In place of issue(), for a step inside a vector function. See rerun.h.
+    void tell(Rerun& rerun, FunctionRef<void()> body);
 
     const Operand* begin() const { return operands; }
     const Operand* end() const { return operands + operandCount; }

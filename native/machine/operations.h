@@ -60,6 +60,7 @@ enum class Pace : uint8_t {
     ROW(ScalarStore, ScalarAccess, Plain)    \
     ROW(RegisterFunction, Vector, Plain)     \
     ROW(RegisterAccess, Vector, Free)        \
+    ROW(RegisterLanes, Vector, Plain)        \
     ROW(ThreadFunction, Vector, Plain)       \
     ROW(ThreadAccess, Vector, Free)          \
     ROW(HighLevelVector, Vector, Plain)      \

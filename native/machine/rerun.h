@@ -14,9 +14,19 @@ public:
     virtual void skip(Core& core, const Instruction& instruction) = 0;
     virtual uint64_t readRegister(Core& core, Call call, const uint64_t& held) = 0;
 
+    // Whether it wants each call inside this core's vector functions as a step of its own.
+    virtual bool follows(const Core& core) const = 0;
+    // Such a step, which no observer sees. `body` makes its result.
+    virtual void tell(Core& core, const Instruction& instruction, FunctionRef<void()> body) = 0;
+    // Room for a register's value, until the core ends.
+    virtual uint8_t* keep(Core& core, Call call, uint32_t bytes) = 0;
+
 protected:
     ~Rerun() = default;
 };
+
+// Null unless the launch is being run again, and this core is followed.
+Rerun* followerOf(const Core& core);
 
 // For the kernel's own code, from one of the running core's registers.
 uint64_t readRegister(Call call, const uint64_t& held);

@@ -74,6 +74,11 @@ void Follower::skip(Core& core, const Instruction& instruction) {
     ends(core, instruction);
 }
 
+void Follower::tell(Core& core, const Instruction& instruction, FunctionRef<void()> body) {
+    if (isDry()) return settle(), body(), skip(core, instruction);
+    before(core, instruction), body(), after(core, instruction);
+}
+
 uint64_t Follower::readRegister(Core& core, Call call, const uint64_t& held) {
     settle();
     uint64_t value = held;

@@ -23,6 +23,7 @@ struct ScalarStep {
 class Follower : public Observer, public Rerun {
 public:
     bool isDry() const override { return false; }
+    bool follows(const Core&) const override { return false; }
 
     Places places;
     bool hasEnded = false;  // The launch has run to its end.
@@ -46,6 +47,8 @@ private:
     void sync(Core&, const SyncEvent&) final { settle(); }
     void skip(Core& core, const Instruction& instruction) final;
     uint64_t readRegister(Core& core, Call call, const uint64_t& held) final;
+    void tell(Core& core, const Instruction& instruction, FunctionRef<void()> body) final;
+    uint8_t* keep(Core& core, Call call, uint32_t bytes) final { return places.keep(core, call, bytes); }
 
     void putBack();
     void settle();

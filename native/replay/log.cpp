@@ -143,7 +143,7 @@ LoggedOperand& Log::addRun(const char* name, const void* start, uint64_t bytes, 
 }
 
 void Log::scalarStep(const ScalarStep& step, uint8_t* value) {
-    if (!counts(*step.core)) return;
+    if (!follows(*step.core)) return;
     if (wanted.courses != nullptr) (*wanted.courses)[step.core->index].add(places, step);
     const bool isListed = lists(step.site);
     if (isListed) {
@@ -157,7 +157,7 @@ void Log::scalarStep(const ScalarStep& step, uint8_t* value) {
 }
 
 void Log::begins(Core& core, const Instruction& instruction) {
-    if (!counts(core) || !lists(instruction.site)) return;
+    if (!follows(core) || !lists(instruction.site)) return;
     beginStep(core, instruction.site, instruction.operation);
     LoggedStep& step = steps.back();
     step.scalar = instruction.scalar;
@@ -198,7 +198,7 @@ void Log::addRegisters(const Instruction& instruction) {
 }
 
 void Log::ends(Core& core, const Instruction& instruction) {
-    if (!counts(core)) return;
+    if (!follows(core)) return;
     if (wanted.courses != nullptr) (*wanted.courses)[core.index].add(places, core, instruction);
     const bool isListed = lists(instruction.site);
     if (isListed) {

@@ -61,7 +61,9 @@ private:
     void mixed(Runs to, Runs from) override;
     void chosen(Runs to, const uint8_t* by, uint64_t firstBit, uint64_t bits) override;
 
-    bool counts(const Core& core) const { return wanted.blocks.empty() || wanted.blocks.count(core.block) != 0; }
+    bool follows(const Core& core) const override {
+        return wanted.blocks.empty() || wanted.blocks.count(core.block) != 0;
+    }
     bool lists(uint32_t site) const;
     void beginStep(Core& core, uint32_t site, Op operation);
     void endStep(bool isListed);

@@ -42,6 +42,7 @@ public:
     Trial(Course& before, uint32_t ofCore, uint32_t lastStep, const std::vector<int64_t>& flips);
 
     bool isDry() const override { return true; }
+    bool follows(const Core& core) const override { return core.index == coreIndex; }
 
     std::vector<Fate> fates;  // Of the steps up to the last.
     uint64_t lastScalar = 0;  // What the last step was given.

@@ -14,6 +14,18 @@ def test_exactly_the_marked_lines_are_refused(build, compiler):
         assert finding.severity == ("warning" if marked[finding.location.line] in ("recursion", "maths") else "error")
 
 
+def test_exactly_the_marked_lines_of_register_functions_are_reported(build):
+    source = SOURCE.with_name("register_refusals.asc")
+    findings = build(source, chip="950").built.findings
+    lines = enumerate(source.read_text().splitlines(), 1)
+    marked = {number: line.partition("// <- ")[2].split(": ") for number, line in lines if "// <- " in line}
+    assert sorted(finding.location.line for finding in findings) == sorted(marked)
+    for finding in findings:
+        severity, words = marked[finding.location.line]
+        assert (finding.rule, finding.severity) == ("not-on-device", severity)
+        assert words in finding.message
+
+
 IN_A_HEADER = """
 #include "kernel_operator.h"
 __aicore__ inline half Doubled(half value) { return value + value; }

@@ -62,6 +62,48 @@ def test_the_inputs_of_a_library_call_are_the_oracles(flows, which):
     assert [ascsim.why(y, index).inputs["x"] for index in (3, 37, 255)] == [expected[index] for index in (3, 37, 255)]
 
 
+@pytest.fixture(scope="module")
+def flows_950():
+    return ascsim.load(Path(__file__).with_name("flows_950.asc"), chip="950")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_inputs_of_a_register_function_are_the_oracles(flows_950, seed):
+    generator = np.random.default_rng(seed)
+    calls, count = int(generator.integers(1 << 18)), int(generator.integers(3, 60))
+    x = generator.uniform(0.5, 1.5, N).astype(np.float32)
+    expected = oracle(lambda changed: run(flows_950.registers, changed, calls, count), x)
+    y = run(flows_950.registers, x, calls, count)
+    for index in (row + lane for row in range(0, N, 64) for lane in (2, 61)):
+        story = ascsim.why(y, index)
+        assert (story.inputs.get("x", []), story.is_exact) == (expected[index], True), story
+        assert story.steps[-1].values.tolist() == [y[index]]
+
+
+def test_a_mask_and_a_scalar_of_a_register_function_are_followed(flows_950):
+    x = np.random.default_rng(0).uniform(0.5, 1.5, 2 * N).astype(np.float32)
+    story = ascsim.why(run(flows_950.registers, x, 0, 0), N + 5)
+    assert (story.inputs, story.is_exact) == ({"x": [N + 5, N + 9, N + 197]}, True)
+    (scaled,) = (step for step in story.steps if step.api == "Muls")
+    assert scaled.values.tolist() == [max(x[N + 5], x[N + 197]) * x[N + 9]]
+
+
+def test_a_register_call_with_the_wrong_operation_is_the_first_suspect(flows_950):
+    x = np.random.default_rng(0).uniform(0.5, 1.5, N).astype(np.float32)
+    rows = x.reshape(4, 64)
+    with pytest.raises(AssertionError, match="this call is Adds"):
+        ascsim.assert_close(run(flows_950.registers, x, 0, 0), np.maximum(rows, rows[::-1]).ravel() + x[9])
+
+
+def test_the_inputs_of_threads_are_the_oracles(flows_950):
+    x = np.random.default_rng(0).uniform(0.5, 1.5, N).astype(np.float32)
+    expected = oracle(lambda changed: run(flows_950.threads, changed), x)
+    y = run(flows_950.threads, x)
+    for index in (6, 50, 100):
+        story = ascsim.why(y, index)
+        assert (story.inputs["x"], story.is_exact) == (expected[index], True), story
+
+
 def test_a_product_on_the_cube_is_made_of_a_row_and_a_column():
     generator = np.random.default_rng(0)
     a, b = (generator.uniform(-1, 1, shape).astype(np.float16) for shape in ((256, 256), (256, 128)))

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "api/reg/lanes.h"
+#include "api/reg/rates.h"
 #include "api/vector/computation.h"
 #include "machine/finding.h"
 
@@ -13,11 +14,6 @@ namespace {
 
 [[noreturn]] void refuseType(Call call, Type type) {
     unsupported(call, std::string(call.api) + " on registers of " + nameOf(type));
-}
-
-// Most calls issue two to a cycle, and those that iterate take four cycles for a register of floats.
-uint32_t halfCyclesOf(VectorOp op, Format format) {
-    return (isIterative(op) ? 32 / format.width : 1) * format.registers;
 }
 
 void fillLanes(Lanes& lanes, Format format, uint64_t scalar) {
@@ -74,15 +70,15 @@ void ascsim_reg_compute(Call call, VectorOp op, Format format, Manner manner, Re
     if (!compute.exists()) refuseType(call, type);
     const LaneMask mask(function, call, given, format);
     const uint32_t count = lanesOf(format);
-    function.halfCycles += halfCyclesOf(op, format);
+    function.halfCycles += halfCycles::of(op, format);
     const Register* old = readsDestination(op) ? dst : nullptr;
-    if (format.registers == 1 && mask.isFull() && isSound(a) && isSound(b) && isSound(old)) {
+    if (format.registers == 1 && mask.isFull() && isSound(a) && isSound(b) && isSound(old) && !function.teller) {
         uint64_t loads = mask.loads();
         for (const Register* each : {a, b, old}) {
             if (each != nullptr) loads |= each->loads, function.hazards.pass(each->loads, registerBytes);
         }
         compute(dst->bytes, a == nullptr ? nullptr : a->bytes, b == nullptr ? nullptr : b->bytes, count);
-        dst->loads = loads, dst->origin = Register::sound;
+        dst->home = nullptr, dst->loads = loads, dst->origin = Register::sound;
         return;
     }
     const Lanes x(function, call, a, format), y(function, call, b, format);
@@ -98,6 +94,17 @@ void ascsim_reg_compute(Call call, VectorOp op, Format format, Manner manner, Re
     } else if (!givesZero) {
         const unsigned grain = isBitwise ? 1 : format.width;
         for (const Lanes* each : {&x, &y}) result.inherit(grain, *each, grain, count * format.width / grain);
+    }
+    if (function.teller) {
+        const Lanes before(function, call, old, format);
+        const auto read = [&](const Register* given, const Lanes& lanes) {
+            return given == nullptr || givesZero ? nullptr : &lanes;
+        };
+        const Teller::Step step{givesZero ? Op::RegisterLanes : Op::Elementwise, format.type, Type::None,
+                                static_cast<uint16_t>(op), scalar};
+        function.teller->computed(step, result, format.width, count,
+                                  {{"src0", read(a, x), format.width}, {"src1", read(b, y), format.width}},
+                                  old == nullptr ? nullptr : &before);
     }
     deliver(function, call, dst, format, result, mask, manner.merges);
 }
@@ -127,7 +134,11 @@ void ascsim_reg_compare(Call call, CMPMODE mode, Format format, Register* dst, c
         function.hazards.pass(each->loads, mask.extent());
         truths.inherit(1, *each, format.width, count);
     }
-    function.halfCycles += format.registers;
+    function.halfCycles += halfCycles::paired * format.registers;
+    if (function.teller) {
+        function.teller->computed({Op::RegisterLanes, Type::Bool, format.type, 0, scalar}, truths, 1, count,
+                                  {{"src0", &x, format.width}, {"src1", b == nullptr ? nullptr : &y, format.width}});
+    }
     deliverTruths(function, call, dst, format, truths, mask);
 }
 
@@ -149,7 +160,12 @@ void ascsim_reg_select(Call call, Format format, Register* dst, const Register* 
         if (mask.isDoubted(lane)) result.doubt(lane, format.width, mask.origin());
         if (chosen.isDoubted(lane, format.width)) result.doubt(lane, format.width, chosen.origin);
     }
-    function.halfCycles += format.registers;
+    function.halfCycles += halfCycles::paired * format.registers;
+    if (function.teller) {
+        for (uint32_t lane = 0; lane < lanesOf(format); ++lane)
+            result.comeFrom(mask.isOn(lane) ? x : y, lane * format.width, format.width);
+        function.teller->chosen(result, format.width, lanesOf(format), mask.home(), mask.bytesPerLane(), 1);
+    }
     result.copyTo(dst, format);
 }
 
@@ -171,7 +187,13 @@ void ascsim_reg_add_with_carry(Call call, bool subtracts, Register* carry, Regis
     }
     for (const Lanes* each : {&x, &y, &in}) result.inherit(4, *each, 4, lanesOf(format));
     truths.inherit(1, result, 4, lanesOf(format));
-    function.halfCycles += 2;
+    function.halfCycles += 2 * halfCycles::paired;
+    if (function.teller) {
+        const std::initializer_list<Teller::Source> sources{
+            {"src0", &x, 4}, {"src1", &y, 4}, {"carry", carryIn == nullptr ? nullptr : &in, 4}};
+        function.teller->computed({Op::RegisterLanes, format.type}, result, 4, lanesOf(format), sources);
+        function.teller->computed({Op::RegisterLanes, Type::Bool}, truths, 1, lanesOf(format), sources);
+    }
     deliver(function, call, dst, format, result, mask);
     deliverTruths(function, call, carry, format, truths, mask);
 }
@@ -191,9 +213,12 @@ void ascsim_reg_multiply_long(Call call, Format format, Register* low, Register*
             setLane(result.bytes, lane, static_cast<uint32_t>(dst == high ? product >> 32 : product));
         }
         for (const Lanes* each : {&x, &y}) result.inherit(4, *each, 4, lanesOf(format));
+        if (function.teller)
+            function.teller->computed({Op::RegisterLanes, format.type}, result, 4, lanesOf(format),
+                                      {{"src0", &x, 4}, {"src1", &y, 4}});
         deliver(function, call, dst, format, result, mask);
     }
-    function.halfCycles += 4;
+    function.halfCycles += 2 * halfCycles::paired;
 }
 
 void ascsim_reg_modulus(Call call, Format format, Register* dst, const Register* src, const Register* given) {
@@ -214,7 +239,10 @@ void ascsim_reg_modulus(Call call, Format format, Register* dst, const Register*
         }
     });
     vector::fromFloats(part, result.bytes, moduli, lanesOf(to), {});
-    function.halfCycles += halfCyclesOf(VectorOp::Sqrt, to) + 3;
+    function.halfCycles += halfCycles::of(VectorOp::Sqrt, to) + 3 * halfCycles::paired;
+    if (function.teller)
+        function.teller->computed({Op::RegisterLanes, part}, result, to.width, lanesOf(format),
+                                  {{"src", &x, format.width}});
     result.copyTo(dst, to);
 }
 
@@ -246,13 +274,23 @@ void ascsim_reg_convert(Call call, const Conversion* conversion, Register* dst, 
     vector::convert(to.type, converted.bytes, from.type, narrow.bytes, count << isPaired, rounding);
     converted.inherit(to.width, narrow, from.width, count);
     converted.loads |= mask.loads();
+    if (function.teller) {
+        const Teller::Step step{isPaired ? Op::RegisterLanes : Op::Elementwise, to.type, from.type,
+                                static_cast<uint16_t>(VectorOp::Cast)};
+        function.teller->computed(step, converted, to.width, count, {{"src", &narrow, from.width}});
+    }
     const Lanes old(function, call, conversion->merges ? dst : nullptr, conversion->to);
     for (uint32_t lane = 0; !mask.isFull() && lane < count; ++lane) {
         if (!mask.isOn(sourceOf(lane))) {
             std::memset(converted.bytes + lane * to.width, 0, to.width);
             std::memset(converted.doubted + lane * to.width, 0, to.width);
+            converted.comeFrom(nullptr, lane * to.width, to.width);
         }
         if (mask.isDoubted(sourceOf(lane))) converted.doubt(lane, to.width, mask.origin());
+    }
+    if (function.teller && mask.home() != nullptr) {
+        const uint32_t step = mask.bytesPerLane();
+        function.teller->chosen(converted, to.width, count, mask.home() + sourceOf(0) * step, fromSlots * step, 1);
     }
     const int shift = __builtin_ctz(toSlots), own = slot % toSlots;
     result.take(converted, to.width, lanesOf(to),
@@ -260,10 +298,11 @@ void ascsim_reg_convert(Call call, const Conversion* conversion, Register* dst, 
     for (uint32_t lane = 0; conversion->merges && lane < lanesOf(to); ++lane) {
         if (int(lane) % toSlots == own && mask.isOn(sourceOf(lane >> shift))) continue;
         std::memcpy(result.bytes + lane * to.width, old.bytes + lane * to.width, to.width);
+        result.comeFrom(old, lane * to.width, to.width);
         if (old.isDoubted(lane, to.width)) result.doubt(lane, to.width, old.origin);
     }
     result.loads |= old.loads;
-    function.halfCycles += 2;
+    function.halfCycles += halfCycles::of(*conversion);
     result.copyTo(dst, conversion->to);
 }
 
@@ -282,6 +321,9 @@ void ascsim_reg_count(Call call, Format format, bool descends, Register* dst, ui
                 setLane(result.bytes, lane, decltype(zero)(first + stepOf(lane)));
         });
     }
-    functionOf(call).halfCycles += 2;
+    Function& function = functionOf(call);
+    function.halfCycles += halfCycles::paired;
+    if (function.teller)
+        function.teller->computed({Op::Indices, format.type, Type::None, 0, first}, result, format.width, count, {});
     result.copyTo(dst, format);
 }

@@ -26,6 +26,7 @@ void Function::begin(Call call) {
     if (enter(call).task != nullptr) Finding(call, "not-on-device/nested-function", Outcome::Exception).stop();
     owner.task = this;
     begun = call;
+    if (Rerun* rerun = followerOf(owner)) teller.emplace(owner, *rerun);
     loadCount = storeCount = halfCycles = 0;
     hazards.begin();
 }
@@ -35,9 +36,10 @@ void Function::end() {
     hazards.end();
     owner.task = nullptr;
     for (const Unfinished& each : std::exchange(unfinished, {})) reportUnfinished(each.call);
-    // Two loads, a store and the arithmetic go on side by side.
-    announceWork(begun, Op::RegisterFunction, std::max({loadCount, 2 * storeCount, halfCycles}) / 2);
-    for (size_t i = 0; i < streamsInUse; ++i) {
+    // In a cycle, UB serves two loads, or a load and a store, and two registers are written.
+    announceWork(begun, Op::RegisterFunction,
+                 std::max({loadCount + storeCount, 2 * storeCount, loadCount + halfCycles}) / 2);
+    for (size_t i = 0; i < streamsInUse && !teller; ++i) {
         Stream& stream = streams[i];
         joinRuns(stream.runs);
         announceBatch(stream.call, Op::RegisterAccess, stream.stretch.tensorAt(stream.stretch.begin),
@@ -59,7 +61,7 @@ void Function::fillBlank(Call call, Register& blank) {
     origin.site = siteOf(call).id, origin.actor = owner.actor, origin.flow = Flow::Computed;
     std::memset(blank.bytes, unwrittenByte, registerBytes);
     std::memset(blank.doubted, 1, registerBytes);
-    blank.loads = 0, blank.extent = registerBytes, blank.prefixWidth = 0;
+    blank.home = nullptr, blank.loads = 0, blank.extent = registerBytes, blank.prefixWidth = 0;
     blank.origin = owner.worker->checks ? idOf(origin) : Register::sound;
 }
 
@@ -166,7 +168,10 @@ uint32_t Function::findDoubts(Stream& stream, const uint8_t* address, uint32_t c
 void Function::store(Stream& stream, uint8_t* address, const Stored& stored, uint32_t offset, uint32_t count) {
     if (count == 0) return;
     requireInUb(stream, address, count, true);
-    if (stored.bytes != nullptr) std::memcpy(address, stored.bytes + offset, count);
+    const auto copy = [&] { std::memcpy(address, stored.bytes + offset, count); };
+    const uint8_t* home = stored.home == nullptr ? nullptr : stored.home + offset;
+    if (stored.bytes != nullptr)
+        teller ? teller->stored(address, home, count, stored.index, stored.indexBytes, copy) : copy();
     const uint64_t begin = ub.offsetOf(address), end = begin + count;
     ub.usedBytes = std::max(ub.usedBytes, end);
     if (!owner.worker->checks) return stream.add(address, count);
@@ -187,6 +192,7 @@ void Function::store(Stream& stream, uint8_t* address, const Stored& stored, uin
 
 bool Function::access(const TaskAccess& access) {
     if (ub.offsetOf(access.address) + onChipReach >= 2 * onChipReach) return false;
+    if (teller) return announceAlone(rawTensor(access.address, Memory::UB), access), true;
     uint8_t* address;
     Stream& stream = streamOf(access.call, access.address, address, 1, access.stores);
     stream.isScalar = true;

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "api/reg/hazards.h"
+#include "api/reg/teller.h"
 #include "ascsim/reg/abi.h"
 #include "machine/core/core.h"
 #include "machine/memory/definedness.h"
@@ -17,7 +18,9 @@ struct Stored {
     const uint8_t *bytes, *doubted;
     uint32_t origin;
     uint64_t loads;
-    const void* identity;  // Of its register.
+    const void* identity;                             // Of its register.
+    const uint8_t *home = nullptr, *index = nullptr;  // For a Teller.
+    uint32_t indexBytes = 0;
 };
 
 class Function final : public VectorTask {
@@ -47,6 +50,7 @@ public:
     void finishStores(const Carry* carry);
 
     Hazards hazards;
+    std::optional<Teller> teller;
     uint64_t loadCount = 0, storeCount = 0, halfCycles = 0;
 
     // The register AR, and what Squeeze has kept for the next store.
@@ -77,6 +81,10 @@ private:
     std::vector<Unfinished> unfinished;
 };
 
-inline Function& functionOf(Call call) { return core(call).parts.get<Function>(); }
+inline Function& functionOf(Call call) {
+    Function& function = core(call).parts.get<Function>();
+    if (function.teller) function.teller->call = call;
+    return function;
+}
 
 }  // namespace ascsim::reg

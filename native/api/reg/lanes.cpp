@@ -14,6 +14,7 @@ Lanes::Lanes(Function& function, Call call, const Register& first, const Registe
             std::memcpy(doubted + offset, each->doubted, registerBytes);
         }
         loads |= each->loads;
+        comeFrom(each->home, offset, registerBytes);
         offset += registerBytes;
     }
 }
@@ -30,6 +31,27 @@ Lanes::Lanes(Function& function, Call call, const Register* registers, Format fo
     std::memcpy(bytes, registers->bytes, registerBytes);
     loads = registers->loads, origin = registers->origin;
     if (origin != Register::sound) std::memcpy(doubted, registers->doubted, registerBytes);
+    comeFrom(registers->home, 0, registerBytes);
+}
+
+void Lanes::takeHomes(const Lanes& source, unsigned width, uint32_t count, FunctionRef<int(int)> from) {
+    homes.assign(sizeof bytes, nullptr);
+    for (uint32_t lane = 0; lane < count; ++lane) {
+        if (const int other = from(lane); other >= 0)
+            std::copy_n(&source.homes[other * width], width, &homes[lane * width]);
+    }
+}
+
+void Lanes::comeFrom(const uint8_t* home, uint32_t offset, uint32_t count) {
+    if (home != nullptr) homes.resize(sizeof bytes);
+    for (uint32_t byte = 0; !homes.empty() && byte < count; ++byte)
+        homes[offset + byte] = home == nullptr ? nullptr : home + byte;
+}
+
+void Lanes::comeFrom(const Lanes& source, uint32_t offset, uint32_t count) {
+    if (source.homes.empty()) return comeFrom(nullptr, offset, count);
+    homes.resize(sizeof bytes);
+    std::copy_n(source.homes.begin() + offset, count, homes.begin() + offset);
 }
 
 void Lanes::doubt(uint32_t lane, unsigned width, uint32_t why) {
@@ -54,7 +76,8 @@ void Lanes::copyTo(Register* registers, Format format, unsigned part) const {
         return;
     }
     const uint32_t offset = part * registerBytes;
-    std::memcpy(registers->bytes, bytes + offset, registerBytes);
+    registers->home = homeOf(offset, registerBytes);
+    std::memcpy(registers->bytes, registers->home != nullptr ? registers->home : bytes + offset, registerBytes);
     const bool isSound = origin == Register::sound || std::memchr(doubted + offset, 1, registerBytes) == nullptr;
     registers->loads = loads, registers->origin = isSound ? Register::sound : origin;
     if (!isSound) std::memcpy(registers->doubted, doubted + offset, registerBytes);
@@ -64,7 +87,7 @@ void Lanes::copyTo(Register* registers, Format format, unsigned part) const {
 void deliver(Function& function, Call call, Register* dst, Format format, Lanes& result, const LaneMask& mask,
              bool merges) {
     result.loads |= mask.loads();
-    if (mask.isFull()) return result.copyTo(dst, format);
+    if (mask.isFull() && mask.home() == nullptr) return result.copyTo(dst, format);
     const unsigned width = format.width;
     const Lanes old(function, call, merges ? dst : nullptr, format);
     result.loads |= old.loads;
@@ -74,6 +97,7 @@ void deliver(Function& function, Call call, Register* dst, Format format, Lanes&
         merges ? std::memcpy(result.bytes + offset, old.bytes + offset, bytes)
                : std::memset(result.bytes + offset, 0, bytes);
         if (result.origin != Register::sound) std::memset(result.doubted + offset, 0, bytes);
+        result.comeFrom(old, offset, bytes);
     };
     mask.forEachRun([&](uint32_t first, uint32_t end) { leaveOut(first), done = end; });
     leaveOut(lanesOf(format));
@@ -81,6 +105,7 @@ void deliver(Function& function, Call call, Register* dst, Format format, Lanes&
         if (!mask.isOn(lane) && old.isDoubted(lane, width)) result.doubt(lane, width, old.origin);
         if (mask.isDoubted(lane)) result.doubt(lane, width, mask.origin());
     }
+    if (function.teller) function.teller->chosen(result, width, lanesOf(format), mask.home(), mask.bytesPerLane(), 1);
     result.copyTo(dst, format);
 }
 

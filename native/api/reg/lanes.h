@@ -50,7 +50,12 @@ struct Lanes {
             move(bytes, source.bytes);
             if (origin != Register::sound) move(doubted, source.doubted);
         });
+        if (!source.homes.empty()) takeHomes(source, width, count, from);
     }
+    void takeHomes(const Lanes& source, unsigned width, uint32_t count, FunctionRef<int(int)> from);
+    // For a Teller: where these bytes have their home, which is null for a constant, or whose homes they have.
+    void comeFrom(const uint8_t* home, uint32_t offset, uint32_t count);
+    void comeFrom(const Lanes& source, uint32_t offset, uint32_t count);
 
     bool isDoubted(uint32_t lane, unsigned width) const {
         return origin != Register::sound && std::memchr(doubted + lane * width, 1, width) != nullptr;
@@ -62,12 +67,19 @@ struct Lanes {
 
     // `part` says which register of lanes that are laid out as two single ones.
     void copyTo(Register* registers, Format format, unsigned part = 0) const;
-    Stored asStored(const void* identity) const { return {bytes, doubted, origin, loads, identity}; }
+    Stored asStored(const void* identity, uint32_t count) const {
+        return {bytes, doubted, origin, loads, identity, homeOf(0, count)};
+    }
+    // Of bytes in one row.
+    const uint8_t* homeOf(uint32_t offset, uint32_t count) const {
+        return homes.empty() ? nullptr : core().parts.get<Function>().teller->home(*this, offset, count);
+    }
 
     alignas(16) uint8_t bytes[2 * registerBytes];
     uint8_t doubted[2 * registerBytes];
     uint64_t loads = 0;
     uint32_t origin = Register::sound;
+    std::vector<const uint8_t*> homes;  // Of each byte. Empty unless a value is being explained.
 };
 
 // A mask, read at some width. A lane obeys the bit of its first byte. Null has every lane on.
@@ -84,6 +96,8 @@ public:
     bool isDoubted(uint32_t lane) const { return origin() != Register::sound && mask->doubted[lane * step] != 0; }
     uint32_t origin() const { return mask == nullptr ? Register::sound : mask->origin; }
     uint64_t loads() const { return mask == nullptr ? 0 : mask->loads; }
+    const uint8_t* home() const { return mask == nullptr ? nullptr : mask->home; }
+    uint32_t bytesPerLane() const { return step; }
 
     // In bytes of a register.
     uint32_t extent() const { return mask == nullptr ? registerBytes : (mask->extent + step - 1) & -step; }

@@ -1,5 +1,6 @@
 // From UB into registers.
 #include "api/reg/lanes.h"
+#include "api/reg/rates.h"
 #include "machine/finding.h"
 
 using namespace ascsim;
@@ -13,6 +14,7 @@ void loadLanes(Function& function, Call call, const volatile void* given, uint32
     Stream& stream = function.streamOf(call, given, address, alignment, false);
     lanes.origin = function.fetch(stream, address, count, lanes.bytes, lanes.doubted);
     lanes.loads = function.hazards.load(stream, address, count, into, isSpread);
+    if (function.teller) lanes.comeFrom(address, 0, count);
 }
 
 // Bytes that a mask or an index has asked for.
@@ -21,6 +23,7 @@ void loadPiece(Function& function, Stream& stream, const uint8_t* address, uint3
     function.requireInUb(stream, address, count, false);
     uint8_t doubted[blockBytes];
     const uint32_t origin = function.fetch(stream, address, count, lanes.bytes + offset, doubted);
+    if (function.teller) lanes.comeFrom(address, offset, count);
     if (address + count <= stream.limit) function.hazards.loadNow(stream, address, count, into);
     for (uint32_t byte = 0; origin != Register::sound && byte < count; ++byte) {
         if (doubted[byte] != 0) lanes.doubt(offset + byte, 1, origin);
@@ -38,11 +41,12 @@ const uint8_t* blockAround(const volatile void* address, uint64_t step = 0) {
 void ascsim_reg_load(Call call, LoadWay way, Format format, Register* dst, Register* second,
                      const volatile void* given) {
     Function& function = functionOf(call);
-    if (way == LoadWay::Plain && format.registers == 1) {
+    if (way == LoadWay::Plain && format.registers == 1 && !function.teller) {
         uint8_t* address;
         Stream& stream = function.streamOf(call, given, address, blockBytes, false);
         dst->origin = function.fetch(stream, address, registerBytes, dst->bytes, dst->doubted);
         dst->loads = function.hazards.load(stream, address, registerBytes, dst, false);
+        dst->home = nullptr;
         return;
     }
     Lanes raw, result;
@@ -62,7 +66,7 @@ void ascsim_reg_load(Call call, LoadWay way, Format format, Register* dst, Regis
         unsupported(call, std::string(call.api) + " with this LoadDist on these registers");
     switch (way) {
         case LoadWay::Plain:
-            loadLanes(function, call, given, 2 * registerBytes, blockBytes, dst, raw);
+            loadLanes(function, call, given, format.registers * registerBytes, blockBytes, dst, raw);
             return raw.copyTo(dst, format);
         case LoadWay::Broadcast8:
         case LoadWay::Broadcast16:
@@ -128,6 +132,7 @@ void ascsim_reg_load_blocks(Call call, Format format, Register* dst, const volat
         loadPiece(function, stream, address + uint64_t{block} * stride * blockBytes, blockBytes, dst, result,
                   block * blockBytes);
     }
+    function.loadCount += halfCycles::furtherLoads;
     result.copyTo(dst, {format.type, format.width, 1});
 }
 
@@ -191,6 +196,11 @@ void ascsim_reg_gather(Call call, Format format, unsigned width, Format ofIndice
             loadPiece(function, stream, from, width, dst, result, lane * room);
         }
     }
-    function.loadCount += count / 4;
+    function.loadCount += halfCycles::furtherLoads;
+    if (function.teller) {
+        function.teller->chosen(result, room, count, index.homeOf(0, count * ofIndices.width), ofIndices.width,
+                                ofIndices.width);
+        function.teller->chosen(result, room, count, mask.home(), mask.bytesPerLane(), 1);
+    }
     result.copyTo(dst, format);
 }

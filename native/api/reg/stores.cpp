@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/reg/lanes.h"
+#include "api/reg/rates.h"
 #include "machine/finding.h"
 
 using namespace ascsim;
@@ -34,10 +35,10 @@ void ascsim_reg_store(Call call, StoreWay way, Format format, volatile void* giv
         result.take(Lanes(function, call, *src, *second), width, 2 * count,
                     [=](int lane) { return lane % 2 * count + lane / 2; });
         function.hazards.use(src->loads, registerBytes), function.hazards.use(second->loads, registerBytes);
-        return storeAll(function, call, given, blockBytes, result.asStored(src), 2 * registerBytes);
+        return storeAll(function, call, given, blockBytes, result.asStored(src, 2 * registerBytes), 2 * registerBytes);
     }
     function.prepare(call, src, format.registers);
-    Stored stored{src->bytes, src->doubted, src->origin, src->loads, src};
+    Stored stored{src->bytes, src->doubted, src->origin, src->loads, src, src->home};
     if (way >= StoreWay::First8 && way <= StoreWay::First32) {
         function.hazards.use(src->loads, widthFrom(StoreWay::First8));
         return storeAll(function, call, given, widthFrom(StoreWay::First8), stored, widthFrom(StoreWay::First8));
@@ -50,14 +51,14 @@ void ascsim_reg_store(Call call, StoreWay way, Format format, volatile void* giv
     unsigned narrow = wide;
     if (format.registers == 2) {
         wide = format.width / 2, narrow = format.width;
-        stored = (result = Lanes(function, call, src, format)).asStored(src);
+        stored = (result = Lanes(function, call, src, format)).asStored(src, 2 * registerBytes);
     } else if (!isPlain) {
         wide = way == StoreWay::Narrowed16 ? 2 : way == StoreWay::Narrowed64 ? 8 : 4;
         narrow = way == StoreWay::Narrowed32Twice ? 1 : wide / 2;
         const int step = wide / narrow;
         result.take(Lanes(function, call, src, format), narrow, registerBytes / wide,
                     [=](int lane) { return lane * step; });
-        stored = result.asStored(src);
+        stored = result.asStored(src, registerBytes / step);
     }
     const LaneMask mask(function, call, bits, wide);
     stored.loads |= mask.loads();
@@ -75,7 +76,7 @@ void ascsim_reg_store_blocks(Call call, Format format, volatile void* given, con
     const unsigned width = std::min<unsigned>(format.width, 4);
     const LaneMask mask(function, call, bits, width);
     function.prepare(call, src);
-    const Stored stored{src->bytes, src->doubted, src->origin, src->loads | mask.loads(), src};
+    const Stored stored{src->bytes, src->doubted, src->origin, src->loads | mask.loads(), src, src->home};
     function.hazards.use(stored.loads, mask.extent());
     uint8_t* address;
     Stream& stream = function.streamOf(call, given, address, blockBytes, true);
@@ -86,6 +87,7 @@ void ascsim_reg_store_blocks(Call call, Format format, volatile void* given, con
             function.store(stream, block + byte % blockBytes, stored, byte, stop - byte);
         }
     });
+    function.storeCount += halfCycles::furtherStores;
 }
 
 void ascsim_reg_store_mask(Call call, unsigned width, volatile void* address, const Register* src, Carry* carry) {
@@ -103,7 +105,11 @@ void ascsim_reg_store_mask(Call call, unsigned width, volatile void* address, co
         // A byte of packed bits holds a value if any of them does.
         if (doubts == UINT8_MAX) packed.doubt(byte, 1, mask.origin());
     }
-    storeAll(function, call, address, count, packed.asStored(src), count, carry);
+    if (function.teller) {
+        const Lanes bits(function, call, src, maskFormat);
+        function.teller->computed({Op::RegisterLanes, Type::UInt8}, packed, 1, count, {{"src", &bits, 8 * width}});
+    }
+    storeAll(function, call, address, count, packed.asStored(src, count), count, carry);
 }
 
 void ascsim_reg_store_unaligned(Call call, Format format, volatile void* address, const Register* src, Carry* carry,
@@ -114,7 +120,7 @@ void ascsim_reg_store_unaligned(Call call, Format format, volatile void* address
     const uint32_t count = std::min<uint64_t>(bytes, most);
     const Lanes lanes(function, call, src, format);
     function.hazards.use(lanes.loads, count / format.registers);
-    storeAll(function, call, address, 1, lanes.asStored(src), count, carry);
+    storeAll(function, call, address, 1, lanes.asStored(src, most), count, carry);
 }
 
 void ascsim_reg_store_squeezed(Call call, volatile void* base, const Register* src, Carry* carry, bool advances) {
@@ -136,7 +142,9 @@ void ascsim_reg_scatter(Call call, Format format, Format ofIndices, volatile voi
     const unsigned room = std::max<unsigned>(format.width, 2);
     const LaneMask mask(function, call, given, room / format.registers);
     const Lanes lanes(function, call, src, format), index(function, call, indices, ofIndices);
-    Stored stored = lanes.asStored(src);
+    Stored stored = lanes.asStored(src, format.registers * registerBytes);
+    const uint8_t* homeOfIndices = index.homeOf(0, ofIndices.registers * registerBytes);
+    stored.indexBytes = ofIndices.width;
     stored.loads |= index.loads | mask.loads();
     function.hazards.use(lanes.loads, mask.extent()), function.hazards.use(index.loads | mask.loads(), registerBytes);
     uint8_t* address;
@@ -163,7 +171,8 @@ void ascsim_reg_scatter(Call call, Format format, Format ofIndices, volatile voi
             Finding finding(call, "operand-overlap/equal-indices", Outcome::WrongData);
             finding.fact("lane", lane).fact("other", other).fact("index", offset / format.width).report();
         }
+        if (homeOfIndices != nullptr) stored.index = homeOfIndices + lane * ofIndices.width;
         function.store(stream, address + offset, stored, lane * room, format.width);
     }
-    function.storeCount += count / 8;
+    function.storeCount += halfCycles::furtherStores;
 }

@@ -26,15 +26,6 @@ uint64_t valueAt(const uint8_t* address, uint32_t width) {
 
 }  // namespace
 
-// An instruction of its own, whose checks say what is wrong with the access.
-void ThreadAccesses::issueAlone(Tensor tensor, const TaskAccess& access) {
-    tensor.address = const_cast<uint8_t*>(access.address);
-    Instruction single(access.call, access.stores ? Op::ScalarStore : Op::ScalarLoad, Pipe::V, Type::None);
-    single.use("element", tensor, access.stores ? Access::Write : Access::Read, access.bytes).aligned(access.alignment);
-    single.callerAccesses = true;
-    single.issue([] {});
-}
-
 void ThreadAccesses::addSlowly(const TaskAccess& access, Access kind) {
     const uint8_t *begin, *end;
     Region* region = nullptr;
@@ -59,11 +50,12 @@ void ThreadAccesses::addSlowly(const TaskAccess& access, Access kind) {
         if (access.address + access.bytes > end) return;
     } else {
         Allocation* allocation = owner.globalMemory->holds(access.address) ? allocationNear(access.address) : nullptr;
-        if (allocation == nullptr || !allocation->live) return issueAlone(tensor, access);
+        if (allocation == nullptr || !allocation->live) return announceAlone(tensor, access);
         begin = allocation->start, end = begin + allocation->bytes, region = allocation;
         if (access.stores) allocation->noteWriter(owner.actor - owner.index);
     }
-    if (access.address < begin || access.address + access.bytes > end) return issueAlone(tensor, access);
+    if (access.address < begin || access.address + access.bytes > end) return announceAlone(tensor, access);
+    if (isFollowed) return region == nullptr ? void() : announceAlone(tensor, access);
     Track*& first = buckets[bucketOf(access.call.site)];
     const auto width = static_cast<uint32_t>(access.bytes);
     Track& track =
@@ -80,7 +72,8 @@ void ThreadAccesses::checkOnly(const TaskAccess& access) {
     const bool isGlobal = owner.globalMemory->holds(access.address);
     const Allocation* allocation = isGlobal ? allocationNear(access.address) : nullptr;
     const bool isInside = allocation != nullptr && allocation->live && allocation->holds(access.address, access.bytes);
-    if (!isInside && !owner.memory(Memory::UB).holds(access.address, access.bytes)) add(access, Access::Read);
+    if (isFollowed || (!isInside && !owner.memory(Memory::UB).holds(access.address, access.bytes)))
+        add(access, Access::Read);
 }
 
 void ThreadAccesses::checkWritten(Track& track, const TaskAccess& access) {
@@ -89,7 +82,7 @@ void ThreadAccesses::checkWritten(Track& track, const TaskAccess& access) {
         return;
     TaskAccess load = access;
     load.stores = false;
-    issueAlone(track.tensor, load);
+    announceAlone(track.tensor, load);
 }
 
 void ThreadAccesses::store(Track& track, const uint8_t* address) {

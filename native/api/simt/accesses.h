@@ -5,6 +5,7 @@
 
 #include "api/simt/stripes.h"
 #include "machine/core/core.h"
+#include "machine/rerun.h"
 
 namespace ascsim::simt {
 
@@ -41,7 +42,8 @@ public:
 
     bool isCrowded() const { return stripeCount > mostStripes; }
 
-    bool staysInBuffers = false;  // All of UB that the threads may use has been declared.
+    bool staysInBuffers = false;                            // All of UB that the threads may use has been declared.
+    const bool isFollowed = followerOf(core()) != nullptr;  // Each access is then an instruction of its own.
     uint64_t count = 0;
 
 private:
@@ -52,7 +54,7 @@ private:
     void addTo(Track& track, const TaskAccess& access) {
         if (track.region == nullptr) return;
         if ((reinterpret_cast<uintptr_t>(access.address) & (access.alignment - 1)) != 0)
-            issueAlone(track.tensor, access);
+            announceAlone(track.tensor, access);
         if (track.access != Access::Write && !track.isKnownWritten) checkWritten(track, access);
         track.access == Access::Read ? note(track, access.address, true) : store(track, access.address);
     }
@@ -69,7 +71,6 @@ private:
     }
 
     void addSlowly(const TaskAccess& access, Access kind);
-    void issueAlone(Tensor tensor, const TaskAccess& access);
     void checkWritten(Track& track, const TaskAccess& access);
     void store(Track& track, const uint8_t* address);
     void noteLastStore(Track& track);

@@ -239,6 +239,15 @@ void Threads::beginAtomic(const TaskAccess& access) {
     accesses.add(access, Access::Atomic);
 }
 
+void Threads::beginUpdate(TaskAccess access) {
+    access.stores = !accesses.isFollowed;
+    beginAtomic(access);
+}
+
+void Threads::endUpdate(const TaskAccess& access) {
+    if (accesses.isFollowed) accesses.add(access, Access::Atomic);
+}
+
 void Threads::listen(Call call, const uint8_t* address, bool isNews) {
     if (isNews) owner.worker->state.get<BetweenBlocks>().idleTurns = 0;
     listens = !isNews && std::exchange(listensTo, address) == address ? listens + 1 : 0;
@@ -315,11 +324,12 @@ void* ascsim_begin_atomic(Call call, const volatile void* pointer, uint32_t byte
     uint8_t* address = realAddress(pointer);
     if (core(call).isOnStack(address)) Finding(call, "not-on-device/local-atomic", Outcome::Exception).stop();
     if (core().task == nullptr) return updateFromScalarUnit(call, address, bytes), address;
-    threadsAround(call).beginAtomic({call, address, bytes, true, false, static_cast<uint8_t>(bytes)});
+    threadsAround(call).beginUpdate({call, address, bytes, true, false, static_cast<uint8_t>(bytes)});
     return address;
 }
 
 void ascsim_end_atomic(Call call, void* address, uint32_t bytes, uint64_t bits) {
+    if (core().task != nullptr) threadsAround(call).endUpdate({call, static_cast<uint8_t*>(address), bytes, true});
     const bool isNews = std::memcmp(address, &bits, bytes) != 0;
     std::memcpy(address, &bits, bytes);
     if (core().task != nullptr) threadsAround(call).listen(call, static_cast<uint8_t*>(address), isNews);

@@ -40,6 +40,9 @@ public:
     void fence();
     uint64_t callWarp(Call call, WarpCall kind, Type type, uint64_t bits, uint32_t operand, int32_t width);
     void beginAtomic(const TaskAccess& access);
+    // An atomic call. To explain a value, it is a load and then a store.
+    void beginUpdate(TaskAccess access);
+    void endUpdate(const TaskAccess& access);
     // After it has read the address. `isNews` says that it has changed something.
     void listen(Call call, const uint8_t* address, bool isNews);
     bool access(const TaskAccess& access) override;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "machine/core/core.h"
+#include "machine/rerun.h"
 
 namespace ascsim::machine {
 
@@ -43,6 +44,14 @@ void listCallers(const Core& core, Site site, std::vector<Site>& into) {
     }
 }
 
+void announceAlone(Tensor tensor, const TaskAccess& access) {
+    tensor.address = const_cast<uint8_t*>(access.address);
+    Instruction single(access.call, access.stores ? Op::ScalarStore : Op::ScalarLoad, Pipe::V, Type::None);
+    single.use("element", tensor, access.stores ? Access::Write : Access::Read, access.bytes).aligned(access.alignment);
+    single.callerAccesses = true;
+    single.issue([] {});
+}
+
 void joinRuns(std::vector<Run>& runs) {
     if (runs.empty()) return;
     const auto byOffset = [](const Run& a, const Run& b) { return a.offset < b.offset; };
@@ -70,6 +79,7 @@ void announceBatch(Call call, Op operation, const Tensor& tensor, Access access,
 }
 
 void announceWork(Call call, Op operation, uint64_t cycles) {
+    if (followerOf(core()) != nullptr) return;
     Instruction work(call, operation, Pipe::V, Type::None);
     work.work = cycles;
     work.issue([] {});

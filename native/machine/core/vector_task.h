@@ -43,6 +43,9 @@ struct UbStretch {
 // The site, and then the calls that have led to it.
 void listCallers(const Core& core, Site site, std::vector<Site>& into);
 
+// One access as an instruction of its own, before the kernel's code makes it. `tensor` has the address's memory.
+void announceAlone(Tensor tensor, const TaskAccess& access);
+
 // Puts runs in order, and joins those that meet.
 void joinRuns(std::vector<Run>& runs);
 // Announces accesses that have been made. `runs` count from the tensor's address.

@@ -28,7 +28,7 @@ from ascsim.source.tokens import Tokens
 from ascsim.spec.chips import Chip
 
 QUALIFIERS = (*DEVICE_QUALIFIERS, *MEMORIES, "__gm__", "__host__", "__kfc_workspace__", "__schedmode__", LAUNCH_BOUNDS)
-_UNSUPPORTED = ("__ssbuf__", "__aicpu__")
+_UNSUPPORTED = ("__aicpu__",)
 _TAKE_INC_OR_DEC = (
     *(f"load_cbuf_to_{to}{form}" for to in ("ca", "cb") for form in ("", "_s4", "_transpose", "_transpose_s4")),
     *("load_gm_to_ca", "load_gm_to_cb", "load_gm_to_cbuf"),

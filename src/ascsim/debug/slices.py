@@ -11,7 +11,7 @@ import numpy as np
 
 from ascsim.debug.log import ON_CHIP, Log, overlapping
 from ascsim.debug.numbers import Array, bits_of, decoded
-from ascsim.debug.replays import ALL_BLOCKS, Launch, NoStoryError, Replays, UnrepeatableError
+from ascsim.debug.replays import ALL_BLOCKS, Launch, Replays, UnrepeatableError
 from ascsim.debug.scalars import ScalarFlow
 from ascsim.debug.spans import Span, merged, within, without
 from ascsim.debug.steps import JUNK, Operand, Step
@@ -169,8 +169,6 @@ class Slice:
         while waiting:
             node = nodes[-heapq.heappop(waiting)]
             step = node.step = log.step(node.index)
-            if step.operation in ("RegisterAccess", "ThreadAccess"):
-                raise NoStoryError("unsupported: the story of a value that passes through registers or threads")
             node.wanted = {number: merged(spans) for number, spans in node.wanted.items()}
             read = [term.span for operand, spans in node.results for term in step.terms(operand, spans)]
             for spans in _by_memory(merged(step.operands[0].runs if step.is_load else read)):

@@ -18,6 +18,7 @@ struct Register {
     alignas(16) uint8_t bytes[registerBytes];
     uint8_t doubted[registerBytes];  // 1 for a byte that holds no value. Not kept while `origin` is `sound`.
     uint64_t loads;                  // Which of the latest 64 it is made from.
+    const uint8_t* home;             // Of its value, while a value is being explained. Null for a constant.
     uint32_t origin;                 // Of the doubted bytes.
     uint16_t extent;                 // Of a mask: how many bits it has up to the last that is set.
     uint8_t prefixWidth;             // Of a mask: lanes of this width or more are all on up to there. 0 if unknown.

@@ -18,6 +18,7 @@ KERNEL_MARK = "/*global*/"
 THREAD_MARKS = ("/*simt_vf*/", "/*simt_callee*/")
 _CORE_MARKS = ("/*aicore*/", "/*vector*/", "/*cube*/", "/*mix*/")
 DEVICE_MARKS = (KERNEL_MARK, *_CORE_MARKS, *THREAD_MARKS, "/*simd_vf*/", "/*simd_callee*/")
+_SPACES = ("gm", "ubuf", "cbuf", "ca", "cb", "cc", "fbuf", "biasbuf")
 _HOLDERS = Kind.RECORDS | {Kind.NAMESPACE, Kind.LINKAGE, Kind.UNEXPOSED_DECLARATION, Kind.FRIEND}
 # Nothing in these runs. A lambda's body is reached by its call.
 _UNEVALUATED = frozenset((Kind.SIZEOF, Kind.STATIC_ASSERT, Kind.LAMBDA, Kind.TYPEDEF, Kind.ALIAS, Kind.PARAMETER))
@@ -61,9 +62,13 @@ class Code:
         reach = max(0, start - 4096)
         return self.text[max(reach, *(self.text.rfind(stop, reach, start) + 1 for stop in stops)) : declaration.offset]
 
+    def marks(self, function: Node) -> str:
+        """A qualifier may stand on the first declaration alone."""
+        return self.head(function) + self.head(function.first_declaration)
+
     def is_for_device(self, function: Node) -> bool:
-        heads = self.head(function) + self.head(function.first_declaration)
-        return any(mark in heads for mark in DEVICE_MARKS)
+        marks = self.marks(function)
+        return any(mark in marks for mark in DEVICE_MARKS)
 
     def is_kernel(self, function: Node) -> bool:
         return KERNEL_MARK in self.head(function)
@@ -143,6 +148,10 @@ class Code:
     def _is_constexpr(self, statement: Node) -> bool:
         start = statement.span[0]
         return "constexpr" in self.text[start : self.text.find("(", start)]
+
+
+def space_in(text: str) -> str:
+    return next((f"__{space}__" for space in _SPACES if f"/*{space}*/" in text), "")
 
 
 def has_body(function: Node) -> bool:

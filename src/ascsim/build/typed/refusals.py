@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ascsim.build.typed.code import THREAD_MARKS, Code, Function
+from ascsim.build.typed import register_functions
+from ascsim.build.typed.code import THREAD_MARKS, Code, Function, space_in
 from ascsim.source.syntax import Kind, Node, Type, TypeKind
 
 TYPE_CHECKING = False
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     Found = tuple[str, int, str, str, bool]
 
 STACK_BYTES = 32 << 10
-SPACES = ("gm", "ubuf", "cbuf", "ca", "cb", "cc", "fbuf", "biasbuf")
 _ON_CHIPS_WITH_THREADS = ("unsigned-cast", "double", "half-arithmetic")
 _ARITHMETIC = ("+", "-", "*", "/", "+=", "-=", "*=", "/=")
 _KEYWORDS = {
@@ -56,6 +56,9 @@ class Refusals:
             is_in_threads = is_pure or any(mark in self._code.head(function.node) for mark in THREAD_MARKS)
             skipped = (*allowed, *["host-math"] * is_in_threads, *["address-space"] * is_pure)
             found.update(each for each in self._in_function(function) if each[0] not in skipped)
+            if self._has_threads:
+                found.update(register_functions.refusals_in(self._code, function))
+        found -= {(*each[:-1], False) for each in found if each[-1]}
         return sorted({*found, *self._variables_of_host()})
 
     def _in_function(self, function: Function) -> Iterator[Found]:
@@ -134,7 +137,7 @@ class Refusals:
 
     def _dropped_space(self, target: Type, written: str, value: Node) -> str:
         """The address space of a pointer that is converted to one which surely has none."""
-        if target.kind != TypeKind.POINTER or _space_in(written) or "decltype" in written:
+        if target.kind != TypeKind.POINTER or space_in(written) or "decltype" in written:
             return ""
         pointee = target.pointee
         # An alias or a template's parameter of the user's may hold the qualifier.
@@ -150,10 +153,10 @@ class Refusals:
         if node.type_kind != TypeKind.POINTER or node.type.canonical.pointee.kind == TypeKind.POINTER:
             return ""
         if node.kind in Kind.CASTS:
-            return _space_in(self._code.text[node.span[0] : node.children[-1].span[0]])
+            return space_in(self._code.text[node.span[0] : node.children[-1].span[0]])
         if node.kind == Kind.BINARY and node.operator in ("+", "-"):
             return self._space_of(node.children[0])
-        return _space_in(self._code.head(node.referenced)) if node.kind in (Kind.NAME, Kind.MEMBER) else ""
+        return space_in(self._code.head(node.referenced)) if node.kind in (Kind.NAME, Kind.MEMBER) else ""
 
     def _in_use(self, use: Node, user: Node) -> Iterator[Found]:
         target = use.referenced
@@ -219,10 +222,6 @@ class Refusals:
 
 def _standard_name(declaration: Node) -> str:
     return declaration.name.partition("<")[0].removeprefix("basic_")
-
-
-def _space_in(text: str) -> str:
-    return next((f"__{space}__" for space in SPACES if f"/*{space}*/" in text), "")
 
 
 def _is_promotion(conversion: Node) -> bool:
