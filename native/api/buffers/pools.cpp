@@ -21,7 +21,9 @@ constexpr uint32_t buffersPerPipe = 64;
 constexpr uint32_t mostBuffersPerPool = 16;
 constexpr size_t mostPlacedBuffers = 1 << 16;
 
-uint64_t capacity(Memory memory) { return chip().memoryBytes[indexOf(memory)]; }
+uint64_t capacity(Memory memory) {
+    return chip().memoryBytes[indexOf(memory)] + (memory == Memory::UB ? currentLaunch().plan.kernel.freedUbBytes : 0);
+}
 
 Pool& requirePool(Core& core, Call call, const PoolHandle* handle) {
     if (handle == nullptr) return core.buffers.root;
@@ -404,17 +406,18 @@ uint8_t* ascsim_memory_base(Call call, AscendC::TPosition position) {
 void ascsim_static_tensor(Call call, Tensor* tensor, AscendC::TPosition position, uint64_t offset, uint64_t bytes) {
     Core& current = core(call);
     const Memory memory = requireOnChip(call, position);
+    const uint64_t whole = current.memory(memory).paddedBytes;
     if (offset > capacity(memory) || bytes > capacity(memory) - offset) {
-        Finding(call, "out-of-memory/static", Outcome::Exception)
-            .fact("memory", memory)
-            .fact("begin", offset)
-            .fact("end", offset + bytes)
-            .fact("size", capacity(memory))
-            .stop();
+        // The vendor's own samples reach into the end that the compiler keeps, which it may not need.
+        const bool isInside = offset <= whole && bytes <= whole - offset;
+        Finding finding(call, isInside ? "out-of-memory/kept" : "out-of-memory/static",
+                        isInside ? Outcome::WrongData : Outcome::Exception);
+        finding.fact("memory", memory).fact("begin", offset).fact("end", offset + bytes).fact("size", capacity(memory));
+        isInside ? finding.warning().report() : finding.stop();
     }
     const uint32_t known = current.buffers.buffers.size();
     // A tensor of no stated length is bounded only by the memory.
-    const uint64_t bound = bytes == 0 ? capacity(memory) - offset : bytes;
+    const uint64_t bound = bytes == 0 ? whole - offset : bytes;
     const Buffer& buffer = placedBuffer(current, call, BufferKind::Static, position, offset, bound);
     if (buffer.id > known) tell(current, call, buffer, BufferEvent::SetUp);
     pointAt(*tensor, buffer);

@@ -27,7 +27,8 @@ void widen(const uint8_t*& begin, const uint8_t*& end, const uint8_t* address, u
     end = std::max(end, address + count);
 }
 
-[[gnu::cold]] void reportHazard(const Stream& later, const Stream& earlier, const uint8_t* address) {
+[[gnu::cold]] void reportHazard(const Stream& later, const Stream& earlier, const uint8_t* address,
+                                bool isUnlikely = false) {
     constexpr const char* names[] = {"VEC_STORE", "VEC_LOAD", "SCALAR_STORE", "SCALAR_LOAD"};
     const Buffer* buffer = later.stretch.buffer;
     Finding finding(later.call, "pipe-race/in-function", Outcome::WrongData);
@@ -38,7 +39,7 @@ void widen(const uint8_t*& begin, const uint8_t*& end, const uint8_t* address, u
         .fact("earlier", names[indexOf(accessorOf(earlier))])
         .fact("later", names[indexOf(accessorOf(later))])
         .related("other", earlier.call, earlier.stores ? "written here" : "read here");
-    (buffer != nullptr ? relateBuffer(finding, *buffer) : finding).report();
+    (buffer != nullptr ? relateBuffer(finding, *buffer) : finding).warning(isUnlikely).report();
 }
 
 }  // namespace
@@ -90,12 +91,13 @@ bool Hazards::isOrdered(const Store& store, Accessor later) const {
 }
 
 uint32_t Hazards::findStored(const uint8_t* address, uint32_t count, Accessor later, const void* identity,
-                             const Stream*& by) const {
+                             const Stream*& by, uint64_t follows) const {
     if (address >= storesEnd || address + count <= storesBegin) return count;
     const uint32_t begin = offsetIn(address), end = begin + count;
     for (uint32_t block = begin / blockBytes; block * blockBytes < end && block < stores.size(); ++block) {
         const Store& store = stores[block];
-        if (store.from == identity || isOrdered(store, later)) continue;
+        if (store.from == identity || isOrdered(store, later) || (store.number <= follows && !store.stream->isScalar))
+            continue;
         if (const uint32_t shared = store.bytes & bytesIn(block, begin, end))
             return by = store.stream, block * blockBytes + __builtin_ctz(shared) - begin;
     }
@@ -106,9 +108,11 @@ uint64_t Hazards::load(Stream& stream, const uint8_t* address, uint32_t count, c
     const uint64_t bit = uint64_t{1} << loadCount % loadsKept;
     Load& own = loads[loadCount++ % loadsKept];
     if ((live & bit) != 0) retire(own);
-    own = {&stream, address, into, ++now, count, -1, -1, isSpread, 0, nullptr};
+    own = {&stream, address, into, ++now,    barriers[indexOf(Accessor::VectorStore)][indexOf(Accessor::VectorLoad)],
+           count,   -1,      -1,   isSpread, 0,
+           nullptr};
     own.racesFrom = findStored(address, count, Accessor::VectorLoad, into, own.racesWith);
-    live |= bit, open |= bit;
+    live |= bit, open |= bit, stored &= ~bit;
     widen(loadsBegin, loadsEnd, address, count);
     return bit;
 }
@@ -132,8 +136,14 @@ void Hazards::use(uint64_t madeFrom, uint32_t extent) {
 void Hazards::store(Stream& stream, const uint8_t* address, uint32_t count, const void* from, uint64_t madeFrom) {
     const Accessor own = accessorOf(stream);
     const Stream* other = nullptr;
-    if (const uint32_t offset = findStored(address, count, own, from, other); offset != count)
-        reportHazard(stream, *other, address + offset);
+    if (findStored(address, count, own, from, other) != count) {
+        // It comes after the loads that it is made from, and so after what they come after.
+        uint64_t follows = 0;
+        for (uint64_t left = live & madeFrom; left != 0; left &= left - 1)
+            follows = std::max(follows, loads[__builtin_ctzll(left)].follows);
+        if (const uint32_t offset = findStored(address, count, own, from, other, follows); offset != count)
+            reportHazard(stream, *other, address + offset);
+    }
     // What a scalar is made from cannot be seen.
     const bool mayMeetLoads = !stream.isScalar && address < loadsEnd && address + count > loadsBegin;
     for (uint64_t left = mayMeetLoads ? live & ~madeFrom : 0; left != 0; left &= left - 1) {
@@ -141,12 +151,13 @@ void Hazards::store(Stream& stream, const uint8_t* address, uint32_t count, cons
         if (load.address < address + count && address < load.address + load.count && load.into != from &&
             load.number > barriers[indexOf(Accessor::VectorLoad)][indexOf(own)] &&
             std::max(address, load.address) < load.address + load.bytesUsed()) {
-            reportHazard(stream, *load.stream, std::max(address, load.address));
+            // The vendor's own examples trust a store to wait for an earlier one that is made from the load.
+            reportHazard(stream, *load.stream, std::max(address, load.address), (stored & left & -left) != 0);
         }
     }
     const uint32_t begin = offsetIn(address), end = begin + count;
     if (stores.size() * blockBytes < end) stores.resize(roundUp(end, 1 << 14) / blockBytes);
-    ++now;
+    ++now, stored |= madeFrom;
     for (uint32_t block = begin / blockBytes; block * blockBytes < end; ++block) {
         Store& last = stores[block];
         uint32_t bytes = bytesIn(block, begin, end);

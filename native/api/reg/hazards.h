@@ -61,6 +61,7 @@ private:
         const uint8_t* address;
         const void* into;
         uint64_t number;
+        uint64_t follows;  // The stores up to this number are before it.
         uint32_t count;
         int32_t passed, used;  // In bytes of the register. Below 0 if there has been no such call.
         bool isSpread;
@@ -79,14 +80,15 @@ private:
 
     bool isOrdered(const Store& store, Accessor later) const;
     // The offset of the first byte that an unordered store has written, or `count`.
-    uint32_t findStored(const uint8_t* address, uint32_t count, Accessor later, const void* identity,
-                        const Stream*& by) const;
+    uint32_t findStored(const uint8_t* address, uint32_t count, Accessor later, const void* identity, const Stream*& by,
+                        uint64_t follows = 0) const;
     void retire(Load& load);
 
     uint64_t now = 0;
     uint64_t barriers[4][4] = {};  // The time of the latest, by the earlier and the later accessor.
     Load loads[loadsKept];
     uint64_t live = 0, open = 0;  // The loads that are kept, and those of them that are not yet wholly used.
+    uint64_t stored = 0;          // Those that a store has been made from.
     size_t loadCount = 0;
     const uint8_t *loadsBegin = nullptr, *loadsEnd = nullptr, *storesBegin = nullptr, *storesEnd = nullptr;
     std::vector<Store> stores;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "ascsim/core/system.h"
 #include "machine/memory/placement.h"
 #include "machine/memory/program_memory.h"
 #include "machine/worker.h"
@@ -27,6 +28,8 @@ uint64_t valueAt(const uint8_t* address, uint32_t width) {
 }  // namespace
 
 void ThreadAccesses::addSlowly(const TaskAccess& access, Access kind) {
+    const void* variable = access.address;
+    if (variable == &block_idx || variable == &block_num) return;
     const uint8_t *begin, *end;
     Region* region = nullptr;
     Tensor tensor = rawTensor(access.address, Memory::GM);

@@ -88,6 +88,7 @@ struct Kernel {
     bool isBatched = false;      // It starts only when all the cores that it needs are free.
     uint32_t threadLimit = 0;    // Not 0 for a kernel of threads.
     bool flushesAtEnd = true;    // The compiler ends it by writing the scalar unit's cache back.
+    uint32_t freedUbBytes = 0;   // What the compiler's options have freed of the end of UB, which it keeps.
     // These are the launch's.
     Dim3 grid = {}, threads = {0};
     uint64_t dynamicBytes = 0;

@@ -165,10 +165,12 @@ struct KernelEntry<Body, std::index_sequence<index...>, Parameters...> {
 
 template <typename Body, typename... Parameters>
 ASCSIM_HELPER void enter(Site caller, const char* name, KernelKind kind, bool autoSync, bool isBatched,
-                         uint32_t threadLimit, bool flushesAtEnd, const Parameters&... values) {
+                         uint32_t threadLimit, bool flushesAtEnd, uint32_t freedUbBytes, const Parameters&... values) {
     using Entry = KernelEntry<Body, std::index_sequence_for<Parameters...>, Parameters...>;
-    Entry::start(caller, Kernel{name, kind, autoSync, nullptr, nullptr, nullptr, isBatched, threadLimit, flushesAtEnd},
-                 values...);
+    Entry::start(
+        caller,
+        Kernel{name, kind, autoSync, nullptr, nullptr, nullptr, isBatched, threadLimit, flushesAtEnd, freedUbBytes},
+        values...);
 }
 
 // `__ubuf__ float x[N];` becomes `auto& x = localArray<float[N]>(Memory::UB, 0);`.

@@ -43,6 +43,7 @@ void Core::map(Memory which) {
     Region& region = memories[indexOf(which)];
     region.start = reserveAtBoundary();
     region.paddedBytes = which == Memory::GM ? 0 : chip->memoryBytes[indexOf(which)];
+    if (which == Memory::UB) region.paddedBytes += chip->keptUbBytes;
     if (mprotect(region.start, roundUp(region.paddedBytes, getpagesize()), PROT_READ | PROT_WRITE) != 0 ||
         !region.written.reserve(region.paddedBytes)) {
         fail("there is no memory left for a core");

@@ -46,7 +46,7 @@ _HARMLESS = re.compile(
           | jump-tables|honor-(nans|infinities)|strict-overflow|stack-size-section|standalone-debug|ident)
       | -fexceptions|-frtti|--gcc-toolchain=.*|-stdlib=libstdc\+\+
       | -forward-options-to-host-compiler|--?sanitizer|--cce-(enable-)?sanitizer|--cce-res-usage|--cce-fatobj-link
-      | --cce-(aicore-)?(enable-)?print|--cce-disable-(asc|vf-stack)-reserved-ubuf|--cce-simd-vf-fusion(=.*)?
+      | --cce-(aicore-)?(enable-)?print|--cce-simd-vf-fusion(=.*)?
       | --cce-simd-at-voss(=.*)?
       | --cce-disable-kernel-global-attr-check|--cce-aicore-(input-parameter-size=.*|jump-expand.*)
       | --cce-ignore-always-inline(=.*)?
@@ -207,6 +207,8 @@ class _Parser:
             command.device_only = True
         elif found := re.fullmatch(r"--cce-auto-sync(?:=(on|off|true|false))?", flag):
             self._set(auto_sync=found[1] not in ("off", "false"))
+        elif found := re.fullmatch(r"--cce-disable-(asc|vf-stack)-reserved-ubuf", flag):
+            self._add("freed_ub", found[1])
         elif found := re.fullmatch(r"-O(\d*|[sgz]|fast)", flag):
             level = {"": "1", "z": "s", "fast": "3"}.get(found[1], found[1])
             self._set(optimisation=level if level in set("012sg") else "3")

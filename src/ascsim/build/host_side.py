@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from ascsim.build.functions import ANNOTATIONS, device_functions, statement_start
+from ascsim.build.installation import is_our_header
 from ascsim.build.kernels import launches
 from ascsim.build.typed.reading import Refusal
 from ascsim.source.tokens import Line, Lines, Tokens, is_name
@@ -19,13 +20,16 @@ def vanishing_launches(tokens: Tokens, host_text: str) -> list[Refusal]:
 def with_host_code(tokens: Tokens, text: str, host_text: str) -> str:
     """The text with the host's view of its functions' bodies, and with the declarations that only the host sees."""
     ours, theirs = (list(Lines(each).filled()) for each in (text, host_text))
-    ours.append(Line("", "", len(text)))
+    # Our own headers serve host code as they are.
+    our_headers = {file for file in {line.file for line in (*ours, *theirs)} if is_our_header(file)}
+    ours.append(Line("", "", "", len(text)))
     our_keys, their_keys = ([(line.marker, line.text) for line in lines] for lines in (ours[:-1], theirs))
     scopes = _Scopes(tokens)
     parts, position = [], 0
     changes = SequenceMatcher(None, our_keys, their_keys, autojunk=False).get_opcodes()
     for change, first, end, their_first, their_end in changes:
-        if change == "equal":
+        changed = (*ours[first:end], *theirs[their_first:their_end])
+        if change == "equal" or all(line.file in our_headers for line in changed):
             continue
         start, after = ours[first].start, ours[end]
         own, hosts = _joined(ours[first:end]), _joined(theirs[their_first:their_end])

@@ -46,6 +46,7 @@ def rewrite_kernel(tokens: Tokens, kernel: DeviceFunction, kind: str, options: B
     has_threads = "has_registers" in options.chip.features and runs_as_threads(tokens, kernel.head)
     described += f", {thread_limit(tokens, kernel) if has_threads else 0}"
     described += f", {json.dumps(NO_FINAL_FLUSH not in options.defines)}"
+    described += f", {sum(size for name, size in options.chip.kept_ub_bytes.items() if name in options.freed_ub)}"
     # The two sides find each other's bodies by this name, so static kernels of different files must not share it.
     body = f"Kernel{zlib.crc32(os.fsencode(tokens.place(kernel.body.start - 1)[0])):08x}"
     start = f"::ascsim::enter<{body}>({described}{''.join(arguments)});"

@@ -202,10 +202,11 @@ def _compile_kernels(source: Path, text: str, prelude: Prelude, options: BuildOp
         facts = translate(text, prelude, options, Unit(folder).object, cube_text, host_text)
         (folder / _FACTS).write_text(json.dumps(facts), encoding="ascii")
 
-    choices = (options.auto_sync, options.chip.family, options.default_kind, options.exports, options.relocatable)
+    choices = (options.auto_sync, options.freed_ub, options.chip.family, options.default_kind)
+    linking = (options.exports, options.relocatable)
     switches = workspace_parameter(options), SWITCH in options.defines, NO_FINAL_FLUSH in options.defines
     texts = map(bytes_of, (text, cube_text, host_text))
-    key = cache.digest(*texts, prelude.folder.name, choices, switches, driver_version())
+    key = cache.digest(*texts, prelude.folder.name, choices, linking, switches, driver_version())
     return Unit(cache.obtain("unit", key, fill), text)
 
 

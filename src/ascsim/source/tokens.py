@@ -69,6 +69,7 @@ def is_name(token: str) -> bool:
 
 
 class Line(NamedTuple):
+    file: str
     marker: str  # The line marker that would put it in its place.
     text: str
     start: int
@@ -96,10 +97,10 @@ class Lines:
         """The lines that are not blank, in system headers too."""
         ends = [marker.start() for marker in self._markers[1:]] + [len(self._text)]
         for marker, end in zip(self._markers, ends, strict=False):
-            start, flag = marker.end() + 1, " 3" * ("3" in marker[3])
+            start, flag, file = marker.end() + 1, " 3" * ("3" in marker[3]), unquoted(marker[2])
             for number, line in enumerate(self._text[start:end].split("\n"), int(marker[1])):
                 if line.strip():
-                    yield Line(f'# {number} "{marker[2]}"{flag}', line, start)
+                    yield Line(file, f'# {number} "{marker[2]}"{flag}', line, start)
                 start += len(line) + 1
 
     @cached_property

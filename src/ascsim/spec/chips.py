@@ -33,6 +33,7 @@ class Chip:
     features: tuple[str, ...]
     system_workspace_bytes: int
     reserved_ub_bytes: int
+    kept_ub_bytes: Mapping[str, int]
     reservable_fixpipe_bytes: int  # 0 if that is the memory's size.
     cube_cores: int
     vector_cores: int
@@ -82,6 +83,7 @@ def _chip(name: str, row: dict[str, Any]) -> Chip:
         runs_cube=family.get("runs_cube", False),
         features=tuple(family.get("features", ())),
         system_workspace_bytes=family["system_workspace_mib"] * MIB,
+        kept_ub_bytes=family.get("kept_ub_bytes", {}),
         reserved_ub_bytes=family.get("reserved_ub_bytes", 0),
         reservable_fixpipe_bytes=family.get("reservable_fixpipe_kib", 0) * KIB,
         cube_cores=row["cube_cores"],

@@ -98,3 +98,14 @@ def test_faults(probe, attempt, name, rule, number):
 def test_a_tail_whose_spare_lanes_are_stored_is_reported(probe, attempt):
     ran = attempt("tail", [np.arange(72, dtype=np.float32)], 512, [70])
     assert [each.location.line for each in ran.errors] == [probe.line_of("// <- tail")]
+
+
+def test_a_store_comes_after_what_its_loads_come_after(result_of):
+    x = np.arange(64, dtype=np.float32)
+    assert result_of("rewritten", [x], x).tolist() == (2 * x).tolist()
+
+
+@pytest.mark.parametrize(("stores_first", "severity"), [(0, "error"), (1, "warning")])
+def test_overwriting_what_was_loaded_only_warns_once_the_load_has_been_stored(probe, attempt, stores_first, severity):
+    (found,) = (each for each in attempt("overwritten", numbers=[stores_first]).findings if each.rule == "pipe-race")
+    assert (found.severity, found.location.line) == (severity, probe.line_of("// <- overwritten"))

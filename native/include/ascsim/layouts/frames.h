@@ -68,7 +68,7 @@ inline constexpr bool isImage = is_one_of_v<P, Te::NHWCLayoutPtn, Te::NCHWLayout
 template <typename T, typename = void>
 inline constexpr size_t c0Of = Te::C0_ELEMENT<T>;
 template <typename T, T c0>
-inline constexpr size_t c0Of<std::integral_constant<T, c0>> = c0;
+inline constexpr size_t c0Of<AscendC::Std::integral_constant<T, c0>> = c0;
 template <typename T>
 inline constexpr size_t c0Of<T, std::void_t<decltype(T::C0_ELEMENT)>> = T::C0_ELEMENT;
 

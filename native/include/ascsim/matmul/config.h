@@ -221,6 +221,18 @@ struct MatmulTypeWithScale : MatmulType<position, format, Element, transposes, L
 };
 #endif
 
+// Elements in the 32 bytes of a fractal's row.
+template <typename T>
+constexpr int32_t AuxGetC0Size() {
+    return 32 * 8 / ascsim::bitsOf<T>;
+}
+
+// L0 holds a factor of an MX product in its own type here.
+template <typename T, bool isMxType = false>
+struct GetL0DataType {
+    using Type = T;
+};
+
 template <typename T>
 struct GetMmDstType {
     using Type = std::conditional_t<ascsim::typeOf<T> <= ascsim::Type::UInt8, int32_t, float>;

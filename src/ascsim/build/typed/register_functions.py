@@ -107,7 +107,9 @@ def _in_loops(nodes: list[Node]) -> Iterator[Found]:
                 yield "register-break", node.offset, "break", "", True
         elif node.kind == Kind.FOR and len(node.children) == 4:
             _, condition, step, body = node.children
-            controls = _variables(condition) | _variables(step)
+            tested, stepped = _variables(condition), _variables(step)
+            # A loop with no counter is run in software.
+            controls = tested | stepped if tested & stepped else set()
             for name in filter(None, map(_changed, body.descendants())):
                 if name.referenced.identity in controls:
                     yield "register-loop", name.offset, name.name, name.name, False

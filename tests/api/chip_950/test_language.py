@@ -1,0 +1,51 @@
+"""What the 950's projects count on from its compiler."""
+
+import pytest
+
+PROGRAM = """
+#include "acl/acl.h"
+#include "kernel_operator.h"
+#include "c_api/asc_simd.h"
+#include "lib/matmul_intf.h"
+using namespace AscendC;
+
+__aicore__ inline int32_t Side(int32_t base) { return base + 1; }
+int32_t Side(int32_t base) { return base + 2; }
+__aicore__ inline int32_t Shift(int64_t base) { return base - 1; }
+template <typename T>
+T Shift(T base) { return base + 5; }
+template <typename T>
+inline T Align(T, T) { return 99; }
+__host_aicore__ inline int32_t Shift(int32_t base, int32_t by) { return base + by; }
+
+__simt_vf__ inline void Count(__gm__ int32_t* y) { y[block_idx * 32 + 1] = block_num; }
+
+__global__ __vector__ void run(__gm__ int32_t* y) {
+    LocalTensor<float> last(TPosition::VECCALC, 128 << 10, 32 << 10);  // <- placed
+    Duplicate(last, 1.0f, 32 << 10);
+    asc_vf_call<Count>(dim3(1), y + Shift(Side(Align(0, 8))));
+}
+
+int main() {
+#ifdef __NPU_ARCH__
+    return 1;
+#endif
+    int32_t *y, seen[64];
+    aclInit(nullptr), aclrtSetDevice(0);
+    aclrtMalloc((void**)&y, sizeof seen, ACL_MEM_MALLOC_HUGE_FIRST), aclrtMemset(y, sizeof seen, 0, sizeof seen);
+    run<<<2, nullptr, nullptr>>>(y);
+    aclrtSynchronizeDevice();
+    aclrtMemcpy(seen, sizeof seen, y, sizeof seen, ACL_MEMCPY_DEVICE_TO_HOST);
+    printf("%d %d %d", seen[1], seen[33], Shift(Shift(Side(0)), 1));
+    aclrtFree(y), aclrtResetDevice(0), aclFinalize();
+}
+"""
+
+
+@pytest.mark.parametrize("freed", [(), ("asc", "vf-stack")])
+def test_twins_of_the_host_block_variables_in_threads_and_the_end_of_ub(build, freed):
+    program = build(PROGRAM, chip="950", freed_ub=freed)
+    ran = program.run()
+    assert (ran.status, ran.output) == ("ok", b"2 2 8")
+    found = [(each.severity, each.rule, each.location.line) for each in ran.findings]
+    assert found == [("warning", "out-of-memory", program.line_of("placed"))] * (not freed)
