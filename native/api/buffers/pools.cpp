@@ -408,16 +408,17 @@ void ascsim_static_tensor(Call call, Tensor* tensor, AscendC::TPosition position
     const Memory memory = requireOnChip(call, position);
     const uint64_t whole = current.memory(memory).paddedBytes;
     if (offset > capacity(memory) || bytes > capacity(memory) - offset) {
-        // The vendor's own samples reach into the end that the compiler keeps, which it may not need.
-        const bool isInside = offset <= whole && bytes <= whole - offset;
-        Finding finding(call, isInside ? "out-of-memory/kept" : "out-of-memory/static",
-                        isInside ? Outcome::WrongData : Outcome::Exception);
+        // Only an access can stop a device. The vendor's own samples declare more than they use, and reach into the end
+        // that the compiler keeps, which it may not need.
+        const bool startsInside = offset < whole, endsInside = offset <= whole && bytes <= whole - offset;
+        Finding finding(call, endsInside ? "out-of-memory/kept" : "out-of-memory/static",
+                        startsInside ? Outcome::WrongData : Outcome::Exception);
         finding.fact("memory", memory).fact("begin", offset).fact("end", offset + bytes).fact("size", capacity(memory));
-        isInside ? finding.warning().report() : finding.stop();
+        startsInside || endsInside ? finding.warning().report() : finding.stop();
     }
     const uint32_t known = current.buffers.buffers.size();
     // A tensor of no stated length is bounded only by the memory.
-    const uint64_t bound = bytes == 0 ? whole - offset : bytes;
+    const uint64_t bound = bytes == 0 ? whole - offset : std::min(bytes, whole - offset);
     const Buffer& buffer = placedBuffer(current, call, BufferKind::Static, position, offset, bound);
     if (buffer.id > known) tell(current, call, buffer, BufferEvent::SetUp);
     pointAt(*tensor, buffer);
