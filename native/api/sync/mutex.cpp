@@ -54,9 +54,15 @@ void ascsim_lock(Call call, Pipe pipe, int64_t id) {
 void ascsim_unlock(Call call, Pipe pipe, int64_t id) {
     Mutexes::Each* mutex = findMutex(call, pipe, id);
     if (mutex == nullptr) return;
-    if (std::exchange(mutex->holder, {}) != pipe) {
+    const std::optional<Pipe> holder = std::exchange(mutex->holder, {});
+    if (!holder) {
         Finding finding(call, "flag-misuse/not-locked", Outcome::Hang);
         finding.goesOn().fact("id", id).fact("pipe", pipe).related("first", mutex->locked).report();
+    } else if (holder != pipe) {
+        // A published kernel does this. What it leaves unordered is for the race check to find.
+        Finding finding(call, "flag-misuse/unlocked-by-another", Outcome::Harmless);
+        finding.warning().fact("id", id).fact("pipe", pipe).fact("holder", *holder);
+        finding.related("first", mutex->locked).report();
     }
     mutex->lastHolder = pipe;
     core().order.release(pipe, mutex->ended);

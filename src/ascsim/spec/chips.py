@@ -69,7 +69,7 @@ def chip_table() -> dict[str, Any]:
 
 def _chip(name: str, row: dict[str, Any]) -> Chip:
     family = chip_table()["families"][row["family"]]
-    macros = {"__NPU_ARCH__": family["npu_arch"], **family["macros"]}
+    macros = {"__NPU_ARCH__": family["npu_arch"], "__NPU_DEVICE__": 1, **family["macros"]}
     on_chip = {memory: kib * KIB for memory, kib in family["memory_kib"].items()}
     return Chip(
         name=name,

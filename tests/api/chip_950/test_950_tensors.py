@@ -1,3 +1,4 @@
+import ml_dtypes
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -14,6 +15,17 @@ def test_formulas(result_of):
 
 def test_a_corrected_variance(result_of):
     assert_allclose(result_of("variance", [ROWS], A[:16])[::8], [A.mean(), A.var(ddof=1)], rtol=1e-5)
+
+
+def test_casts_through_small_reals(result_of):
+    rounded = A.astype(ml_dtypes.float8_e4m3fn), A.astype(ml_dtypes.bfloat16).astype(ml_dtypes.float4_e2m1fn)
+    expected = np.stack([each.astype(np.float32) for each in rounded])
+    assert_array_equal(result_of("small", [ROWS], expected), expected)
+
+
+def test_complex_arithmetic(result_of):
+    a, b = A.view(np.complex64), B.view(np.complex64)
+    assert_allclose(result_of("complex", [ROWS], a), a * b - a, rtol=1e-5)
 
 
 def test_truths(result_of):
@@ -44,3 +56,8 @@ def test_exact_results(result_of, name, expected):
 def test_a_pipe_that_skips_the_mutex_races(probe, attempt):
     found = attempt("formulas", [ROWS], 3840, [1]).errors[0]
     assert (found.rule, found.location.line) == ("pipe-race", probe.line_of("// <- unlocked"))
+
+
+def test_a_mutex_that_another_pipe_unlocks_is_a_warning(probe, attempt):
+    found = [each for each in attempt("formulas", [ROWS], 3840, [2]).findings if each.rule == "flag-misuse"]
+    assert [(each.severity, each.location.line) for each in found] == [("warning", probe.line_of("// <- another"))]

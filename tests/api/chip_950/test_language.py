@@ -9,7 +9,9 @@ PROGRAM = """
 #include "lib/matmul_intf.h"
 using namespace AscendC;
 
+#ifdef __NPU_DEVICE__
 __aicore__ inline int32_t Side(int32_t base) { return base + 1; }
+#endif
 int32_t Side(int32_t base) { return base + 2; }
 __aicore__ inline int32_t Shift(int64_t base) { return base - 1; }
 template <typename T>
@@ -27,7 +29,7 @@ __global__ __vector__ void run(__gm__ int32_t* y) {
 }
 
 int main() {
-#ifdef __NPU_ARCH__
+#if defined(__NPU_ARCH__) || defined(__NPU_DEVICE__)
     return 1;
 #endif
     int32_t *y, seen[64];

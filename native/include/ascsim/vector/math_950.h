@@ -13,6 +13,11 @@ struct BinaryConfig {
 inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG{1};
 struct BinaryDefaultType {};
 
+template <typename T, typename U, std::enable_if_t<sizeof(U) == 2 * sizeof(T), int> = 0>
+ASCSIM_API void Abs(const LocalTensor<T>&, const LocalTensor<U>&, int64_t) {
+    ascsim_unsupported(ASCSIM_CALL("Abs"), "Abs of complex numbers");
+}
+
 }  // namespace AscendC
 
 namespace ascsim {
