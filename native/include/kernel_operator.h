@@ -21,6 +21,7 @@
 #include "ascsim/core/system.h"
 #include "ascsim/core/tensor_list.h"
 #include "ascsim/core/watchpoint.h"
+#include "ascsim/core/work.h"
 #include "ascsim/cpu_debug.h"
 #include "ascsim/cube/cube.h"
 #include "ascsim/cube/intrinsics.h"

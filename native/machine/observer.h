@@ -68,6 +68,7 @@ public:
     virtual void published(Core&, Call, Pipe) {}
     virtual void learned(Core&, Call, const Knowledge&) {}
     virtual void scalarWork(Core&, Call, ScalarWork) {}
+    virtual void tilingRead(Core&, Call, uint64_t /*bytes*/) {}
     virtual void bufferEvent(Core&, Call, const Buffer&, BufferEvent) {}
     // Before the later access is made.
     virtual void raced(const Race&) {}

@@ -18,7 +18,19 @@ struct Extent {
 
 // What a report needs to know of an entry, and the replay does not.
 struct Meaning {
-    enum class Role : uint8_t { Instruction, HighLevel, Sync, Implied, QueueCall, Region, Clock, Matmul };
+    enum class Role : uint8_t {
+        Instruction,
+        HighLevel,
+        Sync,
+        Implied,
+        QueueCall,
+        Region,
+        Clock,
+        Matmul,
+        Arithmetic,
+        Code,
+        Tiling
+    };
 
     Call call{};
     Role role = Role::Instruction;

@@ -106,6 +106,8 @@ double Replay::total() const {
 
 void Replay::run() {
     entries.resize(trace.entries->size());
+    while (scalarTimes.size() < entries.size())
+        scalarTimes.push_back(hardware.scalarNanoseconds((*trace.entries)[scalarTimes.size()]));
     for (uint32_t i = 0; i < coresLeft.size() * trace.coresPerBlock; ++i) {
         if (states[i] != nullptr) woken.push_back(i);
     }
@@ -196,13 +198,13 @@ void Replay::issue(State& core) {
         const uint32_t slot = entry.slot;
         Job& job = lane.at(given);
         const double ready = scalar.free, start = later(lane.at(given - depth).time, ready);
-        const double length = entry.issue * cycle, issued = start + length;
+        const double length = scalarTimes[index], issued = start + length;
         times.stalls[indexOf(pipe)] += start - ready;
         times.busy[indexOf(Pipe::S)] += length;
         scalar.ended = scalar.free = issued;
         if (timeline != nullptr) {
             if (start > ready) core.stall = {ready, start, scalar.reason = {causeOf(pipe), index}};
-            if (entry.issue != 0) {
+            if (length != 0) {
                 const Reason reason = std::exchange(scalar.hasWorked, true) ? scalar.reason : Reason{Cause::Launch};
                 timeline->add(Pipe::S, {start, issued, index, reason}, entry.region);
                 scalar.reason = {};

@@ -76,6 +76,7 @@ private:
     const uint32_t depth;
     MemorySystem memory;
     Queues queues;
+    std::vector<double> scalarTimes;  // Of each entry.
     std::vector<std::vector<uint8_t>> sharers;
     std::vector<std::unique_ptr<State>> states;  // Of the cores that are running.
     std::vector<std::vector<double>> signals;    // By core and number; below 0 until it is sent.

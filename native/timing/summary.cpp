@@ -200,7 +200,7 @@ private:
         call.accesses += count * meanings[i].accesses;
         call.operations += count * meanings[i].operations;
         call.bursts += count * entries[i].bursts;
-        call.issue += count * entries[i].issue;
+        call.issue += count * hardware.scalarNanoseconds(entries[i]);
         call.conflict += count * entries[i].conflict;
         call.times.busy += replay.entries[i].busy;
         call.times.wait += replay.entries[i].wait;
@@ -208,8 +208,8 @@ private:
     }
 
     std::string jsonOf(const CallTotals& call) {
-        constexpr const char* roles[] = {"instruction", "high-level", "sync",  "implied",
-                                         "queue",       "region",     "clock", "matmul"};
+        constexpr const char* roles[] = {"instruction", "high-level", "sync",       "implied", "queue", "region",
+                                         "clock",       "matmul",     "arithmetic", "code",    "tiling"};
         const Meaning& meaning = meanings[call.first];
         for (uint32_t id = entries[call.first].region; id != 0; id = regionWithId(id).parent)
             regionsUsed[id] = &regionWithId(id);
@@ -226,7 +226,7 @@ private:
             .number("bursts", call.bursts)
             .number("accesses", call.accesses)
             .number("operations", call.operations)
-            .raw("issue", json(hardware.nanoseconds(call.issue)))
+            .raw("issue", json(call.issue))
             .raw("conflict", json(hardware.nanoseconds(call.conflict)))
             .raw("busy", json(call.times.busy))
             .raw("wait", json(call.times.wait))
@@ -313,12 +313,13 @@ private:
             extents.push_back(
                 row(each.memory, each.reads, each.writes, each.begin, each.end, each.bufferBegin, each.bufferEnd));
         }
-        return jsonList({row(entry.issue, entry.latency, entry.fixed, entry.busy, entry.conflict, entry.bursts,
-                             entry.burstBytes, entry.stride, entry.missShare, entry.writeBackShare, entry.sharers,
-                             entry.slot, entry.region, entry.action, entry.pipe, entry.bypassesL2, entry.continues),
-                         json(callOf[index]), jsonString(nameOf(meaning.type)), json(widthInBits(meaning.type)),
-                         json(meaning.setter), json(meaning.from), json(meaning.to), json(meaning.moved),
-                         json(meaning.accesses), jsonList(extents)});
+        return jsonList(
+            {row(entry.issue, entry.arithmetic, entry.coldBytes, entry.latency, entry.fixed, entry.busy, entry.conflict,
+                 entry.bursts, entry.burstBytes, entry.stride, entry.missShare, entry.writeBackShare, entry.sharers,
+                 entry.slot, entry.region, entry.action, entry.pipe, entry.bypassesL2, entry.continues),
+             json(callOf[index]), jsonString(nameOf(meaning.type)), json(widthInBits(meaning.type)),
+             json(meaning.setter), json(meaning.from), json(meaning.to), json(meaning.moved), json(meaning.accesses),
+             jsonList(extents)});
     }
 
     const Trace& trace;

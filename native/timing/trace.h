@@ -32,13 +32,15 @@ constexpr bool hasPayload(Action action) {
     return action == Action::Read || action == Action::Write || action == Action::Await;
 }
 
-// All times are in cycles.
+// Times are in cycles.
 struct Entry {
-    double issue = 0;     // On the scalar unit.
-    double latency = 0;   // Ends the instruction later, but does not hold the pipe.
-    double fixed = 0;     // Holds the pipe,
-    double busy = 0;      // as does this, which grows with the operands,
-    double conflict = 0;  // and this, which bank conflicts add.
+    double issue = 0;       // On the scalar unit,
+    double arithmetic = 0;  // after this many simple operations of the kernel's own,
+    double coldBytes = 0;   // and after it has waited for this much code or tiling data.
+    double latency = 0;     // Ends the instruction later, but does not hold the pipe.
+    double fixed = 0;       // Holds the pipe,
+    double busy = 0;        // as does this, which grows with the operands,
+    double conflict = 0;    // and this, which bank conflicts add.
 
     // The bytes in global memory.
     int64_t bursts = 0, burstBytes = 0, stride = 0;
@@ -90,6 +92,10 @@ struct Hardware {
     double l2Bytes;
 
     double nanoseconds(double cycles) const { return cycles * 1000 / megahertz; }
+    double scalarNanoseconds(const Entry& entry) const {
+        return nanoseconds(entry.issue + entry.arithmetic * costs.arithmeticCycles) +
+               entry.coldBytes * costs.coldByteNs;
+    }
 };
 
 }  // namespace ascsim::timing

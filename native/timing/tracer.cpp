@@ -109,7 +109,51 @@ __attribute__((always_inline)) inline void add(Core& core, CoreState& state, uin
     steps.push_back(entry);
 }
 
+void addScalar(Core& core, CoreState& state, Call call, Role role, uint64_t operations, uint64_t coldBytes) {
+    Fingerprint print;
+    print << call.site << (uint64_t{core.region} << 32 | indexOf(role)) << operations << coldBytes;
+    add(core, state, state.notebook->catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
+        describeMark(entry, meaning, call, core.region, {role, Action::Issue, {Pipe::S, Pipe::S}, 0, 0});
+        entry.arithmetic = operations;
+        entry.coldBytes = coldBytes;
+    }));
+}
+
+// Fewer operations than this go with the next instruction, so that a loop's turns have the same steps.
+constexpr uint64_t fewOperations = 128;
+
+__attribute__((noinline)) void addOwnWork(Core& core, CoreState& state, Call next, uint64_t least) {
+    constexpr uint64_t instructionBytes = 4, keptBits = 6;
+    OwnWork& work = core.ownWork;
+    if (work.newInstructions != 0)
+        addScalar(core, state, next, Role::Code, 0, std::exchange(work.newInstructions, 0) * instructionBytes);
+    if (work.operations < least) return;
+    const Site site = work.loop != nullptr ? std::exchange(work.loop, nullptr) : next.site;
+    while (work.operations >= least) {
+        // A few bits at a time, so that few entries are distinct.
+        const int cut = std::max<int>(64 - __builtin_clzll(work.operations) - keptBits, 0);
+        const uint64_t operations = work.operations >> cut << cut;
+        work.operations -= operations;
+        addScalar(core, state, {site, "scalar code"}, Role::Arithmetic, operations, 0);
+    }
+}
+
+// What the kernel's own code has done before the call `next`.
+__attribute__((always_inline)) inline void catchUp(Core& core, CoreState& state, Call next) {
+    const OwnWork& work = core.ownWork;
+    if ((work.operations / fewOperations | work.newInstructions) != 0 && core.task == nullptr)
+        addOwnWork(core, state, next, fewOperations);
+}
+
+uint64_t takeArithmetic(Core& core, CoreState& state, Call next) {
+    if (core.task != nullptr) return 0;
+    catchUp(core, state, next);
+    core.ownWork.loop = nullptr;
+    return core.ownWork.operations < fewOperations ? std::exchange(core.ownWork.operations, 0) : 0;
+}
+
 __attribute__((always_inline)) inline void addMark(Core& core, CoreState& state, Call call, Mark mark) {
+    catchUp(core, state, call);
     Fingerprint print;
     print << call.site
           << (uint64_t{core.region} << 48 | uint64_t{mark.slot} << 32 |
@@ -169,11 +213,13 @@ void Tracer::coreBegins(Core& core) {
     state.notebook = traced.notebooks[core.index] = &notebook;
     state.trace = &own;
     state.steps = own.steps.get();
+    core.ownWork = {};
 }
 
 void Tracer::coreEnds(Core& core) {
     CoreState& state = stateOf(core);
     CoreTrace& own = *state.trace;
+    addOwnWork(core, state, core.lastCall.site != nullptr ? core.lastCall : currentTask().call, 1);
     countSteps(core, state);
     own.hasEnded = true;
     TracedCores& cores = core.worker->state.get<TracedCores>();
@@ -198,22 +244,25 @@ void Tracer::after(Core& core, const Instruction& instruction) {
     if (instruction.pipe == Pipe::V) orderVectorPipe(core, instruction);
     const bool isCrowded = state.notebook->catalogue.isCrowded();
     if (isCrowded) needsOneThread();
-    const Fingerprint print = fingerprintOf(core, instruction, isCrowded);
+    const uint64_t arithmetic = takeArithmetic(core, state, instruction.call);
+    const Fingerprint print = fingerprintOf(core, instruction, isCrowded) << arithmetic;
     if (global != instruction.end() && instruction.kind != Kind::ScalarAccess) {
-        addCopy(core, instruction, *global, print);
+        addCopy(core, instruction, *global, print, arithmetic);
     } else {
         if (global != instruction.end()) addScalarMisses(core, instruction, *global);
         add(core, state, state.notebook->catalogue.find(print, [&](Entry& entry, Meaning& meaning) {
             entry.action = Action::Work;
             meaning.call = instruction.call;
             entry.region = core.region;
+            entry.arithmetic = arithmetic;
             price(core, instruction, hardware.costs, entry, meaning);
         }));
     }
     if (global != instruction.end() && !core.polling.isRepeating()) state.keepSteps();
 }
 
-void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& global, Fingerprint print) {
+void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& global, Fingerprint print,
+                     uint64_t arithmetic) {
     CoreState& state = stateOf(core);
     const uint64_t start = addressIn(state.notebook->allocations, global);
     const auto addStretch = [&](const Stretch& stretch, bool continues) {
@@ -233,7 +282,8 @@ void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& 
             const uint64_t bytes = stretch.bursts * stretch.bytes;
             entry.busy *= 1.0 * bytes / std::max(meaning.moved, bytes);
             meaning.moved = bytes;
-            if (continues) entry.issue = entry.fixed = 0;
+            entry.arithmetic = arithmetic;
+            if (continues) entry.issue = entry.arithmetic = entry.fixed = 0;
         }));
         state.trace->payloads.push_back(stretch.address);
     };
@@ -326,6 +376,7 @@ void Tracer::sync(Core& core, const SyncEvent& event) {
               indexOf(event.action) << 16 | indexOf(event.pipes.from) << 12 | indexOf(event.pipes.to) << 8 |
               event.isUnitFlag << 1 | event.isQueueCall);
     CoreState& state = stateOf(core);
+    catchUp(core, state, event.call);
     const uint32_t* entry = state.notebook->catalogue.findRecent(print);
     if (entry == nullptr || event.handover != nullptr) return addSync(core, event, print);
     add(core, state, *entry);
@@ -376,7 +427,7 @@ void Tracer::learned(Core& core, Call call, const Knowledge& news) {
     for (uint32_t sender = 0; sender < news.cores.size(); ++sender) {
         const uint32_t number = news.cores[sender][scalarLoads];
         if (number == 0 || std::exchange(state.awaited[sender], number) == number) continue;
-        if (core.issuing != nullptr) dropSpins(state);
+        if (core.issuing != nullptr) dropSpins(state), core.ownWork.operations = 0;
         addMark(core, state, call, {Role::Sync, Action::Await, {Pipe::S, Pipe::S}, 0, 0});
         state.trace->payloads.push_back(uint64_t{sender} << 32 | number);
     }
@@ -393,7 +444,12 @@ void Tracer::scalarWork(Core& core, Call call, ScalarWork which) {
                                                    {Role::Matmul, costs.matmulStepCycles},
                                                    {Role::QueueCall, costs.queueCallCycles}};
     const auto [role, cycles] = costsOfWork[indexOf(which)];
+    if (role == Role::Region || role == Role::Clock) addOwnWork(core, state, call, 1);
     addMark(core, state, call, {role, Action::Issue, {Pipe::S, Pipe::S}, 0, cycles});
+}
+
+void Tracer::tilingRead(Core& core, Call call, uint64_t bytes) {
+    addScalar(core, stateOf(core), call, Role::Tiling, 0, roundUp(bytes, cacheLineBytes));
 }
 
 }  // namespace ascsim::timing

@@ -54,6 +54,7 @@ public:
     void published(machine::Core& core, Call call, Pipe pipe) override;
     void learned(machine::Core& core, Call call, const machine::Knowledge& news) override;
     void scalarWork(machine::Core& core, Call call, machine::ScalarWork which) override;
+    void tilingRead(machine::Core& core, Call call, uint64_t bytes) override;
 
     // The trace so far of a launch on one thread. No step of it will be taken back, as those of a polling loop are.
     const Trace& keptTrace(machine::Core& core);
@@ -61,7 +62,7 @@ public:
 private:
     void addSync(machine::Core& core, const machine::SyncEvent& event, Fingerprint fingerprint);
     void addCopy(machine::Core& core, const machine::Instruction& instruction, const machine::Operand& global,
-                 Fingerprint fingerprint);
+                 Fingerprint fingerprint, uint64_t arithmetic);
     void addScalarMisses(machine::Core& core, const machine::Instruction& instruction, const machine::Operand& global);
     void orderVectorPipe(machine::Core& core, const machine::Instruction& instruction);
 };

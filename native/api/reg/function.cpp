@@ -25,6 +25,7 @@ void Function::begin(Call call) {
     if (depth++ != 0) return;
     if (enter(call).task != nullptr) Finding(call, "not-on-device/nested-function", Outcome::Exception).stop();
     owner.task = this;
+    operationsBefore = owner.ownWork.operations;
     begun = call;
     if (Rerun* rerun = followerOf(owner)) teller.emplace(owner, *rerun);
     loadCount = storeCount = halfCycles = 0;
@@ -35,6 +36,8 @@ void Function::end() {
     if (--depth != 0) return;
     hazards.end();
     owner.task = nullptr;
+    // Its loops and addresses are the vector unit's, which has hardware for them.
+    owner.ownWork.operations = std::min(owner.ownWork.operations, operationsBefore);
     for (const Unfinished& each : std::exchange(unfinished, {})) reportUnfinished(each.call);
     // In a cycle, UB serves two loads, or a load and a store, and two registers are written.
     announceWork(begun, Op::RegisterFunction,

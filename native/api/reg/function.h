@@ -74,6 +74,7 @@ private:
     Region& ub = owner.memory(Memory::UB);
     uint32_t depth = 0;
     Call begun{};
+    uint64_t operationsBefore = 0;
     std::vector<Origin> origins{2};
     std::deque<Stream> streams;
     size_t streamsInUse = 0;

@@ -94,6 +94,7 @@ void Threads::run(Call call, const Dim3* given, void (*function)(const void*), c
     threads.clear();
     accesses.staysInBuffers = given == nullptr;
     owner.task = this;
+    const uint64_t operationsBefore = std::exchange(owner.ownWork.operations, 0);
     while (nextToStart < count) parking.start(runUnstarted, this);
     for (bool hasAny = !threads.empty(); hasAny;) {
         current = UINT32_MAX;
@@ -113,6 +114,7 @@ void Threads::run(Call call, const Dim3* given, void (*function)(const void*), c
     settle();
     accesses.forgetSites();
     owner.task = nullptr;
+    owner.ownWork.operations = operationsBefore;
     const uint64_t room = chip().memoryBytes[machine::indexOf(Memory::UB)] - threadCacheBytes;
     if (const uint64_t used = owner.buffers.used[machine::indexOf(Memory::UB)]; used > room) {
         Finding finding(call, "out-of-memory/thread-cache", Outcome::WrongData);
@@ -126,8 +128,11 @@ void Threads::settle() {
         return !threads.empty() && then.fences < threads[first].fences.size() &&
                threads[first].fences[then.fences] <= now.heard;
     };
-    // A warp makes one access for all its threads.
-    announceWork(started, Op::ThreadFunction, std::exchange(accesses.count, 0) / warpLanes + count / warpLanes);
+    // A warp makes one access, or does one operation, for all its threads. Each scheduler issues for its own warps.
+    constexpr uint64_t warpSchedulers = 4;
+    const uint64_t operations = std::exchange(owner.ownWork.operations, 0) / warpSchedulers;
+    announceWork(started, Op::ThreadFunction,
+                 (std::max<uint64_t>(std::exchange(accesses.count, 0), operations) + count) / warpLanes);
     accesses.settle(precedes, [&](uint32_t thread) { return nameOf(thread); });
     owner.worker->state.get<BetweenBlocks>().idleTurns = 0;
 }

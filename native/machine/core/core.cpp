@@ -12,6 +12,7 @@
 namespace ascsim::machine {
 
 ASCSIM_QUICK_TLS Core* runningCore = nullptr;
+OwnWork hostsWork;
 
 namespace {
 
@@ -114,3 +115,14 @@ Core& enterIfSupported(Call call) {
 }
 
 }  // namespace ascsim::machine
+
+__thread ascsim::OwnWork* ascsim_own_work = &ascsim::machine::hostsWork;
+
+void ascsim_note_work(uint32_t block, uint32_t operations, uint32_t instructions, bool isLoop) {
+    ascsim::machine::Core* current = ascsim::machine::coreIfAny();
+    if (current == nullptr) return;
+    ascsim::OwnWork& work = current->ownWork;
+    work.operations += operations;
+    if (!std::exchange(work.hasRun[block], true)) work.newInstructions += instructions;
+    if (isLoop) work.loop = __builtin_return_address(0);
+}

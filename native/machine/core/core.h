@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "ascsim/core/work.h"
 #include "machine/chip.h"
 #include "machine/core/buffers.h"
 #include "machine/core/copy_registers.h"
@@ -86,6 +87,7 @@ struct Core : CoreIdentity {
     Marks batchMarks;
     uint32_t recentAllocations[8] = {}, allocationsFound = 0;
     Parts parts;
+    OwnWork ownWork;
 
     Region& memory(Memory which) {
         Region& region = memories[indexOf(which)];
@@ -115,6 +117,8 @@ private:
 };
 
 extern ASCSIM_QUICK_TLS Core* runningCore;
+// Where functions for both sides note their work when the host calls them. Nothing reads it.
+extern OwnWork hostsWork;
 
 // A launch that was suspended may go on in another thread, and on Arm a compiler keeps the first one's address.
 #ifdef __aarch64__

@@ -336,6 +336,10 @@ void ascsim_read_tiling(ascsim::Call call, void* to, const void* from, size_t of
                         ascsim::TilingDescriber describe) {
     using namespace ascsim::operators;
     const auto* start = static_cast<const uint8_t*>(from);
+    if (ascsim::machine::Core* current = ascsim::machine::coreIfAny()) {
+        for (ascsim::machine::Observer* observer : current->observers->syncs)
+            observer->tilingRead(*current, call, bytes);
+    }
     if (rerun != nullptr && start >= rerun->tilingStart && start <= rerun->tilingStart + rerun->tiling.size())
         return copyTiling(to, bytes, rerun->tiling, start - rerun->tilingStart + offset);
     if (launcher != nullptr && launcher->holdsTiling(from))

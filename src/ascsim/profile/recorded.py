@@ -76,6 +76,8 @@ class Price(NamedTuple):
     """timing::Entry."""
 
     issue: float = 0
+    arithmetic: float = 0
+    cold_bytes: float = 0
     latency: float = 0
     fixed: float = 0
     busy: float = 0

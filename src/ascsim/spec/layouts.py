@@ -31,7 +31,7 @@ class InferredTensor(ctypes.Structure):
 class TraceEntry(ctypes.Structure):
     cpp_name, header = "ascsim::timing::Entry", "timing/trace.h"
     _fields_ = (
-        *_fields(c_double, "issue latency fixed busy conflict"),
+        *_fields(c_double, "issue arithmetic cold_bytes latency fixed busy conflict"),
         *_fields(c_int64, "bursts burst_bytes stride"),
         *_fields(c_double, "miss_share write_back_share sharers"),
         *_fields(c_uint16, "slot region"),

@@ -1,6 +1,7 @@
 // The C API's calls of the 950's cube.
 #pragma once
 
+#include "ascsim/c_api/copies_950.h"
 #include "c_api/cube_compute/cube_compute.h"
 #include "c_api/cube_datamove/cube_datamove.h"
 
@@ -51,6 +52,15 @@ ASCSIM_C_TWINS(CUBE, PLAIN, asc_copy_gm2l1,
                    ascsim_unsupported(call, "asc_copy_gm2l1 that pads, or has several bursts");
                ascsim_copy(call, ascsim::Type::UInt8, ASCSIM_RAW(L1, dst), ASCSIM_RAW(GM, src),
                            uint64_t{32} * bursts * blocks))
+
+// The length and the strides count bytes, as in the copy to UB.
+ASCSIM_C_TWINS(CUBE, OF_T, asc_copy_gm2l1_align,
+               (T * dst, const T* src, int64_t bursts, int64_t bytes, uint8_t left, uint8_t right, bool, uint8_t,
+                int64_t srcStride, int64_t dstStride),
+               if (left != 0 || right != 0) ascsim_unsupported(call, "asc_copy_gm2l1_align that pads");
+               ascsim::copyBytes(call, ascsim::movedAs<T>, ASCSIM_RAW(L1, dst), ASCSIM_RAW(GM, src),
+                                 ascsim::burstsByStride(call, bursts, bytes, bytes, srcStride, dstStride, true),
+                                 {0, 0, false, 0}))
 
 ASCSIM_C_TWINS(CUBE, PLAIN, asc_copy_l12ub, (void* dst, const void* src, bool subBlock, ASCSIM_RAW_BURSTS),
                ascsim_copy_l1_to_ub(call, ascsim::Type::UInt8, ASCSIM_RAW(UB, dst), ASCSIM_RAW(L1, src),

@@ -58,6 +58,15 @@ namespace AscendC {
 
 using ::fp4x2_e1m2_t, ::fp4x2_e2m1_t, ::fp8_e4m3fn_t, ::fp8_e5m2_t, ::fp8_e8m0_t, ::hifloat8_t, ::int4x2_t;
 
+template <ascsim::Type type>
+ASCSIM_HELPER float Cast(const ascsim::SmallReal<type>& value) {
+    return value;
+}
+template <ascsim::Type type>
+ASCSIM_HELPER float ToFloat(const ascsim::SmallReal<type>& value) {
+    return value;
+}
+
 template <typename T>
 struct Complex {
     using EleType = T;

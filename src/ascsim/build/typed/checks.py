@@ -1,27 +1,38 @@
-"""Puts the calls of ascsim/core/checked.h into a unit's text, with every line where it was."""
+"""Puts the calls of ascsim/core/checked.h and work.h into a unit's text, with every line where it was."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ascsim.build.typed.arithmetic import Counted
     from ascsim.build.typed.sites import Site
 
 _GAP = r'(?:\s|/\*\w+\*/|^# \d+ ".*$)*'
 _OPERATOR = re.compile(rf"{_GAP}([*+]=?|\[){_GAP}", re.MULTILINE)
 _FUNCTIONS = {"*": "product", "+": "sum"}
-_CLOSES, _REPLACES, _OPENS = range(3)
+_CLOSES, _COUNTS, _REPLACES, _OPENS = range(4)
 
 # An offset, what orders the edits that share it, the number of characters that go, and the text that comes.
 _Edit = tuple[int, int, tuple[int, int], int, str]
 
 
-def with_checks(text: str, sites: Iterable["Site"]) -> str:
+def with_checks(text: str, sites: Iterable["Site"], blocks: Iterable["Counted"]) -> str:
+    edits = [edit for site in sites for edit in _edits(text, site)]
+    edits += (_counting(text, number, block) for number, block in enumerate(blocks))
     parts, position = [], 0
-    for offset, _, _, length, inserted in sorted(edit for site in sites for edit in _edits(text, site)):
+    for offset, _, _, length, inserted in sorted(edits):
         parts += [text[position:offset], inserted]
         position = offset + length
     return "".join([*parts, text[position:]])
+
+
+def _counting(text: str, number: int, block: "Counted") -> _Edit:
+    start, operations, instructions, is_loop = block
+    call = f"::ascsim::work<{number}, {operations}, {instructions}, {is_loop:d}>()"
+    if text[start] == "{":
+        return start + 1, _COUNTS, (0, 0), 0, f" {call};"
+    return start, _COUNTS, (0, 0), 0, f" if ({call}) {{}} else "
 
 
 def _edits(text: str, site: "Site") -> Iterator[_Edit]:

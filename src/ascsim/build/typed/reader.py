@@ -4,14 +4,19 @@ import marshal
 import os
 import sys
 
+from ascsim.build.typed.arithmetic import Arithmetic
 from ascsim.build.typed.code import Code
 from ascsim.build.typed.refusals import Refusals
 from ascsim.build.typed.sites import Sites
 from ascsim.source import syntax
 
+# A chain of `else if` takes two calls for each link.
+_DEEPEST_CALLS = 10_000
+
 
 def main(library: str) -> None:
     syntax.load(library)
+    sys.setrecursionlimit(_DEEPEST_CALLS)
     job = marshal.loads(sys.stdin.buffer.read())
     parsed = syntax.Syntax(job["text"], job["arguments"], job["name"], is_header="header" in job)
     if "header" in job:
@@ -24,6 +29,7 @@ def main(library: str) -> None:
         found = {
             "refusals": [] if is_host else refusals.find(functions),
             "sites": Sites(code).find(functions),
+            "blocks": [] if is_host else Arithmetic(code).count(functions),
             "misread": None if is_host else next((each for each in parsed.errors() if _matters(code, *each)), None),
         }
         sys.stdout.buffer.write(marshal.dumps(found))

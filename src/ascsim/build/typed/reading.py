@@ -72,7 +72,7 @@ class Reader:
         refusals = [Refusal(f"not-on-device/{name}", *lines.place(at), *rest) for name, at, *rest in found["refusals"]]
         if misread := found["misread"]:
             return Reading([*refusals, gave_up(lines.place(misread[0]), misread[1])], plain)
-        return Reading(refusals, with_checks(text, found["sites"]).removeprefix(preamble))
+        return Reading(refusals, with_checks(text, found["sites"], found["blocks"]).removeprefix(preamble))
 
     def _precompiled(self) -> Path:
         def fill(folder: Path) -> None:

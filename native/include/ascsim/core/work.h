@@ -1,0 +1,51 @@
+// What the driver puts at the start of each block of a kernel's code, so that a profile can charge the scalar unit for
+// it.
+#pragma once
+
+#include "ascsim/abi.h"
+
+namespace ascsim {
+
+// What one core's own code has done since the profiler last looked. The offsets are those in the assembly below.
+struct OwnWork {
+    static constexpr uint32_t blockCount = 2048;
+
+    uint64_t operations = 0;
+    uint64_t newInstructions = 0;  // Of the blocks that have run for the first time.
+    Site loop = nullptr;           // The latest to take a turn.
+    bool hasRun[blockCount] = {};
+};
+
+}  // namespace ascsim
+
+extern __attribute__((visibility("default"), tls_model("initial-exec"))) __thread ascsim::OwnWork* ascsim_own_work;
+
+ASCSIM_EXPORT void ascsim_note_work(uint32_t block, uint32_t operations, uint32_t instructions, bool isLoop);
+
+namespace ascsim {
+
+// It is assembly because the compiler would check any store written in C++, and a call costs more than most blocks.
+template <uint32_t block, uint32_t operations, uint32_t instructions, bool isLoop>
+ASCSIM_INLINE void noteWork() {
+#ifdef __x86_64__
+    __asm__ volatile(
+        "mov ascsim_own_work@gottpoff(%%rip), %%rax; mov %%fs:(%%rax), %%rax;"
+        ".if %c1; addq %1, (%%rax); .endif;"
+        "cmpb $0, 24 + %c0(%%rax); jne 1f; movb $1, 24 + %c0(%%rax); addq %2, 8(%%rax); 1:"
+        ".if %c3; lea 0(%%rip), %%rdx; mov %%rdx, 16(%%rax); .endif"
+        :
+        : "i"(block % OwnWork::blockCount), "i"(operations), "i"(instructions), "i"(+isLoop)
+        : "rax", "rdx", "cc");
+#else
+    ascsim_note_work(block % OwnWork::blockCount, operations, instructions, isLoop);
+#endif
+}
+
+// Always false, so that it can stand before a statement that has no braces, as `if (work<...>()) {} else`.
+template <uint32_t block, uint32_t operations, uint32_t instructions, bool isLoop>
+ASCSIM_INLINE constexpr bool work() {
+    if (!__builtin_is_constant_evaluated()) noteWork<block, operations, instructions, isLoop>();
+    return false;
+}
+
+}  // namespace ascsim
