@@ -1,5 +1,5 @@
 // Which lines L2 holds. The least recently used leave first, and each one that leaves has a written line sent to
-// memory.
+// memory. So has each write beyond a share of the lines.
 #pragma once
 
 #include <array>
@@ -11,7 +11,8 @@ namespace ascsim::timing {
 
 class L2Cache {
 public:
-    explicit L2Cache(uint64_t lines) : capacity(lines), arrivals(lines) {}
+    L2Cache(uint64_t lines, double writtenShare)
+        : capacity(lines), mostWritten(lines * writtenShare), arrivals(lines) {}
 
     // True for a hit. Either way the cache holds the line afterwards.
     __attribute__((always_inline)) bool use(uint64_t line, bool writes) {
@@ -24,7 +25,7 @@ public:
         // Moving only the older half to the front is close to true order, with no list to keep.
         const uint64_t arrival = age < capacity / 2 ? state >> 1 : ++arrivals;
         state = arrival << 1 | (writes || wasWritten);
-        if (!hits && ++fills > capacity && written != 0) --written, ++writeBacks;
+        if ((!hits && ++fills > capacity && written != 0) || written > mostWritten) --written, ++writeBacks;
         return hits;
     }
 
@@ -52,7 +53,7 @@ private:
         latest = page;
     }
 
-    uint64_t capacity, arrivals, fills = 0, written = 0;
+    uint64_t capacity, mostWritten, arrivals, fills = 0, written = 0;
     uint64_t latestNumber = UINT64_MAX;
     Page* latest = nullptr;
     std::unordered_map<uint64_t, std::unique_ptr<Page>> pages;

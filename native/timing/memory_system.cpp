@@ -14,7 +14,7 @@ MemorySystem::MemorySystem(const Hardware& of)
       perWindow{1 / windowOf(false), 1 / windowOf(true)},
       cycle(of.nanoseconds(1)),
       lineShift(std::ilogb(costs.lineBytes)),
-      cache(static_cast<uint64_t>(of.l2Bytes) >> lineShift) {}
+      cache(static_cast<uint64_t>(of.l2Bytes) >> lineShift, costs.writtenShare) {}
 
 __attribute__((always_inline)) inline MemorySystem::Requests MemorySystem::requestsOf(const Entry& entry,
                                                                                       uint64_t address) {

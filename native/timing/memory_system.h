@@ -43,6 +43,11 @@ public:
     // Counts the cores that are running. `cores` is below 0 for those that end.
     void addCores(double cores, bool isCube) { requestsInFlight += cores * windowOf(isCube); }
 
+    // Puts the range in L2, before the launch.
+    void warm(AddressRange range) {
+        for (uint64_t line = range.begin >> lineShift; line << lineShift < range.end; ++line) cache.use(line, false);
+    }
+
     // Adds to `traffic`.
     void findDemand(const Entry& entry, uint64_t address, bool isCube, double sharers, Demand& demand,
                     Traffic& traffic);

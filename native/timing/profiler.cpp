@@ -11,6 +11,7 @@
 #include "machine/order/tasks.h"
 #include "machine/worker.h"
 #include "timing/extrapolation.h"
+#include "timing/residue.h"
 #include "timing/summary.h"
 #include "timing/tracer.h"
 
@@ -37,6 +38,7 @@ Hardware hardwareOfChip() {
 uint64_t fingerprintOf(const Trace& trace) {
     Fingerprint print;
     print << currentTask().kernel << trace.coresPerBlock;
+    for (const AddressRange& range : trace.warm) print << range.begin << range.end;
     std::map<const Steps*, Fingerprint> lists;
     for (const CoreTrace& core : trace.cores) {
         const auto [list, isNew] = lists.try_emplace(core.steps.get());
@@ -114,6 +116,9 @@ private:
         TracedLaunch& traced = launch.parts.get<TracedLaunch>();
         traced.gather(catalogue);
         if (launch.isPartial()) extrapolate(traced.trace, launch, traced.allocations);
+        if (hardware.costs.keptL2Share != 0)
+            residue.pass(traced.trace, traced.allocations,
+                         std::min(hardware.costs.keptL2Share, 1.0) * hardware.l2Bytes);
         // A child of fork() has a record of its own, which lacks the parent's launches.
         if (std::exchange(process, getpid()) != getpid()) known.clear(), kernels.clear(), distinct = detailed = 0;
         Kernel& kernel = kernels[currentTask().kernel];
@@ -177,6 +182,7 @@ private:
     bool keepsDetails = false;
     const spec::Chip* pricedFor = nullptr;
     Catalogue catalogue;
+    Residue residue;
     double latestRead = 0;
     std::map<const char*, Kernel> kernels;
     // The number and the time of each distinct trace.

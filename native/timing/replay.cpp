@@ -17,10 +17,6 @@ struct Stall {
 
 inline double later(double a, double b) { return a > b ? a : b; }
 
-uint32_t residentCores(const Trace& trace) {
-    return std::min<size_t>(trace.cores.size(), size_t{trace.residentBlocks} * trace.coresPerBlock);
-}
-
 }  // namespace
 
 // A step in its pipe's queue.
@@ -88,6 +84,7 @@ Replay::Replay(const Trace& of, const Hardware& on, Mode inMode, double alike)
       states(of.cores.size()),
       signals(of.cores.size()) {
     if (mode == Mode::Whole) sharers = sharersOf(trace);
+    for (const AddressRange& range : trace.warm) memory.warm(range);
     nextStart = hardware.costs.dispatchNs / 2;
     for (uint32_t i = 0; i < trace.residentBlocks; ++i) freePlaces.push(0);
 }
@@ -107,7 +104,8 @@ double Replay::total() const {
 void Replay::run() {
     entries.resize(trace.entries->size());
     while (scalarTimes.size() < entries.size())
-        scalarTimes.push_back(hardware.scalarNanoseconds((*trace.entries)[scalarTimes.size()]));
+        scalarTimes.push_back(
+            hardware.scalarNanoseconds((*trace.entries)[scalarTimes.size()], trace.residentCores() * weight));
     for (uint32_t i = 0; i < coresLeft.size() * trace.coresPerBlock; ++i) {
         if (states[i] != nullptr) woken.push_back(i);
     }
@@ -146,7 +144,8 @@ void Replay::startBlocks() {
             const uint32_t index = coresLeft.size() * trace.coresPerBlock + i;
             State& core = *(states[index] = std::make_unique<State>());
             core.index = index;
-            if (mode == Mode::Whole || index < residentCores(trace)) memory.addCores(weight, trace.cores[index].isCube);
+            if (mode == Mode::Whole || index < trace.residentCores())
+                memory.addCores(weight, trace.cores[index].isCube);
             cores[index].start = start;
             for (Lane& lane : core.lanes) {
                 lane.free = lane.ended = start + hardware.costs.coreSetUpNs;
@@ -380,7 +379,7 @@ void Replay::serve(const Turn& turn) {
         cores[core.index].misses[writes] += traffic.misses - misses;
     }
     const double served = mode == Mode::Live
-                              ? memory.serve(core.ownQueues, lane.demand, turn.start, residentCores(trace))
+                              ? memory.serve(core.ownQueues, lane.demand, turn.start, trace.residentCores())
                               : memory.serve(queues, lane.demand, turn.start, weight);
     const double next = later(turn.start + lane.demand.own, served);
     if (--lane.demand.turns != 0) return turns.push(next, turn.core, turn.pipe);

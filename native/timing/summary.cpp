@@ -200,7 +200,7 @@ private:
         call.accesses += count * meanings[i].accesses;
         call.operations += count * meanings[i].operations;
         call.bursts += count * entries[i].bursts;
-        call.issue += count * hardware.scalarNanoseconds(entries[i]);
+        call.issue += count * hardware.scalarNanoseconds(entries[i], trace.residentCores());
         call.conflict += count * entries[i].conflict;
         call.times.busy += replay.entries[i].busy;
         call.times.wait += replay.entries[i].wait;
@@ -344,6 +344,9 @@ void summarise(const Trace& trace, const Catalogue& catalogue, const Replay& rep
     into.raw("calls", summary.calls());
     into.raw("regions", summary.regions());
     if (detail == Detail::Totals || catalogue.entries.empty()) return;
+    std::vector<std::string> warm;
+    for (const AddressRange& range : trace.warm) warm.push_back(row(range.begin, range.end));
+    if (detail == Detail::Trace) into.raw("warm", jsonList(warm));
     into.raw("timelines", summary.timelines());
     into.raw("excerpts", summary.excerpts(detail == Detail::Trace));
     into.raw("entries", summary.namedEntries(detail != Detail::Trace));

@@ -1,6 +1,7 @@
 // What the timing model keeps of a launch: for each core, a list of steps that point into a table of distinct entries.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -79,11 +80,18 @@ void forEachPayload(const std::vector<Entry>& entries, CoreTraceType& core, Visi
     }
 }
 
+struct AddressRange {
+    uint64_t begin, end;
+};
+
 struct Trace {
     const std::vector<Entry>* entries = nullptr;
     std::vector<CoreTrace> cores;  // Each block's are side by side.
     uint32_t coresPerBlock = 1;
-    uint32_t residentBlocks = 1;  // How many the chip runs at once.
+    uint32_t residentBlocks = 1;          // How many the chip runs at once.
+    std::vector<AddressRange> warm = {};  // What earlier launches have left in L2, the oldest first.
+
+    uint32_t residentCores() const { return std::min<size_t>(cores.size(), size_t{residentBlocks} * coresPerBlock); }
 };
 
 struct Hardware {
@@ -91,10 +99,11 @@ struct Hardware {
     double megahertz;
     double l2Bytes;
 
-    double nanoseconds(double cycles) const { return cycles * 1000 / megahertz; }
-    double scalarNanoseconds(const Entry& entry) const {
+    double nanoseconds(double cycles) const { return cycles * 1000 / (megahertz * costs.clockRatio); }
+    // Cores that start together ask for the same lines, and are served one after another.
+    double scalarNanoseconds(const Entry& entry, double cores) const {
         return nanoseconds(entry.issue + entry.arithmetic * costs.arithmeticCycles) +
-               entry.coldBytes * costs.coldByteNs;
+               entry.coldBytes * (costs.coldByteNs + cores * costs.sharedByteNs);
     }
 };
 

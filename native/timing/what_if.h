@@ -16,7 +16,8 @@ struct GivenLaunch {
     const Hardware* hardware;
     const Entry* entries;
     const GivenCore* cores;
-    uint32_t entryCount, coreCount, coresPerBlock, residentBlocks;
+    const AddressRange* warm;
+    uint32_t entryCount, coreCount, warmCount, coresPerBlock, residentBlocks;
     double weight;
 };
 

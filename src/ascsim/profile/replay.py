@@ -37,8 +37,9 @@ def replay(
     cores_per_block: int = 1,
     resident_blocks: int | None = None,
     weight: float = 1,
+    warm: Sequence[Sequence[int]] = (),
 ) -> float:
-    """The launch's predicted nanoseconds. Each core stands for `weight` that are alike."""
+    """The launch's predicted nanoseconds. Each core stands for `weight` that are alike; `warm` is in L2 already."""
     machine = array("d", [*costs.values(), chip.megahertz, chip.l2_bytes])
     given = [
         GivenCore(
@@ -52,12 +53,15 @@ def replay(
     ]
     entries = (TraceEntry * len(prices))(*(TraceEntry(*price) for price in prices))
     traces = (GivenCore * len(given))(*given)
+    ranges = array("Q", [address for each in warm for address in each])
     launch = GivenLaunch(
         machine.buffer_info()[0],
         ctypes.addressof(entries),
         ctypes.addressof(traces),
+        ranges.buffer_info()[0],
         len(prices),
         len(given),
+        len(warm),
         cores_per_block,
         resident_blocks or len(given),
         weight,

@@ -51,8 +51,8 @@ class GivenCore(ctypes.Structure):
 class GivenLaunch(ctypes.Structure):
     cpp_name, header = "ascsim::timing::GivenLaunch", "timing/what_if.h"
     _fields_ = (
-        *_fields(c_void_p, "hardware entries cores"),
-        *_fields(c_uint32, "entry_count core_count cores_per_block resident_blocks"),
+        *_fields(c_void_p, "hardware entries cores warm"),
+        *_fields(c_uint32, "entry_count core_count warm_count cores_per_block resident_blocks"),
         ("weight", c_double),
     )
 

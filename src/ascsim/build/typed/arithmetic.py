@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 # In simple operations, for a unit that issues in order and so waits for each result. The vendor publishes none of these.
 _BRANCH, _ACCESS, _REAL, _BY_CONSTANT, _DIVISION, _WIDE_DIVISION = 2, 2, 3, 4, 20, 36
-# The instructions that pack the operands of a call of the API.
-_CALL_INSTRUCTIONS = 12
+# A call of the API makes its masks, counts and strides from its numbers. That folds away only if all are constants.
+_PACKING, _CALL_INSTRUCTIONS = 30, 12
 _LARGEST_FORMULA = 80
 _CONSTANT = -1
 _LITERALS = frozenset((*range(106, 111), Kind.BOOLEAN, Kind.NULL, Kind.SIZEOF))
@@ -73,8 +73,11 @@ class Arithmetic:
         depth += kind in _LOOPS
         if kind == Kind.COMPOUND or (kind in (Kind.BINARY, Kind.UNARY) and node.operator in _ASSIGNING):
             target = node.children[0].bare
-            if target.kind in (Kind.NAME, Kind.MEMBER):
-                identity = target.referenced.identity
+            changed = [target] if target.kind in (Kind.NAME, Kind.MEMBER) else []
+            # A struct whose fields are only ever given constants is one.
+            if target.kind == Kind.MEMBER and node.children[-1].constant is None:
+                changed += (each.bare for each in target.operands if each.bare.kind == Kind.NAME)
+            for identity in (each.referenced.identity for each in changed):
                 self._changed[identity] = max(self._changed.get(identity, 0), depth)
         if kind not in (Kind.NAME, Kind.LAMBDA):
             for child in node.children:
@@ -103,7 +106,8 @@ class Arithmetic:
             self._value(node, block)
         elif kind == Kind.VARIABLE:
             values = [self._value(child, block) for child in node.operands]
-            is_fixed = node.identity not in self._changed and node.type_kind in TypeKind.BUILT_IN
+            is_number = node.type_kind in TypeKind.BUILT_IN
+            is_fixed = node.identity not in self._changed and (is_number or values[-1:] == [(_CONSTANT, None)])
             self._known[node.identity] = values[-1] if values and is_fixed else (len(block.loops), None)
         elif kind in _LOOPS:
             self._loop(node, block)
@@ -169,11 +173,13 @@ class Arithmetic:
             name = self._variable(node, block)[1]
             return self._charge(block, (len(block.loops), name and (name, *(each[1] for each in values))), 1)
         if not values:
-            return (0, None) if node.constant is None else (_CONSTANT, node.constant)
+            return (0, None) if kind == Kind.THIS else (_CONSTANT, node.constant)
         depth, names = max(each[0] for each in values), tuple(each[1] for each in values)
         operator = node.operator
         if kind == Kind.SUBSCRIPT or (kind == Kind.UNARY and operator == "*"):
             return self._charge(block, (len(block.loops), None), _ACCESS)
+        if kind == Kind.LIST:
+            return depth, None
         if not operator and kind != Kind.CONDITIONAL:
             is_real = node.type_kind in TypeKind.REAL
             converts = is_real != (operands[-1].type_kind in TypeKind.REAL) and node.type_kind in TypeKind.BUILT_IN
@@ -184,6 +190,9 @@ class Arithmetic:
             return self._charge(block, (len(block.loops), None), _price(node, operator, values[-1]))
         if depth == _CONSTANT:
             return _CONSTANT, node.constant
+        # As in `isLast && false`, or a choice by a constant.
+        if (operator in ("&&", "||") or kind == Kind.CONDITIONAL) and (value := node.constant) is not None:
+            return _CONSTANT, value
         name = None if None in names else (operator, names)
         return self._charge(block, (depth, name), _price(node, operator, values[-1]))
 
@@ -210,10 +219,13 @@ class Arithmetic:
         if called.kind == Kind.CONVERSION or (called.kind == Kind.CONSTRUCTOR and node.type.bytes <= 2):
             return self._charge(block, here, _REAL * bool(values))  # To or from one of the narrow reals.
         if called.kind == Kind.CONSTRUCTOR:
-            return here
+            return (_CONSTANT, None) if all(depth == _CONSTANT for depth, _ in values) else here
         if called.name.startswith("operator"):
             return self._charge(block, here, _REAL if node.type.bytes <= 2 else 1)
         block.instructions += _CALL_INSTRUCTIONS
+        given = [(depth, _is_tensor(each)) for (depth, _), each in zip(values[1:], node.operands[1:], strict=True)]
+        if any(is_tensor for _, is_tensor in given) and called.kind == Kind.FUNCTION:
+            block.operations += _PACKING * any(depth != _CONSTANT and not is_tensor for depth, is_tensor in given)
         return here
 
     def _inlined(self, node: Node, block: _Block) -> Value:
@@ -236,6 +248,13 @@ class Arithmetic:
             home.operations += operations
             home.instructions += min(operations, _BY_CONSTANT)
         return value
+
+
+def _is_tensor(operand: Node) -> bool:
+    kind = operand.type_kind
+    return kind == TypeKind.POINTER or (
+        kind == TypeKind.RECORD and operand.type.canonical.declaration.name.endswith("Tensor")
+    )
 
 
 def _price(node: Node, operator: str, right: Value) -> int:
