@@ -16,11 +16,13 @@ from ascsim.diagnose.model import Finding, Location, Related, Result
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.wording import Wording
 from ascsim.lint.buffers import Fault, Model
-from ascsim.lint.calls import Launch
 from ascsim.lint.declarations import Declaration, Index
-from ascsim.lint.interpreter import Interpreter
-from ascsim.lint.names import TooLongError
-from ascsim.lint.objects import Argument
+from ascsim.lint.interpreter import new_walk
+from ascsim.lint.interpreter.functions import run_function
+from ascsim.lint.interpreter.names import class_type
+from ascsim.lint.interpreter.objects import construct
+from ascsim.lint.interpreter.unread import skip_call
+from ascsim.lint.interpreter.walk import Argument, Launch, TooLongError, Walk
 from ascsim.lint.source import Source, read_source, text_of
 from ascsim.lint.state import Instance, Named, Type
 from ascsim.lint.terms import Term
@@ -99,16 +101,16 @@ def _follow_all(source: Source, path: Path, chip: Chip, linted: Linted) -> Itera
     """Each kernel with any arguments, and with those that the file's host code gives it."""
     index = Index(source.root)
 
-    def follow(name: str, node: Node, start: Callable[[Interpreter], None]) -> Followed:
-        interpreter = Interpreter(index, chip)
+    def follow(name: str, node: Node, start: Callable[[Walk], None]) -> Followed:
+        walk = new_walk(index, chip)
         try:
-            start(interpreter)
-            interpreter.model.finish()
+            start(walk)
+            walk.model.finish()
         except (TooLongError, RecursionError):
             linted.notes.append(f"{source.location(node)}: {name} is too long to follow to its end")
-        if interpreter.model.search.is_exhausted:
+        if walk.model.search.is_exhausted:
             linted.notes.append(f"{source.location(node)}: {name} has too many conditions to try them all")
-        return Followed(name, node, interpreter.model, source)
+        return Followed(name, node, walk.model, source)
 
     kernels = [each for each in index.functions if each.is_kernel]
     launches = _launches(index, chip) if kernels else []
@@ -144,10 +146,10 @@ def _launches(index: Index, chip: Chip) -> list[Launch]:
     mains = [each for each in hosts if each.name == "main" and launchers & index.words_reached([each])]
     launches: dict[Launch, None] = {}
     for function in mains or [each for each in hosts if each.name in launchers and not each.template]:
-        interpreter = Interpreter(index, chip)
+        walk = new_walk(index, chip)
         with suppress(TooLongError, RecursionError):
-            interpreter.run(function, Named((), interpreter.file), [], function.node)
-        launches |= dict.fromkeys(interpreter.launches)
+            run_function(walk, function, Named((), walk.file), [], function.node)
+        launches |= dict.fromkeys(walk.launches)
     return list(launches)
 
 
@@ -159,33 +161,31 @@ def _title(launch: Launch) -> str:
     return f"{launch.kernel.name}<{listed}>" if listed else launch.kernel.name
 
 
-def _run_kernel(launch: Launch, interpreter: Interpreter) -> None:
+def _run_kernel(launch: Launch, walk: Walk) -> None:
     kernel = launch.kernel
     arguments = [Argument(value, None, kernel.node) for value in launch.arguments]
-    interpreter.run(kernel, Named((), interpreter.file, None, launch.template_arguments), arguments, kernel.node)
+    run_function(walk, kernel, Named((), walk.file, None, launch.template_arguments), arguments, kernel.node)
 
 
-def _run_class(definition: Declaration, interpreter: Interpreter) -> None:
+def _run_class(definition: Declaration, walk: Walk) -> None:
     """A header's kernel class is used as such classes are: Init, then Process."""
-    type_ = interpreter.class_type(definition, interpreter.file, ())
+    type_ = class_type(walk, definition, walk.file, ())
     constructors = definition.members.get(definition.name, [])
     count = min((len(each.parameters) for each in constructors), default=0)
-    instance = interpreter.construct(type_, [Argument(None, None, definition.node)] * count, "", definition.node)
+    instance = construct(walk, type_, [Argument(None, None, definition.node)] * count, "", definition.node)
     if not isinstance(instance, Instance):
         return
     # The kernel may call other methods between the two.
     others = [one for name, each in definition.members.items() for one in each if name not in ("Init", "Process")]
-    reached = interpreter.index.words_reached(
-        [*definition.members["Init"], *definition.members["Process"], *constructors]
-    )
+    reached = walk.index.words_reached([*definition.members["Init"], *definition.members["Process"], *constructors])
     uncalled = [each for each in others if each.kind == "function" and each.name not in reached]
     for name in ("Init", "Process"):
         method = definition.members[name][0]
         if method.body is None:
             return
-        interpreter.run(method, Named((), instance.scope, instance), [], definition.node)
+        run_function(walk, method, Named((), instance.scope, instance), [], definition.node)
         if uncalled:
-            interpreter.skip_call(uncalled, [instance])
+            skip_call(walk, uncalled, [instance])
 
 
 def user_node(node: Node, callers: Sequence[Node], source: Source) -> Node:
