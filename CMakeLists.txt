@@ -75,6 +75,9 @@ set_source_files_properties(native/operators/matrices.cpp PROPERTIES COMPILE_OPT
 set_source_files_properties(native/api/cube/micro_kernel.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_source_files_properties(native/api/cube/multiply.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(native/library/softmax.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# The debugger's scripts read the machine by these types.
+set_source_files_properties(native/api/debug/inspection.cpp PROPERTIES COMPILE_OPTIONS
+                            "-g2;$<IF:$<CXX_COMPILER_ID:GNU>,-femit-class-debug-always,-fstandalone-debug>")
 # Integer operators wrap.
 set_source_files_properties(native/operators/reductions.cpp "${generated}/spec/operators.cpp" PROPERTIES COMPILE_OPTIONS -fwrapv)
 target_link_options(ascsim PRIVATE "LINKER:--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")
@@ -114,3 +117,4 @@ target_link_libraries(opapi PRIVATE ascsim)
 install(TARGETS ascsim opapi LIBRARY DESTINATION lib)
 install(DIRECTORY native/include/ "${generated}/include/" DESTINATION include)
 install(DIRECTORY examples/ DESTINATION examples)
+install(DIRECTORY editors/ DESTINATION editors)

@@ -23,11 +23,14 @@
 #endif
 #define REGISTER_NONE_TILING
 
+// editor.h has its own.
+#ifndef ASCSIM_EDITOR
 #define __global__ ASCSIM_QUALIFIER(__global__)
+#define __host__ ASCSIM_QUALIFIER(__host__)
+#endif
 #ifndef __aicore__
 #define __aicore__ ASCSIM_QUALIFIER(__aicore__)
 #endif
-#define __host__ ASCSIM_QUALIFIER(__host__)
 #define __host_aicore__ __host__ __aicore__
 #define __vector__ ASCSIM_QUALIFIER(__vector__)
 #define __cube__ ASCSIM_QUALIFIER(__cube__)

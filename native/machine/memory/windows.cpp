@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "machine/core/vector_task.h"
+#include "machine/machine.h"
 #include "machine/worker.h"
 
 namespace ascsim::machine {
@@ -183,7 +184,9 @@ inline bool Windows::hasMarks(Core& core, Window& window, uintptr_t address) {
 bool Windows::mayGoUnseen(Core& core, Window& window, uintptr_t begin, uintptr_t end) {
     const WindowDetails& own = *window.details;
     const auto start = reinterpret_cast<uintptr_t>(own.region->start);
-    const bool needsValues = window.writtenBase != 0 && (!own.stores || own.isReadBack);
+    // A debugger shows which elements are written, so it must hear of each first store at once.
+    const bool isWatched = own.isReadBack || core.worker->machine.options.breaksAtErrors;
+    const bool needsValues = window.writtenBase != 0 && (!own.stores || isWatched);
     if (needsValues && !own.region->written.all(begin - start, end - start)) return false;
     return hasMarks(core, window, begin) && hasMarks(core, window, end - 1);
 }

@@ -10,10 +10,12 @@ if TYPE_CHECKING:
 
 # Each is a module of this package with a `command`, imported only when it is used.
 COMMANDS = (
+    "init",
     "run",
     "build",
     "env",
     "exec",
+    "gdb",
     "test",
     "prof",
     "report",

@@ -44,7 +44,7 @@ def run_ascsim() -> None:
     arguments = sys.argv[1:] or ["--help"]
     runs_programs = arguments[0] in ("run", "exec", "prof", "tune", "batch")
     cut = arguments.index("--") if "--" in arguments and runs_programs else len(arguments)
-    own = arguments[:cut] if arguments[0] == "exec" else [_respell(argument) for argument in arguments[:cut]]
+    own = arguments[:cut] if arguments[0] in ("exec", "gdb") else [_respell(argument) for argument in arguments[:cut]]
     invoke(_ascsim, "ascsim", own, arguments[cut + 1 :])
 
 

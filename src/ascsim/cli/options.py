@@ -192,7 +192,8 @@ def run_options(given: Mapping[str, Any], arguments: Sequence[str] = ()) -> RunO
         blocks=given["blocks"],
         order=given["order"],
         checks=not given["no_checks"],
-        gdb=given.get("gdb", False),
+        gdb=given.get("gdb", False) or given.get("stop_at_launch", False),
+        stops_at_launch=given.get("stop_at_launch", False),
     )
 
 

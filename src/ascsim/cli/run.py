@@ -24,6 +24,7 @@ from ascsim.source.errors import BuildError
 @options.running
 @options.expect
 @click.option("--gdb", is_flag=True, help="Run in gdb, and stop in the faulting kernel.")
+@click.option("--stop-at-launch", is_flag=True, help="Run in gdb, and stop before the first kernel's first line.")
 @click.pass_obj
 def command(arguments: Sequence[str], /, sources: Sequence[Path], **given: Any) -> None:
     """Build (cached) and run with every check on. Also takes a built program, or a Python script."""

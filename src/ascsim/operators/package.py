@@ -139,6 +139,57 @@ def run_tool(*command: str | Path) -> None:
         raise BuildError(f"a static package needs a working {command[0]}; install binutils") from error
 
 
+class HostSide:
+    """A project's host code, compiled and asked for its definitions. No kernel is compiled. Raises BuildError."""
+
+    def __init__(self, project: Project, options: BuildOptions, *, names_chip: bool = False, lasts: bool = False):
+        self._flags = (*(f"-D{each}" for each in options.defines), *(f"-U{each}" for each in options.undefines))
+        self._flags += tuple(f"-I{os.path.abspath(folder)}" for folder in options.include_dirs)
+        project = replace(project, link_flags=[*project.link_flags, *_libraries(options)])
+        self.compiler = HostCompiler(options, self.with_options(project.host_sources))
+        for source in project.optional_sources:
+            with suppress(SourceError):
+                self._compile([source])
+                project = replace(project, host_sources=[*project.host_sources, source])
+        self.project = project
+        noted = self.with_options([*project.host_sources, *project.api_sources]) if lasts else ()
+        self.files = {path: content for each in noted for path, content in files_of(each).items()}
+        self.objects = [*self._compile(project.host_sources), self.compiler.support()]
+        self.spares = Spares(project)
+        described = self._describe()
+        untiled = [each["name"] for each in described["operators"] if not each["tiles"]]
+        if registering := untiled and self.spares.registering(untiled):
+            self.objects += self._compile(registering)
+            described = self._describe()
+        definitions = _definitions(described["operators"], project.units)
+        self.chip = _chip(definitions, described["operators"], options.chip, names_chip)
+        self.bundle = bundle_of(project, definitions, described["tilings"], options, self.chip.family)
+        with_kernels = {(kernel.operator, kernel.family) for kernel in self.bundle.kernels}
+        self.definitions = [each for each in definitions if (each.name, each.family) in with_kernels]
+        self.exported = [*_exported(self.definitions, self.chip).values()]
+
+    def with_options(self, sources: Sequence[HostSource], *more: str) -> list[HostSource]:
+        return [replace(each, flags=(*each.flags, *self._flags, *more)) for each in sources]
+
+    def callable_headers(self) -> dict[str, bytes]:
+        """Those of the generated aclnn functions."""
+        return _generated(self.exported, "aclnn") | _generated(self.exported, INNER)
+
+    def standing_in(self, objects: Sequence[Path]) -> list[Path]:
+        project = self.project
+        # The user's own libraries may define anything.
+        is_in_library = bool(project.libraries) and not project.link_flags
+        text = stand_ins(undefined_in(objects), is_in_library) if project.libraries or project.api_sources else ""
+        return [self.compiler.compile_text(text)] if text else []
+
+    def _compile(self, sources: Sequence[HostSource]) -> list[Path]:
+        return self.compiler.compile_all(self.with_options(sources))
+
+    def _describe(self) -> dict[str, Any]:
+        self.objects += self.spares.completing(self.objects, self._compile)
+        return self.compiler.describe([*self.objects, *self.standing_in(self.objects)], self.project.link_flags)
+
+
 def build_package(
     project: Project,
     options: BuildOptions,
@@ -153,64 +204,23 @@ def build_package(
     Unless `names_chip` is set, the options' chip gives way to one that the project is for. A package that `lasts`
     beyond this command notes what it was built from. `meanwhile` may link it while the kernels still compile.
     """
-    flags = (*(f"-D{each}" for each in options.defines), *(f"-U{each}" for each in options.undefines))
-    flags += tuple(f"-I{os.path.abspath(folder)}" for folder in options.include_dirs)
-
-    def with_options(sources: Sequence[HostSource], *more: str) -> list[HostSource]:
-        return [replace(each, flags=(*each.flags, *flags, *more)) for each in sources]
-
-    project = replace(project, link_flags=[*project.link_flags, *_libraries(options)])
-    host = HostCompiler(options, with_options(project.host_sources))
-    for source in project.optional_sources:
-        with suppress(SourceError):
-            host.compile_all(with_options([source]))
-            project = replace(project, host_sources=[*project.host_sources, source])
-    noted = with_options([*project.host_sources, *project.api_sources]) if lasts else ()
-    host_files = {path: content for each in noted for path, content in files_of(each).items()}
-    objects = [*host.compile_all(with_options(project.host_sources)), host.support()]
-    spares = Spares(project)
-
-    def compile_host(sources: Sequence[HostSource]) -> list[Path]:
-        return host.compile_all(with_options(sources))
-
-    def standing_in(objects: Sequence[Path]) -> list[Path]:
-        # The user's own libraries may define anything.
-        is_in_library = bool(project.libraries) and not project.link_flags
-        text = stand_ins(undefined_in(objects), is_in_library) if project.libraries or project.api_sources else ""
-        return [host.compile_text(text)] if text else []
-
-    def describe() -> dict[str, Any]:
-        objects.extend(spares.completing(objects, compile_host))
-        return host.describe([*objects, *standing_in(objects)], project.link_flags)
-
-    described = describe()
-    untiled = [each["name"] for each in described["operators"] if not each["tiles"]]
-    if registering := untiled and spares.registering(untiled):
-        objects += compile_host(registering)
-        described = describe()
-    definitions = _definitions(described["operators"], project.units)
-    chip = _chip(definitions, described["operators"], options.chip, names_chip)
-    bundle = bundle_of(project, definitions, described["tilings"], options, chip.family)
-    definitions = [
-        each
-        for each in definitions
-        if any((each.name, each.family) == (kernel.operator, kernel.family) for kernel in bundle.kernels)
-    ]
-    exported = _exported(definitions, chip).values()
-    callable_dir = _write_headers(_generated(exported, "aclnn") | _generated(exported, INNER))
+    side = HostSide(project, options, names_chip=names_chip, lasts=lasts)
+    project, host, objects, chip = side.project, side.compiler, side.objects, side.chip
+    definitions, exported, bundle = side.definitions, side.exported, side.bundle
+    callable_dir = _write_headers(side.callable_headers())
 
     def compile_api(sources: Sequence[HostSource]) -> list[Path]:
-        return host.compile_all(with_options(sources, f"-I{callable_dir}"), API_PRELUDE)
+        return host.compile_all(side.with_options(sources, f"-I{callable_dir}"), API_PRELUDE)
 
     def assemble() -> Package:
         own = compile_api(project.api_sources)
-        shared = spares.completing([*objects, *own], compile_api) if own else []
+        shared = side.spares.completing([*objects, *own], compile_api) if own else []
         handwritten = handwritten_of(project.api_sources, own, [*objects, *shared])
         own += shared
         own += [host.compile_text(handwritten.source())] if own else []
         tables = package_source(definitions, exported, handwritten.functions, handwritten.called)
         linked = [*objects, host.compile_text(tables, prelude=""), *own]
-        linked += standing_in(linked)
+        linked += side.standing_in(linked)
         # A generated header would give a hand-written function other types.
         headers = {
             name: text
@@ -219,7 +229,7 @@ def build_package(
         }
         origins = {}
         if lasts:
-            files = {path: bytes_of(text) for path, text in bundle.files.items()} | host_files
+            files = {path: bytes_of(text) for path, text in bundle.files.items()} | side.files
             origins = origins_of(definitions, files, (each.scope for each in project.kernel_settings if each.scope))
         parts = (host, tuple(linked), tuple(project.link_flags), replace(bundle, origins=origins).dump())
         include_dir = _write_headers(headers | handwritten.headers)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +23,7 @@ from ascsim.operators.keys import Choice, Keys, UnhandledKeyError, shown
 from ascsim.operators.library_tilings import library_fields
 from ascsim.operators.members import describer, global_structs, member_names
 from ascsim.operators.version import builder_version, toolkit_folders
-from ascsim.source.errors import Complaint, SourceError
+from ascsim.source.errors import BuildError, Complaint, SourceError
 from ascsim.source.text import bytes_of
 from ascsim.source.tokens import Tokens, files_entered, is_name, quoted
 from ascsim.spec.chips import Chip
@@ -46,6 +47,11 @@ class Variant:
     @cached_property
     def facts(self) -> dict[str, Any]:
         return dict(json.loads((self.folder / "facts.json").read_bytes()))
+
+
+def _preamble(key: int, structs: str, default: str | None) -> str:
+    text = f'#define TILING_KEY_VAR {key}UL\n#include "ascsim/operator_kernel.h"\n{structs}'
+    return text + (f"#define ASCSIM_TILING_STRUCT {default}\n" if default else "")
 
 
 class Row:
@@ -94,6 +100,18 @@ class Row:
             return self._unbundled()
 
         return Variant(self._obtain("variant", cache.digest(self._identity, key), fill))
+
+    def first_compile(self) -> tuple[BuildOptions, str]:
+        """The options of its first key's compile, and the text before its file. The kernel need not be correct."""
+        key, choice, structs = 0, Choice(), self._kernel.structs
+        with suppress(BuildError, UnhandledKeyError):
+            structs, key = self._host_structs, next(iter(self.keys()), 0)
+            choice = self._keys.choose(key)
+        included = "".join(f"#include {quoted(Path(each))}\n" for each in self._kernel.forced_includes)
+        return self._options, _preamble(key, structs, self._struct(key, choice)) + included
+
+    def _struct(self, key: int, choice: Choice) -> str | None:
+        return choice.struct or self._kernel.struct_names.get("") or self._kernel.struct_names.get(str(key))
 
     @staticmethod
     def _obtain(kind: str, key: str, fill: Callable[[Path], list[str]]) -> Path:
@@ -157,11 +175,9 @@ class Row:
         kernel, tokens = self._kernel, self._tokens
         functions = device_functions(tokens)
         entry = self._entry(functions)
-        before = f'#define TILING_KEY_VAR {key}UL\n#include "ascsim/operator_kernel.h"\n{self._host_structs}'
-        struct = choice.struct or kernel.struct_names.get("") or kernel.struct_names.get(str(key))
-        if struct:
-            before += f"#define ASCSIM_TILING_STRUCT {struct}\n"
-        elif reads := tokens.find("__ascsim_reads_default__"):
+        struct = self._struct(key, choice)
+        before = _preamble(key, self._host_structs, struct)
+        if not struct and (reads := tokens.find("__ascsim_reads_default__")):
             advice = "add REGISTER_TILING_DEFAULT(Struct) to the kernel, or REGISTER_TILING_DATA_CLASS to the host"
             problem = f"{kernel.operator} has no tiling struct for GET_TILING_DATA to read"
             raise SourceError(Complaint(problem, *tokens.place(reads[0]), "GET_TILING_DATA", advice))

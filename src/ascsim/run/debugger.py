@@ -1,33 +1,21 @@
-"""Runs a program in gdb, which stops in the faulting kernel."""
+"""Starts gdb with the scripts of ascsim/debug/in_gdb."""
 
+import os
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
-# At a fault the library raises SIGTRAP, some frames below the user's call.
-_SCRIPT = r"""
+from ascsim.build.installation import native_dir
+
+# gdb has a Python of its own, which cannot import ascsim.
+_LOADER = """\
 python
-import os, re, subprocess
-
-def ascsim_stopped(event):
-    if getattr(event, "stop_signal", "SIGTRAP") != "SIGTRAP" or isinstance(event, gdb.BreakpointEvent):
-        return
-    frame = gdb.newest_frame()
-    if "libascsim" not in (gdb.solib_name(frame.pc()) or "") and "libc" not in (gdb.solib_name(frame.pc()) or ""):
-        return
-    while frame is not None:
-        source = frame.find_sal().symtab
-        library = os.path.basename(gdb.solib_name(frame.pc()) or "")
-        if source and not re.match(r"lib(ascsim|c|pthread)\.so", library) and "/_native/" not in source.fullname():
-            gdb.flush()
-            subprocess.call({report!a})
-            frame.select()
-            gdb.execute("frame")
-            return
-        frame = frame.older()
-
-gdb.execute("handle SIGURG nostop noprint pass", to_string=True)
-gdb.events.stop.connect(ascsim_stopped)
+import importlib, sys, types
+sys.dont_write_bytecode = True
+sys.modules["ascsim_gdb"] = types.ModuleType("ascsim_gdb")
+sys.modules["ascsim_gdb"].__path__ = [{scripts!a}]
+importlib.import_module("ascsim_gdb.start").start({report!a}, {record!a}, {headers!a})
 end
 """
 
@@ -36,13 +24,23 @@ class NoDebuggerError(Exception):
     """gdb is not installed."""
 
 
-def under_gdb(command: list[str], record: Path) -> list[str]:
-    """The command that runs `command` in gdb. Its script is written to the record's folder."""
+def gdb_command(arguments: Sequence[str], record: Path) -> list[str]:
+    """`arguments` are gdb's own. The script that loads ours is written to the record's folder."""
     gdb = shutil.which("gdb")
     if gdb is None:
-        raise NoDebuggerError("--gdb needs gdb, which was not found on the PATH")
-    script = record / "stop.gdb"
-    report = [sys.executable, "-P", "-m", "ascsim._report", "--latest", str(record)]
-    script.write_text(_SCRIPT.format(report=report), encoding="ascii")
+        raise NoDebuggerError("debugging needs gdb, which was not found on the PATH")
+    include = native_dir() / "include"
+    script = _LOADER.format(
+        scripts=str(Path(__file__).parents[1] / "debug/in_gdb"),
+        report=[sys.executable, "-P", "-m", "ascsim._report", "--latest", str(record)],
+        record=str(record),
+        headers=[*dict.fromkeys([str(include), os.path.realpath(include), "/usr/include"])],
+    )
+    (record / "ascsim.gdb").write_text(script, encoding="ascii")
     early = ["-iex", "set print thread-events off", "-iex", "set debuginfod enabled off"]
-    return [gdb, "-q", "-return-child-result", *early, "-x", str(script), "-ex", "run", "--args", *command]
+    return [gdb, "-q", "-return-child-result", *early, "-ix", str(record / "ascsim.gdb"), *arguments]
+
+
+def under_gdb(command: Sequence[str], record: Path, *, stops_at_launch: bool) -> list[str]:
+    """The command that runs `command` in gdb."""
+    return gdb_command(["-ex", "ascend start" if stops_at_launch else "run", "--args", *command], record)

@@ -24,6 +24,7 @@ from ascsim.run.profiling import Profiling
 GRACE_SECONDS = 2
 OBEYING_SECONDS = 3
 THREADS = "ASCSIM_THREADS"
+_LEFT_GDB = 255  # What gdb exits with when it has no status of the program's to pass on.
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class RunOptions:
     order: int | None = None  # A seed for the order in which cores start.
     checks: bool = True
     gdb: bool = False
+    stops_at_launch: bool = False  # In gdb.
     profiling: Profiling | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
 
@@ -69,7 +71,7 @@ def run_program(program: Path, options: RunOptions, names: Names) -> Result:
         record = Path(folder)
         command = [str(program.absolute()), *options.arguments]
         try:
-            command = under_gdb(command, record) if options.gdb else command
+            command = under_gdb(command, record, stops_at_launch=options.stops_at_launch) if options.gdb else command
             code = _wait(command, options.variables(record), options)
             result = read_record(record, names)
             take_over(result, record, names)
@@ -81,6 +83,8 @@ def run_program(program: Path, options: RunOptions, names: Names) -> Result:
             return Result(build_error=str(error))
     result.exit_code = code
     result.failure = f"the program did not end within {options.timeout:g} s" if code is None else describe_exit(code)
+    if options.gdb and code == _LEFT_GDB:
+        result.failure = "gdb was left before the program had ended"
     return result
 
 

@@ -1,4 +1,4 @@
-"""The steps of `ascendc_library`, which CMake starts: compiling one source, and writing the aclrtlaunch headers."""
+"""The steps that CMake starts for kernels: compiling a source of `ascendc_library`, and writing what describes it."""
 
 import json
 import os
@@ -25,10 +25,15 @@ def main(arguments: Sequence[str]) -> int:
         case ["headers", version_header, *objects]:
             _write_headers(Path(version_header), [Path(each) for each in objects])
             return 0
+        case ["commands", build]:
+            from ascsim.toolkit.compile_commands import complete_database
+
+            complete_database(Path(build))
+            return 0
     raise BuildError("this build folder is from another version of ascsim; run cmake again")
 
 
-def _flags(settings: Path) -> list[str]:
+def flags_in(settings: Path) -> list[str]:
     """Each line is a kind and a value, as the ascendc_* functions were given it."""
     flags = []
     for line in os.fsdecode(settings.read_bytes()).splitlines():
@@ -37,6 +42,8 @@ def _flags(settings: Path) -> list[str]:
             flags.append(f"-D{value.removeprefix('-D')}")
         elif value and kind == "include":
             flags.append(f"-I{value}")
+        elif value and kind == "flags":
+            flags += shlex.split(value)
         elif value:
             flags += (
                 shlex.split(value.removeprefix("SHELL:")) if value.startswith("SHELL:") or " -" in value else [value]
@@ -47,7 +54,7 @@ def _flags(settings: Path) -> list[str]:
 def _compile(settings: Path, source: str, output: Path, target: str) -> int:
     language = [] if source.endswith(".c") else ["-xasc"]
     files = ["-MD", "-MF", f"{output}.d", "-MQ", target, "-o", str(output)]
-    command = parse([*_flags(settings), "-dc", *files, *language, source])
+    command = parse([*flags_in(settings), "-dc", *files, *language, source])
     command.options = replace(command.options, exports=True)
     with tempfile.TemporaryDirectory(prefix="ascsim-") as folder:
         compilation = Compilation("bisheng", command, find_compiler(), Path(folder))

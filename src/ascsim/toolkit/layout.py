@@ -32,15 +32,21 @@ _LEGACY = "opp/built-in/op_impl/ai_core/tbe/op_host/lib/linux"
 _CMAKE = """#!/bin/sh
 # Starts the machine's own cmake. A project that it configures is first led to ascsim's toolkit.
 toolkit={root}
+configures=
 case "$1" in
 "" | -E* | -P* | --build | --install | --open | --workflow | --find-package | --version | --help* | --list-presets*) ;;
-*) set -- "-DCMAKE_PROJECT_INCLUDE_BEFORE=$toolkit/share/redirect.cmake" "$@" ;;
+*) configures=1 && set -- "-DCMAKE_PROJECT_INCLUDE_BEFORE=$toolkit/share/redirect.cmake" "$@" ;;
 esac
 IFS=:
 set -f
 for folder in $PATH; do
     [ -f "$folder/cmake" ] && [ -x "$folder/cmake" ] && [ ! -e "$folder/../share/redirect.cmake" ] || continue
-    exec "$folder/cmake" "$@"
+    [ "$configures" ] && note=$(mktemp 2>/dev/null) || exec "$folder/cmake" "$@"
+    # A project that exports its compile commands names its build folder in the note. See commands.cmake.
+    trap 'rm -f "$note"' EXIT
+    ASCSIM_CONFIGURED=$note "$folder/cmake" "$@" || exit
+    [ ! -s "$note" ] || "$toolkit/libexec/ascendc" commands "$(cat "$note")"
+    exit
 done
 echo "cmake: command not found" >&2
 exit 127

@@ -69,6 +69,21 @@ def make_package(settings: Path, vendor: str, toolkit: Path) -> int:
     return status
 
 
+def project_in(settings: Path, vendor: str) -> tuple[Project, BuildOptions]:
+    """What a package is built from, and how. Raises BuildError."""
+    return _described(_Calls(settings), vendor)
+
+
+def _described(calls: _Calls, vendor: str) -> tuple[Project, BuildOptions]:
+    try:
+        chip = find_chip(os.environ.get("ASCSIM_CHIP") or default_chip().name)
+    except UnknownChipError as error:
+        raise BuildError(str(error)) from error
+    folders = [Path(each) for each in calls.words("folder", vendor)]
+    project = replace(project_of(folders, chip), vendor=vendor) if folders else _project(calls, vendor)
+    return project, BuildOptions(chip=chip)
+
+
 def _withdraw(calls: _Calls, vendor: str) -> None:
     """What an earlier build made must not pass for this one's."""
     kind, destination, *others = calls.words("package", vendor)
@@ -96,13 +111,7 @@ def _library_file(calls: _Calls, vendor: str, kind: str) -> str:
 
 def _make(calls: _Calls, vendor: str, toolkit: Path) -> int:
     kind, destination, *others = calls.words("package", vendor)
-    try:
-        chip = find_chip(os.environ.get("ASCSIM_CHIP") or default_chip().name)
-    except UnknownChipError as error:
-        raise BuildError(str(error)) from error
-    folders = [Path(each) for each in calls.words("folder", vendor)]
-    project = replace(project_of(folders, chip), vendor=vendor) if folders else _project(calls, vendor)
-    package = build_package(project, BuildOptions(chip=chip), lasts=True)
+    package = build_package(*_described(calls, vendor), lasts=True)
     if status := messages.refuse(vendor, (), package.refusals):
         return status
     headers = {path.name: path.read_bytes() for path in package.include_dir.iterdir()}

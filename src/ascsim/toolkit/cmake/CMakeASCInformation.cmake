@@ -43,6 +43,8 @@ if(CMAKE_ASC_ENABLE_SIMT)
   string(APPEND _ascsim_flags " --enable-simt")
 endif()
 
+set_property(GLOBAL PROPERTY ASCSIM_ASC_FLAGS "${_ascsim_flags}")
+
 # Launchers are left out: ascsim has its own cache, which alone knows when ascsim has changed.
 set(CMAKE_ASC_COMPILE_OBJECT
     "<CMAKE_ASC_COMPILER>${_ascsim_flags} <DEFINES> <INCLUDES> <FLAGS> -o <OBJECT> -c -x asc <SOURCE>")

@@ -64,6 +64,7 @@ function(_ascsim_compile_kernels target)
       COMMENT "Building Ascend C object ${name} (simulated by ascsim)"
       VERBATIM)
     list(APPEND objects "${object}")
+    _ascsim_list_command(library "${source}" "${folder}/settings.txt")
   endforeach()
   if(NOT objects)
     message(FATAL_ERROR "${target} has no kernel sources")

@@ -43,6 +43,7 @@ function(ascendc_include_directories target)
   _ascsim_add_to_target(${target} INCLUDES includes ${folders})
 endfunction()
 
+include("${CMAKE_CURRENT_LIST_DIR}/commands.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/operators.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/host.cmake")
 cmake_policy(POP)

@@ -179,6 +179,7 @@ function(_ascsim_finish_packages)
       COMMENT "Building the operator package ${package} (simulated by ascsim)"
       VERBATIM)
     add_dependencies(${package} ${package}_by_ascsim)
+    _ascsim_list_command(package "${package}" "${CMAKE_BINARY_DIR}/CMakeFiles/operators.txt")
   endforeach()
   foreach(library IN LISTS libraries)
     foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_DIRECTORIES)

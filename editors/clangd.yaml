@@ -1,0 +1,12 @@
+# clangd takes each file's flags from .ascsim, which `ascsim init` writes on each machine.
+CompileFlags:
+  CompilationDatabase: .ascsim
+Diagnostics:
+  # kernel_operator.h only gathers other headers, so it would count as unused.
+  UnusedIncludes: None
+---
+# A launch with <<<>>> is read as CUDA's, also in a file that is newer than those flags.
+If:
+  PathExclude: .*\.c
+CompileFlags:
+  Add: [-xcuda]

@@ -1,0 +1,1 @@
+"""`ascsim init`: what makes a folder ready for an editor, a debugger and CI."""
