@@ -1,4 +1,4 @@
-"""The manual's tutorial, run as it is printed."""
+"""The example of the page on profiling, run as it is printed."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-TUTORIAL = (ROOT / "docs/profiling.md").read_text().partition("## Tutorial")[2].partition("\n## ")[0]
+TUTORIAL = (ROOT / "docs/profiling.md").read_text().partition("## An example")[2].partition("\n## ")[0]
 
 
 @pytest.fixture(scope="module")
