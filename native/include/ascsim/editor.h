@@ -22,8 +22,9 @@
 #pragma clang force_cuda_host_device begin
 #define __global__ __attribute__((global))
 
-// Clang wraps some standard headers in its own, which need this word and __host__.
+// Clang wraps some standard headers in its own, which need this word and __host__. That of <new> is kept out.
 #define __device__
+#define __CLANG_CUDA_WRAPPERS_NEW
 
 namespace ascsim {
 

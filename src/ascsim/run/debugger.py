@@ -15,7 +15,7 @@ import importlib, sys, types
 sys.dont_write_bytecode = True
 sys.modules["ascsim_gdb"] = types.ModuleType("ascsim_gdb")
 sys.modules["ascsim_gdb"].__path__ = [{scripts!a}]
-importlib.import_module("ascsim_gdb.start").start({report!a}, {record!a}, {headers!a})
+importlib.import_module("ascsim_gdb.start").start({report!a}, {record!a}, {headers!a}, {for_editor})
 end
 """
 
@@ -24,7 +24,7 @@ class NoDebuggerError(Exception):
     """gdb is not installed."""
 
 
-def gdb_command(arguments: Sequence[str], record: Path) -> list[str]:
+def gdb_command(arguments: Sequence[str], record: Path, *, for_editor: bool = False) -> list[str]:
     """`arguments` are gdb's own. The script that loads ours is written to the record's folder."""
     gdb = shutil.which("gdb")
     if gdb is None:
@@ -34,10 +34,18 @@ def gdb_command(arguments: Sequence[str], record: Path) -> list[str]:
         scripts=str(Path(__file__).parents[1] / "debug/in_gdb"),
         report=[sys.executable, "-P", "-m", "ascsim._report", "--latest", str(record)],
         record=str(record),
+        for_editor=for_editor,
         headers=[*dict.fromkeys([str(include), os.path.realpath(include), "/usr/include"])],
     )
     (record / "ascsim.gdb").write_text(script, encoding="ascii")
-    early = ["-iex", "set print thread-events off", "-iex", "set debuginfod enabled off"]
+    early = [
+        "-iex",
+        "set print thread-events off",
+        "-iex",
+        "set print inferior-events off",
+        "-iex",
+        "set debuginfod enabled off",
+    ]
     return [gdb, "-q", "-return-child-result", *early, "-ix", str(record / "ascsim.gdb"), *arguments]
 
 

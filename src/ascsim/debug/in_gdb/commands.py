@@ -9,7 +9,7 @@ from typing import Any
 import gdb
 
 from . import listings
-from .frames import BODY
+from .frames import BODY, bare, describe, loaded_kernels, users_frames
 from .machine import Core, running_core
 
 _CORE = r"ai[vc]\d+"
@@ -62,24 +62,53 @@ class _Break(gdb.Command):
         given = _BREAK.fullmatch(" ".join(argument.split()))
         if given is None or re.search(r"(^| )(core|thread)\b", given["place"]):
             raise gdb.GdbError("write it as in `ascend break add.asc:49 core aiv3 thread 5`, in that order")
-        place, tests = given["place"], []
-        if _is_kernel(place):
-            place, tests = BODY, [f'$kernel("{place}")']
-        tests += [f'$core("{given["core"]}")'] if given["core"] else []
+        tests = [f'$core("{given["core"]}")'] if given["core"] else []
         tests += [f"$thread({given['thread']})"] if given["thread"] else []
         tests += [f"({given['test']})"] if given["test"] else []
+        name = given["place"]
+        is_kernel = name in map(bare, loaded_kernels())
         try:
-            gdb.execute(f"break {place}" + (f" if {' && '.join(tests)}" if tests else ""))
+            # An operator is loaded at its first call. Until then, a name may be its kernel's or another function's.
+            if is_kernel or (name.isidentifier() and not _is_known(name)):
+                _set_breakpoint(BODY, [f'$kernel("{name}")', *tests])
+            if not is_kernel:
+                _set_breakpoint(name, tests)
         except gdb.error as error:
             raise gdb.GdbError(str(error)) from None
 
 
-def _is_kernel(name: str) -> bool:
-    """A breakpoint on a kernel's own function would stop the host as it launches, and no core."""
-    if not re.fullmatch(r"\w+", name):
+def _set_breakpoint(place: str, tests: list[str]) -> None:
+    gdb.execute(f"break {place}" + (f" if {' && '.join(tests)}" if tests else ""))
+
+
+def _is_known(place: str) -> bool:
+    try:
+        gdb.decode_line(place)
+    except gdb.error:
         return False
-    bodies = gdb.execute(f"info functions {BODY}", to_string=True)
-    return re.search(rf"(\b|_ZZ\d+){name}(\b|E\w*Kernel).*{BODY}", bodies) is not None
+    return True
+
+
+class _Climb(gdb.Command):
+    def __init__(self, name: str, whose: str) -> None:
+        self.__doc__ = f"Select and print the frame of your code that {whose}. A number says how many frames to go."
+        self._is_up = name == "up"
+        super().__init__(name, gdb.COMMAND_STACK, gdb.COMPLETE_NONE)
+
+    def invoke(self, argument: str, from_tty: bool) -> None:
+        try:
+            frame, count = gdb.selected_frame(), int(gdb.parse_and_eval(argument or "1"))
+        except gdb.error as error:
+            raise gdb.GdbError(str(error)) from None
+        is_up, frames = self._is_up == (count >= 0), list(users_frames())
+        above = [each for each in frames if each.level() > frame.level()]
+        below = [each for each in reversed(frames) if each.level() < frame.level()]
+        passed = (above if is_up else below)[: abs(count)]
+        if count and not passed:
+            raise gdb.GdbError(f"no frame of your code is further {'up' if is_up else 'down'}; `frame N` selects any")
+        frame = passed[-1] if passed else frame
+        frame.select()
+        describe(frame, f"#{frame.level():<2} ")
 
 
 class _Start(gdb.Command):
@@ -120,6 +149,8 @@ def _is_thread(core: Core, *given: gdb.Value) -> bool:
 def register() -> None:
     for command in (_Ascend, _Info, _Break, _Start):
         command()
+    _Climb("up", "called this one")
+    _Climb("down", "this one called")
     _Listing(listings.cores, "List the cores of the launch, and what each is doing.")
     _Listing(listings.queues, "List the core's queues and TBufs, with the state of each buffer.")
     _Listing(listings.buffers, "List the core's on-chip buffers, with their places and how much of each is written.")

@@ -12,7 +12,9 @@ import gdb
 from . import machine
 from .elements import Element
 from .listings import queue_text
-from .tensors import Child, Contents, Tensor, mask_text, register_contents
+from .tensors import LEFT_OVER, UNWRITTEN, Child, Contents, Tensor, mask_text, register_contents
+
+_LONGEST_MARK = 64
 
 
 class _Text:
@@ -75,6 +77,15 @@ def _byte_pointer(value: gdb.Value) -> _Text | None:
     return _Text(f"{int(value):#x} (GM+{int(value) - region.start} of {region.end - region.start} bytes)")
 
 
+def _mark(letters: gdb.Value) -> _Text | None:
+    """One that stands among a tensor's elements. An editor would open it as an array."""
+    with suppress(gdb.error):
+        text = letters.string("latin-1").rstrip("\0")
+        if re.fullmatch(rf"<(\d+ )?({UNWRITTEN}|{LEFT_OVER}|bits \w+)>", text):
+            return _Text(text)
+    return None
+
+
 _PRINTERS: dict[str, Callable[[gdb.Value], _Text | None]] = {
     r"AscendC::(Local|Global)Tensor<.*>": _tensor,
     r"AscendC::Reg::RegTensor<.*>": _register_tensor,
@@ -90,6 +101,8 @@ def printer_of(value: gdb.Value) -> Any:
     if value.type.strip_typedefs().code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF):
         value = value.referenced_value()
     type_ = value.type.strip_typedefs().unqualified()
+    if type_.code == gdb.TYPE_CODE_ARRAY:
+        return _mark(value) if type_.target().name == "char" and type_.sizeof < _LONGEST_MARK else None
     is_pointer = type_.code == gdb.TYPE_CODE_PTR
     name = f"{type_.target().strip_typedefs()} *" if is_pointer else type_.tag or ""
     for pattern, printer in _PRINTERS.items():

@@ -11,7 +11,7 @@ import re
 import gdb
 
 from . import machine
-from .frames import BODY, is_users, users_frames
+from .frames import BODY, is_users, loaded_kernels, users_frames
 
 _DEEPEST_HEADER = 5
 _VECTOR_CALL = re.compile(r"\b(?:asc_vf_call|VF_CALL)<[&(]*(?:void )?(?:\(anonymous namespace\)::)?([\w:]+)")
@@ -39,14 +39,17 @@ class Onwards:
         self._was_in_users = False
         self._thread_function = 0
 
-    def leads_on(self, *, is_step: bool) -> bool:
+    def leads_on(self, *, is_step: bool, is_breakpoint: bool) -> bool:
         """For each stop. If it returns true, `continue` reaches the next line of the user's."""
         while self._breakpoints:
             self._breakpoints.pop().delete()
         core, newest, frames = machine.running_core(), gdb.newest_frame(), list(users_frames())
         was_in_users, self._was_in_users = self._was_in_users, is_users(newest)
         if core is None:
-            return False
+            # A breakpoint on a kernel's name has stopped the host as it launches. The first core is what was meant.
+            if is_breakpoint and self._was_in_users and newest.name() in loaded_kernels():
+                self._stop_at([BODY])
+            return bool(self._breakpoints)
         if self._was_in_users and core.thread and (function := frames[-1].function()):
             self._thread_function = int(function.value().address or 0)
         if self._was_in_users or not (is_step and was_in_users):

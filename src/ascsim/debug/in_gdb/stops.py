@@ -12,11 +12,10 @@ from typing import Any
 import gdb
 
 from . import machine
-from .frames import is_users, users_frames
+from .frames import describe, is_users, users_frames
 from .stepping import Onwards
 
 _PLACES = {"threadIdx": "thread", "blockDim": "threads", "blockIdx": "block", "gridDim": "blocks"}
-_PLAINLY = "with print address off --"
 _FINISHING = "ascsim_is_finishing"
 
 
@@ -26,6 +25,13 @@ def _silence(is_silent: bool) -> bool:
         gdb.execute(f"set suppress-cli-notifications {'on' if is_silent else 'off'}")
         return is_silent
     return False
+
+
+def note_finish() -> None:
+    """Before `finish`. Only gdb's own description of the stop has the value that was returned."""
+    function = gdb.selected_frame().function()
+    if function is not None and function.type is not None and function.type.target().code != gdb.TYPE_CODE_VOID:
+        gdb.set_convenience_variable(_FINISHING, 1)
 
 
 def _signal_of(event: Any) -> str | None:
@@ -46,8 +52,9 @@ class Stops:
         self._process = 0
         self._is_silent = False
         self._actor = ""  # The core and the thread of the last stop.
+        self._hits: dict[int, int] = {}  # Of each breakpoint, when the program went on.
         self._frame: gdb.Frame | None = None
-        gdb.execute(f"define hook-finish\nset ${_FINISHING} = 1\nend")
+        gdb.execute(f"define hook-finish\npython sys.modules[{__name__!r}].note_finish()\nend")
         gdb.events.new_thread.connect(self._began)
         gdb.events.cont.connect(self._resumed)
         gdb.events.stop.connect(self._stopped)
@@ -62,7 +69,8 @@ class Stops:
                 earlier.unlink()
 
     def _resumed(self, _: Any) -> None:
-        # Only gdb can tell what a function has returned, or what a watchpoint has seen.
+        self._hits = {each.number: each.hit_count for each in gdb.breakpoints()}
+        # Only gdb can tell what a watchpoint has seen.
         watches = any(each.type != gdb.BP_BREAKPOINT and each.enabled for each in gdb.breakpoints())
         self._is_silent = _silence(not watches and gdb.convenience_variable(_FINISHING) is None)
 
@@ -70,12 +78,14 @@ class Stops:
         _silence(False)
         gdb.set_convenience_variable(_FINISHING, None)
         signal, newest = _signal_of(event), gdb.newest_frame()
-        hit = getattr(event, "breakpoints", [])
+        # The event also lists those at this place whose conditions do not hold.
+        here = getattr(event, "breakpoints", [])
+        hit = [each for each in here if not each.is_valid() or each.hit_count > self._hits.get(each.number, 0)]
         labels = [
             f"Breakpoint {each.number}, " for each in hit if each.is_valid() and each.visible and not each.temporary
         ]
         is_quiet = any(each.is_valid() and each.silent for each in hit)
-        if self._onwards.leads_on(is_step=signal is None and not hit):
+        if self._onwards.leads_on(is_step=signal is None and not hit, is_breakpoint=bool(hit)):
             gdb.execute("continue")
             return
         if signal == "SIGTRAP" and not is_users(newest):
@@ -85,17 +95,12 @@ class Stops:
         has_moved = self._note_actor(says=not is_quiet) or frame != self._frame
         self._frame = frame
         if (self._is_silent or frame != newest) and not is_quiet:
-            self._describe(frame, "".join(labels[:1]), has_moved or bool(hit or signal))
-
-    def _describe(self, frame: gdb.Frame, label: str, with_function: bool) -> None:
-        if not is_users(frame):
-            gdb.write(label + gdb.execute("frame", to_string=True))
-        else:
-            # A backtrace has the names that frames.py gives.
-            function = gdb.execute(f"with width unlimited -- {_PLAINLY} backtrace 1", to_string=True).splitlines()[0]
-            gdb.write(f"{label}{function.split(maxsplit=1)[1]}\n" if with_function else "")
-            gdb.execute(f"with print frame-info source-line -- {_PLAINLY} frame")
-        gdb.execute("display")
+            label = "".join(labels[:1])
+            if is_users(frame):
+                describe(frame, label if has_moved or hit or signal else None)
+            else:
+                gdb.write(label + gdb.execute("frame", to_string=True))
+            gdb.execute("display")
 
     def _print_finding(self) -> None:
         gdb.flush()
