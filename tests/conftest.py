@@ -42,6 +42,9 @@ from ascsim.spec.chips import default_chip, find_chip
 # A shell starts background jobs with Ctrl-C ignored, which every program that a test starts would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Tests expect English, whatever the developer's locale, and must not be recorded by their `ascend-profiler`.
+os.environ |= {"ASCSIM_LANG": "en", "XDG_STATE_HOME": os.devnull}
+
 TESTS = Path(__file__).parent
 # scripts/sanitize names a library with sanitizers, which stands in for the one that programs were linked with.
 SANITIZED = {"LD_PRELOAD": preload} if (preload := os.environ.get("ASCSIM_TESTS_PRELOAD")) else {}

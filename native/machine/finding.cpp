@@ -190,6 +190,7 @@ void Finding::stop() {
     if (onCore() && core().hasOpenWindows && core().issuing == nullptr) closeWindows(core());
     write();
     if (!onCore()) std::exit(1);
+    if (core().worker->speculation == nullptr) thisMachine().parts.get<StoppingCall>().site = call.site;
     const size_t ruleLength = std::strcspn(name, "/");
     // The fiber is abandoned, and no destructor on its stack will run.
     facts = {};

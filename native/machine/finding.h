@@ -120,6 +120,11 @@ struct DeferredFindings {
     bool takesErrors = false;
 };
 
+// A part of the machine: the call at which a finding has just stopped a kernel.
+struct StoppingCall {
+    Site site = nullptr;
+};
+
 // In an embedded library, it is told of what the host lacks, and may throw to save the process.
 inline void (*onUnsupported)(const std::string& name) = nullptr;
 

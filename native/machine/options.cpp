@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "os/process.h"
+#include "record/reader.h"
 
 extern "C" __attribute__((weak, visibility("default"))) const char ascsim_built_for[];
 
@@ -71,6 +72,7 @@ Options Options::fromEnvironment() {
     options.breaksAtErrors = variable("ASCSIM_BREAK") == "1";
     options.traceLength = std::clamp(std::atol(variable("ASCSIM_TRACE").c_str()), 0L, longestTrace);
     options.recordsBuffers = variable("ASCSIM_MEMORY") == "1";
+    options.isProfilerStarted = !profilersDirectory().empty();
     options.recordsWork = !variable("ASCSIM_WORK").empty();
     std::istringstream sizes(variable("ASCSIM_EXPECTED_SIZES"));
     options.expectedSizes.assign(std::istream_iterator<uint64_t>(sizes), {});

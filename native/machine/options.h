@@ -26,6 +26,7 @@ struct Options {
 
     size_t traceLength = 0;
     bool recordsBuffers = false;
+    bool isProfilerStarted = false;  // By `ascend-profiler`, which wants the buffers' events too.
     bool recordsWork = false;
     std::vector<uint64_t> expectedSizes;  // Of the results that --expect has files for, in bytes.
 

@@ -1,15 +1,23 @@
 // Records what happened to each on-chip buffer: on the first core of a launch, and on a core that has a fault.
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
+#include <map>
+#include <optional>
+#include <tuple>
 
 #include "machine/core/memory_map.h"
 #include "observers/observers.h"
+#include "record/reader.h"
 
 namespace ascsim::observers {
 
 using namespace machine;
 
 namespace {
+
+// For each kernel and core of a process, so that a long loop of launches does not fill the disk.
+constexpr unsigned mostMapsForProfiler = 100;
 
 struct Event {
     const char* name;
@@ -39,7 +47,10 @@ std::string jsonOf(const std::vector<Event>& events) {
 
 class MemoryEvents final : public Observer {
     void coreEnds(Core& core) override {
-        if (core.index == 0 || core.parts.get<CoreEvents>().hasFault) write(core);
+        const bool hasFault = core.parts.get<CoreEvents>().hasFault;
+        if (options().recordsBuffers && (core.index == 0 || hasFault)) write(core);
+        // A kernel for both kinds of core has buffers on each.
+        if (core.index == 0 || hasFault || core.name() == "aiv0") writeForProfiler(core, hasFault);
     }
 
     void before(Core& core, const Instruction& instruction) override { addAccesses(core, instruction); }
@@ -54,7 +65,9 @@ class MemoryEvents final : public Observer {
         if (!stops) return;
         // An instruction with no memory to work in is refused before the observers hear of it.
         if (core.issuing != nullptr && core.issuing != lastAdded) addAccesses(core, *core.issuing);
-        write(core);
+        lastAdded = nullptr;
+        if (options().recordsBuffers) write(core);
+        writeForProfiler(core, true);
     }
 
     void after(Core&, const Instruction&) override { lastAdded = nullptr; }
@@ -84,14 +97,28 @@ class MemoryEvents final : public Observer {
         return byBuffer[buffer];
     }
 
+    void writeForProfiler(Core& core, bool hasFault) {
+        if (!options().isProfilerStarted || thisMachine().record.isMuted) return;
+        if (++mapsWritten[{currentTask().kernel, core.name(), hasFault}] > mostMapsForProfiler) return;
+        const std::string directory = profilersDirectory();
+        if (directory.empty()) return;
+        if (!profilersRecord) {
+            profilersRecord.emplace(directory).chipName = thisMachine().record.chipName;
+            std::fputs("ascsim: this program is recorded until `ascend-profiler --stop`\n", stderr);
+        }
+        const Record::Choice choice(*profilersRecord);
+        write(core);
+    }
+
     void write(Core& core) {
-        lastAdded = nullptr;
         record(memoryMapOf(core, [&](const Buffer& buffer) {
                    return jsonOf(eventsOf(core, buffer.id));
                }).text("type", "memory"));
     }
 
     const Instruction* lastAdded = nullptr;
+    std::optional<Record> profilersRecord;
+    std::map<std::tuple<std::string, std::string, bool>, unsigned> mapsWritten;
 };
 
 }  // namespace

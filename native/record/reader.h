@@ -10,6 +10,9 @@ namespace ascsim {
 // The folder that `ascsim run` or `ascsim exec` reads, or nothing.
 const std::string& readersDirectory();
 
+// The folder that `ascend-profiler --start` has made, or nothing.
+std::string profilersDirectory();
+
 // For a process that cannot write in that folder: a socket that takes the rest of the named file, or -1.
 int openRelay(const std::string& fileName);
 // False if the reader has gone.

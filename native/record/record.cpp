@@ -1,15 +1,12 @@
 #include "record/record.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
@@ -53,6 +50,7 @@ struct NamedPlace {
 
 struct Record::State {
     Writer writer;
+    std::string fixedDirectory;
     std::unique_ptr<Kept> kept;
     std::map<Site, std::unique_ptr<const NamedPlace>> namedPlaces;
 };
@@ -64,6 +62,7 @@ ASCSIM_QUICK_TLS Record* chosen = nullptr;
 Record& current() { return chosen != nullptr ? *chosen : Record::ofProcess(); }
 Writer& writer() { return current().state->writer; }
 Kept* kept() { return current().state->kept.get(); }
+bool isAside() { return !current().state->fixedDirectory.empty(); }
 
 // Returns what could not be written.
 std::string_view writeAll(int file, std::string_view text) {
@@ -84,7 +83,7 @@ void append(const JsonObject& object) {
     if (writer().relay < 0) {
         if (writer().file < 0 || (rest = writeAll(writer().file, rest)).empty()) return;
         const std::string reason = std::strerror(errno);
-        if (!writer().printsItself) writer().relay = openRelay(writer().fileName);
+        if (!writer().printsItself && !isAside()) writer().relay = openRelay(writer().fileName);
         if (writer().relay < 0) fail(("the run's record cannot be written: " + reason).c_str());
     }
     sendAll(writer().relay, rest);
@@ -115,10 +114,11 @@ void open() {
     if (writer().process == getpid()) return;
     writer() = {};
     writer().process = getpid();
-    writer().directory = readersDirectory();
+    writer().directory = isAside() ? current().state->fixedDirectory : readersDirectory();
     if (rlimit limit; getrlimit(RLIMIT_FSIZE, &limit) == 0) writer().room = limit.rlim_cur;
     // The reader may have gone, if this process was left in the background.
-    const bool hasReader = !writer().directory.empty() && (createRecord() || (writer().relay = openRelay("")) >= 0);
+    const bool hasReader =
+        !writer().directory.empty() && (createRecord() || isAside() || (writer().relay = openRelay("")) >= 0);
     if (!hasReader && kept() != nullptr) {
         writer().directory = kept()->directory;
     } else if (!hasReader) {
@@ -167,12 +167,6 @@ size_t moduleId(const std::string& path, bool isCode) {
     return id;
 }
 
-size_t moduleId(const link_map& module) {
-    char resolved[PATH_MAX];
-    const char* name = module.l_name[0] == '\0' ? "/proc/self/exe" : module.l_name;
-    return moduleId(realpath(name, resolved) != nullptr ? resolved : name, true);
-}
-
 __attribute__((destructor(101))) void removeOwnDirectory() {
     std::error_code error;
     if (writer().process == getpid() && writer().ownsDirectory && !writer().printsItself) {
@@ -183,6 +177,8 @@ __attribute__((destructor(101))) void removeOwnDirectory() {
 }  // namespace
 
 Record::Record() : state(new State) {}
+
+Record::Record(std::string directory) : Record() { state->fixedDirectory = std::move(directory); }
 
 Record::~Record() = default;
 
@@ -204,13 +200,9 @@ std::string jsonPlace(Site site) {
         const NamedPlace& place = *named->second;
         return jsonList({std::to_string(moduleId(place.file, false)), std::to_string(-int64_t{place.line})});
     }
-    Dl_info info;
-    link_map* module = nullptr;
-    if (site == nullptr || dladdr1(site, &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) {
-        return "[-1,0]";
-    }
-    return jsonList(
-        {std::to_string(moduleId(*module)), std::to_string(reinterpret_cast<uintptr_t>(site) - module->l_addr)});
+    const std::optional<CodePlace> place = codePlaceOf(site);
+    if (!place) return "[-1,0]";
+    return jsonList({std::to_string(moduleId(place->file, true)), std::to_string(place->offset)});
 }
 
 bool isRecording() { return !printsOwnRecord() && !readersDirectory().empty(); }

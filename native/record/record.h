@@ -24,6 +24,8 @@ public:
     };
 
     Record();
+    // One that a tool reads later, beside the run's own. It is not written if the folder has gone.
+    explicit Record(std::string directory);
     ~Record();
     static Record& ofProcess();
 

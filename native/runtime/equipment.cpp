@@ -16,7 +16,7 @@ __attribute__((constructor)) void equipProcessMachine() { equip(*machine::proces
 void equip(machine::Machine& machine) {
     const machine::Machine::Choice choice(machine);
     const machine::Options& options = machine.options;
-    if (options.recordsBuffers) observers::recordMemoryEvents(machine);
+    if (options.recordsBuffers || options.isProfilerStarted) observers::recordMemoryEvents(machine);
     if (options.checks) checks::watchAll(machine);
     if (options.recordsWork) observers::recordWork(machine);
     if (!options.expectedSizes.empty()) replay::compareResults(machine);

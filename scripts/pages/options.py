@@ -9,6 +9,7 @@ from ascsim.cli import COMMANDS, command_named
 HEAD = """# Every command and option
 
 `ascsim COMMAND --help` prints the same. [Commands](commands.md) says more about the options that several share.
+Every command also takes `--lang en` or `--lang zh`, for the language of its findings and reports.
 """
 
 

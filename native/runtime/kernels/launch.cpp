@@ -65,12 +65,22 @@ machine::LaunchPlan planOf(Call call, uint32_t timeline, int32_t device, const L
     return plan;
 }
 
+// The offset is the one by which `msopdump` lists the call.
+std::string stoppingInstruction() {
+    const Site site = std::exchange(machine::thisMachine().parts.get<machine::StoppingCall>().site, nullptr);
+    const std::optional<CodePlace> place = codePlaceOf(site);
+    if (!place) return "";
+    return format(" It stopped at instruction offset %#lx of %s, which `msopdump` lists.", place->offset,
+                  place->file.c_str());
+}
+
 Failure failureOf(const Kernel& kernel, const machine::LaunchResult& result) {
     if (result.aclError == ACL_SUCCESS) return {};
     const std::string message =
         format("EZ9999: %s, error code %d: kernel %s stopped on core %s (%s). Run `ascsim explain %s` for more.",
                describe(result.aclError), result.aclError, kernel.name, result.core.c_str(), result.rule.c_str(),
-               result.rule.c_str());
+               result.rule.c_str()) +
+        stoppingInstruction();
     log(LogModule::Runtime, LogLevel::Error, message);
     return {result.aclError, message};
 }

@@ -1,19 +1,24 @@
-"""report.md and todo.md. Every string passes through `text`, so nothing from a repository becomes markup."""
+"""report.md and todo.md. Every string passes through `text` or stands in a box, so none becomes markup."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ascsim.audit.model import Audit, Blockpoint, Searched
 from ascsim.audit.words import Words
+from ascsim.language.setting import wrap
 
+BOX_WIDTH = 100
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # Underscores inside a word are safe. Hosts turn addresses and @names into links.
 _MARKUP = re.compile(r"[\\`*\[\]|~$@&<>]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#+=-]|#$", re.I)
 
 
+def _one_line(plain: object) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "\ufffd", " ".join(str(plain).split()))
+
+
 def text(plain: object) -> str:
-    line = re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "\ufffd", " ".join(str(plain).split()))
-    line = _MARKUP.sub(lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), line)
+    line = _MARKUP.sub(lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), _one_line(plain))
     return re.sub(r"^(\d+)([.)])(?!\S)", r"\1\\\2", line)
 
 
@@ -44,13 +49,13 @@ def render_report(audit: Audit, say: Words) -> str:
     lines += _section(say("report.new" if audit.baseline else "report.blockpoints"), [] if audit.reported else nothing)
     for blockpoint in audit.reported:
         title = f"B{blockpoint.id} ({blockpoint.priority}) {blockpoint.title}"
-        lines += _section(title, list(_record(audit, blockpoint, say)), level=3)
+        lines += _section(title, _boxed(audit, blockpoint, say), level=3)
     if audit.baseline:
         fixed = [f"- {each.priority} {text(each.title)}" for each in audit.baseline.fixed]
         lines += _section(say("report.fixed"), fixed or nothing)
     lines += _verification(audit, say)
     if audit.skipped:
-        lines += _section(say("report.skipped"), [f"- {_searched(each)}" for each in audit.skipped])
+        lines += _section(say("report.skipped"), [f"- {text(_searched(each))}" for each in audit.skipped])
     return "\n".join(lines)
 
 
@@ -109,32 +114,42 @@ def _apis(audit: Audit, say: Words) -> list[str]:
 
 
 def _searched(each: Searched) -> str:
-    return text(f"{each.path}{f':{each.line}' if each.line else ''} — {each.found}")
+    return f"{each.path}{f':{each.line}' if each.line else ''} — {each.found}"
 
 
 def _step(audit: Audit, number: int) -> str:
     return f"{number} ({audit.steps[number - 1].title})"
 
 
-def _record(audit: Audit, blockpoint: Blockpoint, say: Words) -> Iterator[str]:
-    yield _field(say, "report.type", say(f"label.{blockpoint.type}"))
-    yield _field(say, "report.step", say.listed(_step(audit, number) for number in blockpoint.steps))
-    yield _field(say, "report.trying", blockpoint.trying)
-    yield _field(say, "report.searched")
-    yield from (f"  - {_searched(each)}" for each in blockpoint.searched)
-    for key, value in (
-        ("docs", blockpoint.docs_cover),
-        ("quick-start", blockpoint.quick_start_covers),
-        ("missing", blockpoint.missing),
-        ("breaks", blockpoint.chain_breaks),
-        ("impact", say(f"label.{blockpoint.impact}")),
-        ("guess", blockpoint.guess),
-        ("remedy", say.sentences(blockpoint.remedy.what[:3]) + (" …" if blockpoint.remedy.what[3:] else "")),
-        ("where", blockpoint.remedy.where),
-        ("owner", say(f"label.{blockpoint.remedy.owner}")),
-    ):
-        if value:
-            yield _field(say, f"report.{key}", value)
+def _record(audit: Audit, blockpoint: Blockpoint, say: Words) -> dict[str, str | list[str]]:
+    """Every field, in order. A list has a line for each item."""
+    remedy = blockpoint.remedy
+    breaks = say("record.breaks", how=blockpoint.chain_breaks) if blockpoint.chain_breaks else ""
+    where = say("record.where", where=remedy.where, owner=say(f"label.{remedy.owner}"))
+    return {
+        "type": say(f"label.{blockpoint.type}"),
+        "step": say.listed(_step(audit, number) for number in blockpoint.steps),
+        "description": say.sentences([say("record.problem", title=blockpoint.title), blockpoint.trying, breaks]),
+        "searched": [*map(_searched, blockpoint.searched)],
+        "docs": blockpoint.docs_cover,
+        "quick-start": blockpoint.quick_start_covers,
+        "missing": blockpoint.missing,
+        "impact": say(f"label.{blockpoint.impact}"),
+        "guess": [blockpoint.guess, say("record.not-counted")] if blockpoint.guess else say("report.none"),
+        "remedy": [*remedy.what[:3], *(["…"] if remedy.what[3:] else []), where],
+    }
+
+
+def _boxed(audit: Audit, blockpoint: Blockpoint, say: Words) -> list[str]:
+    """Each line starts with the box's edge, so nothing in it can end the fence. The right side is open."""
+    rule = "─" * (BOX_WIDTH - 1)
+    lines = [f"┌{rule}", f"│ {say('record.title', number=blockpoint.id)}", f"├{rule}"]
+    for key, value in _record(audit, blockpoint, say).items():
+        label = say(f"record.{key}") + say("mark.colon")
+        lines += wrap(label + (_one_line(value) if isinstance(value, str) else ""), BOX_WIDTH, "│ ", "│   ")
+        for item in () if isinstance(value, str) else value:
+            lines += wrap(_one_line(item), BOX_WIDTH, "│   - ", "│     ")
+    return ["```text", *lines, f"└{rule}", "```"]
 
 
 def _verification(audit: Audit, say: Words) -> list[str]:

@@ -1,16 +1,17 @@
-"""The audit's sentences, in English or Chinese. They are in data/messages.toml."""
+"""The audit's sentences, which are in data/messages.toml, in the language of its reports."""
 
 import tomllib
 from collections.abc import Iterable
 from functools import cache
 
 from ascsim.audit.path import DATA, Language, Text, said
+from ascsim.language import catalog
 
 LONGEST_QUOTE = 240
 
 
 @cache
-def _messages() -> dict[str, dict[str, list[str]]]:
+def _messages() -> dict[str, dict[str, str]]:
     return tomllib.loads((DATA / "messages.toml").read_text(encoding="utf-8"))
 
 
@@ -20,8 +21,7 @@ class Words:
 
     def __call__(self, key: str, /, **facts: object) -> str:
         group, name = key.split(".")
-        english, chinese = _messages()[group][name]
-        return (chinese if self.language == "zh" else english).format(**facts)
+        return catalog("tables", self.language).pgettext(key, _messages()[group][name]).format(**facts)
 
     def of(self, text: Text) -> str:
         return said(text, self.language)
@@ -30,7 +30,7 @@ class Words:
         return self("mark.comma").join(map(str, items))
 
     def sentences(self, sentences: Iterable[str]) -> str:
-        return self("mark.space").join(filter(None, sentences))
+        return ("" if self.language == "zh" else " ").join(filter(None, sentences))
 
 
 def clipped(text: str) -> str:

@@ -19,6 +19,7 @@ from ascsim.build.processors import usable_processors
 from ascsim.diagnose import baseline
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.text import plural
+from ascsim.language import chosen
 from ascsim.reuse.evidence import Evidence, Present
 from ascsim.run.program import THREADS
 
@@ -148,7 +149,7 @@ class Batch:
             else:
                 fingerprint = self._ledger.fingerprint(entry.job, zip(paths, digests, strict=True))
                 root = self._ledger.root(paths) if sent is None else SENT
-                yield (entry, fingerprint), Order(entry.job, os.getcwd(), root, self._own, sent)
+                yield (entry, fingerprint), Order(entry.job, os.getcwd(), root, self._own, sent, chosen())
 
     def _judged(self, orders: Iterator[tuple[_Given, Order]]) -> Iterator[tuple[_Given, Line]]:
         if self._plan.scheduler:

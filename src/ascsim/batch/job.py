@@ -105,3 +105,4 @@ class Order(Struct, frozen=True):
     root: str  # The folder that holds the job's files and the results, which may move together.
     left_out: tuple[str, ...] = ()  # The batch's own outputs, which may lie in a folder that is copied.
     inputs: tuple[Input, ...] | None = None  # None if the worker can read the command's disk.
+    language: str = "en"

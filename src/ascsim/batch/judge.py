@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import to_builtins
 from msgspec.structs import asdict
 
+from ascsim import language
 from ascsim.batch import inputs
 from ascsim.batch.job import Job, Line, Order
 from ascsim.build.options import BuildOptions
@@ -52,7 +53,7 @@ def judge(order: Order, folder: Path, begin: Callable[[], object], announce_run:
         origins[str(work / place)] = origin
     os.chdir(work)
     tempfile.tempdir = str(folder)
-    os.environ |= {"TMPDIR": str(folder / "tmp"), "PWD": str(work)}
+    os.environ |= {"TMPDIR": str(folder / "tmp"), "PWD": str(work), language.VARIABLE: order.language}
     os.environ.setdefault(THREADS, "1")  # A cluster has given the job one processor.
     os.environ |= {NO_COMMENTS: "1"} if job.flags.no_suppression_comments else {}
     os.environ |= {UPDATING: "1"} if job.updates_baseline else {BASELINE: job.baseline} if job.baseline else {}

@@ -14,6 +14,7 @@ from ascsim.audit.model import Audit
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 from ascsim.diagnose.text import plural, printable
+from ascsim.language import chosen
 
 
 @click.command()
@@ -25,7 +26,6 @@ from ascsim.diagnose.text import plural, printable
     "--reference", "references", multiple=True, type=Path, metavar="DIR", help="Look here for what others own."
 )
 @click.option("--strict-ownership", is_flag=True, help="List what others own as external knowledge.")
-@click.option("--lang", "language", type=click.Choice(["en", "zh"]), default="en", help="The reports' language.")
 @click.option("--docs", multiple=True, metavar="FOLDER", help="REPO's docs, if they are not in docs/.")
 @click.option("--examples", multiple=True, metavar="FOLDER", help="REPO's examples, if they are not in example/.")
 @click.option("--baseline", type=Path, metavar="FILE", help="Report only what is new or fixed since this audit.json.")
@@ -40,7 +40,7 @@ def command(fail_on: str | None, no_run: bool, **given: Any) -> None:
     if os.path.exists(given["output"]) and not os.path.isdir(given["output"]):
         raise click.UsageError(f"the output {given['output']} is a file; an audit is a folder")
     try:
-        audit = run_audit(Request(runs=not no_run, **given))
+        audit = run_audit(Request(runs=not no_run, language=chosen(), **given))
     except AuditError as error:
         sys.exit(deliver(Result(build_error=str(error))))
     for line in _summary(audit, given["output"]):

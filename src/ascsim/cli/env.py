@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from ascsim import language
 from ascsim.cli import options
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
@@ -23,4 +24,5 @@ def command(**given: Any) -> None:
     except BuildError as error:
         sys.exit(deliver(Result(build_error=str(error))))
     chosen = {"ASCSIM_CHIP": given["chip"] and given["chip"].name, "ASCSIM_CXX": given["compiler"]}
+    chosen[language.VARIABLE] = os.environ.get(language.VARIABLE)
     sys.stdout.buffer.write(os.fsencode(shell_code(root, {name: value for name, value in chosen.items() if value})))

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from ascsim.cli import COMMANDS, COMPLETING, _respell, command_named
+from ascsim.cli.language import after_command, with_language
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 from ascsim.process import owner
@@ -18,7 +19,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return command_named(cmd_name) if cmd_name in COMMANDS else None
+        return with_language(command_named(cmd_name)) if cmd_name in COMMANDS else None
 
 
 def _show_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -41,7 +42,7 @@ def run_ascsim() -> None:
         from ascsim.cli.completion import answer
 
         sys.exit(answer(instruction))
-    arguments = sys.argv[1:] or ["--help"]
+    arguments = after_command(sys.argv[1:] or ["--help"])
     runs_programs = arguments[0] in ("run", "exec", "prof", "tune", "batch")
     cut = arguments.index("--") if "--" in arguments and runs_programs else len(arguments)
     own = arguments[:cut] if arguments[0] == "exec" else [_respell(argument) for argument in arguments[:cut]]
@@ -51,7 +52,7 @@ def run_ascsim() -> None:
 def invoke(command: click.Command, name: str, own: list[str], rest: list[str]) -> None:
     """Signals are held until the command's module is loaded, because an interrupted import ends in a traceback."""
     is_named = command is _ascsim and own[0] in COMMANDS
-    leaf, words = (command_named(own[0]), own[1:]) if is_named else (command, own)
+    leaf, words = (with_language(command_named(own[0])), own[1:]) if is_named else (command, own)
     try:
         with owner.owning():
             sys.exit(command(own, prog_name=name, obj=rest, standalone_mode=False))

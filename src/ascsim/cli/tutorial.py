@@ -11,6 +11,7 @@ import click
 
 from ascsim.cli import _respell
 from ascsim.cli.invocation import invoke
+from ascsim.cli.language import with_language
 
 
 def _show_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -62,7 +63,7 @@ def _run(
     )
     arguments = sys.argv[1:] or ["--help"]
     cut = arguments.index("--") if "--" in arguments and name == "asc-prof" else len(arguments)
-    invoke(alias, name, [_respell(argument) for argument in arguments[:cut]], arguments[cut + 1 :])
+    invoke(with_language(alias), name, [_respell(argument) for argument in arguments[:cut]], arguments[cut + 1 :])
 
 
 def _prepare_prof(context: click.Context) -> None:

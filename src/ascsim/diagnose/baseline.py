@@ -43,7 +43,7 @@ class Entry(msgspec.Struct, frozen=True, order=True):
     occurrence: int  # How many equal lines come before it.
     around: str  # A short digest of each line near it.
     related: tuple[str, ...]  # The other lines that it involves.
-    message: str  # For readers. Only an entry without code is matched by it.
+    message: str  # In English, for readers. Only an entry without code is matched by it.
 
 
 class _Header(msgspec.Struct):
@@ -104,9 +104,8 @@ def entry_of(finding: Finding) -> Entry:
     place = finding.location
     related = sorted({_bare(_code(source_line(each.location))) for each in finding.related} - {""})
     code = _code(source_line(place))
-    entry = Entry(
-        os.path.realpath(place.file), finding.rule, finding.severity, code, 0, "", (*related,), finding.message
-    )
+    message = finding.english or finding.message
+    entry = Entry(os.path.realpath(place.file), finding.rule, finding.severity, code, 0, "", (*related,), message)
     return _Source(place.file).anchored(entry, place.line) if code else entry
 
 

@@ -46,8 +46,10 @@ REPORT = Kind(
     "|".join(
         [
             r"(?:Profile|Tile analysis|DMA profile) of .* on .*: .* predicted\r?\n",
+            r"(?:性能分析|Tile 分析|DMA 分析)：.*，预测耗时 .*\r?\n",
+            r"基线：.* 预测 .*\s+当前：",
             r"Baseline: .* predicted\s+Current: ",
-            r"<!DOCTYPE html>(?s:.{,999})<title>.*: predicted profile</title>",
+            r"<!DOCTYPE html>(?s:.{,999})<title>.*(?:: predicted profile|：性能预测)</title>",
             _json(r'"chip": "[\w-]+",\s+"times": "predicted"'),
             r'\{"displayTimeUnit":"ns","otherData":\{"times":"predicted"',
         ]

@@ -1,41 +1,52 @@
-"""The pages of rules and error codes."""
+"""The pages of rules, error codes and terms."""
 
 import re
 import textwrap
 
 from ascsim.diagnose.text import WIDTH
+from ascsim.language import later, say, translated
+from ascsim.language.setting import display_width, wrap
 from ascsim.spec.errors import AclError, all_errors
 from ascsim.spec.rules import Rule, rule_pages
+from ascsim.spec.terms import TERMS, Term
 
-_SETTING = "In the examples, x and y are GlobalTensor<float> of N = 256 elements, and x holds zeros."
+_SETTING = later("In the examples, x and y are GlobalTensor<float> of N = 256 elements, and x holds zeros.")
+_SEVERITIES = {"error": later("error"), "warning": later("warning")}
 
 
 def _paragraph(text: str, first: str = "", rest: str = "") -> str:
-    return textwrap.fill(text, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
+    return "\n".join(wrap(text, WIDTH, first, rest))
+
+
+def _told(text: str) -> str:
+    return translated(text, "tables")
 
 
 def _bullets(items: tuple[str, ...], indent: str) -> str:
-    return "\n".join(_paragraph(item, f"{indent}- ", f"{indent}  ") for item in items)
+    return "\n".join(_paragraph(_told(item), f"{indent}- ", f"{indent}  ") for item in items)
 
 
 def _faulty_title(rule: Rule) -> str:
-    return "Faulty:" if rule.blocks == 1 else f"Faulty, on {rule.blocks} cores:"
+    return say("Faulty:") if rule.blocks == 1 else say("Faulty, on {count} cores:", count=rule.blocks)
 
 
 def rule_text(rule: Rule) -> str:
     """A rule's page, for a terminal."""
     codes = [str(error.code) for error in all_errors() if rule.name in _rules_behind(error)]
+    commands = [
+        say("As a whole program: ascsim explain {rule} --example faulty", rule=rule.name),
+        say("To suppress it: `// ascsim: ignore[{rule}]` on the line, or --ignore {rule}", rule=rule.name),
+        *([say("Related error codes: {codes}", codes=", ".join(codes))] if codes else []),
+    ]
     parts = [
-        _paragraph(f"{rule.name} ({rule.severity}): {rule.summary}"),
-        _paragraph(rule.about),
-        _paragraph(f"On a device: {rule.device}"),
-        f"To fix it:\n{_bullets(rule.fixes, '  ')}",
+        _paragraph(f"{rule.name} ({translated(_SEVERITIES[rule.severity])}): {_told(rule.summary)}"),
+        _paragraph(_told(rule.about)),
+        _paragraph(say("On a device: {effect}", effect=_told(rule.device))),
+        f"{say('To fix it:')}\n{_bullets(rule.fixes, '  ')}",
         f"{_faulty_title(rule)}\n\n{textwrap.indent(rule.excerpt(fixed=False), '    ')}",
-        f"Fixed:\n\n{textwrap.indent(rule.excerpt(fixed=True), '    ')}",
-        _SETTING,
-        f"As a whole program: ascsim explain {rule.name} --example faulty\n"
-        f"To suppress it: `// ascsim: ignore[{rule.name}]` on the line, or --ignore {rule.name}"
-        + (f"\nRelated error codes: {', '.join(codes)}" if codes else ""),
+        f"{say('Fixed:')}\n\n{textwrap.indent(rule.excerpt(fixed=True), '    ')}",
+        translated(_SETTING),
+        "\n".join(commands),
     ]
     return "\n\n".join(parts)
 
@@ -47,20 +58,30 @@ def _rules_behind(error: AclError) -> list[str]:
 
 def error_text(error: AclError) -> str:
     """An error code's page, for a terminal."""
-    parts = [f"{error.code} {error.name}", _paragraph(error.meaning)]
+    parts = [f"{error.code} {error.name}", _paragraph(_told(error.meaning))]
     if error.causes:
-        parts.append(f"Usual causes:\n{_bullets(error.causes, '  ')}")
+        parts.append(f"{say('Usual causes:')}\n{_bullets(error.causes, '  ')}")
     if rules := _rules_behind(error):
-        advice = "To find which, run the program with `ascsim run`: it names the fault at its line."
-        parts.append(f"{advice}\nThe names in brackets have pages too, such as `ascsim explain {rules[0]}`.")
+        advice = say("To find which, run the program with `ascsim run`: it names the fault at its line.")
+        pages = say("The names in brackets have pages too, such as `ascsim explain {rule}`.", rule=rules[0])
+        parts.append(f"{advice}\n{pages}")
     return "\n\n".join(parts)
+
+
+def term_text(term: Term) -> str:
+    """A term's page, for a terminal."""
+    name = _told(term.name)
+    heading = _paragraph(_told(term.brief), f"{name}: ", " " * (display_width(name) + 2))
+    return f"{heading}\n\n{_paragraph(_told(term.about))}"
 
 
 def index_text() -> str:
     """Every rule on a line."""
     width = max(map(len, rule_pages())) + 2
-    lines = [_paragraph(rule.summary, name.ljust(width), " " * width) for name, rule in rule_pages().items()]
-    return "\n".join([*lines, "", "`ascsim explain` takes one of these rules, or an ACL error code such as 507035."])
+    lines = [_paragraph(_told(rule.summary), name.ljust(width), " " * width) for name, rule in rule_pages().items()]
+    terms = say("It also takes a term: {terms}.", terms=", ".join(_told(term.name) for term in TERMS))
+    topics = say("`ascsim explain` takes one of these rules, or an ACL error code such as 507035.")
+    return "\n".join([*lines, "", topics, _paragraph(terms)])
 
 
 def _escaped(text: str) -> str:

@@ -6,12 +6,18 @@ from typing import Any
 from ascsim.diagnose.buffers import buffer_name
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.symbols import UNKNOWN, Symbols
-from ascsim.diagnose.text import plural, printable, table
+from ascsim.diagnose.text import bytes_counted, listed, printable, table
+from ascsim.language import counted, later, retold, say, translated
 
 BAR = 48
 Entry = dict[str, Any]
 # Names that findings have worked out, by the place that constructs each buffer.
 KnownNames = Mapping[tuple[int, ...], str]
+# The record's words for events and for kinds of buffer.
+_WORDS = (
+    *(later("set-up"), later("allocated"), later("enqueued"), later("dequeued"), later("freed"), later("reset")),
+    *(later("read"), later("written"), later("queue"), later("buffer"), later("static"), later("array"), later("pool")),
+)
 
 
 def resolve_maps(entries: list[Entry], symbols: Symbols, known_names: KnownNames) -> list[Entry]:
@@ -49,18 +55,21 @@ def _named(entry: Entry, symbols: Symbols, known_names: KnownNames) -> Entry:
 def render_map(memory_map: Entry) -> str:
     """One core's memories and buffers as text."""
     launches = memory_map["launches"]
-    which = f"launch {launches[0]}" + (f" and {len(launches) - 1} more like it" if launches[1:] else "")
-    lines = [f"memory of kernel `{printable(memory_map['kernel'])}` on core {memory_map['core']} ({which})"]
+    which = say("launch {number}", number=launches[0])
+    which = say("{launch} and {count} more like it", launch=which, count=len(launches) - 1) if launches[1:] else which
+    kernel, core = printable(memory_map["kernel"]), memory_map["core"]
+    lines = [say("memory of kernel `{kernel}` on core {core} ({which})", kernel=kernel, core=core, which=which)]
     placed = [each for each in (*memory_map["pools"], *memory_map["buffers"]) if each.get("kind") != "unset"]
     for memory in dict.fromkeys(each["memory"] for each in placed):
         lines += _drawing(memory_map, memory, [each for each in placed if each["memory"] == memory])
     for buffer in memory_map["buffers"]:
         lines += ["", f"  {printable(_label(buffer, memory_map))}: {_extent(buffer)}"]
         rows = [
-            [each["event"], each["api"], each["pipe"], _place(each), f"x{each['count']}"] for each in buffer["events"]
+            [translated(each["event"]), retold(each["api"]), each["pipe"], _place(each), f"x{each['count']}"]
+            for each in buffer["events"]
         ]
         lines += [f"    {row}" for row in table(rows)]
-    return "\n".join(lines if memory_map["buffers"] or placed else [*lines, "  no on-chip buffers"])
+    return "\n".join(lines if memory_map["buffers"] or placed else [*lines, f"  {say('no on-chip buffers')}"])
 
 
 def _place(entry: Entry) -> str:
@@ -69,9 +78,10 @@ def _place(entry: Entry) -> str:
 
 def _extent(buffer: Entry) -> str:
     if buffer["kind"] == "unset":
-        return "never given memory by InitBuffer"
+        return say("never given memory by InitBuffer")
     where = f"{buffer['memory']} {buffer['offset']}..{buffer['offset'] + buffer['bytes']}"
-    return f"{buffer['position']} {buffer['kind']}, {plural(buffer['bytes'], 'byte')} at {where}"
+    kind = f"{buffer['position']} {translated(buffer['kind'])}"
+    return say("{kind}, {size} at {where}", kind=kind, size=bytes_counted(buffer["bytes"]), where=where)
 
 
 def _label(buffer: Entry, memory_map: Entry) -> str:
@@ -91,7 +101,7 @@ def _drawing(memory_map: Entry, memory: str, placed: list[Entry]) -> list[str]:
     size = memory_map["sizes"].get(memory, 0)
     top = max(1, *(each["offset"] + each["bytes"] for each in placed))
     pool_names = {pool["id"]: pool["name"] for pool in memory_map["pools"]}
-    rows = [["", f"0{top:>{BAR + 1}}", "bytes", "", ""]]
+    rows = [["", f"0{top:>{BAR + 1}}", say("bytes"), "", ""]]
     earlier: list[Entry] = []
     for each, depth in _tree(placed, 0, 0):
         start, end = each["offset"], each["offset"] + each["bytes"]
@@ -99,14 +109,19 @@ def _drawing(memory_map: Entry, memory: str, placed: list[Entry]) -> list[str]:
         length = max(end * BAR // top - left, 1) if each["bytes"] else 0
         if "parent" in each:
             name, mark = each["name"], "="
-            notes = ["pool", *([f"shares {pool_names.get(each['shares'])}"] if each["shares"] else [])]
-            notes += [f"reset {plural(each['resets'], 'time')}"] if each["resets"] else []
+            notes = [
+                say("pool"),
+                *([say("shares {pool}", pool=pool_names.get(each["shares"]))] if each["shares"] else []),
+            ]
+            notes += [counted("reset {count} time", "reset {count} times", each["resets"])] if each["resets"] else []
         else:
             name, mark = _label(each, memory_map), "#"
             under = [old for old in earlier if old["offset"] < end and start < old["offset"] + old["bytes"]]
-            notes = [f"reuses {', '.join(dict.fromkeys(old['name'] for old in under))}"] if under else []
+            names = ", ".join(dict.fromkeys(old["name"] for old in under))
+            notes = [say("reuses {buffers}", buffers=names)] if under else []
             earlier.append(each)
         bar = f"|{' ' * left}{mark * length}{' ' * (BAR - left - length)}|"
-        rows.append(["  " * depth + name, bar, str(each["bytes"]), _place(each), ", ".join(notes)])
+        rows.append(["  " * depth + name, bar, str(each["bytes"]), _place(each), listed(notes)])
     share = f" ({top / size:.1%})" if size else ""
-    return ["", f"  {memory}: {top} of {size} bytes{share}", *(f"  {row}" for row in table(rows))]
+    use = say("{memory}: {used} of {size} bytes", memory=retold(memory), used=top, size=size)
+    return ["", f"  {use}{share}", *(f"  {row}" for row in table(rows))]

@@ -107,6 +107,7 @@ class Finding:
     on_device: str | None = None
     acl_error: int | None = None
     trace: tuple[Step, ...] = ()
+    english: str = field(default="", compare=False)  # The message, whatever the language.
 
     def to_json(self) -> dict[str, Any]:
         plain = ("rule", "severity", "message", "help", "label", "kernel", "core", "count", "on_device", "acl_error")

@@ -16,6 +16,7 @@ from ascsim.diagnose.sources import Names
 from ascsim.diagnose.symbols import UNKNOWN, Place, Symbols
 from ascsim.diagnose.tiling import attach_tilings
 from ascsim.diagnose.wording import Wording
+from ascsim.language import english
 from ascsim.source.text import HEADER_SUFFIXES
 
 VERSION = 1
@@ -170,8 +171,8 @@ def _finding(entry: Entry, symbols: Symbols, known_names: dict[tuple[int, ...], 
     others = [(other, symbols.innermost(other["at"], *other.get("stack", ()))) for other in entry.get("related", ())]
     places = {other["role"]: place for other, place in reversed(others)}
     name = buffer_name(places, [places.get("taken", frames[0])]) if places.keys() & {"set-up", "declared"} else None
-    facts = {"api": entry["api"], "code": entry["acl_error"], "buffer": f"`{name}`" if name else "the buffer"}
-    facts["pool"] = f"the pool `{name}`" if name else "the pool"
+    facts = {"api": entry["api"], "code": entry["acl_error"], "buffer": f"`{name}`" if name else english("the buffer")}
+    facts["pool"] = english("the pool `{name}`", name=name) if name else english("the pool")
     wording = Wording(entry["name"], facts | entry["facts"])
     related = []
     for other, place in others:
@@ -198,6 +199,7 @@ def _finding(entry: Entry, symbols: Symbols, known_names: dict[tuple[int, ...], 
         thread=entry.get("thread"),
         on_device=entry["on_device"],
         acl_error=entry["acl_error"],
+        english=wording.english,
     )
 
 

@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 import re
-import textwrap
-import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ascsim.diagnose.model import CompileError, Finding, Location, Mismatch, Related, Result, Step, Suspect, Unsupported
+from ascsim.diagnose.model import (
+    CompileError,
+    Finding,
+    Location,
+    Mismatch,
+    Operand,
+    Related,
+    Result,
+    Step,
+    Suspect,
+    Unsupported,
+)
 from ascsim.diagnose.sources import source_line
+from ascsim.language import counted, later, retold, say, translated
+from ascsim.language.setting import display_width as display_width
+from ascsim.language.setting import wrap
 
 WIDTH = 100
 LONGEST_QUOTE = 200
@@ -18,10 +30,16 @@ MOST_CALLERS = 6
 MOST_FINDINGS = 50
 _COLOURS = {"error": "1;31", "warning": "1;33", "frame": "1;34", "strong": "1"}
 _ON_DEVICE = {
-    "exception": "the kernel stops with an exception",
-    "hang": "the kernel hangs until it times out",
-    "wrong-data": "no error is raised, and results can be wrong",
-    "harmless": "this is probably harmless",
+    "exception": later("the kernel stops with an exception"),
+    "hang": later("the kernel hangs until it times out"),
+    "wrong-data": later("no error is raised, and results can be wrong"),
+    "harmless": later("this is probably harmless"),
+}
+_ACCESSES = {
+    "read": later("reads {operand}"),
+    "write": later("writes {operand}"),
+    "update": later("updates {operand}"),
+    "atomic": later("atomics {operand}"),
 }
 
 
@@ -36,10 +54,6 @@ class _Mark:
 def printable(text: str) -> str:
     """Text from a user's file, without what would steer a terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
-
-
-def display_width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def _span(line: str, word: str) -> tuple[int, int]:
@@ -62,8 +76,12 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def listed(items: Iterable[str]) -> str:
+    return say(", ").join(items)
+
+
 class TextRenderer:
-    """Renders with or without colour."""
+    """Renders with or without colour. The tags that start a heading stay English, because editors look for them."""
 
     def __init__(self, *, colour: bool = False) -> None:
         self._colour = colour
@@ -83,9 +101,8 @@ class TextRenderer:
         # A program that fails after a finding or an "unsupported" fails because of it.
         if message := result.build_error or (result.status == "program-failed" and result.failure):
             first, _, rest = message.partition("\n")
-            blocks.append(f"{self._heading('error', 'error', first)}\n{printable(rest)}".rstrip())
-        if summary := self._summary(result):
-            blocks.append(summary)
+            blocks.append(f"{self._heading('error', 'error', retold(first))}\n{printable(rest)}".rstrip())
+        blocks += filter(None, [terms_of(result.findings), self._summary(result)])
         return "\n\n".join(blocks) + "\n" if blocks else ""
 
     def findings(self, findings: Sequence[Finding]) -> list[str]:
@@ -95,25 +112,29 @@ class TextRenderer:
         blocks = [self.finding(findings[at]) for at in sorted(ranked[:MOST_FINDINGS])]
         if left_out := Counter(findings[at].rule for at in ranked[MOST_FINDINGS:]):
             counts = ", ".join(f"{count} {rule}" for rule, count in left_out.most_common())
-            blocks.append(f"Not shown: {counts}. `--json FILE` has every finding.")
+            blocks.append(say("Not shown: {counts}. `--json FILE` has every finding.", counts=counts))
         return blocks
 
     def _summary(self, result: Result) -> str:
         errors = [finding for finding in result.findings if finding.severity == "error"]
-        counts = ((len(errors), "error"), (len(result.findings) - len(errors), "warning"))
-        parts = [plural(count, noun) for count, noun in counts if count]
-        parts += [f"{len(result.suppressed)} suppressed"] if result.suppressed else []
-        parts += [f"{len(result.known)} known from the baseline"] if result.known else []
-        hint = f"; `ascsim explain {(errors or result.findings)[0].rule}` says more" if result.findings else ""
-        return f"ascsim: {', '.join(parts)}{hint}" if parts else ""
+        warnings = len(result.findings) - len(errors)
+        parts = [counted("{count} error", "{count} errors", len(errors))] if errors else []
+        parts += [counted("{count} warning", "{count} warnings", warnings)] if warnings else []
+        parts += [say("{count} suppressed", count=len(result.suppressed))] if result.suppressed else []
+        parts += [say("{count} known from the baseline", count=len(result.known))] if result.known else []
+        counts = listed(parts)
+        if result.findings:
+            rule = (errors or result.findings)[0].rule
+            counts = say("{counts}; `ascsim explain {rule}` says more", counts=counts, rule=rule)
+        return f"ascsim: {counts}" if parts else ""
 
     def _mismatch(self, mismatch: Mismatch) -> str:
-        heading = self._heading("error", "wrong result", f"the program's differs from {mismatch.file}")
+        heading = self._heading("error", "wrong result", say("the program's differs from {file}", file=mismatch.file))
         return "\n  ".join([heading, *map(printable, mismatch.message.splitlines()), *suspect_lines(mismatch.suspects)])
 
     def _unsupported(self, unsupported: Unsupported) -> str:
-        message = f"ascsim does not implement {unsupported.name}"
-        notes = ("this is a limit of ascsim, not a fault in the source",)
+        message = say("ascsim does not implement {name}", name=unsupported.name)
+        notes = (say("this is a limit of ascsim, not a fault in the source"),)
         word = unsupported.name.split(" ")[0]
         return self._compile_error(CompileError(message, unsupported.location, word, notes=notes), "unsupported")
 
@@ -122,8 +143,8 @@ class TextRenderer:
         margin = len(str(error.location.line)) if error.location else 1
         lines += self._quote([_Mark(error.location, "", error.word, True)] if error.location else [], "error", margin)
         for note in error.notes:
-            lines += self._note(margin, "note", note)
-        return "\n".join(lines + (self._note(margin, "help", error.help) if error.help else []))
+            lines += self._note(margin, say("note"), note)
+        return "\n".join(lines + (self._note(margin, say("help"), retold(error.help)) if error.help else []))
 
     def finding(self, finding: Finding) -> str:
         marks = [_Mark(finding.location, finding.label, finding.word, True)]
@@ -134,7 +155,8 @@ class TextRenderer:
         for title, text in self._notes(finding):
             lines += self._note(margin, title, text)
         if finding.trace:
-            lines += self._note(margin, "trace", f"the last instructions of {finding.trace[-1].core}, oldest first")
+            about = say("the last instructions of {core}, oldest first", core=finding.trace[-1].core)
+            lines += self._note(margin, say("trace"), about)
             lines += [" " * (margin + 5) + line for line in _trace_table(finding.trace)]
         return "\n".join(lines)
 
@@ -148,32 +170,33 @@ class TextRenderer:
     def _notes(self, finding: Finding) -> list[tuple[str, str]]:
         # The outermost is the user's own, however deep a library is.
         callers = (*finding.stack[: MOST_CALLERS - 1], *finding.stack[MOST_CALLERS - 1 :][-1:])
-        notes = [("called from", str(frame)) for frame in callers]
+        notes = [(say("called from"), str(frame)) for frame in callers]
         if not finding.location.line:
-            notes.append(("note", "the code here has no line table; compile it with -g, and do not strip it"))
-        where = [f"in kernel `{finding.kernel}`"] if finding.kernel else []
-        where += [f"on core {finding.core}"] if finding.core else []
-        where += [f"in thread {finding.thread}"] if finding.thread else []
-        where += [f"{finding.count} times in all"] if finding.count > 1 else []
-        notes += [("seen", ", ".join(where))] if where else []
-        effect = _ON_DEVICE.get(finding.on_device or "")
+            notes.append((say("note"), say("the code here has no line table; compile it with -g, and do not strip it")))
+        where = [say("in kernel `{kernel}`", kernel=finding.kernel)] if finding.kernel else []
+        where += [say("on core {core}", core=finding.core)] if finding.core else []
+        where += [say("in thread {thread}", thread=finding.thread)] if finding.thread else []
+        where += [say("{count} times in all", count=finding.count)] if finding.count > 1 else []
+        notes += [(say("seen"), listed(where))] if where else []
+        effect = translated(_ON_DEVICE.get(finding.on_device or "", ""))
         if finding.on_device == "hang" and finding.severity == "warning":
-            effect = "the kernel may hang"
+            effect = say("the kernel may hang")
         elif finding.rule == "unchecked" or (finding.rule == "timeout" and finding.severity == "warning"):
-            effect = None
+            effect = ""
         elif finding.rule == "not-on-device" and finding.on_device == "harmless":
-            effect = f"the compiler {'refuses' if finding.severity == 'error' else 'probably refuses'} this"
+            is_sure = finding.severity == "error"
+            effect = say("the compiler refuses this") if is_sure else say("the compiler probably refuses this")
         elif finding.acl_error and finding.on_device in ("exception", "hang") and finding.kernel:
-            effect = f"{effect}, and the next synchronisation returns {finding.acl_error}"
+            effect = say("{effect}, and the next synchronisation returns {code}", effect=effect, code=finding.acl_error)
         elif finding.acl_error:
-            effect = f"the call returns {finding.acl_error}"
-        notes += [("on a device", effect)] if effect else []
-        return notes + ([("help", finding.help)] if finding.help else [])
+            effect = say("the call returns {code}", code=finding.acl_error)
+        notes += [(say("on a device"), effect)] if effect else []
+        return notes + ([(say("help"), finding.help)] if finding.help else [])
 
     def _note(self, margin: int, title: str, text: str) -> list[str]:
-        indent = " " * (margin + len(title) + 5)
-        room = len(text) + 1 if title == "called from" else WIDTH - len(indent)
-        first, *rest = textwrap.wrap(printable(text), room, break_long_words=False, break_on_hyphens=False)
+        indent = " " * (margin + display_width(title) + 5)
+        room = display_width(text) + 1 if title == say("called from") else WIDTH - len(indent)
+        first, *rest = wrap(printable(text), room)
         lead = f"{' ' * margin} {self._paint('frame', '=')} {self._paint('strong', title)}: "
         return [lead + first, *(indent + line for line in rest)]
 
@@ -201,11 +224,24 @@ class TextRenderer:
         return lines
 
 
+def terms_of(findings: Sequence[Finding]) -> str:
+    """What the hardware's terms in them mean. It comes once, after them all."""
+    if not findings:
+        return ""
+    from ascsim.diagnose.terms import glossary
+
+    return glossary(findings[:MOST_FINDINGS], WIDTH)
+
+
+def bytes_counted(count: int) -> str:
+    return counted("{count} byte", "{count} bytes", count)
+
+
 def suspect_lines(suspects: Sequence[Suspect]) -> list[str]:
     lines = []
     for each in suspects:
         lines += [f"suspect: {each.location}: {(source_line(each.location) or '').strip()[:LONGEST_QUOTE]}"]
-        lines += textwrap.wrap(each.reason, WIDTH, initial_indent="  ", subsequent_indent="  ")
+        lines += wrap(each.reason, WIDTH, "  ", "  ")
     return [*map(printable, lines)]
 
 
@@ -219,10 +255,13 @@ def table(rows: list[list[str]]) -> list[str]:
 def _trace_table(steps: tuple[Step, ...]) -> list[str]:
     rows = []
     for step in steps:
-        operands = [
-            f"{each.access}s {each.name} {each.memory}+{each.offset} ({plural(each.bytes, 'byte')}"
-            + (f" in {each.runs} runs)" if each.runs > 1 else ")")
-            for each in step.operands
-        ]
-        rows.append([str(step.location), step.pipe, step.api, ", ".join(filter(None, [step.detail, *operands]))])
+        details = filter(None, [retold(step.detail), *map(_operand, step.operands)])
+        rows.append([str(step.location), step.pipe, retold(step.api), listed(details)])
     return table(rows)
+
+
+def _operand(operand: Operand) -> str:
+    size = bytes_counted(operand.bytes)
+    size = say("{size} in {count} runs", size=size, count=operand.runs) if operand.runs > 1 else size
+    what = f"{operand.name} {operand.memory}+{operand.offset} ({size})"
+    return translated(_ACCESSES.get(operand.access, "{operand}")).format(operand=what)

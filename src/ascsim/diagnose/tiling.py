@@ -5,6 +5,7 @@ from typing import Any
 
 from ascsim.diagnose.model import Finding, Related
 from ascsim.diagnose.symbols import UNKNOWN, Symbols
+from ascsim.language import say
 
 MOST_ITEMS = 8
 MOST_IN_A_FINDING = 10
@@ -23,7 +24,8 @@ def attach_tilings(
             entry["tiling"] = found[1]
     for entry in entries["finding"]:
         if entry["kernel"] and (found := tilings.get(entry["launch"])):
-            place, label = symbols.innermost(found[0]), f"the tiling is {describe_tiling(found[1], MOST_IN_A_FINDING)}"
+            place = symbols.innermost(found[0])
+            label = say("the tiling is {values}", values=describe_tiling(found[1], MOST_IN_A_FINDING))
             findings[entry["id"]].related += (Related(place, label),) if place != UNKNOWN else ()
 
 
@@ -36,8 +38,8 @@ def tiling_rows(tiling: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 def describe_tiling(tiling: Mapping[str, Any], most: int) -> str:
     rows = tiling_rows(tiling)
-    more = f" and {len(rows) - most} more" if len(rows) > most else ""
-    return ", ".join(f"{name}={value}" for name, value in rows[:most]) + more
+    shown = ", ".join(f"{name}={value}" for name, value in rows[:most])
+    return say("{shown} and {count} more", shown=shown, count=len(rows) - most) if len(rows) > most else shown
 
 
 def _spelt(value: Any) -> str:

@@ -1,7 +1,9 @@
 """The words of findings: format strings in spec/rules, filled with a finding's facts."""
 
+import re
 from collections.abc import Mapping
 
+from ascsim.language import chosen, retold, translated
 from ascsim.spec.rules import find_rule
 
 
@@ -15,16 +17,31 @@ class Wording:
         self._template = rule.findings.get(variant, {}) if rule else {}
         self._facts = facts
 
-    def _fill(self, text: str, **more: object) -> str | None:
+    def _in_english(self, text: str, **more: object) -> str | None:
         try:
             return " ".join(text.format_map({**self._facts, **more}).split())
         except (LookupError, ValueError, TypeError):
             return None
 
+    def _fill(self, text: str, **more: object) -> str | None:
+        english = self._in_english(text, **more)
+        translation = translated(text, "tables")
+        # One that is only placeholders needs no translation. Its facts do.
+        if not english or chosen() == "en" or (translation == text and re.search("[a-z]", re.sub("{.*?}", "", text))):
+            return english
+        from ascsim.language.retelling import fill_retold
+
+        return " ".join(fill_retold(translation, {**self._facts, **more}, chosen()).split())
+
+    @property
+    def english(self) -> str:
+        """The message in English, by which a baseline knows it in any language."""
+        facts = ", ".join(f"{key}={value}" for key, value in self._facts.items())
+        return self._in_english(self._template.get("message", "")) or f"{self._name} ({facts})"
+
     @property
     def message(self) -> str:
-        facts = ", ".join(f"{key}={value}" for key, value in self._facts.items())
-        return self._fill(self._template.get("message", "")) or f"{self._name} ({facts})"
+        return self._fill(self._template.get("message", "")) or self.english
 
     @property
     def label(self) -> str:
@@ -36,4 +53,4 @@ class Wording:
 
     def related(self, role: str, api: str = "", detail: str = "") -> str:
         text = self._template.get("related", {}).get(role, "")
-        return self._fill(text, api=api, detail=detail) or f"{role.replace('-', ' ')} here"
+        return self._fill(text, api=api, detail=detail) or retold(f"{role.replace('-', ' ')} here")

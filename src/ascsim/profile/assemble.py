@@ -5,19 +5,24 @@ from typing import Any
 
 from ascsim.diagnose.model import Result
 from ascsim.diagnose.sources import readable, source_lines
+from ascsim.language import english
 from ascsim.profile.launch import launch_of
 from ascsim.profile.model import Launch, Machine, Profile, Tiling
 from ascsim.spec.chips import Chip, default_chip, find_chip
 from ascsim.spec.costs import calibration_of, costs_of
 
 LONGEST_SOURCE_LINES = 100_000
-_OTHER_TILING = "The tiling is that of the first of these launches. Others do the same work with other values."
+_OTHER_TILING = english("The tiling is that of the first of these launches. Others do the same work with other values.")
 _NOTES = {
-    "measured": "Times are predicted, by a model fitted to published timings of a chip with these figures.",
-    "scaled": "Times are predicted, by a model fitted to published timings of a chip with the same cores, "
-    "and scaled to this one's clock, core count and bandwidth.",
-    "none": "Times are predicted, and this chip has no calibration: its own clock, core count and bandwidth "
-    "are used with the Atlas A2's other costs. Use them only to compare variants.",
+    "measured": english("Times are predicted, by a model fitted to published timings of a chip with these figures."),
+    "scaled": english(
+        "Times are predicted, by a model fitted to published timings of a chip with the same cores, "
+        "and scaled to this one's clock, core count and bandwidth."
+    ),
+    "none": english(
+        "Times are predicted, and this chip has no calibration: its own clock, core count and bandwidth "
+        "are used with the Atlas A2's other costs. Use them only to compare variants."
+    ),
 }
 
 
@@ -34,13 +39,19 @@ def profile_of(result: Result, program: str, changed_costs: Mapping[str, float] 
             if "cores" in timing:
                 distinct.append(launch_of(timing, own, {**costs_of(own), **(changed_costs or {})}))
                 files |= dict.fromkeys(each["location"].file for each in (timing, *timing["calls"], *timing["regions"]))
-                distinct[-1].notes += [] if own == chip else [f"This launch ran on {own.name}."]
+                distinct[-1].notes += [] if own == chip else [english("This launch ran on {chip}.", chip=own.name)]
                 distinct[-1].tiling = _tiling(timing)
             order.append(first + timing["number"])
             launch = distinct[order[-1]]
             if (ran := timing.get("blocks_run")) and launch.blocks_run is None:
                 launch.blocks_run = ran
-                launch.notes.append(f"These figures are extrapolated from {ran} of its {launch.blocks} blocks.")
+                launch.notes.append(
+                    english(
+                        "These figures are extrapolated from {ran} of its {blocks} blocks.",
+                        ran=ran,
+                        blocks=launch.blocks,
+                    )
+                )
             if _tiling(timing) != launch.tiling and _OTHER_TILING not in launch.notes:
                 launch.notes.append(_OTHER_TILING)
     return Profile(
@@ -63,7 +74,8 @@ def _machine(chip: Chip, changed_costs: Mapping[str, float]) -> Machine:
     changes = ", ".join(f"{name} = {value:g}" for name, value in changed_costs.items())
     return Machine(
         calibration=calibration_of(chip),
-        note=_NOTES[calibration_of(chip)] + (f" This run sets {changes}." if changes else ""),
+        note=_NOTES[calibration_of(chip)]
+        + (" " + english("This run sets {changes}.", changes=changes) if changes else ""),
         megahertz=chip.megahertz,
         vector_cores=chip.vector_cores,
         cube_cores=chip.cube_cores,

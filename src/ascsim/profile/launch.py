@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from ascsim.diagnose.sources import readable
+from ascsim.language import english
 from ascsim.profile.advice import advise
 from ascsim.profile.model import PIPES_OF, Core, Kind, Launch, Line, Pipe, Place, Region, Roofline
 from ascsim.profile.recorded import COPIES, INSTRUCTIONS, UB, Action, Call, Unit, calls_of, entries_of, place_of
@@ -18,8 +19,8 @@ _UNITS = [unit for unit in Unit if unit != Unit.ALL]
 _LANES = {"half": 128, "bfloat16_t": 128, "int16_t": 128, "uint16_t": 128, "int8_t": 128, "uint8_t": 128}
 _PRODUCT_DEPTHS = {"int4b_t": 64, "int8_t": 32, "uint8_t": 32, "float": 8}
 _NOTES = {
-    "matmul": "Matmul's schedule and its scalar work are ascsim's own, not the vendor's.",
-    "high-level": "A high-level call is priced as a few passes over its data, which is ascsim's own estimate.",
+    "matmul": english("Matmul's schedule and its scalar work are ascsim's own, not the vendor's."),
+    "high-level": english("A high-level call is priced as a few passes over its data, which is ascsim's own estimate."),
 }
 
 
@@ -76,7 +77,7 @@ def launch_of(timing: Timing, chip: Chip, costs: Mapping[str, float]) -> Launch:
     if "excerpts" in timing:
         launch.advice = advise(launch, timing, calls, entries, chip, costs)
     else:
-        launch.notes.append("This launch has no timeline and no advice: a kernel's first launches have them.")
+        launch.notes.append(english("This launch has no timeline and no advice: a kernel's first launches have them."))
     return launch
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from ascsim.language import english
 from ascsim.profile.model import Core, Site, Span, Timeline
 from ascsim.profile.recorded import CAUSES, MEMORIES, Action, Call, Entry, Unit
 
@@ -44,20 +45,33 @@ def describe(entry: Entry, call: Call) -> str:
     price = entry.price
     if entry.moved:
         size = f"{price.bursts} x {price.burst_bytes} B" if price.bursts > 1 else f"{entry.moved} B"
-        return f"{size}, {MEMORIES[entry.source]} to {MEMORIES[entry.target]}"
+        return english(
+            "{size}, {source} to {target}", size=size, source=MEMORIES[entry.source], target=MEMORIES[entry.target]
+        )
     if price.action == Action.READ:
-        return f"{price.bursts} of the scalar cache's lines missed"
+        return english("{count} of the scalar cache's lines missed", count=price.bursts)
     if entry.accesses:
-        return f"{entry.accesses} scalar access{'es' if entry.accesses > 1 else ''}"
+        return (
+            english("{count} scalar accesses", count=entry.accesses)
+            if entry.accesses > 1
+            else english("1 scalar access")
+        )
     if price.action == Action.WORK:
-        conflict = f", and {price.conflict:.0f} of bank conflicts" if price.conflict else ""
-        return f"{entry.type}, {price.latency + price.fixed + price.busy:.0f} cycles{conflict}".removeprefix("none, ")
-    added = ", which the compiler adds" if call.role == "implied" else ""
-    if price.action in (Action.SET, Action.WAIT, Action.TRAIL):
-        waiter = f"_{Unit(price.pipe).name}" if price.action != Action.SET else ""
-        return f"flag {'of ' * (not waiter)}{Unit(entry.setter).name}{waiter}{added}"
-    if price.action == Action.BARRIER:
-        return f"barrier on {Unit(price.pipe).name}{added}"
-    return {Action.SIGNAL: "signal to other cores", Action.AWAIT: "signal from another core"}.get(
-        Action(price.action), "scalar work"
-    )
+        cycles = english("{count:.0f} cycles", count=price.latency + price.fixed + price.busy)
+        if price.conflict:
+            cycles = english("{cycles}, and {count:.0f} of bank conflicts", cycles=cycles, count=price.conflict)
+        return f"{entry.type}, {cycles}".removeprefix("none, ")
+    if price.action in (Action.SET, Action.WAIT, Action.TRAIL, Action.BARRIER):
+        order = _order(entry)
+        return english("{order}, which the compiler adds", order=order) if call.role == "implied" else order
+    signals = {Action.SIGNAL: english("signal to other cores"), Action.AWAIT: english("signal from another core")}
+    return signals.get(Action(price.action), english("scalar work"))
+
+
+def _order(entry: Entry) -> str:
+    pipe, setter = Unit(entry.price.pipe).name, Unit(entry.setter).name
+    if entry.price.action == Action.BARRIER:
+        return english("barrier on {pipe}", pipe=pipe)
+    if entry.price.action == Action.SET:
+        return english("flag of {pipe}", pipe=setter)
+    return english("flag {setter}_{waiter}", setter=setter, waiter=pipe)

@@ -92,6 +92,7 @@ def _refused(names: Names, *, name: str, file: str, line: int, word: str, what: 
         label=wording.label,
         word=word,
         on_device="harmless",
+        english=wording.english,
     )
 
 

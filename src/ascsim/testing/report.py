@@ -8,7 +8,7 @@ import numpy as np
 
 from ascsim.diagnose.model import WRONG_RESULT, Location, Result, Status
 from ascsim.diagnose.sources import source_line
-from ascsim.diagnose.text import TextRenderer, printable, suspect_lines
+from ascsim.diagnose.text import TextRenderer, printable, suspect_lines, terms_of
 from ascsim.testing.cases import LAYOUTS
 from ascsim.testing.failures import Failure
 from ascsim.testing.search import Outcome
@@ -71,6 +71,8 @@ def _failure_text(name: str, failure: Failure) -> str:
 def text_of(outcome: Outcome) -> str:
     blocks = [*TextRenderer().findings(outcome.warnings)]
     blocks += [_failure_text(outcome.subject.name, each) for each in outcome.failures]
+    findings = [*outcome.warnings, *(each for failure in outcome.failures for each in failure.findings)]
+    blocks += filter(None, [terms_of(findings)])
     blocks += [str(outcome.unsupported)] * (outcome.unsupported is not None)
     count = len(outcome.failures)
     verdict = f"{count} failure{'s' * (count != 1)}" if count else "no failure" if outcome.cases else "no verdict"

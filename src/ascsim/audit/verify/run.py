@@ -26,7 +26,7 @@ def run_package(files: Mapping[str, str]) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="ascsim-audit-") as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text, encoding="utf-8")
-        options = ["--json", "result.json", "--timeout", str(LONGEST_SECONDS)]
+        options = ["--lang", "en", "--json", "result.json", "--timeout", str(LONGEST_SECONDS)]
         if shutil.which("cmake") and (shutil.which("make") or shutil.which("ninja")):
             words = ["exec", *options, "--", "sh", "-c", _SCRIPT, "sh", *([] if shutil.which("make") else ["-GNinja"])]
         else:

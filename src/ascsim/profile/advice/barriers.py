@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ascsim.language import english
 from ascsim.profile.advice.buffering import doubled, single_buffers
 from ascsim.profile.advice.ordering import reordered
 from ascsim.profile.advice.study import LEAST_GAIN, Study, lines_of
@@ -32,15 +33,25 @@ def advise(study: Study) -> Iterator[Advice]:
         # Each may hide the other's gain.
         both = study.time_with(doubled(workload, single, barriers))
         if study.time_with(doubled(workload, single)) / both >= LEAST_GAIN:
-            time_us, together = both, " The gain needs two buffers for each queue as well."
+            time_us, together = both, " " + english("The gain needs two buffers for each queue as well.")
     removed = [study.calls[index] for index in barriers - {need.dropped for need in needs}]
     lightened = [study.calls[index] for index in {need.dropped for need in needs}]
     flags = sorted({f"{need.first.name}_{need.second.name}" for need in needs if need.first != need.second})
-    ways = [f"SetFlag and WaitFlag for {', '.join(flags)}"] * bool(flags)
+    ways = [english("SetFlag and WaitFlag for {flags}", flags=", ".join(flags))] * bool(flags)
     ways += sorted({f"PipeBarrier<PIPE_{need.first.name}>" for need in needs if need.first == need.second})
-    advised = [f"Remove the barrier at {lines_of(removed)}: nothing needs the order that it adds."] if removed else []
+    advised = []
+    if removed:
+        advised.append(
+            english("Remove the barrier at {lines}: nothing needs the order that it adds.", lines=lines_of(removed))
+        )
     if lightened:
-        advised.append(f"In place of the barrier on all pipes at {lines_of(lightened)}, use {' and '.join(ways)}.")
+        advised.append(
+            english(
+                "In place of the barrier on all pipes at {lines}, use {ways}.",
+                lines=lines_of(lightened),
+                ways=" and ".join(ways),
+            )
+        )
     worst = max(barriers, key=lambda index: (study.calls[index].wait, study.calls[index].count))
     waited = sum(study.calls[index].wait for index in barriers) / len(study.shares) / 1000
     passes = sum(workload.counts[index] for index in barriers)
@@ -48,7 +59,11 @@ def advise(study: Study) -> Iterator[Advice]:
         "needless-barrier",
         study.calls[worst].place,
         " ".join(advised) + together,
-        f"A core passes these barriers {passes:.0f} times" + (f", and waits {waited:.3g} us." if waited else "."),
+        english(
+            "A core passes these barriers {passes:.0f} times, and waits {waited:.3g} us.", passes=passes, waited=waited
+        )
+        if waited
+        else english("A core passes these barriers {passes:.0f} times.", passes=passes),
         time_us,
         barriers=round(passes),
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from ascsim.language import english
 from ascsim.profile.advice.ordering import Use, reordered, uses_of
 from ascsim.profile.advice.study import Study, lines_of, size
 from ascsim.profile.advice.workload import Step, Workload, repriced
@@ -30,21 +31,35 @@ def advise(study: Study) -> Iterator[Advice]:
     extra = covered((x.buffer_begin, x.buffer_end) for x in single.values() if x.memory == memory)
     free = capacity(study, memory) - covered(buffers_in(study, memory))
     time_us = study.time_with(doubled(study.workload, single))
-    how = f"It takes {size(extra)} more of {MEMORIES[memory]}, and {size(free)} is free."
+    how = english(
+        "It takes {extra} more of {memory}, and {free} is free.",
+        extra=size(extra),
+        memory=MEMORIES[memory],
+        free=size(free),
+    )
     if extra > free:
         halved = doubled(study.workload.with_entries(_halved), single)
         time_us = study.time_with(replace(halved, stretch=2 * halved.stretch))
-        how = f"Halve the tile to make room: {MEMORIES[memory]} has only {size(free)} free."
+        how = english(
+            "Halve the tile to make room: {memory} has only {free} free.", memory=MEMORIES[memory], free=size(free)
+        )
     calls = [study.calls[index] for index in study.own_calls(lambda call: True) if index in single]
-    pipes = study.launch.pipes
+    bound = study.launch.bound
     yield from study.advice(
         "no-double-buffering",
         calls[0].place,
-        "Give each queue two buffers, as in InitBuffer(queue, 2, bytes), or alternate between two tensors, "
-        f"so that one tile is copied while another is computed. {how}",
-        f"The copies at {lines_of(calls)} use the same buffer for every tile. "
-        f"The busiest pipe, {study.launch.bound}, works for {pipes[study.launch.bound] / study.launch.time_us:.0%} "
-        "of the time.",
+        english(
+            "Give each queue two buffers, as in InitBuffer(queue, 2, bytes), or alternate between two tensors, "
+            "so that one tile is copied while another is computed."
+        )
+        + f" {how}",
+        english(
+            "The copies at {lines} use the same buffer for every tile. "
+            "The busiest pipe, {pipe}, works for {share:.0%} of the time.",
+            lines=lines_of(calls),
+            pipe=bound,
+            share=study.launch.pipes[bound] / study.launch.time_us,
+        ),
         time_us,
         extra_bytes=extra,
         free_bytes=free,

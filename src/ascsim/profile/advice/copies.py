@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from ascsim.language import english
 from ascsim.profile.advice.study import Study, lines_of, size
 from ascsim.profile.advice.workload import Step, repriced
 from ascsim.profile.model import Advice
@@ -38,10 +39,16 @@ def _misaligned(study: Study) -> Iterator[Advice]:
     yield from study.advice(
         "misaligned-copy",
         calls[0].place,
-        f"Start each copy, and each row of one, at a multiple of {line} B in global memory: "
-        f"round each core's share, the tile and the row pitch up to {line} B.",
-        f"{sum(call.off_grid for call in calls) / sum(call.bursts for call in calls):.0%} of the bursts at "
-        f"{lines_of(calls)} start inside a line of L2 and cross its end.",
+        english(
+            "Start each copy, and each row of one, at a multiple of {line} B in global memory: "
+            "round each core's share, the tile and the row pitch up to {line} B.",
+            line=line,
+        ),
+        english(
+            "{share:.0%} of the bursts at {lines} start inside a line of L2 and cross its end.",
+            share=sum(call.off_grid for call in calls) / sum(call.bursts for call in calls),
+            lines=lines_of(calls),
+        ),
         study.time_with(study.workload.with_steps(steps)),
         least_gain=LEAST_GAIN,
         alignment_bytes=line,
@@ -55,9 +62,13 @@ def _shared_addresses(study: Study) -> Iterator[Advice]:
         yield from study.advice(
             "shared-addresses",
             calls[0].place,
-            "Have each core start at another part of the shared data, by GetBlockIdx(), and wrap round.",
-            f"{max(sharers.values()):.0f} cores read the same addresses in the same order at {lines_of(calls)}, "
-            "and requests for one line are served in turn.",
+            english("Have each core start at another part of the shared data, by GetBlockIdx(), and wrap round."),
+            english(
+                "{cores:.0f} cores read the same addresses in the same order at {lines}, "
+                "and requests for one line are served in turn.",
+                cores=max(sharers.values()),
+                lines=lines_of(calls),
+            ),
             study.time_with(study.workload.with_entries(lambda entry: repriced(entry, sharers=1))),
         )
 
@@ -76,10 +87,15 @@ def _l2_bypass(study: Study) -> Iterator[Advice]:
     yield from study.advice(
         "l2-bypass",
         study.calls[once[0]].place,
-        "Call SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE) on the inputs that are read once, "
-        "so that L2 keeps the output.",
-        f"The reads at {lines_of(study.calls[index] for index in once)} never hit L2, "
-        f"and drive {written_back / 1e6:.0f} MB of results out to memory.",
+        english(
+            "Call SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE) on the inputs that are read once, "
+            "so that L2 keeps the output."
+        ),
+        english(
+            "The reads at {lines} never hit L2, and drive {megabytes:.0f} MB of results out to memory.",
+            lines=lines_of(study.calls[index] for index in once),
+            megabytes=written_back / 1e6,
+        ),
         study.time_with(changed),
     )
 
@@ -101,19 +117,24 @@ def _low_efficiency(study: Study) -> Iterator[Advice]:
 
     burst = worst.moved / worst.bursts
     in_rows = worst.bursts > worst.count and burst < study.costs["line_bytes"]
-    how = f"rows of at least {study.costs['line_bytes']:.0f} B" if in_rows else "16 KiB or more at a time"
-    how = f"Copy {how}, and issue the next copy before waiting for this one."
+    each = size(round(worst.moved / worst.count))
+    how = english("Copy 16 KiB or more at a time, and issue the next copy before waiting for this one.")
+    moved = english("This line moves {size} a copy.", size=each)
+    if in_rows:
+        how = english(
+            "Copy rows of at least {line:.0f} B, and issue the next copy before waiting for this one.",
+            line=study.costs["line_bytes"],
+        )
+        moved = english("This line moves {size} a copy, in rows of {row}.", size=each, row=size(round(burst)))
     if study.is_in_matmul(worst):
-        how = "Have Matmul load more at a time: use CFG_MDL, with larger blocks or a larger stepKa and stepKb."
+        how = english("Have Matmul load more at a time: use CFG_MDL, with larger blocks or a larger stepKa and stepKb.")
     elif worst.count <= len(study.shares) and not in_rows:
         return  # The core has no more to copy.
     yield from study.advice(
         "low-dma-efficiency",
         worst.place,
-        f"{how} The gain is for copies at full speed, with nothing else changed.",
-        f"DMA efficiency is {efficiency:.0%}, below {LOW_EFFICIENCY:.0%}. "
-        f"This line moves {size(round(worst.moved / worst.count))} a copy"
-        + (f", in rows of {size(round(burst))}." if in_rows else "."),
+        f"{how} " + english("The gain is for copies at full speed, with nothing else changed."),
+        english("DMA efficiency is {share:.0%}, below {low:.0%}.", share=efficiency, low=LOW_EFFICIENCY) + f" {moved}",
         study.time_with(study.workload.with_entries(at_full_speed)),
         least_gain=LEAST_GAIN,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ascsim.language import english
 from ascsim.profile.advice.study import Study
 from ascsim.profile.advice.tiles import resized
 from ascsim.profile.advice.workload import Workload
@@ -31,12 +32,22 @@ def advise(study: Study) -> Iterator[Advice]:
         blocks = min(launch.blocks, available)
         even = min(time_on(blocks), even)
         times = sorted(core.time_us for core in launch.cores if core.kind == kind)
-        message = "Share the work evenly, so that each core has about as much as the others."
-        evidence = f"The cores take from {times[0]:.3g} to {times[-1]:.3g} us, and {slowest.name} is the busiest."
+        message = english("Share the work evenly, so that each core has about as much as the others.")
+        evidence = english(
+            "The cores take from {least:.3g} to {most:.3g} us, and {core} is the busiest.",
+            least=times[0],
+            most=times[-1],
+            core=slowest.name,
+        )
         if launch.blocks > available:
-            message = f"Launch {available} blocks, as many as the chip runs at once, and share the work among them."
-            evidence = (
-                f"{launch.blocks} blocks run in {study.workload.waves} waves, and each block pays for its set-up."
+            message = english(
+                "Launch {blocks} blocks, as many as the chip runs at once, and share the work among them.",
+                blocks=available,
+            )
+            evidence = english(
+                "{blocks} blocks run in {waves} waves, and each block pays for its set-up.",
+                blocks=launch.blocks,
+                waves=study.workload.waves,
             )
         yield from study.advice("unbalanced-cores", place, message, evidence, even, recommended_blocks=blocks)
 
@@ -49,8 +60,15 @@ def advise(study: Study) -> Iterator[Advice]:
     yield from study.advice(
         "idle-cores",
         place,
-        f"Launch {blocks} blocks, and divide the work among them by GetBlockIdx() and GetBlockNum().",
-        f"The launch has {launch.blocks} of the {available} blocks that {study.chip.name} runs at once.",
+        english(
+            "Launch {blocks} blocks, and divide the work among them by GetBlockIdx() and GetBlockNum().", blocks=blocks
+        ),
+        english(
+            "The launch has {blocks} of the {available} blocks that {chip} runs at once.",
+            blocks=launch.blocks,
+            available=available,
+            chip=study.chip.name,
+        ),
         times_by_blocks[blocks],
         recommended_blocks=blocks,
     )

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.sources import source_line
+from ascsim.language import english
 from ascsim.profile.advice.ordering import reordered
 from ascsim.profile.advice.study import Study, lines_of
 from ascsim.profile.advice.workload import Step
@@ -39,15 +40,22 @@ def advise(study: Study) -> Iterator[Advice]:
     steps, _ = reordered(_vectorised(workload.steps, own, study.costs), is_dropped)
     accesses = sum(call.accesses for call in calls) / cores
     busy = sum(study.calls[index].busy for index in own) / cores / 1000
-    how = "Compare and Select do a choice for each element" if _chooses(calls) else "such as Add, Muls or ReduceSum"
-    in_global = any(not step.entry.extents for step in workload.steps if step.entry.call in loops)
+    how = english("vector calls, such as Add, Muls or ReduceSum")
+    if _chooses(calls):
+        how = english("vector calls: Compare and Select do a choice for each element")
+    advised = english("Replace the loop over elements with {calls}.", calls=how)
+    if any(not step.entry.extents for step in workload.steps if step.entry.call in loops):
+        advised = english("Copy tiles to UB with DataCopy, and replace the loop over elements with {calls}.", calls=how)
     yield from study.advice(
         "scalar-loop",
         calls[0].place,
-        ("Copy tiles to UB with DataCopy, and replace" if in_global else "Replace")
-        + f" the loop over elements with vector calls{': ' if _chooses(calls) else ', '}{how}. "
-        "The gain assumes that about one call does for each access in the loop.",
-        f"A core makes {accesses:.0f} scalar accesses at {lines_of(calls)}, which take {busy:.3g} us.",
+        f"{advised} " + english("The gain assumes that about one call does for each access in the loop."),
+        english(
+            "A core makes {count:.0f} scalar accesses at {lines}, which take {busy:.3g} us.",
+            count=accesses,
+            lines=lines_of(calls),
+            busy=busy,
+        ),
         study.time_with(workload.with_steps(steps)),
         accesses=round(accesses),
     )

@@ -6,6 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
+from ascsim.language import english
 from ascsim.profile.advice.workload import Step, Workload
 from ascsim.profile.model import Advice, Launch, Place
 from ascsim.profile.recorded import WITH_PAYLOAD, Action, Call, Entry
@@ -107,5 +108,7 @@ def lines_of(calls: Iterable[Call]) -> str:
     """Such as "lines 12, 14 and 20"."""
     numbers = [str(line) for line in sorted({call.location.line for call in calls})]
     if len(numbers) > 8:
-        numbers[7:] = [f"{len(numbers) - 7} more"]
-    return f"lines {', '.join(numbers[:-1])} and {numbers[-1]}" if numbers[1:] else f"line {numbers[0]}"
+        return english("lines {numbers} and {count} more", numbers=", ".join(numbers[:7]), count=len(numbers) - 7)
+    if numbers[1:]:
+        return english("lines {numbers} and {last}", numbers=", ".join(numbers[:-1]), last=numbers[-1])
+    return english("line {number}", number=numbers[0])

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
 
+from ascsim.language import english
 from ascsim.profile.advice.buffering import buffers_in, capacity, covered, doubled, single_buffers
 from ascsim.profile.advice.study import LEAST_GAIN, Study, size
 from ascsim.profile.advice.workload import Step, Workload, repriced
@@ -48,14 +49,29 @@ def advise(study: Study) -> Iterator[Advice]:
     tile = first.moved
     width = (first.bits or 8) / 8
     needed = _bytes_needed(study, looped, factor)
-    elements = f"{tile * factor / width:.0f} elements ({size(tile * factor)})" if first.bits else size(tile * factor)
-    efficiency = f"; DMA efficiency is {study.launch.dma_efficiency:.0%}" if study.launch.dma_efficiency else ""
+    larger = size(tile * factor)
+    if first.bits:
+        larger = english("{count:.0f} elements ({size})", count=tile * factor / width, size=larger)
+    evidence = english("A core makes this copy {count} times, of {size} each.", count=tiles, size=size(tile))
+    if efficiency := study.launch.dma_efficiency:
+        evidence = english(
+            "A core makes this copy {count} times, of {size} each; DMA efficiency is {share:.0%}.",
+            count=tiles,
+            size=size(tile),
+            share=efficiency,
+        )
     yield from study.advice(
         "small-tiles",
         study.calls[copies[0]].place,
-        f"Make the tile {factor} times as large: {elements} for this copy. "
-        f"The buffers then take {size(needed)} of UB's {size(capacity(study, UB))}.",
-        f"A core makes this copy {tiles} times, of {size(tile)} each{efficiency}.",
+        english(
+            "Make the tile {factor} times as large: {size} for this copy. "
+            "The buffers then take {needed} of UB's {room}.",
+            factor=factor,
+            size=larger,
+            needed=size(needed),
+            room=size(capacity(study, UB)),
+        ),
+        evidence,
         times[factor],
         least_gain=GAIN_WHEN_LARGE if tile >= ADVISED_BYTES else LEAST_GAIN,
         tile_bytes=tile,

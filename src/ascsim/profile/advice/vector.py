@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ascsim.language import english
 from ascsim.profile.advice.study import Study, lines_of
 from ascsim.profile.advice.workload import repriced
 from ascsim.profile.model import Advice
@@ -28,21 +29,31 @@ def _bank_conflicts(study: Study) -> Iterator[Advice]:
     )
     sources = sorted({extent.begin for extent in entry.extents if extent.reads})
     if entry.price.conflict > 1.5 * entry.price.busy:
-        how = f"Use a block stride that is odd: blocks {round_bytes} B apart are in one group of banks."
+        how = english(
+            "Use a block stride that is odd: blocks {bytes} B apart are in one group of banks.", bytes=round_bytes
+        )
     elif sources[1:] and (sources[1] - sources[0]) % round_bytes != round_bytes // 2:
-        how = (
-            f"Place the sources, now at {sources[0]} and {sources[1]} in UB, an odd multiple of {round_bytes // 2} B "
-            "apart, by padding the buffers before them."
+        how = english(
+            "Place the sources, now at {first} and {second} in UB, an odd multiple of {bytes} B "
+            "apart, by padding the buffers before them.",
+            first=sources[0],
+            second=sources[1],
+            bytes=round_bytes // 2,
         )
     else:
-        how = f"Place the result a multiple of {round_bytes} B from its source, or in another 64 KiB of UB."
+        how = english(
+            "Place the result a multiple of {bytes} B from its source, or in another 64 KiB of UB.", bytes=round_bytes
+        )
     lost = sum(call.conflict for call in calls)
     yield from study.advice(
         "bank-conflict",
         calls[0].place,
         how,
-        f"Operands meet in UB's banks at {lines_of(calls)}, which is {lost / sum(call.busy for call in calls):.0%} "
-        "of those calls' time.",
+        english(
+            "Operands meet in UB's banks at {lines}, which is {share:.0%} of those calls' time.",
+            lines=lines_of(calls),
+            share=lost / sum(call.busy for call in calls),
+        ),
         study.time_with(study.workload.with_entries(lambda each: repriced(each, conflict=0))),
     )
 
@@ -56,10 +67,17 @@ def _low_utilization(study: Study) -> Iterator[Advice]:
     yield from study.advice(
         "low-vector-utilization",
         study.calls[work[0]].place,
-        "Keep the vector unit fed: overlap copies with arithmetic, and give every core the same work. "
-        "The gain is the most that this could give.",
-        f"The vector unit is the busiest pipe, but works for only {launch.vector_utilization:.0%} of the time, "
-        f"below {LOW_UTILIZATION:.0%}. The launch's start-up is {launch.start_up_us / launch.time_us:.0%}.",
+        english(
+            "Keep the vector unit fed: overlap copies with arithmetic, and give every core the same work. "
+            "The gain is the most that this could give."
+        ),
+        english(
+            "The vector unit is the busiest pipe, but works for only {share:.0%} of the time, "
+            "below {low:.0%}. The launch's start-up is {start_up:.0%}.",
+            share=launch.vector_utilization,
+            low=LOW_UTILIZATION,
+            start_up=launch.start_up_us / launch.time_us,
+        ),
         min(busy + launch.start_up_us, launch.time_us),
         least_gain=1,
     )

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from ascsim.language import later, say
 from ascsim.profile.model import Advice, Pipe, Place
 from ascsim.profile.reports import regions, words
 from ascsim.profile.reports.groups import Kernel, Selection
@@ -14,11 +15,11 @@ Value = TypeVar("Value")
 Key = TypeVar("Key")
 
 FIGURES = {
-    "dma_efficiency": "DMA transfer efficiency",
-    "vector_utilization": "Vector utilisation",
-    "cube_utilization": "Cube utilisation",
-    "l2_hit_rate": "L2 hit rate",
-    "balance": "Balance between cores",
+    "dma_efficiency": later("DMA transfer efficiency"),
+    "vector_utilization": later("Vector utilisation"),
+    "cube_utilization": later("Cube utilisation"),
+    "l2_hit_rate": later("L2 hit rate"),
+    "balance": later("Balance between cores"),
 }
 
 
@@ -83,20 +84,26 @@ def compare(baseline: Selection, current: Selection) -> Comparison:
 
 def _verdict(speedup: float | None) -> str:
     if speedup is None:
-        return "One of the profiles has no launch, so there is nothing to compare."
+        return say("One of the profiles has no launch, so there is nothing to compare.")
     if round(speedup, 2) == 1:
-        return "The current profile is predicted to take the same time as the baseline."
-    change = f"{speedup:.2f}x faster" if speedup > 1 else f"{1 / (speedup or 1e-300):.2f}x slower"
-    return f"The current profile is predicted to be {change} than the baseline."
+        return say("The current profile is predicted to take the same time as the baseline.")
+    if speedup > 1:
+        return say("The current profile is predicted to be {factor:.2f}x faster than the baseline.", factor=speedup)
+    factor = 1 / (speedup or 1e-300)
+    return say("The current profile is predicted to be {factor:.2f}x slower than the baseline.", factor=factor)
 
 
 def _notes(baseline: Selection, current: Selection) -> Iterator[str]:
     if len(baseline.numbers) != len(current.numbers):
-        yield f"The baseline has {words.launches(len(baseline.numbers))}, and the current {len(current.numbers):,}."
+        yield say(
+            "The baseline has {launches}, and the current {count:,}.",
+            launches=words.launches(len(baseline.numbers)),
+            count=len(current.numbers),
+        )
     if baseline.profile.machine.note != current.profile.machine.note:
-        yield f"Baseline: {baseline.profile.machine.note}"
+        yield say("Baseline: {note}", note=baseline.profile.machine.note)
     if baseline.profile.status in words.STATUSES:
-        yield f"Baseline: {words.STATUSES[baseline.profile.status]}"
+        yield say("Baseline: {note}", note=words.warning(baseline.profile.status))
 
 
 def _matches(baseline: Selection, current: Selection) -> list[tuple[Kernel | None, Kernel | None]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ascsim.language import say, translated
 from ascsim.profile.reports import layout, words
 from ascsim.profile.reports.comparison import FIGURES, Comparison, KernelChange, Pair, Row
 from ascsim.profile.reports.groups import Selection
@@ -14,19 +15,24 @@ MOST_ROWS = 8
 def render(comparison: Comparison, current: Selection) -> str:
     program, chip, count, time_us = comparison.program, comparison.chip, comparison.launches, comparison.time_us
     sides = [
-        [label, f"{name} on {on}", words.launches(launches or 0), f"{duration(total or 0)} predicted"]
+        [
+            label,
+            say("{program} on {chip}", program=name, chip=on),
+            words.launches(launches or 0),
+            say("{time} predicted", time=duration(total or 0)),
+        ]
         for label, name, on, launches, total in (
-            ("Baseline:", program.baseline, chip.baseline, count.baseline, time_us.baseline),
-            ("Current:", program.current, chip.current, count.current, time_us.current),
+            (say("Baseline:"), program.baseline, chip.baseline, count.baseline, time_us.baseline),
+            (say("Current:"), program.current, chip.current, count.current, time_us.current),
         )
     ]
     lines = [*layout.table(sides, "<<>>", 0), comparison.verdict]
-    for note in (current.profile.machine.note, words.STATUSES.get(current.profile.status, ""), *comparison.notes):
+    for note in (current.profile.machine.note, words.warning(current.profile.status), *comparison.notes):
         lines += layout.paragraph(note)
     for change in comparison.kernels[:MOST_KERNELS]:
         lines += _kernel(change)
-    more = layout.rest(len(comparison.kernels) - MOST_KERNELS, "kernel", 0)
-    return layout.joined([*lines, *(["", f"{more[0]}; choose some with --kernel NAME"] if more else [])])
+    more = layout.rest(len(comparison.kernels) - MOST_KERNELS, say("kernel"), 0)
+    return layout.joined([*lines, *(["", say("{more}; choose some with --kernel NAME", more=more[0])] if more else [])])
 
 
 def _times(name: str, pair: Pair[float]) -> list[str]:
@@ -36,30 +42,37 @@ def _times(name: str, pair: Pair[float]) -> list[str]:
 
 def _shares(name: str, pair: Pair[float]) -> list[str]:
     known = pair.baseline is not None and pair.current is not None
-    change = f"{((pair.current or 0) - (pair.baseline or 0)) * 100:+.1f} points" if known else ""
+    change = say("{change:+.1f} points", change=((pair.current or 0) - (pair.baseline or 0)) * 100) if known else ""
     return [name, percent(pair.baseline), percent(pair.current), change]
 
 
 def _kernel(change: KernelChange) -> list[str]:
     old, new = change.kernel.baseline, change.kernel.current
     if old is None or new is None:
-        title = f"{new} (only in the current profile)" if old is None else f"{old} (only in the baseline)"
+        title = (
+            say("{kernel} (only in the current profile)", kernel=new)
+            if old is None
+            else say("{kernel} (only in the baseline)", kernel=old)
+        )
     else:
-        title = new if old == new else f"{new} (against {old})"
+        title = new if old == new else say("{kernel} (against {other})", kernel=new, other=old)
     rows = [
-        ["", "baseline", "current", "change"],
-        ["Launches", f"{change.launches.baseline or 0:,}", f"{change.launches.current or 0:,}", ""],
-        _times("Predicted time of a launch", change.time_us),
-        ["Limiting pipe", change.bound.baseline or "-", change.bound.current or "-", ""],
-        *(_shares(FIGURES[figure], pair) for figure, pair in change.figures.items()),
-        *(_times(f"Busy time of {pipe}", pair) for pipe, pair in change.pipes.items()),
+        ["", say("baseline"), say("current"), say("change")],
+        [say("Launches"), f"{change.launches.baseline or 0:,}", f"{change.launches.current or 0:,}", ""],
+        _times(say("Predicted time of a launch"), change.time_us),
+        [say("Limiting pipe"), change.bound.baseline or "-", change.bound.current or "-", ""],
+        *(_shares(translated(FIGURES[figure]), pair) for figure, pair in change.figures.items()),
+        *(_times(say("Busy time of {pipe}", pipe=pipe), pair) for pipe, pair in change.pipes.items()),
     ]
     lines = [*layout.title(title), *layout.table(rows, "<>>>", 2)]
     if old is None or new is None:
         return lines
-    lines += layout.section("Regions", _rows(change.regions, "region"))
-    lines += layout.section("Lines that changed most", _rows(change.lines, "line"))
-    for heading, advice in (("Advice that no longer applies", change.advice_gone), ("New advice", change.advice_new)):
+    lines += layout.section(say("Regions"), _rows(change.regions, say("region")))
+    lines += layout.section(say("Lines that changed most"), _rows(change.lines, say("line")))
+    for heading, advice in (
+        (say("Advice that no longer applies"), change.advice_gone),
+        (say("New advice"), change.advice_new),
+    ):
         lines += layout.section(heading, layout.table([[str(each.location), each.id] for each in advice], "<<"))
     return lines
 

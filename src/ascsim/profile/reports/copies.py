@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ascsim.language import later, translated
 from ascsim.profile.model import Launch, Line, Pipe
 
-_DIRECTIONS: dict[Pipe, str] = {"mte2": "in", "mte3": "out", "fixpipe": "out"}
+_DIRECTIONS: dict[Pipe, str] = {"mte2": later("in"), "mte3": later("out"), "fixpipe": later("out")}
 
 
 class Copies(NamedTuple):
@@ -26,5 +27,5 @@ def copies(launch: Launch) -> Iterator[Copies]:
     for line in launch.lines:
         pipes = [pipe for pipe in _DIRECTIONS if line.pipes.get(pipe)]
         if line.bytes and line.copies and pipes:
-            direction = ", ".join(dict.fromkeys(_DIRECTIONS[pipe] for pipe in pipes))
+            direction = ", ".join(dict.fromkeys(translated(_DIRECTIONS[pipe]) for pipe in pipes))
             yield Copies(line, direction, line.copies, sum(line.pipes[pipe] for pipe in pipes))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from ascsim.language import later, say, translated
 from ascsim.profile.model import Launch, Place
 from ascsim.profile.reports import layout, words
 from ascsim.profile.reports.copies import copies
@@ -14,13 +15,13 @@ _ADVICE = ("small-tiles", "no-double-buffering", "misaligned-copy", "shared-addr
 
 def render(selection: Selection, most_groups: int) -> str:
     shown = selection.leading(most_groups)
-    lines = layout.opening("DMA profile", selection)
+    lines = layout.opening(say("DMA profile"), selection)
     for group in shown:
         launch = group.launch
         lines += layout.heading(group) + layout.table(_figures(selection, launch), "<<", 2) + layout.notes(launch)
-        lines += layout.section("Routes (all cores)", _routes(launch))
-        lines += layout.section("Copies by line (for each core)", _lines(selection, launch))
-        lines += layout.section("Advice", _advice(selection, launch)) or ["", "  No advice on copies."]
+        lines += layout.section(say("Routes (all cores)"), _routes(launch))
+        lines += layout.section(say("Copies by line (for each core)"), _lines(selection, launch))
+        lines += layout.section(say("Advice"), _advice(selection, launch)) or ["", "  " + say("No advice on copies.")]
     return layout.joined([*lines, *layout.left_out(selection, shown)])
 
 
@@ -29,25 +30,39 @@ def _bandwidth(count: float, time_us: float) -> str:
 
 
 def _figures(selection: Selection, launch: Launch) -> list[list[str]]:
-    low = f" <- low: below {words.LOW_DMA_EFFICIENCY:.0%}" if words.has_low_dma(launch) else ""
-    efficiency = "none: nothing is copied" if launch.dma_efficiency is None else percent(launch.dma_efficiency) + low
+    low = words.low(words.LOW_DMA_EFFICIENCY) if words.has_low_dma(launch) else ""
+    efficiency = (
+        say("none: nothing is copied") if launch.dma_efficiency is None else percent(launch.dma_efficiency) + low
+    )
     lines = Counter[str]()
     for core in launch.cores:
         lines.update(core.l2)
     hits = [
-        f"{lines[f'{access}_hits']:,} of {total:,} {access}s"
-        for access in ("read", "write")
+        translated(text).format(hits=lines[f"{access}_hits"], total=total)
+        for access, text in (
+            ("read", later("{hits:,} of {total:,} reads")),
+            ("write", later("{hits:,} of {total:,} writes")),
+        )
         if (total := lines[f"{access}_hits"] + lines[f"{access}_misses"])
     ]
-    rate = f"{_bandwidth(launch.memory_bytes, launch.time_us)} of {selection.profile.machine.memory_gbps:,.0f} GB/s"
+    hit_rate = percent(launch.l2_hit_rate)
+    if hits:
+        hit_rate = say("{rate} (in cache lines, {hits})", rate=hit_rate, hits=say(" and ").join(hits))
+    rate, peak = _bandwidth(launch.memory_bytes, launch.time_us), selection.profile.machine.memory_gbps
+    time = say(
+        "{time}, limited by {pipe} ({role})",
+        time=duration(launch.time_us),
+        pipe=launch.bound,
+        role=words.role(launch.bound),
+    )
     return [
-        ["DMA Transfer Efficiency:", efficiency],
+        [say("DMA Transfer Efficiency:"), efficiency],
+        [say("Predicted total time:"), time],
+        [say("L2 hit rate:"), hit_rate],
         [
-            "Predicted total time:",
-            f"{duration(launch.time_us)}, limited by {launch.bound} ({words.PIPES[launch.bound]})",
+            say("Traffic beyond L2:"),
+            say("{size}, {rate} of {peak:,.0f} GB/s", size=size(launch.memory_bytes), rate=rate, peak=peak),
         ],
-        ["L2 hit rate:", percent(launch.l2_hit_rate) + (f" (in cache lines, {' and '.join(hits)})" if hits else "")],
-        ["Traffic beyond L2:", f"{size(launch.memory_bytes)}, {rate}"],
     ]
 
 
@@ -56,10 +71,10 @@ def _routes(launch: Launch) -> list[str]:
     for core in launch.cores:
         routes.update({route: count for route, count in core.bytes.items() if "_to_" in route and count})
     rows = [
-        [route.upper().replace("_TO_", " to "), size(count), _bandwidth(count, launch.time_us)]
+        [route.upper().replace("_TO_", say(" to ")), size(count), _bandwidth(count, launch.time_us)]
         for route, count in routes.most_common(MOST_ROWS)
     ]
-    return layout.table([["route", "bytes", "over the launch"], *rows], "<>>") if rows else []
+    return layout.table([[say("route"), say("bytes"), say("over the launch")], *rows], "<>>") if rows else []
 
 
 def _lines(selection: Selection, launch: Launch) -> list[str]:
@@ -77,9 +92,19 @@ def _lines(selection: Selection, launch: Launch) -> list[str]:
         ]
         for each in copies(launch)
     ]
-    heading = ["way", "bytes", "copies", "each", "busy", "bandwidth", "L2 hits", "at", ""]
+    heading = [
+        say("way"),
+        say("bytes"),
+        say("copies"),
+        say("each"),
+        say("busy"),
+        say("bandwidth"),
+        say("L2 hits"),
+        say("at"),
+        "",
+    ]
     table = layout.table([heading, *rows[:MOST_ROWS]], "<>>>>>><<")
-    return table + layout.rest(len(rows) - MOST_ROWS, "line") if rows else []
+    return table + layout.rest(len(rows) - MOST_ROWS, say("line")) if rows else []
 
 
 def _advice(selection: Selection, launch: Launch) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ascsim.profile.model import Advice, Launch, Place, Profile
+from ascsim.profile.translation import in_chosen_language
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Selection:
 
     @classmethod
     def whole(cls, profile: Profile) -> "Selection":
-        return cls(profile, range(len(profile.order)))
+        return cls(in_chosen_language(profile), range(len(profile.order)))
 
     def launch(self, number: int) -> Launch:
         return self.profile.distinct[self.profile.order[number]]

@@ -1,9 +1,9 @@
 """The pieces that the text reports are made of."""
 
-import textwrap
 from collections.abc import Iterable, Sequence
 
-from ascsim.diagnose.text import display_width, plural
+from ascsim.language import counted, say
+from ascsim.language.setting import display_width, wrap
 from ascsim.profile.model import Advice, Launch
 from ascsim.profile.reports import words
 from ascsim.profile.reports.groups import Alike, Selection
@@ -29,14 +29,8 @@ def table(rows: Sequence[Sequence[str]], sides: str, indent: int = 4) -> list[st
 
 
 def paragraph(text: str, indent: int = 0, label: str = "") -> list[str]:
-    return textwrap.wrap(
-        label + words.one_line(text, LONGEST_SENTENCE),
-        WIDTH,
-        initial_indent=" " * indent,
-        subsequent_indent=" " * (indent + len(label)),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    whole = label + words.one_line(text, LONGEST_SENTENCE)
+    return wrap(whole, WIDTH, " " * indent, " " * (indent + display_width(label)))
 
 
 def bar(share: float) -> str:
@@ -50,20 +44,34 @@ def section(name: str, lines: Sequence[str]) -> list[str]:
 
 
 def rest(count: int, noun: str, indent: int = 4) -> list[str]:
-    return [f"{' ' * indent}and {plural(count, f'more {noun}')}"] if count > 0 else []
+    return (
+        [" " * indent + counted("and {count} more {noun}", "and {count} more {noun}s", count, noun=noun)]
+        if count > 0
+        else []
+    )
 
 
 def opening(name: str, selection: Selection) -> list[str]:
     """What was profiled, and how far the times can be trusted."""
     profile = selection.profile
     count, every = len(selection.numbers), len(profile.order)
-    which = words.launches(count) if count == every else f"{count:,} of {words.launches(every)}"
+    which = (
+        words.launches(count)
+        if count == every
+        else say("{count:,} of {launches}", count=count, launches=words.launches(every))
+    )
     lines = [
-        f"{name} of {words.one_line(profile.program)} on {words.one_line(profile.chip)}: "
-        f"{which}, {words.duration(selection.time_us)} predicted"
+        say(
+            "{report} of {program} on {chip}: {launches}, {time} predicted",
+            report=name,
+            program=words.one_line(profile.program),
+            chip=words.one_line(profile.chip),
+            launches=which,
+            time=words.duration(selection.time_us),
+        )
     ]
-    lines += paragraph(profile.machine.note) + paragraph(words.STATUSES.get(profile.status, ""))
-    return lines if count else [*lines, "The program launched no kernel."]
+    lines += paragraph(profile.machine.note) + paragraph(words.warning(profile.status))
+    return lines if count else [*lines, say("The program launched no kernel.")]
 
 
 def title(text: str) -> list[str]:
@@ -73,7 +81,15 @@ def title(text: str) -> list[str]:
 
 def heading(group: Alike) -> list[str]:
     launch = group.launch
-    return title(f"{words.one_line(launch.kernel)} ({words.numbered(group.numbers)}, {plural(launch.blocks, 'block')})")
+    blocks = counted("{count} block", "{count} blocks", launch.blocks)
+    return title(
+        say(
+            "{kernel} ({launches}, {blocks})",
+            kernel=words.one_line(launch.kernel),
+            launches=words.numbered(group.numbers),
+            blocks=blocks,
+        )
+    )
 
 
 def quoted(selection: Selection, file: str, line: int) -> str:
@@ -84,19 +100,25 @@ def advice(selection: Selection, launch: Launch, each: Advice, where: str = "") 
     lines = [f"    {words.one_line(str(each.location), 4096)}: {words.one_line(each.id)}{words.one_line(where)}"]
     if source := selection.source(each.location.file, each.location.line):
         lines.append(f"      | {words.one_line(source, WIDTH - 8)}")
-    lines += paragraph(each.message, 6) + paragraph(each.evidence, 6, "Evidence: ")
-    times = f"{words.duration(launch.time_us)} to {words.duration(each.time_us)}"
-    return [*lines, f"      Predicted gain: {each.gain:.2f}x, from {times}"]
+    lines += paragraph(each.message, 6) + paragraph(each.evidence, 6, say("Evidence: "))
+    now, after = words.duration(launch.time_us), words.duration(each.time_us)
+    return [
+        *lines,
+        " " * 6 + say("Predicted gain: {gain:.2f}x, from {now} to {after}", gain=each.gain, now=now, after=after),
+    ]
 
 
 def notes(launch: Launch) -> list[str]:
-    return [line for note in launch.notes for line in paragraph(note, 2, "Note: ")]
+    return [line for note in launch.notes for line in paragraph(note, 2, say("Note: "))]
 
 
 def left_out(selection: Selection, shown: Sequence[Alike]) -> list[str]:
     count = len(selection.numbers) - sum(len(group.numbers) for group in shown)
-    sentence = f"Not shown in full: {words.launches(count)}. Choose some with --kernel NAME or --launch N"
-    return ["", f"{sentence} of `ascsim report`."] if count else []
+    sentence = say(
+        "Not shown in full: {launches}. Choose some with --kernel NAME or --launch N of `ascsim report`.",
+        launches=words.launches(count),
+    )
+    return ["", sentence] if count else []
 
 
 def joined(lines: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ from string import Template
 
 import msgspec
 
+from ascsim.language import chosen, say
 from ascsim.profile.reports import text, words
 from ascsim.profile.reports.comparison import Comparison
 from ascsim.profile.reports.groups import Selection
@@ -35,7 +36,8 @@ def _data(selection: Selection, comparison: Comparison | None) -> str:
 def render(selection: Selection, comparison: Comparison | None = None) -> bytes:
     script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     page = Template(_asset("page.html")).substitute(
-        title=html.escape(words.one_line(selection.profile.program)),
+        language={"en": "en", "zh": "zh-CN"}[chosen()],
+        title=html.escape(say("{program}: predicted profile", program=words.one_line(selection.profile.program))),
         style=_asset("page.css"),
         summary=html.escape(text.render_selection(selection)[:LONGEST_SUMMARY]),
         data=_data(selection, comparison),

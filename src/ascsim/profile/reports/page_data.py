@@ -1,6 +1,6 @@
 """What the HTML page draws, cut to a budget. Whatever is cut is named in a sentence that the page shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -8,15 +8,18 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from ascsim.diagnose.tiling import tiling_rows
+from ascsim.language import chosen, entries, retold, say, translated
 from ascsim.profile.model import Core, Launch, Timeline
-from ascsim.profile.reports import buffers, regions, words
+from ascsim.profile.reports import buffers, regions, tiles, words
 from ascsim.profile.reports.comparison import FIGURES, Comparison
+from ascsim.profile.reports.copies import copies
 from ascsim.profile.reports.gaps import idle_times
 from ascsim.profile.reports.groups import Alike, Selection
 
 Data = dict[str, Any]
 LONGEST_TEXT = 1000
 CONTEXT_LINES = 6
+_WORDS: dict[str, Mapping[Any, str]] = {"pipes": words.PIPES, "waits": words.WAITS, "figures": FIGURES}
 _CAUSES = {cause: index for index, cause in enumerate(words.WAITS)}
 
 
@@ -45,7 +48,9 @@ def gather(selection: Selection, comparison: Comparison | None, budget: Budget) 
     timelines = sum(min(len(group.launch.timelines), budget.timelines) for group in shown)
     launches = [_launch(group, budget, budget.spans // max(timelines, 1)) for group in shown]
     if hidden := len(selection.numbers) - sum(len(group.numbers) for group in shown):
-        cuts.append(f"the details of {words.launches(hidden)} (choose them with --kernel or --launch)")
+        cuts.append(
+            say("the details of {launches} (choose them with --kernel or --launch)", launches=words.launches(hidden))
+        )
     beyond = [
         {"kernel": group.launch.kernel, "number": group.numbers[0], "time_us": group.launch.time_us, "advice": advice}
         for group, advice in selection.advice_beyond(shown)
@@ -54,17 +59,18 @@ def gather(selection: Selection, comparison: Comparison | None, budget: Budget) 
         "program": profile.program,
         "chip": profile.chip,
         "machine": profile.machine,
-        "warning": words.STATUSES.get(profile.status),
+        "warning": words.warning(profile.status) or None,
         "count": len(selection.numbers),
         "time_us": selection.time_us,
-        "words": {"pipes": words.PIPES, "waits": words.WAITS, "figures": FIGURES},
+        "words": {name: {key: translated(text) for key, text in texts.items()} for name, texts in _WORDS.items()},
+        "translations": entries("page", chosen()),
         "floors": {"dma_efficiency": words.LOW_DMA_EFFICIENCY, "vector_utilization": words.LOW_VECTOR_UTILIZATION},
         "kernels": [
             {"name": kernel.name, "count": kernel.count, "time_us": kernel.time_us}
-            for kernel in cuts.first(selection.kernels, budget.kernels, "the shortest kernels")
+            for kernel in cuts.first(selection.kernels, budget.kernels, say("the shortest kernels"))
         ],
         "launches": launches,
-        "other_advice": cuts.first(beyond, budget.rows, "the suggestions for other launches"),
+        "other_advice": cuts.first(beyond, budget.rows, say("the suggestions for other launches")),
         "sources": _sources(selection, launches, budget, cuts),
         "comparison": comparison and _comparison(comparison, budget, cuts),
         "left_out": list(cuts),
@@ -75,7 +81,7 @@ def gather(selection: Selection, comparison: Comparison | None, budget: Budget) 
 class _Cuts(list[str]):
     def first(self, items: Sequence[Any], most: int, what: str) -> list[Any]:
         if len(items) > most:
-            self.append(f"{len(items) - most:,} of {what}")
+            self.append(say("{count:,} of {what}", count=len(items) - most, what=what))
         return list(items[:most])
 
 
@@ -93,7 +99,7 @@ def _launch(group: Alike, budget: Budget, spans: int) -> Data:
     launch, cuts = group.launch, _Cuts()
     # A region takes no longer than the one around it, so the longest few are a whole tree.
     longest = sorted(range(len(launch.regions)), key=lambda index: -launch.regions[index].time_us)
-    kept = set(cuts.first(longest, budget.regions, "the shortest regions"))
+    kept = set(cuts.first(longest, budget.regions, say("the shortest regions")))
     tree = [(index, depth) for index, depth in regions.tree(launch) if index in kept]
     places = {index: place for place, (index, _) in enumerate(tree)}
 
@@ -103,20 +109,31 @@ def _launch(group: Alike, budget: Budget, spans: int) -> Data:
     sites: dict[int, int] = {}
     timelines = [
         _timeline(launch, each, spans, budget, sites, cuts)
-        for each in cuts.first(launch.timelines, budget.timelines, "the cores' timelines")
+        for each in cuts.first(launch.timelines, budget.timelines, say("the cores' timelines"))
     ]
-    lines = cuts.first(launch.lines, budget.lines, "the shortest lines")
-    memories = cuts.first(buffers.memories(launch), budget.rows, "the memories")
+    lines = cuts.first(launch.lines, budget.lines, say("the shortest lines"))
+    memories = cuts.first(buffers.memories(launch), budget.rows, say("the memories"))
     return asdict(launch) | {
         "numbers": words.numbered(group.numbers),
         "first": group.numbers[0],
         "count": len(group.numbers),
         "low": {"dma_efficiency": words.has_low_dma(launch), "vector_utilization": words.has_low_vector(launch)},
-        "advice": [replace(each, facts={}) for each in cuts.first(launch.advice, budget.rows, "the suggestions")],
-        "tiling": cuts.first(tiling_rows(asdict(launch.tiling)), budget.lines, "the tiling's values")
+        "advice": [replace(each, facts={}) for each in cuts.first(launch.advice, budget.rows, say("the suggestions"))],
+        "tiling": cuts.first(tiling_rows(asdict(launch.tiling)), budget.lines, say("the tiling's values"))
         if launch.tiling
         else [],
-        "notes": cuts.first(launch.notes, budget.rows, "the notes"),
+        "tile_sizes": next((tiles.sizes(each) for each in launch.advice if each.id == "small-tiles"), []),
+        "copies": [
+            {
+                "file": each.line.file,
+                "line": each.line.line,
+                "way": each.direction,
+                "count": each.number,
+                "bytes": each.size,
+            }
+            for each in cuts.first([*copies(launch)], budget.rows, say("the lines that copy"))
+        ],
+        "notes": cuts.first(launch.notes, budget.rows, say("the notes")),
         "roofline": launch.roofline[: budget.rows + 1],
         "lines": [replace(line, calls=line.calls[:4]) for line in lines],
         "regions": [
@@ -128,7 +145,11 @@ def _launch(group: Alike, budget: Budget, spans: int) -> Data:
         "timelines": timelines,
         "sites": [replace(launch.sites[index], region=nearest(launch.sites[index].region)) for index in sites],
         "memory": [
-            replace(each, blocks=cuts.first(each.blocks, budget.blocks, f"the buffers in {each.name}"))
+            replace(
+                each,
+                name=retold(each.name),
+                blocks=cuts.first(each.blocks, budget.blocks, say("the buffers in {memory}", memory=each.name)),
+            )
             for each in memories
         ],
         "left_out": list(cuts),
@@ -140,7 +161,7 @@ def _cores(cores: Sequence[Core], most: int, cuts: _Cuts) -> Iterator[Data]:
     ranked = sorted(range(len(cores)), key=lambda index: cores[index].time_us)
     if len(cores) > most:
         ranked = ranked[: most // 2] + ranked[most // 2 - most :]
-        cuts.append(f"{len(cores) - most:,} of the cores, those of middling time")
+        cuts.append(say("{count:,} of the cores, those of middling time", count=len(cores) - most))
     for index in sorted(ranked):
         yield {name: getattr(cores[index], name) for name in ("name", "kind", "block", "start_us", "time_us", "pipes")}
 
@@ -160,7 +181,7 @@ def _timeline(
     end_us = timeline.spans_end_us
     if len(order) > most:
         end_us = order[most][0] / 1000
-        cuts.append(f"the instructions of {timeline.core} after {words.duration(end_us)}")
+        cuts.append(say("the instructions of {core} after {time}", core=timeline.core, time=words.duration(end_us)))
     spans = {
         pipe: [
             number
@@ -214,7 +235,7 @@ def _sources(selection: Selection, launches: Sequence[Data], budget: Budget, cut
             if (room := room - 1) == 0:
                 break
     if missing := sum(len(files[file]) - len(lines) for file, lines in kept.items()):
-        cuts.append(f"{missing:,} of the source's lines")
+        cuts.append(say("{count:,} of the source's lines", count=missing))
     return [
         {"file": file, "lines": [(line, files[file][line - 1]) for line in sorted(lines)]}
         for file, lines in kept.items()
@@ -223,10 +244,10 @@ def _sources(selection: Selection, launches: Sequence[Data], budget: Budget, cut
 
 
 def _comparison(comparison: Comparison, budget: Budget, cuts: _Cuts) -> Comparison:
-    kernels = cuts.first(comparison.kernels, budget.launches, "the compared kernels")
+    kernels = cuts.first(comparison.kernels, budget.launches, say("the compared kernels"))
     lists = ("regions", "lines", "advice_gone", "advice_new")
     if any(len(getattr(each, name)) > budget.rows for each in kernels for name in lists):
-        cuts.append(f"the rows after the first {budget.rows} of the comparison's tables")
+        cuts.append(say("the rows after the first {count} of the comparison's tables", count=budget.rows))
     kernels = [replace(each, **{name: getattr(each, name)[: budget.rows] for name in lists}) for each in kernels]
     for each in kernels:
         each.advice_gone = [replace(advice, facts={}) for advice in each.advice_gone]

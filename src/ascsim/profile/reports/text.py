@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import asdict
 
-from ascsim.diagnose.text import plural
 from ascsim.diagnose.tiling import describe_tiling
+from ascsim.language import counted, say
 from ascsim.profile.model import Launch, Pipe, Place, Profile
 from ascsim.profile.reports import layout, regions, words
 from ascsim.profile.reports.groups import Alike, Selection
@@ -27,7 +27,7 @@ def render(profile: Profile) -> str:
 
 def render_selection(selection: Selection, most_groups: int = MOST_GROUPS) -> str:
     shown = selection.leading(most_groups)
-    lines = layout.opening("Profile", selection)
+    lines = layout.opening(say("Profile"), selection)
     if len(selection.groups) > 1:
         lines += _kernels(selection, max(MOST_KERNELS, most_groups))
     for group in shown:
@@ -36,49 +36,58 @@ def render_selection(selection: Selection, most_groups: int = MOST_GROUPS) -> st
 
 
 def _kernels(selection: Selection, most: int) -> list[str]:
-    rows = [["kernel", "launches", "predicted", "share", "mean", "limit"]]
+    rows = [[say("kernel"), say("launches"), say("predicted"), say("share"), say("mean"), say("limit")]]
     for kernel in selection.kernels[:most]:
         share, mean = percent(ratio(kernel.time_us, selection.time_us)), duration(kernel.time_us / kernel.count)
         name, bound = words.one_line(kernel.name, 60), kernel.groups[0].launch.bound
         rows.append([name, f"{kernel.count:,}", duration(kernel.time_us), share, mean, bound])
-    return ["", *layout.table(rows, "<>>>><", 2), *layout.rest(len(selection.kernels) - most, "kernel", 2)]
+    return ["", *layout.table(rows, "<>>>><", 2), *layout.rest(len(selection.kernels) - most, say("kernel"), 2)]
 
 
 def _launch(selection: Selection, group: Alike) -> list[str]:
     launch = group.launch
     advice = [line for each in launch.advice[:MOST_ADVICE] for line in layout.advice(selection, launch, each)]
-    advice += layout.rest(len(launch.advice) - MOST_ADVICE, "suggestion")
+    advice += layout.rest(len(launch.advice) - MOST_ADVICE, say("suggestion"))
     return [
         *layout.heading(group),
         *layout.table(list(_figures(group)), "<<", 2),
         *layout.notes(launch),
-        *layout.section("Tiling", _tiling(launch)),
-        *layout.section("Pipes (busy time, a mean over the cores)", _pipes(launch)),
-        *layout.section("Longest lines", _lines(selection, launch)),
-        *layout.section("Regions", _regions(launch)),
-        *(layout.section("Advice", advice) or ["", "  No advice."]),
+        *layout.section(say("Tiling"), _tiling(launch)),
+        *layout.section(say("Pipes (busy time, a mean over the cores)"), _pipes(launch)),
+        *layout.section(say("Longest lines"), _lines(selection, launch)),
+        *layout.section(say("Regions"), _regions(launch)),
+        *(layout.section(say("Advice"), advice) or ["", "  " + say("No advice.")]),
     ]
 
 
 def _figures(group: Alike) -> Iterator[list[str]]:
     launch = group.launch
-    total = f" each, {duration(group.time_us)} in all" if group.numbers[1:] else ""
-    total += "" if launch.blocks_run is None else ", extrapolated"
-    yield ["Predicted total time", f"{duration(launch.time_us)}{total} (start-up: {duration(launch.start_up_us)})"]
-    yield ["Limiting pipe", f"{launch.bound} ({words.PIPES[launch.bound]})"]
+    time = duration(launch.time_us)
+    time = say("{time} each, {total} in all", time=time, total=duration(group.time_us)) if group.numbers[1:] else time
+    time = time if launch.blocks_run is None else say("{time}, extrapolated", time=time)
+    yield [
+        say("Predicted total time"),
+        say("{time} (start-up: {start_up})", time=time, start_up=duration(launch.start_up_us)),
+    ]
+    yield [say("Limiting pipe"), say("{pipe} ({role})", pipe=launch.bound, role=words.role(launch.bound))]
     for name, share, floor in (
-        ("DMA transfer efficiency", launch.dma_efficiency, words.has_low_dma(launch) and words.LOW_DMA_EFFICIENCY),
+        (say("DMA transfer efficiency"), launch.dma_efficiency, words.has_low_dma(launch) and words.LOW_DMA_EFFICIENCY),
         (
-            "Vector utilisation",
+            say("Vector utilisation"),
             launch.vector_utilization,
             words.has_low_vector(launch) and words.LOW_VECTOR_UTILIZATION,
         ),
-        ("Cube utilisation", launch.cube_utilization, None),
-        ("L2 hit rate", launch.l2_hit_rate, None),
+        (say("Cube utilisation"), launch.cube_utilization, None),
+        (say("L2 hit rate"), launch.l2_hit_rate, None),
     ):
         if share is not None:
-            yield [name, percent(share) + (f" <- low: below {floor:.0%}" if floor else "")]
-    yield ["Balance between cores", f"{percent(launch.balance)} over {plural(len(launch.cores), 'core')}"]
+            yield [name, percent(share) + (words.low(floor) if floor else "")]
+    yield [
+        say("Balance between cores"),
+        counted(
+            "{share} over {count} core", "{share} over {count} cores", len(launch.cores), share=percent(launch.balance)
+        ),
+    ]
 
 
 def _tiling(launch: Launch) -> list[str]:
@@ -89,10 +98,10 @@ def _tiling(launch: Launch) -> list[str]:
 
 def _pipes(launch: Launch) -> list[str]:
     rows = []
-    for pipe, role in words.PIPES.items():
+    for pipe in words.PIPES:
         if pipe in launch.pipes:
             share = launch.pipes[pipe] / launch.time_us
-            rows.append([pipe, role, duration(launch.pipes[pipe]), percent(share), layout.bar(share)])
+            rows.append([pipe, words.role(pipe), duration(launch.pipes[pipe]), percent(share), layout.bar(share)])
     return layout.table(rows, "<<>><")
 
 
@@ -115,13 +124,13 @@ def _lines(selection: Selection, launch: Launch) -> list[str]:
 
 
 def _regions(launch: Launch) -> list[str]:
-    rows = [["region", "busy", "self", "count", "mostly", "at"]]
+    rows = [[say("region"), say("busy"), say("self"), say("count"), say("mostly"), say("at")]]
     for index, depth in list(regions.tree(launch))[:MOST_REGIONS]:
         region = launch.regions[index]
         name = "  " * min(depth, DEEPEST_INDENT) + words.one_line(region.name, 60).strip()
         times = [duration(region.time_us), duration(region.self_us)]
         rows.append([name, *times, words.amount(region.count), _main_pipe(region.pipes), str(region.location)])
-    more = layout.rest(len(launch.regions) - MOST_REGIONS, "region")
+    more = layout.rest(len(launch.regions) - MOST_REGIONS, say("region"))
     return layout.table(rows, "<>>><<") + more if launch.regions else []
 
 
@@ -132,15 +141,24 @@ def _others(selection: Selection, shown: Sequence[Alike]) -> list[str]:
         line
         for group, each in beyond[:MOST_ADVICE]
         for line in layout.advice(
-            selection, group.launch, each, f", in {group.launch.kernel} (launch {group.numbers[0]})"
+            selection,
+            group.launch,
+            each,
+            say(", in {kernel} (launch {number})", kernel=group.launch.kernel, number=group.numbers[0]),
         )
     ]
-    lines = layout.section("Advice for other launches", advice + layout.rest(len(beyond) - MOST_ADVICE, "suggestion"))
+    lines = layout.section(
+        say("Advice for other launches"), advice + layout.rest(len(beyond) - MOST_ADVICE, say("suggestion"))
+    )
     said = {note for group in shown for note in group.launch.notes}
     unsaid = {note: group for group in reversed(selection.groups) for note in group.launch.notes if note not in said}
     notes = [
         line
         for note, group in list(unsaid.items())[:MOST_ADVICE]
-        for line in layout.paragraph(f"{group.launch.kernel} (launch {group.numbers[0]}): {note}", 4)
+        for line in layout.paragraph(
+            say("{kernel} (launch {number}): {note}", kernel=group.launch.kernel, number=group.numbers[0], note=note), 4
+        )
     ]
-    return lines + layout.section("Notes on other launches", notes + layout.rest(len(unsaid) - MOST_ADVICE, "note"))
+    return lines + layout.section(
+        say("Notes on other launches"), notes + layout.rest(len(unsaid) - MOST_ADVICE, say("note"))
+    )

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
+from ascsim.language import translated
 from ascsim.profile.model import Launch, Timeline
 from ascsim.profile.reports import regions, words
 from ascsim.profile.reports.gaps import gaps
@@ -61,7 +62,7 @@ class _Writer:
             for gap in gaps(launch, timeline, pipe):
                 if gap.cause != "end":
                     at = {} if gap.site is None else {"at": launch.sites[gap.site].call, **facts[gap.site]}
-                    self._slice(timeline.core, pipe, "wait", words.WAITS[gap.cause], gap.start, gap.end, at)
+                    self._slice(timeline.core, pipe, "wait", translated(words.WAITS[gap.cause]), gap.start, gap.end, at)
 
     def _regions(self, launch: Launch, timeline: Timeline) -> None:
         """Regions overlap when pipes do, which slices of one lane may not, so each has its own."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ascsim.language import counted, later, say, translated
 from ascsim.profile.model import Cause, Launch, Pipe
 
 LOW_DMA_EFFICIENCY = 0.6
@@ -10,30 +11,30 @@ LOW_VECTOR_UTILIZATION = 0.8
 MOST_NUMBERS = 4
 
 PIPES: dict[Pipe, str] = {
-    "scalar": "scalar unit",
-    "mte2": "DMA in",
-    "mte1": "L1 to L0",
-    "vector": "vector unit",
-    "cube": "cube unit",
-    "fixpipe": "cube results out",
-    "mte3": "DMA out",
+    "scalar": later("scalar unit"),
+    "mte2": later("DMA in"),
+    "mte1": later("L1 to L0"),
+    "vector": later("vector unit"),
+    "cube": later("cube unit"),
+    "fixpipe": later("cube results out"),
+    "mte3": later("DMA out"),
 }
 WAITS: dict[Cause, str] = {
-    "mte2": "waiting for DMA in",
-    "mte3": "waiting for DMA out",
-    "mte1": "waiting for a load from L1",
-    "fixpipe": "waiting for Fixpipe",
-    "vector": "waiting for the vector unit",
-    "cube": "waiting for the cube unit",
-    "scalar": "waiting for the scalar unit",
-    "core": "waiting for another core",
-    "launch": "waiting for the launch to start",
-    "end": "no work left",
+    "mte2": later("waiting for DMA in"),
+    "mte3": later("waiting for DMA out"),
+    "mte1": later("waiting for a load from L1"),
+    "fixpipe": later("waiting for Fixpipe"),
+    "vector": later("waiting for the vector unit"),
+    "cube": later("waiting for the cube unit"),
+    "scalar": later("waiting for the scalar unit"),
+    "core": later("waiting for another core"),
+    "launch": later("waiting for the launch to start"),
+    "end": later("no work left"),
 }
 STATUSES = {
-    "findings": "The run had error findings, so its times may mislead.",
-    "unsupported": "The run stopped at API that ascsim lacks, so launches may be missing.",
-    "program-failed": "The program failed, so launches may be missing.",
+    "findings": later("The run had error findings, so its times may mislead."),
+    "unsupported": later("The run stopped at API that ascsim lacks, so launches may be missing."),
+    "program-failed": later("The program failed, so launches may be missing."),
 }
 
 
@@ -65,17 +66,32 @@ def ratio(part: float, whole: float) -> float:
 
 
 def launches(count: int) -> str:
-    return f"{count:,} launch{'' if count == 1 else 'es'}"
+    return counted("{count:,} launch", "{count:,} launches", count)
 
 
 def numbered(numbers: Sequence[int]) -> str:
     """Such as "launch 3", "launches 0-99" or "launches 0, 2, 4, 6 and 46 more"."""
     if len(numbers) == 1:
-        return f"launch {numbers[0]}"
+        return say("launch {number}", number=numbers[0])
     if numbers[-1] - numbers[0] == len(numbers) - 1:
-        return f"launches {numbers[0]}-{numbers[-1]}"
-    rest = f" and {len(numbers) - MOST_NUMBERS:,} more" if numbers[MOST_NUMBERS:] else ""
-    return f"launches {', '.join(map(str, numbers[:MOST_NUMBERS]))}{rest}"
+        span = f"{numbers[0]}-{numbers[-1]}"
+        return say("launches {numbers}", numbers=span)
+    shown = say("launches {numbers}", numbers=", ".join(map(str, numbers[:MOST_NUMBERS])))
+    more = len(numbers) - MOST_NUMBERS
+    return say("{shown} and {count} more", shown=shown, count=format(more, ",")) if more > 0 else shown
+
+
+def role(pipe: Pipe) -> str:
+    return translated(PIPES[pipe])
+
+
+def warning(status: str) -> str:
+    """About a run that ended so, or nothing."""
+    return translated(STATUSES.get(status, ""))
+
+
+def low(floor: float) -> str:
+    return " " + say("<- low: below {floor:.0%}", floor=floor)
 
 
 def one_line(text: str, most: int = 200) -> str:

@@ -29,7 +29,7 @@ def _lane(pipe: str) -> str:
 
 def chart(profile: Profile, launch: Launch) -> bytes:
     """ascsim's own trace, with the vendor's names for cores and lanes, and without the slices for waits."""
-    document = json.loads(trace.render(Selection.whole(replace(profile, distinct=[launch], order=[0]))))
+    document = json.loads(trace.render(Selection(replace(profile, distinct=[launch], order=[0]), [0])))
     events: list[dict[str, Any]] = document["traceEvents"]
     names = {each.get("tid", each["pid"]): each["args"]["name"] for each in events if each["name"].endswith("_name")}
     cores = {core.name: _name(core) for core in launch.cores}

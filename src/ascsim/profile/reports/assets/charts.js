@@ -26,26 +26,34 @@ function balanceView(launch) {
     const bar = (time, colour, opacity) =>
       svg("rect", { x: middle - width / 2, y: y(time), width, height: CHART.bottom - y(time), fill: colourOf(colour), opacity });
     const tip = () => [
-      `${core.name}, block ${core.block}: ${duration(core.time_us)}`,
-      `starts at ${duration(core.start_us)}`,
+      say("{core}, block {block}: {time}", { core: core.name, block: core.block, time: duration(core.time_us) }),
+      say("starts at {time}", { time: duration(core.start_us) }),
       ...Object.entries(core.pipes).map(([each, time]) => [pipeName(each), ` ${duration(time)}`]),
     ];
     const name = at % Math.ceil(cores.length / 12) === 0 && caption(middle, CHART.bottom + 16, "middle", core.name);
     return svg("g", { tip }, bar(core.time_us, "baseline", 0.6), bar(core.pipes[pipe] ?? 0, pipe, 1), name);
   });
-  const busiest = [...new Set(cores.map((core) => mainPipe(core.pipes)))].map((pipe) => [pipe, `its busiest pipe, ${pipe}`]);
+  const busiest = [...new Set(cores.map((core) => mainPipe(core.pipes)))].map((pipe) => [pipe, say("its busiest pipe, {pipe}", { pipe })]);
   const pipes = PIPES.filter((pipe) => pipe in launch.pipes);
   const rows = cores.map((core) => [core.name, duration(core.time_us), ...pipes.map((pipe) => duration(core.pipes[pipe] ?? null))]);
-  const figures = table(["Core", ">Time", ...pipes.map((pipe) => `>${pipe}`)], rows);
+  const figures = table([say("Core"), ">" + say("Time"), ...pipes.map((pipe) => `>${pipe}`)], rows);
   return panel(
     "cores",
-    "Balance between cores",
-    `The mean core takes ${percent(launch.balance)} of the longest one's time`,
-    chart("Each core's predicted time", rules, columns),
-    legend([["baseline", "a core's time"], ...busiest]),
-    el("details", {}, el("summary", {}, "As a table"), figures),
+    say("Balance between cores"),
+    say("The mean core takes {share} of the longest one's time", { share: percent(launch.balance) }),
+    chart(say("Each core's predicted time"), rules, columns),
+    legend([["baseline", say("a core's time")], ...busiest]),
+    el("details", {}, el("summary", {}, say("As a table")), figures),
   );
 }
+
+function kindName({ position, kind }) {
+  const names = { queue: say("queue"), buffer: say("buffer"), static: say("static"), array: say("array"), pool: say("pool") };
+  return `${position} ${Object.hasOwn(names, kind) ? names[kind] : kind}`;
+}
+
+const memoryUse = (memory) =>
+  say("{used} of {size} ({share})", { used: size(memory.used), size: size(memory.size), share: percent(memory.used / memory.size) });
 
 // Blocks that share addresses, as pools and their buffers do, go on different rows.
 function memoryDrawing(memory, colours, whole) {
@@ -57,7 +65,7 @@ function memoryDrawing(memory, colours, whole) {
     rows[row].push(block);
     const [left, width] = [block.offset, block.bytes].map((bytes) => `${(100 * bytes) / whole}%`);
     const style = { left, width, top: `${row * MEMORY_ROW}px`, background: colourOf(colours.get(block)) };
-    const tip = () => [block.name, `${block.position} ${block.kind}, ${size(block.bytes)} at offset ${block.offset}`];
+    const tip = () => [block.name, say("{kind}, {size} at offset {offset}", { kind: kindName(block), size: size(block.bytes), offset: block.offset })];
     return el("div", { style, tip }, block.bytes / whole > 0.012 * block.name.length && block.name);
   });
   return el("div.memory", { style: { height: `${Math.min(rows.length, 12) * MEMORY_ROW + 2}px` } }, boxes);
@@ -71,23 +79,23 @@ function memorySection(memory) {
   }
   const colours = new Map();
   const rows = [...groups.values()].map((blocks, at) => {
-    const [{ name, kind, position, bytes, offset, location }] = blocks;
+    const [{ name, kind, bytes, offset, location }] = blocks;
     const colour = kind === "pool" ? "scalar" : BUFFER_COLOURS[at % BUFFER_COLOURS.length];
     for (const block of blocks) colours.set(block, colour);
     const sizes = `${blocks.length} × ${size(bytes)}`;
-    return [[swatch(colour), name], `${position} ${kind}`, sizes, amount(offset), location && shortLink(location)];
+    return [[swatch(colour), name], kindName(blocks[0]), sizes, amount(offset), location && shortLink(location)];
   });
-  const use = ` ${size(memory.used)} of ${size(memory.size)} (${percent(memory.used / memory.size)})`;
-  const list = table(["Buffer", "Kind", ">Size", ">Offset", "Set up at"], rows);
+  const use = " " + memoryUse(memory);
+  const list = table([say("Buffer"), say("Kind"), ">" + say("Size"), ">" + say("Offset"), say("Set up at")], rows);
   const whole = memoryDrawing(memory, colours, Math.max(memory.size, memory.used, 1));
   const isSmall = memory.used > 0 && memory.used < memory.size / 2;
-  const enlarged = isSmall && [el("p.muted", {}, "The part in use, enlarged:"), memoryDrawing(memory, colours, memory.used)];
+  const enlarged = isSmall && [el("p.muted", {}, say("The part in use, enlarged:")), memoryDrawing(memory, colours, memory.used)];
   return [el("h3", {}, memory.name, muted(use)), whole, enlarged, list];
 }
 
 function memoryView(launch) {
-  const none = el("p.muted", {}, "The profile holds no on-chip buffer for this launch.");
-  return panel("memory", "On-chip memory", "One core's buffers", launch.memory.length ? launch.memory.map(memorySection) : none);
+  const none = el("p.muted", {}, say("The profile holds no on-chip buffer for this launch."));
+  return panel("memory", say("On-chip memory"), say("One core's buffers"), launch.memory.length ? launch.memory.map(memorySection) : none);
 }
 
 // Rates are GFLOP/s, and bandwidths GB/s.
@@ -116,16 +124,19 @@ function rooflineChart(points) {
     return svg("polyline", { points: corners, fill: "none", stroke: colourOf(unit), "stroke-width": 1.5, "stroke-dasharray": dashes });
   };
   const marks = points.map((point) => {
-    const tip = () => [`${point.unit} unit`, `${rateName(point.rate)}FLOP/s at ${+point.intensity.toPrecision(3)} FLOP/B`];
+    const tip = () => [
+      profile.words.pipes[point.unit],
+      say("{rate}FLOP/s at {intensity} FLOP/B", { rate: rateName(point.rate), intensity: +point.intensity.toPrecision(3) }),
+    ];
     return [
       roof(point, memory, "none"),
       roof(point, l2, "4 4"),
-      caption(CHART.right - 4, y(point.peak_rate) - 5, "end", `${point.unit} peak, ${rateName(point.peak_rate)}FLOP/s`),
+      caption(CHART.right - 4, y(point.peak_rate) - 5, "end", say("{unit} peak, {rate}FLOP/s", { unit: point.unit, rate: rateName(point.peak_rate) })),
       svg("circle", { cx: x(point.intensity), cy: y(point.rate), r: 6, fill: colourOf(point.unit), stroke: colourOf("panel"), tip }),
     ];
   });
-  const axis = caption((CHART.left + CHART.right) / 2, CHART.height - 4, "middle", "operations for each byte of global memory");
-  return chart("The roofline", grid, marks, axis);
+  const axis = caption((CHART.left + CHART.right) / 2, CHART.height - 4, "middle", say("operations for each byte of global memory"));
+  return chart(say("The roofline"), grid, marks, axis);
 }
 
 function rooflineView(launch) {
@@ -134,16 +145,16 @@ function rooflineView(launch) {
     .filter((each) => [each.operations, each.bytes, each.rate, each.peak_rate, memory, l2].every((value) => value > 0))
     .map((each) => ({ ...each, intensity: each.operations / each.bytes }));
   if (!points.length) {
-    return panel("roofline", "Roofline", null, el("p.muted", {}, "It needs a unit that both computes and moves global memory."));
+    return panel("roofline", say("Roofline"), null, el("p.muted", {}, say("It needs a unit that both computes and moves global memory.")));
   }
   const rows = points.map(({ unit, intensity, rate, peak_rate }) => [
     pipeName(unit),
     `${+intensity.toPrecision(3)} FLOP/B`,
     `${rateName(rate)}FLOP/s`,
     percent(rate / Math.min(peak_rate, intensity * memory)),
-    intensity * memory < peak_rate ? "memory" : "compute",
+    intensity * memory < peak_rate ? say("memory") : say("compute"),
   ]);
-  const remark = `The whole chip. Solid: memory, ${amount(memory)} GB/s. Dashed: L2, ${amount(l2)} GB/s`;
-  const figures = table(["Unit", ">Intensity", ">Predicted rate", ">Of the solid roof", "Roof"], rows);
-  return panel("roofline", "Roofline", remark, rooflineChart(points), figures);
+  const remark = say("The whole chip. Solid: memory, {memory} GB/s. Dashed: L2, {l2} GB/s", { memory: amount(memory), l2: amount(l2) });
+  const figures = table([say("Unit"), ">" + say("Intensity"), ">" + say("Predicted rate"), ">" + say("Of the solid roof"), say("Roof")], rows);
+  return panel("roofline", say("Roofline"), remark, rooflineChart(points), figures);
 }

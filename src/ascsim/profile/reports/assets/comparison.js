@@ -4,7 +4,7 @@ const hasBoth = (pair) => pair.baseline !== null && pair.current !== null;
 const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(1)}`;
 
 function change(value, unit, isBetter) {
-  return Math.abs(value) < 0.05 ? muted("same") : el(isBetter ? "span.good" : "span.bad", {}, signed(value) + unit);
+  return Math.abs(value) < 0.05 ? muted(say("same")) : el(isBetter ? "span.good" : "span.bad", {}, signed(value) + unit);
 }
 
 const meters = (pair, colour, whole) => [meter([["baseline", pair.baseline]], whole), meter([[colour, pair.current]], whole)];
@@ -19,19 +19,19 @@ function timeRow(name, pair, colour, whole) {
 function shareRow(figure, pair) {
   const points = 100 * (pair.current - pair.baseline);
   const isNeutral = figure.endsWith("utilization");
-  const cell = hasBoth(pair) && (isNeutral ? `${signed(points)} points` : change(points, " points", points > 0));
+  const cell = hasBoth(pair) && (isNeutral ? signed(points) + say(" points") : change(points, say(" points"), points > 0));
   return [profile.words.figures[figure], percent(pair.baseline), percent(pair.current), cell, meters(pair, "accent", 1)];
 }
 
 function kernelComparison(kernel, index) {
-  const sides = (first, rows) => rows.length > 0 && table([first, ">Baseline", ">Current", ">Change", "*"], rows);
+  const sides = (first, rows) => rows.length > 0 && table([first, ">" + say("Baseline"), ">" + say("Current"), ">" + say("Change"), "*"], rows);
   const whole = Math.max(kernel.time_us.baseline, kernel.time_us.current);
   const figures = [
-    timeRow("Predicted time of a launch", kernel.time_us, "accent", whole),
-    ["Launches", amount(kernel.launches.baseline ?? 0), amount(kernel.launches.current ?? 0), "", ""],
-    ["Limiting pipe", kernel.bound.baseline ?? "–", kernel.bound.current ?? "–", "", ""],
+    timeRow(say("Predicted time of a launch"), kernel.time_us, "accent", whole),
+    [say("Launches"), amount(kernel.launches.baseline ?? 0), amount(kernel.launches.current ?? 0), "", ""],
+    [say("Limiting pipe"), kernel.bound.baseline ?? "–", kernel.bound.current ?? "–", "", ""],
     ...Object.entries(kernel.figures).map(([figure, pair]) => shareRow(figure, pair)),
-    ...Object.entries(kernel.pipes).map(([pipe, pair]) => timeRow([pipeName(pipe), " busy"], pair, pipe, whole)),
+    ...Object.entries(kernel.pipes).map(([pipe, pair]) => timeRow([pipeName(pipe), say(" busy")], pair, pipe, whole)),
   ];
   const timeRows = (rows, name, colour) => {
     const longest = largest(rows.flatMap((row) => [row.time_us.baseline, row.time_us.current]));
@@ -44,27 +44,27 @@ function kernelComparison(kernel, index) {
   const parts = el(
     "div.stack",
     {},
-    sides("Region", timeRows(kernel.regions, (row) => row.name, "region")),
-    sides("Line", timeRows(kernel.lines.slice(0, kernel.regions.length ? 5 : 10), code, "accent")),
+    sides(say("Region"), timeRows(kernel.regions, (row) => row.name, "region")),
+    sides(say("Line"), timeRows(kernel.lines.slice(0, kernel.regions.length ? 5 : 10), code, "accent")),
   );
   const advice = (title, list) => list.length > 0 && el("p.row", {}, title, list.map((each) => el("span.tag", {}, each.id)));
   const { baseline, current } = kernel.kernel;
-  const side = baseline === null ? "only in the current profile" : current === null ? "only in the baseline" : "";
-  const remark = side || (baseline !== current && `against ${baseline}`);
+  const side = baseline === null ? say("only in the current profile") : current === null ? say("only in the baseline") : "";
+  const remark = side || (baseline !== current && say("against {kernel}", { kernel: baseline }));
   return el(
     "details",
     index < 3 && !side ? { open: "" } : {},
     el("summary", {}, el("strong", {}, current ?? baseline), remark && ` (${remark})`),
-    el("div.columns", {}, sides("Figure", figures), parts),
-    advice("Advice that no longer applies:", kernel.advice_gone),
-    advice("New advice:", kernel.advice_new),
+    el("div.columns", {}, sides(say("Figure"), figures), parts),
+    advice(say("Advice that no longer applies:"), kernel.advice_gone),
+    advice(say("New advice:"), kernel.advice_new),
   );
 }
 
 function comparisonView({ program, chip, launches, time_us, speedup, verdict, notes, kernels }) {
   const side = (title, key) =>
-    card(title, duration(time_us[key]), `${program[key]} on ${chip[key]}, ${plural(launches[key], "launch", "launches")}`);
-  const ratio = card("Predicted speed-up", speedup === null ? "–" : `${speedup.toFixed(2)}×`, "the baseline's time over the current");
-  const cards = el("div.cards", {}, side("Baseline (grey bars)", "baseline"), side("Current", "current"), ratio);
-  return panel("comparison", "Comparison", [verdict, ...notes].join(" "), cards, kernels.map(kernelComparison));
+    card(title, duration(time_us[key]), counted("{program} on {chip}, {count} launch", "{program} on {chip}, {count} launches", launches[key], { program: program[key], chip: chip[key] }));
+  const ratio = card(say("Predicted speed-up"), speedup === null ? "–" : `${speedup.toFixed(2)}×`, say("the baseline's time over the current"));
+  const cards = el("div.cards", {}, side(say("Baseline (grey bars)"), "baseline"), side(say("Current"), "current"), ratio);
+  return panel("comparison", say("Comparison"), [verdict, ...notes].join(" "), cards, kernels.map(kernelComparison));
 }

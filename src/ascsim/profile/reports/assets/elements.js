@@ -9,7 +9,11 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
 const amount = (count) => count.toLocaleString("en", { maximumFractionDigits: 1 });
 const percent = (share) => (share === null || !Number.isFinite(share) ? "–" : `${(share * 100).toFixed(1)}%`);
-const plural = (count, one, many = `${one}s`) => `${amount(count)} ${count === 1 ? one : many}`;
+// Every text goes through one of these two, with a plain string that `python scripts/translations.py` can find.
+const inLanguage = (text, key = text) => (Object.hasOwn(profile.translations, key) ? profile.translations[key] : text);
+const withFacts = (text, facts) => text.replace(/\{(\w+)\}/g, (_, name) => facts[name]);
+const say = (text, facts = {}) => withFacts(inLanguage(text), facts);
+const counted = (one, many, count, facts = {}) => withFacts(inLanguage(count === 1 ? one : many, one), { count: amount(count), ...facts });
 const placeName = ({ file, line }) => (line ? `${file}:${line}` : file);
 const colourOf = (name) => `var(--${name})`;
 const mainPipe = (pipes) => Object.keys(pipes).sort((a, b) => pipes[b] - pipes[a])[0] ?? "scalar";
@@ -120,4 +124,4 @@ function placeLink(place, label = placeName(place)) {
 const shortLink = (place) => placeLink(place, placeName({ ...place, file: place.file.split("/").pop() }));
 
 const leftOut = (cuts) =>
-  cuts.length > 0 && el("p.notice.left-out", {}, `To keep this page small, it leaves out ${cuts.join("; ")}.`);
+  cuts.length > 0 && el("p.notice.left-out", {}, say("To keep this page small, it leaves out {cuts}.", { cuts: cuts.join(say("; ")) }));

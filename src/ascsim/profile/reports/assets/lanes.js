@@ -53,7 +53,7 @@ function regionLanes(launch, pipeLanes) {
   }
   const used = all.filter((lane) => lane.items.length);
   const longest = new Set([...used].sort((a, b) => b.region.time_us - a.region.time_us).slice(0, MOST_REGION_LANES));
-  const title = used.length > longest.size ? `regions: the longest ${longest.size} of ${used.length}` : "regions";
+  const title = used.length > longest.size ? say("regions: the longest {shown} of {count}", { shown: longest.size, count: used.length }) : say("regions");
   return used.length ? [{ title, height: 20 }, ...used.filter((lane) => longest.has(lane))] : [];
 }
 
@@ -65,7 +65,7 @@ function lanesOf(launch, timeline) {
     height: 30,
     items: pipeItems(launch, timeline, pipe),
   }));
-  return [{ title: `core ${timeline.core}`, height: 20 }, ...pipes, ...regionLanes(launch, pipes)];
+  return [{ title: say("core {core}", { core: timeline.core }), height: 20 }, ...pipes, ...regionLanes(launch, pipes)];
 }
 
 const detailEnd = (timeline) => (timeline.spans_end_us ?? Infinity) * 1000;
@@ -177,7 +177,7 @@ class Painter {
     this.box(left, top, width > 4 ? width - 1 : width, height, colour);
     const texts = site ? [[site.call, site.detail].filter(Boolean).join(" · "), site.call] : [lane.name];
     // Such a span is a run of calls, and its site is only the first.
-    if (site?.detail === "scalar work") texts.splice(0, 2, site.detail);
+    if (site?.detail === say("scalar work")) texts.splice(0, 2, site.detail);
     this.label(texts, left + 4, top + height / 2, width - 8, "on-bar");
   }
 
@@ -185,7 +185,7 @@ class Painter {
   gap({ cause }, left, top, width, height) {
     if (cause !== "end") this.box(left, top + 3, width, height - 6, cause, 0.14);
     const text = profile.words.waits[cause];
-    const texts = [text, text.replace(/ (in|out|unit|to start)$/, "").replace("the ", ""), `wait: ${text.includes("DMA") ? "DMA" : cause}`];
+    const texts = [text, text.replace(/ (in|out|unit|to start)$/, "").replace("the ", ""), say("wait: {cause}", { cause: text.includes("DMA") ? "DMA" : cause })];
     this.label(cause === "end" ? [text] : texts, left + 4, top + height / 2, width - 8, "muted");
   }
 }
@@ -199,16 +199,20 @@ function itemAt(lane, time, slack) {
 }
 
 function describe(launch, lane, item) {
-  const when = `${duration((item.end - item.start) / 1000)}, from ${(item.start / 1000).toFixed(3)} µs`;
-  if (lane.region) return [`region ${lane.name}`, when, `${duration(lane.region.time_us)} busy in all`];
+  const when = say("{time}, from {start} µs", { time: duration((item.end - item.start) / 1000), start: (item.start / 1000).toFixed(3) });
+  if (lane.region) return [say("region {name}", { name: lane.name }), when, say("{time} busy in all", { time: duration(lane.region.time_us) })];
   const { site, cause } = item;
-  const place = site && [`${cause ? `at ${site.call}, ` : ""}${placeName(site.location)}`, quote(site.location)];
+  const line = site && placeName(site.location);
+  const place = site && [cause ? say("at {call}, {line}", { call: site.call, line }) : line, quote(site.location)];
   if (cause) return [`${lane.pipe}: ${profile.words.waits[cause]}`, when, ...(place || [])];
   const path = regionPath(launch, site.region).map((index) => launch.regions[index].name);
-  return [`${lane.pipe}: ${site.call}`, site.detail, when, ...place, path.length > 0 && `in region ${path.join(" / ")}`];
+  return [`${lane.pipe}: ${site.call}`, site.detail, when, ...place, path.length > 0 && say("in region {path}", { path: path.join(" / ") })];
 }
 
 function describeLoad({ pipe, timeline }, time) {
   const busy = timeline.load[pipe]?.[Math.floor(time / (timeline.bin_us * 1000))] ?? 0;
-  return [`${pipe}: ${busy}% busy`, `Single instructions are kept up to ${duration(timeline.spans_end_us)}.`];
+  return [
+    say("{pipe}: {busy}% busy", { pipe, busy }),
+    say("Single instructions are kept up to {time}.", { time: duration(timeline.spans_end_us) }),
+  ];
 }

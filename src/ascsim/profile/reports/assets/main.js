@@ -1,22 +1,27 @@
 // Puts the page together.
 
 const SECTIONS = {
-  comparison: "Comparison",
-  launches: "Launches",
-  summary: "Summary",
-  tiling: "Tiling",
-  advice: "Advice",
-  pipeline: "Pipeline",
-  regions: "Regions",
-  source: "Source",
-  cores: "Cores",
-  roofline: "Roofline",
-  memory: "Memory",
+  comparison: say("Comparison"),
+  launches: say("Launches"),
+  summary: say("Summary"),
+  tiling: say("Tiling"),
+  advice: say("Advice"),
+  tiles: say("Tile size"),
+  pipeline: say("Timeline"),
+  regions: say("Regions"),
+  source: say("Source"),
+  cores: say("Cores"),
+  roofline: say("Roofline"),
+  memory: say("Memory"),
 };
 
 function launchViews(launch) {
   const [pipeline, waits] = pipelineViews(launch);
-  const facts = [launch.numbers, plural(launch.blocks, "block"), plural(launch.instructions, "instruction")];
+  const facts = [
+    launch.numbers,
+    counted("{count} block", "{count} blocks", launch.blocks),
+    counted("{count} instruction", "{count} instructions", launch.instructions),
+  ];
   return [
     el("div.row.wide", {}, el("h2", { id: "kernel" }, launch.kernel), muted(facts.join(" · "))),
     launch.notes.map((note) => el("p.notice", {}, note)),
@@ -24,6 +29,7 @@ function launchViews(launch) {
     figuresView(launch),
     tilingView(launch),
     adviceView(launch),
+    tilesView(launch),
     pipeline,
     el("div.columns.uneven", {}, pipesView(launch), waits),
     regionsView(launch),
@@ -53,14 +59,14 @@ function start() {
     rows.forEach((row, at) => row.classList.toggle("picked", at === index));
   }
 
-  const total = `${profile.chip} · ${plural(profile.count, "launch", "launches")} · ${duration(profile.time_us)}`;
-  const title = el("div.row.wide", {}, el("h1", {}, profile.program), muted(total), el("span.tag", {}, "predicted"));
+  const total = [profile.chip, counted("{count} launch", "{count} launches", profile.count), duration(profile.time_us)].join(" · ");
+  const title = el("div.row.wide", {}, el("h1", {}, profile.program), muted(total), el("span.tag", {}, say("predicted")));
   const main = el(
     "main.stack",
     {},
     el("div", {}, title, el(profile.machine.calibration === "none" ? "p.notice" : "p.muted", {}, profile.machine.note)),
     profile.warning && el("p.notice", {}, profile.warning),
-    !profile.count && el("p.notice", {}, "The program launched no kernel."),
+    !profile.count && el("p.notice", {}, say("The program launched no kernel.")),
     leftOut(profile.left_out),
     profile.comparison && comparisonView(profile.comparison),
     launches,
@@ -69,7 +75,7 @@ function start() {
   );
   const nav = el("nav");
   const onclick = () => setTheme(document.documentElement.dataset.theme !== "dark");
-  const theme = el("button", { onclick }, "Light / dark");
+  const theme = el("button", { onclick }, say("Light / dark"));
   document.body.append(el("header", {}, el("strong", {}, "ascsim"), nav, theme), main, tooltip.node);
 
   const times = profile.launches.map((launch) => launch.time_us * launch.count);

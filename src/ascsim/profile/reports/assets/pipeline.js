@@ -10,10 +10,10 @@ class Pipeline {
   constructor(launch) {
     this.launch = launch;
     this.end = Math.max(launch.time_us * 1000, SHORTEST_VIEW);
-    this.overview = el("canvas.overview", { role: "img", "aria-label": "The whole launch. Drag to move the view." });
-    this.canvas = el("canvas.lanes", { tabindex: 0, role: "img", "aria-label": "Each pipe's instructions and waits" });
+    this.overview = el("canvas.overview", { role: "img", "aria-label": say("The whole launch. Drag to move the view.") });
+    this.canvas = el("canvas.lanes", { tabindex: 0, role: "img", "aria-label": say("Each pipe's instructions and waits") });
     this.range = el("output.muted", { id: "range" });
-    this.status = el("p.status.muted", {}, "Wheel or W and S to zoom; drag or A and D to pan; 0 to fit. Click for the line.");
+    this.status = el("p.status.muted", {}, say("Wheel or W and S to zoom; drag or A and D to pan; 0 to fit. Click for the line."));
     this.idle = el("div", { id: "idle" });
     const kindOf = (timeline) => launch.cores.find((core) => core.name === timeline.core)?.kind;
     const firstOfKind = (timeline) => launch.timelines.find((each) => kindOf(each) === kindOf(timeline)) === timeline;
@@ -48,7 +48,7 @@ class Pipeline {
     this.from = clamp(from, 0, this.end - length);
     this.to = this.from + length;
     const [start, end] = [this.from, this.to].map((time) => (time / 1000).toFixed(3));
-    this.range.textContent = `${start} to ${end} µs of ${duration(this.launch.time_us)}`;
+    this.range.textContent = say("{start} to {end} µs of {whole}", { start, end, whole: duration(this.launch.time_us) });
     this.redraw();
   }
 
@@ -80,7 +80,7 @@ class Pipeline {
     const height = Math.max(rows.length, 3) * OVERVIEW_ROW + 6;
     const strip = (this.strip = new Painter(this.overview, height, 0, this.end));
     strip.box(strip.gutter, 0, strip.width, height, "sunken");
-    strip.label(["whole launch"], 4, height / 2, strip.gutter, "muted");
+    strip.label([say("whole launch")], 4, height / 2, strip.gutter, "muted");
     rows.forEach((lane, at) => strip.load(lane.timeline, lane.pipe, 0, 3 + at * OVERVIEW_ROW, OVERVIEW_ROW - 1, 0.8));
     const [left, right] = [strip.x(this.from), strip.x(this.to)];
     strip.box(strip.gutter, 0, left - strip.gutter, height, "panel", 0.6);
@@ -204,17 +204,17 @@ class Pipeline {
       this.redraw();
     };
     mark();
-    return buttons.length > 1 ? [muted("Cores"), buttons] : [];
+    return buttons.length > 1 ? [muted(say("Cores")), buttons] : [];
   }
 
   controls() {
     const button = (text, label, onclick) => el("button", { "aria-label": label, title: label, onclick }, text);
     return [
-      button("←", "Pan left", () => this.pan(-0.25)),
-      button("→", "Pan right", () => this.pan(0.25)),
-      button("−", "Zoom out", () => this.zoom(0.5)),
-      button("+", "Zoom in", () => this.zoom(2)),
-      button("Fit", "Fit the whole launch", () => this.fit()),
+      button("←", say("Pan left"), () => this.pan(-0.25)),
+      button("→", say("Pan right"), () => this.pan(0.25)),
+      button("−", say("Zoom out"), () => this.zoom(0.5)),
+      button("+", say("Zoom in"), () => this.zoom(2)),
+      button(say("Fit"), say("Fit the whole launch"), () => this.fit()),
     ];
   }
 }
@@ -225,30 +225,31 @@ function idleTable(launch, timelines) {
     const idle = PIPES.flatMap((pipe) => timeline.idle.filter((each) => each.pipe === pipe));
     return idle.map(({ pipe, cause, time_us, gaps, site }, at) => [
       idle[at - 1]?.pipe !== pipe && [pipeName(pipe), timelines.length > 1 && muted(` ${timeline.core}`)],
-      el("span", { title: plural(gaps, "gap") }, profile.words.waits[cause]),
+      el("span", { title: counted("{count} gap", "{count} gaps", gaps) }, profile.words.waits[cause]),
       duration(time_us),
       percent(time_us / whole),
       site >= 0 && [shortLink(launch.sites[site].location), muted(` ${launch.sites[site].call}`)],
     ]);
   });
-  return table(["Pipe", "Cause", ">Idle", ">Share", "Mostly at"], rows);
+  return table([say("Pipe"), say("Cause"), ">" + say("Idle"), ">" + say("Share"), say("Mostly at")], rows);
 }
 
 function pipelineViews(launch) {
   if (!launch.timelines.length) {
-    const reason = "The profile keeps timelines only for a program's first launches, and this is a later one.";
-    return [panel("pipeline", "Pipeline", null, el("p.muted", {}, reason))];
+    const reason = say("The profile keeps timelines only for a program's first launches, and this is a later one.");
+    return [panel("pipeline", say("Annotated Timeline"), null, el("p.muted", {}, reason))];
   }
   const view = new Pipeline(launch);
   const cut = launch.timelines.filter((timeline) => timeline.spans_end_us !== null);
   const kept = cut.length > 0 && duration(Math.min(...cut.map((timeline) => timeline.spans_end_us)));
-  const note = kept && `Single instructions are kept for the first ${kept}. After that, a lane's height shows how busy it is.`;
-  const title = el("h2", { style: { marginRight: "6px" } }, "Pipeline");
+  const note = kept && say("Single instructions are kept for the first {time}. After that, a lane's height shows how busy it is.", { time: kept });
+  const title = el("h2", { style: { marginRight: "6px" } }, say("Annotated Timeline"));
   const header = el("header.row", {}, title, view.coreButtons(), el("span.grow"), view.range, view.controls());
   const ontheme = () => view.redraw();
   const isPart = launch.timelines.some((timeline) => timeline.idle_end_us !== null);
+  const scope = isPart ? say("On the cores above, while single instructions are kept") : say("On the cores above");
   return [
     el("section.panel", { id: "pipeline", ontheme }, header, view.overview, view.canvas, view.status, note && el("p.muted", {}, note)),
-    panel("waits", "Idle time by cause", `On the cores above${isPart ? ", while single instructions are kept" : ""}`, view.idle),
+    panel("waits", say("Idle time by cause"), scope, view.idle),
   ];
 }

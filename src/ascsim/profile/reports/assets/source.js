@@ -18,8 +18,8 @@ function highlighted(text) {
 
 function describeLine(line) {
   const pipes = Object.entries(line.pipes).map(([pipe, time]) => [pipeName(pipe), ` ${duration(time)}`]);
-  const moved = line.bytes > 0 && `${size(line.bytes)} to or from global memory`;
-  const copies = line.copies > 0 && `${plural(line.copies, "copy", "copies")}, L2 hit rate ${percent(line.l2_hit_rate)}`;
+  const moved = line.bytes > 0 && say("{size} to or from global memory", { size: size(line.bytes) });
+  const copies = line.copies > 0 && counted("{count} copy, L2 hit rate {rate}", "{count} copies, L2 hit rate {rate}", line.copies, { rate: percent(line.l2_hit_rate) });
   return [`${placeName(line)}: ${line.calls.join(", ")}`, ...pipes, moved, copies];
 }
 
@@ -42,7 +42,7 @@ function listingRows(launch, file) {
     ];
     rows.push(el("tr", { "data-line": number, ...(line && { tip: () => describeLine(line) }) }, cells));
     for (const advice of launch.advice.filter(({ location }) => location.file === file && location.line === number)) {
-      const remark = `${advice.id}, ${advice.gain.toFixed(2)}× predicted: ${advice.message}`;
+      const remark = say("{id}, {gain}× predicted: {message}", { id: advice.id, gain: advice.gain.toFixed(2), message: advice.message });
       rows.push(el("tr", {}, el("td", { colspan: 5 }), el("td.remark", {}, el("div", {}, remark))));
     }
   }
@@ -51,8 +51,8 @@ function listingRows(launch, file) {
 
 function sourceView(launch) {
   const body = el("tbody");
-  const headings = ["Busy", "", "Waits", "Count", "Line"].map((text) => el("th.number", {}, text));
-  const files = el("select", { "aria-label": "File", onchange: () => open(files.value) });
+  const headings = [say("Busy"), "", say("Waits"), say("Count"), say("Line")].map((text) => el("th.number", {}, text));
+  const files = el("select", { "aria-label": say("File"), onchange: () => open(files.value) });
   files.append(...[...sources.keys()].map((file) => el("option", { value: file }, file)));
   const listing = el("div.scroll.listing", {}, el("table", {}, el("thead", {}, el("tr", {}, headings, el("th", {}, files))), body));
 
@@ -72,9 +72,9 @@ function sourceView(launch) {
   const busy = launch.lines.filter((line) => line.time_us > 0);
   const rows = busy.map((line) => [[swatch(mainPipe(line.pipes)), shortLink(line)], duration(line.time_us)]);
   const first = launch.lines.find((line) => sources.get(line.file)?.has(line.line));
-  const beside = first ? listing : el("p.muted", {}, "The profile does not hold this launch's source.");
-  const content = el("div.source", {}, table(["Longest lines", ">Busy"], rows), beside);
-  const view = panel("source", "Time by source line", "Means over the cores", content);
+  const beside = first ? listing : el("p.muted", {}, say("The profile does not hold this launch's source."));
+  const content = el("div.source", {}, table([say("Longest lines"), ">" + say("Busy")], rows), beside);
+  const view = panel("source", say("Time by source line"), say("Means over the cores"), content);
   view.addEventListener("reveal", ({ detail }) => {
     content.lastChild.replaceWith(listing);
     reveal(detail);

@@ -7,49 +7,68 @@ function card(title, value, remark, isLow = false) {
 
 function figuresView(launch) {
   const remarks = {
-    dma_efficiency: "of what copies can reach",
-    vector_utilization: "of the time is busy",
-    cube_utilization: "of the time is busy",
-    l2_hit_rate: `${size(launch.memory_bytes)} pass L2`,
-    balance: `over ${plural(launch.core_count, "core")}`,
+    dma_efficiency: say("of what copies can reach"),
+    vector_utilization: say("of the time is busy"),
+    cube_utilization: say("of the time is busy"),
+    l2_hit_rate: say("{size} pass L2", { size: size(launch.memory_bytes) }),
+    balance: counted("over {count} core", "over {count} cores", launch.core_count),
   };
   const shares = Object.entries(profile.words.figures).map(([figure, title]) => {
-    const remark = launch.low[figure] ? `low: below ${profile.floors[figure] * 100}%` : remarks[figure];
+    const remark = launch.low[figure] ? say("low: below {floor}%", { floor: profile.floors[figure] * 100 }) : remarks[figure];
     return launch[figure] !== null && card(title, percent(launch[figure]), remark, launch.low[figure]);
   });
   const busy = percent((launch.pipes[launch.bound] ?? 0) / launch.time_us);
   return el(
     "section.cards",
     { id: "summary" },
-    card("Predicted total time", duration(launch.time_us), `start-up is ${duration(launch.start_up_us)}`),
-    card("Limiting pipe", launch.bound, `${profile.words.pipes[launch.bound]}, ${busy} busy`),
+    card(say("Predicted total time"), duration(launch.time_us), say("start-up is {time}", { time: duration(launch.start_up_us) })),
+    card(say("Limiting pipe"), launch.bound, say("{role}, {busy} busy", { role: profile.words.pipes[launch.bound], busy })),
     shares,
   );
 }
 
 function tilingView(launch) {
   const items = launch.tiling.map(([name, value]) => el("span", {}, muted(`${name} `), value));
-  return items.length > 0 && panel("tiling", "Tiling", "As the tiling function chose it", el("div.row.wide", {}, items));
+  return items.length > 0 && panel("tiling", say("Tiling"), say("As the tiling function chose it"), el("div.row.wide", {}, items));
 }
 
 function adviceItem(advice, timeNow, where) {
-  const gain = el("div", {}, el("div.gain", {}, `${advice.gain.toFixed(2)}×`), el("small.muted", {}, "predicted gain"));
+  const gain = el("div", {}, el("div.gain", {}, `${advice.gain.toFixed(2)}×`), el("small.muted", {}, say("predicted gain")));
   const head = el("div.row.wide", {}, el("span.tag", {}, advice.id), placeLink(advice.location), quote(advice.location), where);
-  const evidence = `${advice.evidence} Predicted: ${duration(timeNow)} → ${duration(advice.time_us)}.`;
+  const evidence = say("{evidence} Predicted: {now} → {after}.", { evidence: advice.evidence, now: duration(timeNow), after: duration(advice.time_us) });
   return el("div.advice", {}, gain, el("div", {}, head, el("p", {}, advice.message), el("p.muted", {}, evidence)));
 }
 
 function adviceView(launch) {
   const items = launch.advice.map((advice) => adviceItem(advice, launch.time_us));
-  const remark = items.length > 1 && "Each gain is for that change alone.";
-  return panel("advice", "Advice", remark, items.length ? items : el("p.muted", {}, "No advice for this launch."));
+  const remark = items.length > 1 && say("Each gain is for that change alone.");
+  return panel("advice", say("Advice"), remark, items.length ? items : el("p.muted", {}, say("No advice for this launch.")));
+}
+
+function tilesView(launch) {
+  const advice = launch.advice.find((each) => each.id === "small-tiles");
+  const facts = launch.tile_sizes.map(([label, value]) => el("span", {}, muted(`${label} `), el("strong", {}, value)));
+  const gain = advice && el("span", {}, muted(say("Predicted time:"), " "), `${duration(launch.time_us)} → ${duration(advice.time_us)}`);
+  let verdict = el("div.row.wide", {}, facts, gain, advice && placeLink(advice.location));
+  if (!advice) verdict = el("p", {}, whyNoTileAdvice(launch));
+  const rows = launch.copies.map((each) => [shortLink(each), each.way, size(each.bytes), amount(each.count), quote(each)]);
+  const copies = rows.length > 0 && table([say("At"), say("Way"), ">" + say("Tile"), ">" + say("Copies"), say("Code")], rows);
+  const use = launch.memory.map((memory) => `${memory.name}: ${memoryUse(memory)}`).join(" · ");
+  return panel("tiles", say("Tile Size Recommendation"), use, verdict, copies);
+}
+
+function whyNoTileAdvice(launch) {
+  if (!launch.copies.length) return say("No copy touches global memory, so this launch has no tiles.");
+  if (!launch.timelines.length) return say("The profile has advice only for a kernel's first launches, and this is a later one.");
+  if (launch.cores.every((core) => core.kind === "cube")) return say("Tile sizes are recommended only for vector cores.");
+  return say("Keep the tile size: no larger tile that fits is predicted to be much faster.");
 }
 
 function otherAdviceView() {
   const items = profile.other_advice.map(({ advice, time_us, kernel, number }) =>
-    adviceItem(advice, time_us, muted(`in ${kernel}, launch ${number}`)),
+    adviceItem(advice, time_us, muted(say("in {kernel}, launch {number}", { kernel, number }))),
   );
-  return items.length > 0 && panel("other-advice", "Advice for launches that are left out", null, items);
+  return items.length > 0 && panel("other-advice", say("Advice for launches that are left out"), null, items);
 }
 
 function launchesView(choose) {
@@ -63,7 +82,7 @@ function launchesView(choose) {
     pipeName(launch.bound),
     launch.advice.map((advice) => advice.id).join(", "),
   ]);
-  const headings = ["Kernel", "Launches", ">Blocks", ">Each", ">In all", "*Share", "Limit", "Advice"];
+  const headings = [say("Kernel"), say("Launches"), ">" + say("Blocks"), ">" + say("Each"), ">" + say("In all"), "*" + say("Share"), say("Limit"), say("Advice")];
   const totals = profile.kernels.map(({ name, count, time_us }) => [
     name,
     amount(count),
@@ -71,9 +90,9 @@ function launchesView(choose) {
     duration(time_us),
     meter([["accent", time_us]], profile.time_us),
   ]);
-  const kernels = table(["Kernel", ">Launches", ">Mean", ">In all", "*Share"], totals);
-  const byKernel = el("details", {}, el("summary", {}, "Totals by kernel"), kernels);
-  return panel("launches", "Launches", "Those that are alike share a row. Choose one.", table(headings, rows), byKernel);
+  const kernels = table([say("Kernel"), ">" + say("Launches"), ">" + say("Mean"), ">" + say("In all"), "*" + say("Share")], totals);
+  const byKernel = el("details", {}, el("summary", {}, say("Totals by kernel")), kernels);
+  return panel("launches", say("Launches"), say("Those that are alike share a row. Choose one."), table(headings, rows), byKernel);
 }
 
 function pipesView(launch) {
@@ -84,13 +103,13 @@ function pipesView(launch) {
     percent(launch.pipes[pipe] / launch.time_us),
     meter([[pipe, launch.pipes[pipe]]], launch.time_us),
   ]);
-  return panel("pipes", "Pipes", "A mean over the cores", table(["Pipe", "Role", ">Busy", ">Share", "*"], rows));
+  return panel("pipes", say("Pipes"), say("A mean over the cores"), table([say("Pipe"), say("Role"), ">" + say("Busy"), ">" + say("Share"), "*"], rows));
 }
 
 function regionsView(launch) {
   if (!launch.regions.length) {
-    const hint = "Name parts of the kernel with ASC_PROF_START(name) and ASC_PROF_END(name), from asc_profiling_annotate.h.";
-    return panel("regions", "Regions", null, el("p.muted", {}, hint));
+    const hint = say("Name parts of the kernel with ASC_PROF_START(name) and ASC_PROF_END(name), from asc_profiling_annotate.h.");
+    return panel("regions", say("Regions"), null, el("p.muted", {}, hint));
   }
   const longest = largest(launch.regions.map((region) => region.time_us));
   const rows = launch.regions.map((region) => [
@@ -101,6 +120,6 @@ function regionsView(launch) {
     meter(Object.entries(region.pipes), longest),
     shortLink(region.location),
   ]);
-  const remark = "Busy time of the instructions issued inside, on any pipe";
-  return panel("regions", "Regions", remark, table(["Region", ">Busy", ">Self", ">Count", "*By pipe", "At"], rows));
+  const remark = say("Busy time of the instructions issued inside, on any pipe");
+  return panel("regions", say("Regions"), remark, table([say("Region"), ">" + say("Busy"), ">" + say("Self"), ">" + say("Count"), "*" + say("By pipe"), say("At")], rows));
 }
