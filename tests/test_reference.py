@@ -41,6 +41,10 @@ def test_support_follows_the_headers_the_library_and_the_chip():
     assert "RegTensor" not in names("supported", "a2") | names("unsupported", "a2")
 
 
+def test_what_only_an_operators_build_supplies_is_supported():
+    assert {"GET_TILING_DATA", "TILING_KEY_IS", "ASCENDC_TPL_ARGS_SEL"} <= names("supported", "a2")
+
+
 def test_hccl_is_all_unsupported():
     lacked = {name for name in api.all_names() if name.lower().startswith("hccl")}
     # An OpDef may name this one. Its operator is then unsupported.

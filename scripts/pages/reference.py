@@ -80,7 +80,8 @@ def declarations(tokens: Tokens, span: range, *, is_public: bool = True) -> Iter
 
 def preprocessed(macros: frozenset[tuple[str, int]], runs_cube: bool) -> str:
     """Every header that builds for a chip, with the definitions of its macros."""
-    paths = [path for path in headers() if not path.startswith("ascsim/")]
+    # An operator's build puts the last one before its kernel.
+    paths = [*(path for path in headers() if not path.startswith("ascsim/")), "ascsim/operator_kernel.h"]
     if not runs_cube:
         paths.remove("lib/matmul_intf.h")
     command = ["c++", "-std=c++17", "-xc++", "-E", "-dD", f"-I{native_dir() / 'include'}", "-"]
@@ -126,10 +127,12 @@ def stand_ins() -> frozenset[str]:
 
 def rows() -> Iterator[tuple[str, str, frozenset[str], frozenset[str]]]:
     """Each name's layer, the name, the families that have it, and those on which ascsim supports it."""
+    # No header defines these. An operator's build reads them from the text inside ASCENDC_TPL_SEL.
+    selectors = {name for name in api.all_names() if re.fullmatch(r"ASCENDC_TPL_\w+_SEL", name)}
     provided = {}
     for chip in chips.all_chips():
         macros = frozenset(chip.vector_macros.items())
-        provided[chip.family] = declared(macros, chip.runs_cube) - stand_ins()
+        provided[chip.family] = (declared(macros, chip.runs_cube) | selectors) - stand_ins()
     every = frozenset(provided)
     built_in = {f"aclnn{name}": frozenset[str]() for names in operators.lacked_operators().values() for name in names}
     built_in |= {f"aclnn{each.name}": every for each in operators.all_operators()}
