@@ -9,6 +9,7 @@
 
 #include "machine/core/vector_task.h"
 #include "machine/machine.h"
+#include "machine/profiler_record.h"
 #include "machine/scheduler/doubt.h"
 #include "machine/worker.h"
 
@@ -143,34 +144,42 @@ std::optional<uint32_t> Findings::add(Finding& finding, uint64_t count, const st
     if ((seen.count += count) != seen.countRecorded) repeated[seen.id] = &seen;
     if (!isNew) return {};
 
-    std::vector<std::string> others;
-    for (const Finding::Related& place : finding.places) {
-        others.push_back(JsonObject()
-                             .text("role", place.role)
-                             .text("api", place.call.api == nullptr ? "" : place.call.api)
-                             .text("detail", place.detail)
-                             .place("at", place.call.site)
-                             .str());
+    const auto write = [&] {
+        std::vector<std::string> others;
+        for (const Finding::Related& place : finding.places) {
+            others.push_back(JsonObject()
+                                 .text("role", place.role)
+                                 .text("api", place.call.api == nullptr ? "" : place.call.api)
+                                 .text("detail", place.detail)
+                                 .place("at", place.call.site)
+                                 .str());
+        }
+        constexpr const char* outcomes[] = {"harmless", "wrong-data", "exception", "hang"};
+        const Call call = finding.call;
+        record(JsonObject()
+                   .text("type", "finding")
+                   .number("id", id)
+                   .text("name", finding.name)
+                   .raw("error", finding.isError ? "true" : "false")
+                   .text("on_device", outcomes[indexOf(finding.outcome)])
+                   .raw("acl_error", finding.code == 0 ? "null" : std::to_string(finding.code))
+                   .text("kernel", task == nullptr ? nullptr : task->kernel)
+                   .text("core", task == nullptr ? nullptr : seen.coreName.c_str())
+                   .text("thread", finding.thread.empty() ? nullptr : finding.thread.c_str())
+                   .raw("launch", task == nullptr ? "null" : std::to_string(task->launch))
+                   .text("api", call.api == nullptr ? "" : call.api)
+                   .place("at", call.site)
+                   .raw("stack", jsonPlaces(finding.callers ? *finding.callers : callersOf(call.site)))
+                   .raw("launched_from", jsonPlaces(launchers))
+                   .raw("facts", finding.facts.str())
+                   .raw("related", jsonList(others)));
+    };
+    write();
+    // A queue that was never set up has no buffer to have events, so the profiler hears of it by its finding.
+    if (Record* aside = task != nullptr && finding.isError ? profilersRecord() : nullptr) {
+        const Record::Choice choice(*aside);
+        write();
     }
-    constexpr const char* outcomes[] = {"harmless", "wrong-data", "exception", "hang"};
-    const Call call = finding.call;
-    record(JsonObject()
-               .text("type", "finding")
-               .number("id", id)
-               .text("name", finding.name)
-               .raw("error", finding.isError ? "true" : "false")
-               .text("on_device", outcomes[indexOf(finding.outcome)])
-               .raw("acl_error", finding.code == 0 ? "null" : std::to_string(finding.code))
-               .text("kernel", task == nullptr ? nullptr : task->kernel)
-               .text("core", task == nullptr ? nullptr : seen.coreName.c_str())
-               .text("thread", finding.thread.empty() ? nullptr : finding.thread.c_str())
-               .raw("launch", task == nullptr ? "null" : std::to_string(task->launch))
-               .text("api", call.api == nullptr ? "" : call.api)
-               .place("at", call.site)
-               .raw("stack", jsonPlaces(finding.callers ? *finding.callers : callersOf(call.site)))
-               .raw("launched_from", jsonPlaces(launchers))
-               .raw("facts", finding.facts.str())
-               .raw("related", jsonList(others)));
     noteNewFinding(finding.isError);
     return id;
 }

@@ -1,14 +1,12 @@
 // Records what happened to each on-chip buffer: on the first core of a launch, and on a core that has a fault.
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 #include <map>
-#include <optional>
 #include <tuple>
 
 #include "machine/core/memory_map.h"
+#include "machine/profiler_record.h"
 #include "observers/observers.h"
-#include "record/reader.h"
 
 namespace ascsim::observers {
 
@@ -98,15 +96,11 @@ class MemoryEvents final : public Observer {
     }
 
     void writeForProfiler(Core& core, bool hasFault) {
-        if (!options().isProfilerStarted || thisMachine().record.isMuted) return;
+        if (!options().isProfilerStarted) return;
         if (++mapsWritten[{currentTask().kernel, core.name(), hasFault}] > mostMapsForProfiler) return;
-        const std::string directory = profilersDirectory();
-        if (directory.empty()) return;
-        if (!profilersRecord) {
-            profilersRecord.emplace(directory).chipName = thisMachine().record.chipName;
-            std::fputs("ascsim: this program is recorded until `ascend-profiler --stop`\n", stderr);
-        }
-        const Record::Choice choice(*profilersRecord);
+        Record* aside = profilersRecord();
+        if (aside == nullptr) return;
+        const Record::Choice choice(*aside);
         write(core);
     }
 
@@ -117,7 +111,6 @@ class MemoryEvents final : public Observer {
     }
 
     const Instruction* lastAdded = nullptr;
-    std::optional<Record> profilersRecord;
     std::map<std::tuple<std::string, std::string, bool>, unsigned> mapsWritten;
 };
 

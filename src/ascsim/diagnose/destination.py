@@ -57,6 +57,7 @@ REPORT = Kind(
 )
 BASELINE = Kind("a baseline", r'\{\s*"schema": ?\d+,\s*"baseline": ?\[')
 MODEL = Kind("a model", r"ascsim single-operator model \d")
+LISTING = Kind("a listing", r"; Written by ascsim's msopdump\.")
 AUDIT = Kind("an audit", _json(r'"repository": .*,\s+"path": .*,\s+"operator":'))
 AUDIT_REPORT = Kind("an audit's report", r"# (?:Documentation audit of .*|.* 文档审计报告\r?)\n(?s:.*)\n\| --- \|")
 AUDIT_TASKS = Kind("an audit's list of tasks", r"# (?:To do for .*|.* 待办事项)\s+## (?:Tasks|任务)\r?\n")

@@ -22,13 +22,15 @@ from ascsim.build.link import OPERATOR_LIBRARIES, TOOLKIT_LIBRARIES, library, op
 from ascsim.source.errors import MachineError
 from ascsim.spec.chips import Chip, all_chips
 from ascsim.toolkit import environment, python_modules
-from ascsim.toolkit.tools import ABSENT_TOOLS, OPERATOR_TOOLS, RUNNERS, TEMPLATE_SCRIPTS, TOOLKIT_VERSION
+from ascsim.toolkit.tools import ABSENT_TOOLS, INSPECTORS, OPERATOR_TOOLS, RUNNERS, TEMPLATE_SCRIPTS, TOOLKIT_VERSION
 
 _PACKAGE = Path(__file__).parent
 _KERNEL_CMAKE = "tikcpp/ascendc_kernel_cmake"
 _CROSS_COMPILER = "toolkit/toolchain/hcc/bin/aarch64-target-linux-gnu-"
 _TEMPLATE = "tools/op_project_templates/ascendc/customize"
 _LEGACY = "opp/built-in/op_impl/ai_core/tbe/op_host/lib/linux"
+_ASC_TOOLS_FOLDERS = ("tools/asc-tools", "tools/asc-tools/bin")
+_ASC_COMMANDS = ("build", "prof", "report", "tile-analyzer", "dma-profiler")
 _CMAKE = """#!/bin/sh
 # Starts the machine's own cmake. A project that it configures is first led to ascsim's toolkit.
 toolkit={root}
@@ -124,13 +126,19 @@ def _programs(root: Path) -> dict[str, _Entry]:
     parent = str(_PACKAGE.parent.parent)
     start = f"import sys\nif {parent!a} not in sys.path:\n    sys.path.insert(0, {parent!a})\n"
     start += "import ascsim\nascsim._hold_signals()\n"
+    alias = start + "from ascsim.cli import aliases\ndel sys.argv[0]\ngetattr(aliases, sys.argv[0])()\n"
     start += "from ascsim.toolkit.tools import main\nsys.exit(main(sys.argv[1], sys.argv[2:]))\n"
     command = shlex.join([sys.executable, "-P", str(root / "libexec/start.py")])
-    names = ("bisheng", "ccec", "npu-smi", "asc_opc", *RUNNERS, *OPERATOR_TOOLS, *ABSENT_TOOLS)
+    names = ("bisheng", "ccec", "npu-smi", "asc_opc", *RUNNERS, *OPERATOR_TOOLS, *INSPECTORS, *ABSENT_TOOLS)
     paths = ["libexec/ascendc", "libexec/operators", "python/site-packages/bin/msopgen", "tools/opbuild/op_build"]
-    paths += [f"bin/{name}" for name in names]
+    paths += ["tools/msobjdump/msobjdump", *(f"bin/{name}" for name in names)]
+    paths += [f"{folder}/{name}" for folder in _ASC_TOOLS_FOLDERS for name in INSPECTORS]
     paths += ["tools/profiler/bin/msprof", "tools/mssanitizer/bin/mssanitizer", "python/site-packages/bin/msopst"]
     scripts: dict[str, _Entry] = {path: f'#!/bin/sh\nexec {command} {Path(path).name} "$@"\n' for path in paths}
+    for name in _ASC_COMMANDS:
+        words = shlex.join([sys.executable, "-P", str(root / "libexec/alias.py"), name.replace("-", "_")])
+        scripts |= {f"{folder}/asc-{name}": f'#!/bin/sh\nexec {words} "$@"\n' for folder in _ASC_TOOLS_FOLDERS}
+    scripts["libexec/alias.py"] = alias
     # Code for the device's own processor, such as a tiling function that a graph runs there, is built for this one.
     compilers = {"gcc": "cc", "g++": "c++"}
     scripts |= {f"{_CROSS_COMPILER}{name}": f'#!/bin/sh\nexec {own} "$@"\n' for name, own in compilers.items()}

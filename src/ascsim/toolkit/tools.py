@@ -10,13 +10,14 @@ TOOLKIT_VERSION = "9.2.0"
 PROFILERS = ("msprof", "msopprof")
 RUNNERS = (*PROFILERS, "mssanitizer", "msopst")
 OPERATOR_TOOLS = ("msopgen", "atc", "op_build", "opc")
-ABSENT_TOOLS = ("msdebug", "msobjdump")
+INSPECTORS = ("ascend-profiler", "msopdump", "msobjdump")
+ABSENT_TOOLS = ("msdebug",)
 TEMPLATE_SCRIPTS = (
     *("parse_ini_to_json.py", "ascendc_impl_build.py", "ascendc_bin_param_build.py", "ascendc_ops_config.py"),
     "gen_version_info.sh",
 )
 _OF_SEVERAL_NAMES = dict.fromkeys(PROFILERS, "msprof.command") | dict.fromkeys(("bisheng", "ccec"), "bisheng")
-_MODULES = {name: name.replace("-", "_") for name in ("npu-smi", "ascendc", "operators", *OPERATOR_TOOLS)}
+_MODULES = {name: name.replace("-", "_") for name in ("npu-smi", "ascendc", "operators", *OPERATOR_TOOLS, *INSPECTORS)}
 _MODULES |= _OF_SEVERAL_NAMES | {"asc_opc": "opc", "mssanitizer": "mssanitizer", "msopst": "msopst.command"}
 
 

@@ -18,7 +18,7 @@ from ascsim.profile.model import Launch, Profile
 from ascsim.run.command import run_command
 from ascsim.run.profiling import DEFAULT_SPANS, Profiling
 from ascsim.run.program import RunOptions
-from ascsim.toolkit.msprof import flags, folders, metrics, plain, plain_flags, timelines
+from ascsim.toolkit.msprof import flags, folders, memory, metrics, plain, plain_flags, timelines
 from ascsim.toolkit.tools import TOOLKIT_VERSION
 
 SIMULATOR_SPANS = 100_000
@@ -37,6 +37,8 @@ def main(name: str, arguments: Sequence[str]) -> int:
     if first in ("-h", "--help"):
         print(flags.USAGE if is_op else plain_flags.USAGE, end="")
         return 0
+    if not is_op and first.partition("=")[0] in ("--input", "--report"):
+        return memory.report(words)
     return _profile(flags.parse(words)) if is_op else plain.run(plain_flags.parse(words))
 
 

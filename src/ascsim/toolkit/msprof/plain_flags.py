@@ -12,6 +12,7 @@ from ascsim.toolkit.wrapping import check_choice, check_number, command_of, spli
 
 USAGE = f"""\
 usage: msprof [OPTION...] PROGRAM [ARGUMENT...]
+       msprof --input DIR --report memory   (after ascend-profiler)
        msprof op --help
 
 Simulated by ascsim: it runs the program with every check on, and lists its launches with predicted times.
