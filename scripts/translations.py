@@ -4,7 +4,9 @@ It adds an empty entry to a .po file for each new text, drops the entries of tex
 files. It fails, and names the text, if a translation is missing or its placeholders differ. `--check` writes nothing.
 """
 
+import ast
 import io
+import json
 import re
 import sys
 import tomllib
@@ -16,7 +18,6 @@ from typing import NamedTuple
 
 import phrases
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract
 from babel.messages.mofile import read_mo, write_mo
 from babel.messages.pofile import read_po, write_po
 
@@ -32,6 +33,9 @@ PACKAGE = ROOT / "src/ascsim"
 CATALOGS = PACKAGE / "language/zh"
 _HEADER = "# Simplified Chinese, written by a model. After an edit, run `python scripts/translations.py`."
 
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_SCRIPTS_CALL = re.compile(rf"\b(say|counted)\(\s*({_STRING})?(?:,\s*({_STRING}))?")
+
 
 class Text(NamedTuple):
     english: str | tuple[str, ...]  # A counted text has a singular and a plural.
@@ -40,14 +44,34 @@ class Text(NamedTuple):
     is_template: bool = True
 
 
-def _marked(method: str, pattern: str, **keywords: tuple[int, ...] | None) -> Iterator[Text]:
-    for path in sorted(PACKAGE.rglob(pattern)):
-        source = path.read_bytes()
-        if method == "javascript" or b"ascsim.language import" in source:
-            for _, english, _, _ in extract(
-                method, io.BytesIO(source), keywords, options={"encoding": "utf-8", "jsx": False}
-            ):
-                yield Text(english, str(path.relative_to(PACKAGE)))
+def marked_in(source: str, origin: str, **counts: int) -> Iterator[Text]:
+    """The texts that Python code passes to these functions of ascsim.language, each of which takes so many."""
+    nodes = list(ast.walk(ast.parse(source)))
+    imports = (node for node in nodes if isinstance(node, ast.ImportFrom) and node.module == "ascsim.language")
+    wanted = {
+        each.asname or each.name: counts[each.name] for node in imports for each in node.names if each.name in counts
+    }
+    for call in sorted((node for node in nodes if isinstance(node, ast.Call)), key=lambda node: node.lineno):
+        if isinstance(call.func, ast.Name) and (count := wanted.get(call.func.id)):
+            texts = [str(each.value) for each in call.args[:count] if isinstance(each, ast.Constant)]
+            if len(texts) != count:
+                raise ValueError(f"{origin}:{call.lineno}: the text of {call.func.id} must be a plain string")
+            yield Text(texts[0] if count == 1 else tuple(texts), origin)
+
+
+def _of_python(**counts: int) -> Iterator[Text]:
+    for path in sorted(PACKAGE.rglob("*.py")):
+        if "ascsim.language import" in (source := path.read_text(encoding="utf-8")):
+            yield from marked_in(source, str(path.relative_to(PACKAGE)), **counts)
+
+
+def _of_page() -> Iterator[Text]:
+    for path in sorted(PACKAGE.glob("profile/reports/assets/*.js")):
+        origin = str(path.relative_to(PACKAGE))
+        for function, first, second in _SCRIPTS_CALL.findall(path.read_text(encoding="utf-8")):
+            if not first or (function == "counted" and not second):
+                raise ValueError(f"{origin}: the text of {function} must be a plain string")
+            yield Text((json.loads(first), json.loads(second)) if second else json.loads(first), origin)
 
 
 def _table(name: str) -> dict[str, object]:
@@ -80,7 +104,7 @@ def _retold() -> Iterator[Text]:
     assert isinstance(spellings, list)
     plain = [(row.says, "spec/constraints") for subject in all_subjects() for row in subject.rows]
     plain += [(each["help"], "spec/spellings.toml") for each in spellings]
-    texts = [(str(each.english), each.origin) for each in _marked("python", "*.py", english=None)]
+    texts = [(str(each.english), each.origin) for each in _of_python(english=1)]
     texts += [(text.replace("{", "{{").replace("}", "}}"), origin) for text, origin in plain]
     for text, origin in (*texts, *phrases.phrases(ROOT)):
         yield from (Text(re.sub(r"(\{\w+):.*?\}", r"\1}", each), origin) for each in re.split(SENTENCE_END, text))
@@ -88,10 +112,10 @@ def _retold() -> Iterator[Text]:
 
 def texts_by_domain() -> dict[str, list[Text]]:
     return {
-        "text": [*_marked("python", "*.py", say=None, later=None, counted=(1, 2))],
+        "text": [*_of_python(say=1, later=1, counted=2)],
         "tables": [*_of_tables()],
         "phrases": [*_retold()],
-        "page": [*_marked("javascript", "*.js", say=None, counted=(1, 2))],
+        "page": [*_of_page()],
     }
 
 

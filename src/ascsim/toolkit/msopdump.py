@@ -60,7 +60,8 @@ def _heading() -> list[str]:
     about = say(
         "This lists the kernel's calls, not machine code: ascsim builds kernels for the CPU. A row has a call's "
         "offset, its name, its operands as the source writes them, and its source line. Rows are in the order of "
-        "their offsets, which need not be the order in which they run."
+        "their offsets, which need not be the order in which they run. If the log's offset has no row, the kernel "
+        "stopped in its own scalar code, between the rows with the nearest offsets."
     )
     return ["; Written by ascsim's msopdump.", *wrap(about, 100, "; ", "; ")]
 
