@@ -7,7 +7,7 @@ import jsonschema
 
 HEAD = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
 UNSET = "__global__ __vector__ void %s() {\n    TBuf<> scratch;\n    scratch.Get<float>();\n}\n"
-FULL = "constexpr int SIZE = %d;\n__global__ __vector__ void c() {\n    TPipe p; TBuf<> b;\n    p.InitBuffer(b, SIZE);\n}\n"
+FULL = "constexpr int SIZE = %d;\n__global__ __vector__ void c() {\nTPipe p; TBuf<> b;\np.InitBuffer(b, SIZE);\n}\n"
 
 
 def linted(cli, folder, text, name="k.asc"):

@@ -20,7 +20,7 @@ from ascsim.lint.kernels import lint_paths
 def command(paths: Sequence[Path], buffers: bool, **given: Any) -> None:
     """Find faults without running."""
     reporting = options.Reporting.of(given, paths)
-    linted = lint_paths(paths, options.build_options(given))
+    linted = lint_paths(paths, options.build_options(given), names_chip=bool(given["chip"]))
     if buffers:
         # Standard output stays valid JSON if that is where the result goes.
         stream = sys.stderr if "-" in (str(reporting.json_path), str(reporting.sarif_path)) else sys.stdout

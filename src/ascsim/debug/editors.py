@@ -1,6 +1,7 @@
 """Stands between gdb and an editor, which speak gdb's machine interface (MI), a record to a line.
 
-Our scripts carry a step on when it ends in our code, and give plain names through a frame filter. Editors expect neither.
+Our scripts carry a step on when it ends in our code, and give plain names through a frame filter.
+Editors expect neither.
 """
 
 import re

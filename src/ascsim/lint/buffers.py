@@ -26,6 +26,7 @@ from ascsim.lint.witness import Search, Witness
 from ascsim.spec.chips import Chip
 
 BLOCK = 32
+THREAD_CACHE_BYTES = 32 << 10  # Of UB, in a kernel that starts threads.
 QUEUES = ("TQue", "TQueBind", "TSCM")
 KINDS = ("TBuf", *QUEUES, "TBufPool", "TPipe", "LocalMemAllocator")
 USES = ("Get", "GetWithOffset", "AllocTensor", "EnQue", "DeQue", "FreeTensor")
@@ -104,6 +105,16 @@ class Tensor:
     @property
     def width(self) -> int | None:
         return TYPE_BYTES.get(self.element.name) if isinstance(self.element, Type) else None
+
+    def moved_by(self, elements: object) -> "Tensor":
+        return replace(self, offset=apply("+", self.offset, apply("*", elements, self.width or vague())))
+
+
+@dataclass(frozen=True)
+class Address:
+    """What GetPhyAddr gives. Its tensor has elements once it is cast to a pointer."""
+
+    tensor: Tensor
 
 
 @dataclass(frozen=True)
@@ -260,13 +271,30 @@ class Model:
         after = apply("+", before, size)
         self.path.write(used, after)
         pool.peak[memory] = max(pool.peak.get(memory, 0), largest(after))
-        room = self.path.read(pool.size) if pool.kind == "TBufPool" else self.chip.memory_bytes.get(memory)
-        if not isinstance(room, int) or largest(after) <= rounded(room) or largest(before) > rounded(room):
+        room = self.path.read(pool.size) if pool.kind == "TBufPool" else self._room_in(memory)
+        if not isinstance(room, int) or largest(after) <= rounded(room):
+            return
+        # The compiler keeps the end of the 950's UB, unless an option of the build frees it.
+        whole = rounded(room)
+        whole += sum(self.chip.kept_ub_bytes.values()) if pool.kind != "TBufPool" and memory == "UB" else 0
+        if largest(before) > (whole if largest(after) > whole else rounded(room)):
             return
         if witness := self.witness(self.path.decide(compare(">", after, rounded(room)))):
             owner = f"`{pool.name}`" if pool.kind == "TBufPool" else f"{self.chip.name}'s {memory}"
             facts = {"buffer": f"`{buffer.name}`", "bytes": size, "total": largest(after), "room": room, "owner": owner}
-            self.report("out-of-memory/lint-full", node, "exception", {}, is_error=not witness.values, **facts)
+            is_error = not witness.values and largest(after) > whole
+            self.report("out-of-memory/lint-full", node, "exception", {}, is_error=is_error, **facts)
+
+    def _room_in(self, memory: str) -> int | None:
+        reservable = self.chip.reservable_fixpipe_bytes if memory == "Fixpipe" else 0
+        return reservable or self.chip.memory_bytes.get(memory)
+
+    def start_threads(self, node: Node) -> None:
+        room = self.chip.memory_bytes["UB"] - THREAD_CACHE_BYTES
+        used = self.path.read(self.pipe.used["UB"]) if self.pipe and "UB" in self.pipe.used else 0
+        if largest(used) > room and self.witness(self.path.decide(compare(">", used, room))):
+            facts = {"used": largest(used), "room": room}
+            self.report("out-of-memory/thread-cache", node, "wrong-data", {}, is_error=False, **facts)
 
     def reset(self, pool: Buffer) -> None:
         """Its memory is free again, and its buffers may be set up anew."""

@@ -105,6 +105,11 @@ class Declaration:
         return self.body is not None and any(child.type == "__global__" for child in self.node.children)
 
     @property
+    def is_thread_function(self) -> bool:
+        """prelude.h spells __simt_vf__ in a word that the grammar knows."""
+        return any(child.type == "__device__" for child in self.node.children)
+
+    @property
     def specialises(self) -> list[Node] | None:
         """The arguments for which it replaces a template."""
         name = part(self.node, "name") if self.kind == "class" else self.declarator.name

@@ -1,10 +1,11 @@
 """Lints files: finds their kernels, follows each one, and words what it finds."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -27,9 +28,10 @@ from ascsim.lint.source import Source, read_source, text_of
 from ascsim.lint.state import Instance, Named, Type
 from ascsim.lint.terms import Term
 from ascsim.source.errors import BuildError
-from ascsim.spec.chips import Chip
+from ascsim.spec.chips import Chip, find_chip
 
 SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".h", ".hpp")
+_OF_THE_950 = re.compile(rb"\b(asc_vf_call|VF_CALL|RegTensor|threadIdx)\b")
 _MAX_LAUNCHES = 16  # Different ones of a kernel.
 
 
@@ -66,8 +68,11 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
             raise BuildError(f"{path} is not a file or a folder" if path.exists() else f"{path} does not exist")
 
 
-def lint_paths(paths: Sequence[Path], options: BuildOptions) -> Linted:
-    """Lints files, and the sources under folders. A file that cannot be read does not stop the others."""
+def lint_paths(paths: Sequence[Path], options: BuildOptions, *, names_chip: bool = True) -> Linted:
+    """Lints files, and the sources under folders. A file that cannot be read does not stop the others.
+
+    Unless `names_chip` is set, a file with register functions or threads is linted for the 950.
+    """
     linted = Linted()
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
     try:
@@ -79,8 +84,11 @@ def lint_paths(paths: Sequence[Path], options: BuildOptions) -> Linted:
     found: dict[tuple[str, Location, Location | None], Finding] = {}
     for path in files:
         try:
-            source = read_source(path, compiler, options, names)
-            for followed in _follow_all(source, path, options.chip, linted):
+            chip, source = options.chip, read_source(path, compiler, options, names)
+            if not names_chip and _OF_THE_950.search(source.root.text or b""):
+                chip = find_chip("950")
+                source = read_source(path, compiler, replace(options, chip=chip), names)
+            for followed in _follow_all(source, path, chip, linted):
                 for finding in (_finding(fault, followed) for fault in followed.model.faults):
                     key = (finding.rule, finding.location, finding.related[0].location if finding.related else None)
                     if key not in found or (found[key].severity, finding.severity) == ("warning", "error"):

@@ -15,7 +15,14 @@
 #define __BLOCK_LOCAL__
 #define __simd_vf__
 #define __simd_callee__
-#define __simt_vf__
+#define __simt_vf__ __device__
+#define __callee__
+#define __VEC_SCOPE__
+#define __no_simd_vf_fusion__
+#define __maxnreg__(registers)
+#define LAUNCH_BOUND(threads)
+#define __aicpu__
+#define __ssbuf__
 #define __simt_callee__
 #define __gm__
 #define __ubuf__
@@ -37,6 +44,8 @@
 
 #define ASCEND_IS_AIV (g_coreType == AIV)
 #define ASCEND_IS_AIC (g_coreType == AIC)
+#define ASC_IS_AIV ASCEND_IS_AIV
+#define ASC_IS_AIC ASCEND_IS_AIC
 #define ASCEND_IS_NOT_AIV (g_coreType != AIV)
 #define ASCEND_IS_NOT_AIC (g_coreType != AIC)
 
@@ -53,6 +62,12 @@
 #define GET_TILING_DATA_WITH_STRUCT(type, name, source) GET_TILING_DATA(name, source)
 #define GET_TILING_DATA_PTR_WITH_STRUCT(type, name, source) GET_TILING_DATA(name, source)
 #define GET_TILING_DATA_MEMBER(type, member, name, source) GET_TILING_DATA(name, source)
+#define BEGIN_TILING_DATA_DEF(name)
+#define TILING_DATA_FIELD_DEF(...)
+#define TILING_DATA_FIELD_DEF_ARR(...)
+#define TILING_DATA_FIELD_DEF_STRUCT(...)
+#define END_TILING_DATA_DEF
+#define REGISTER_TILING_DATA_CLASS(...)
 #define TILING_KEY_VAR __ascsim_input("the tiling key")
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 

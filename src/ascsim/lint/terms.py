@@ -29,6 +29,9 @@ TYPE_BYTES = {
     "uint64_t": 8,
     "bool": 1,
     "double": 8,
+    **dict.fromkeys(("fp8_e4m3fn_t", "fp8_e5m2_t", "fp8_e8m0_t", "hifloat8_t"), 1),
+    "complex32": 4,
+    "complex64": 8,
 }
 TYPE_NAMES = list(TYPE_BYTES)
 

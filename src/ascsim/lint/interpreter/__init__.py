@@ -1,7 +1,7 @@
 """Follows C++ with unknown inputs.
 
 Each module is a set of functions over a `Walk`, and imports only those before it here: walk, values, unread, names,
-places, functions, api, objects, calls, expressions, statements.
+places, functions, registers, api, objects, calls, expressions, statements.
 """
 
 from ascsim.lint.declarations import Index

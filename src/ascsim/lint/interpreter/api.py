@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from ascsim.lint.buffers import BLOCK, USES, Buffer, SetUp, Tensor, buffers_among, formula_of, position_of
+from ascsim.lint.buffers import BLOCK, USES, Address, Buffer, SetUp, Tensor, buffers_among, formula_of, position_of
 from ascsim.lint.declarations import (
     split_name,
 )
 from ascsim.lint.interpreter.names import template_arguments
+from ascsim.lint.interpreter.registers import REGISTER_BYTES, STARTS, register_call, start_function
 from ascsim.lint.interpreter.unread import give_away, or_unknown
 from ascsim.lint.interpreter.walk import Argument, Walk
 from ascsim.lint.source import part, parts, text_of
@@ -37,6 +38,8 @@ _VARIABLES = {
     "get_block_idx": BLOCK_INDEX,
     "GetBlockNum": BLOCK_COUNT,
     "get_block_num": BLOCK_COUNT,
+    "GetVecLen": REGISTER_BYTES,
+    "asc_get_vf_len": REGISTER_BYTES,
 }
 # Calls whose last argument counts the elements of every tensor, by their number of arguments.
 _COUNTED = {
@@ -81,6 +84,8 @@ def call_method(
         return _pool_method(walk, choices[0], name, types, arguments, node)
     if name not in _VIEWS:
         walk.model.touch(receiver, *values)
+    if isinstance(receiver, Tensor) and name == "GetPhyAddr" and not values:
+        return Address(replace(receiver, element=None))
     if isinstance(receiver, Tensor):
         return replace(receiver, element=types[0]) if name == "ReinterpretCast" and types else _data(node)
     if any(isinstance(each, Instance | Pointer) for each in arms(receiver)) or (
@@ -156,11 +161,15 @@ def call_function(
     if (value := _value_of(name, arguments)) is not None:
         return value
     walk.model.touch(*values)
-    if name in _STOPS:
+    if (mask := register_call(walk, name, types, arguments, node) if name not in STARTS else None) is not None:
+        return mask
+    if name in STARTS:
+        start_function(walk, name, types[0] if types else None, arguments, node)
+    elif name in _STOPS:
         walk.path.jump("stop")
     elif name in ("SetFlag", "WaitFlag"):
         walk.model.flag(name, types[0] if types else None, node)
-    elif name == "set_flag":
+    elif name in ("set_flag", "asc_sync_notify"):
         walk.model.is_complete = False
     elif name == "GetTPipePtr" and walk.model.pipe is not None:
         return walk.model.pipe

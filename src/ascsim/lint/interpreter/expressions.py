@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from ascsim.lint.buffers import Buffer
+from ascsim.lint.buffers import Address, Buffer
 from ascsim.lint.declarations import (
     CLASSES,
 )
@@ -177,6 +177,8 @@ def _update_expression(walk: Walk, node: Node, scope: Scope) -> object:
 
 
 def _binary(operator: str, left: object, right: object) -> object:
+    if operator == "+" and isinstance(left, Address):
+        return Address(left.tensor.moved_by(right))
     if operator in _COMPARISONS:
         return compare(operator, left, right)
     return apply(operator, left, right) if operator in OPERATIONS else vague()

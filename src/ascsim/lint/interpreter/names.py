@@ -46,7 +46,14 @@ _SPELLINGS = {
     "float32_t": "float",
     "aclFloat16": "uint16_t",
 }
-_BUILT_IN = {"g_coreType": CORE_TYPE, "AIC": 1, "AIV": 2, "block_idx": BLOCK_INDEX, "block_num": BLOCK_COUNT}
+_BUILT_IN = {
+    "g_coreType": CORE_TYPE,
+    "AIC": 1,
+    "AIV": 2,
+    "block_idx": BLOCK_INDEX,
+    "block_num": BLOCK_COUNT,
+    "VECTOR_REG_WIDTH": 256,
+}
 _SAME_TYPE = ("is_same", "is_same_v", "IsSameType")
 _CONDITIONAL = ("conditional", "conditional_t", "Conditional")
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from ascsim.lint.buffers import Buffer, Tensor
+from ascsim.lint.buffers import Address, Buffer, Tensor
 from ascsim.lint.declarations import (
     bare_name,
     read_declarator,
@@ -21,7 +21,6 @@ from ascsim.lint.terms import (
     TYPE,
     VAGUE,
     Term,
-    apply,
     arms,
     choose,
     is_op,
@@ -80,13 +79,13 @@ def _element(walk: Walk, owner: object, indices: list[object]) -> Cell:
     if isinstance(owner, Buffer):
         return Cell(owner)
     if isinstance(owner, Tensor):
-        return Cell(replace(owner, offset=apply("+", owner.offset, apply("*", index, owner.width or vague()))))
+        return Cell(owner.moved_by(index))
     if isinstance(owner, Array):
         if isinstance(index, int) and 0 <= index < len(owner.elements):
             return owner.elements[index]
         for cell in owner.elements:
             walk.model.touch(cell.value)
-            if isinstance(cell.value, int | float | Term | Tensor):
+            if isinstance(cell.value, int | float | Term | Tensor | Address):
                 walk.path.write(cell, vague())
         return _any_of(walk, [referent(walk, walk.path.read(cell)) for cell in owner.elements])
     if isinstance(owner, Term) and owner.op == INPUT and isinstance(index, int):
@@ -106,7 +105,10 @@ def cast(walk: Walk, type_node: Node, value: object, scope: Scope) -> object:
     type_ = walk.evaluate(part(type_node, "type"), scope)
     if isinstance(type_, int | float) or (isinstance(type_, Term) and type_.op not in (NAMED, TYPE, VAGUE)):
         return vague()  # `(n) - 1` looks like a cast.
-    if not read_declarator(part(type_node, "declarator")).is_pointer:
+    is_pointer = read_declarator(part(type_node, "declarator")).is_pointer
+    if isinstance(value, Address):
+        return Address(replace(value.tensor, element=type_ if is_pointer else None))
+    if not is_pointer:
         return converted(value, kind_of(type_))
     if isinstance(value, Pointer | Array) and not (isinstance(type_, Type) and type_.scope):
         # An object that is reached as words is about to be filled from the host's data.

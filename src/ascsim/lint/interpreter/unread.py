@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ascsim.lint.buffers import Buffer
+from ascsim.lint.buffers import Address, Buffer
 from ascsim.lint.declarations import (
     Declaration,
     is_const,
@@ -18,7 +18,17 @@ from ascsim.lint.terms import (
 )
 
 _SETS_UP = {"InitBuffer", "InitBufPool"}
-_CHANGES_COUNTS = {*_SETS_UP, "AllocTensor", "EnQue", "DeQue", "FreeTensor", "SetFlag", "set_flag", "Reset"}
+_CHANGES_COUNTS = {
+    *_SETS_UP,
+    "AllocTensor",
+    "EnQue",
+    "DeQue",
+    "FreeTensor",
+    "SetFlag",
+    "set_flag",
+    "asc_sync_notify",
+    "Reset",
+}
 
 
 def give_away(walk: Walk, value: object, *, may_set_up: bool = True, forget: bool = True) -> None:
@@ -31,7 +41,7 @@ def give_away(walk: Walk, value: object, *, may_set_up: bool = True, forget: boo
     if buffers := [each for each in values if isinstance(each, Buffer)]:
         walk.model.lose_track(buffers, may_set_up=may_set_up)
     for cell in cells if forget else ():
-        if isinstance(cell.value, int | float | Term) and not cell.is_constant:
+        if isinstance(cell.value, int | float | Term | Address) and not cell.is_constant:
             walk.path.write(cell, vague())
 
 
