@@ -13,9 +13,19 @@ import sys
 from pathlib import Path
 
 import pytest
-from manual import DOCS, blocks, commands_of, shows
+from manual import DOCS, blocks, commands_of
 
 PAGES = {"en": DOCS / "tutorial.md", "zh": DOCS / "zh/tutorial.md"}
+FIGURE = re.compile(r" +(\d+\.\d+)")
+
+
+def shows_roughly(transcript, printed):
+    """Predicted figures may be off by a tenth, so that a small change of the timing model leaves the tutorial true."""
+    shown = re.sub(r"(?m)^\$ .*\n", "", transcript)
+    shown, printed = (re.sub(r"[#.]{20}", "BAR", each) for each in (shown, printed))
+    parts = (FIGURE.pattern.join(map(re.escape, FIGURE.split(part)[::2])) for part in shown.split("...\n"))
+    found = re.fullmatch(".*".join(parts), printed, re.DOTALL)
+    return found and [*map(float, found.groups())] == pytest.approx([*map(float, FIGURE.findall(shown))], rel=0.1)
 
 
 class Reader:
@@ -52,7 +62,7 @@ class Reader:
             assert done.returncode == 0, done.stdout
         elif block.text.startswith("$ "):
             done = self.type(commands_of(block.text), "-e")
-            assert shows(block.text, done.stdout), done.stdout
+            assert shows_roughly(block.text, done.stdout), done.stdout
             assert done.returncode == (1 if "[truncated-copy]" in block.text else 0), done.stdout
 
 
@@ -77,4 +87,4 @@ def test_from_an_empty_folder_to_pytorch(language, empty_folder):
         (launch,) = json.loads(report)["launches"]
         return sum(launch["pipes"][pipe] for pipe in ("mte2", "vector", "mte3")) / launch["time_us"]
 
-    assert overlap("two-buffers") > 1.5 * overlap("one-buffer")
+    assert overlap("one-buffer") < 1.5 < overlap("two-buffers")
