@@ -46,8 +46,10 @@ REPORT = Kind(
     "|".join(
         [
             r"(?:Profile|Tile analysis|DMA profile) of .* on .*: .* predicted\r?\n",
+            r"(?:性能分析|Tile 分析|DMA 分析)：.*，预测耗时 .*\r?\n",
+            r"基线：.* 预测 .*\s+当前：",
             r"Baseline: .* predicted\s+Current: ",
-            r"<!DOCTYPE html>(?s:.{,999})<title>.*: predicted profile</title>",
+            r"<!DOCTYPE html>(?s:.{,999})<title>.*(?:: predicted profile|：性能预测)</title>",
             _json(r'"chip": "[\w-]+",\s+"times": "predicted"'),
             r'\{"displayTimeUnit":"ns","otherData":\{"times":"predicted"',
         ]
@@ -55,6 +57,7 @@ REPORT = Kind(
 )
 BASELINE = Kind("a baseline", r'\{\s*"schema": ?\d+,\s*"baseline": ?\[')
 MODEL = Kind("a model", r"ascsim single-operator model \d")
+LISTING = Kind("a listing", r"; Written by ascsim's msopdump\.")
 AUDIT = Kind("an audit", _json(r'"repository": .*,\s+"path": .*,\s+"operator":'))
 AUDIT_REPORT = Kind("an audit's report", r"# (?:Documentation audit of .*|.* 文档审计报告\r?)\n(?s:.*)\n\| --- \|")
 AUDIT_TASKS = Kind("an audit's list of tasks", r"# (?:To do for .*|.* 待办事项)\s+## (?:Tasks|任务)\r?\n")

@@ -1,10 +1,11 @@
 """Lints files: finds their kernels, follows each one, and words what it finds."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,18 +17,21 @@ from ascsim.diagnose.model import Finding, Location, Related, Result
 from ascsim.diagnose.sources import Names
 from ascsim.diagnose.wording import Wording
 from ascsim.lint.buffers import Fault, Model
-from ascsim.lint.calls import Launch
 from ascsim.lint.declarations import Declaration, Index
-from ascsim.lint.interpreter import Interpreter
-from ascsim.lint.names import TooLongError
-from ascsim.lint.objects import Argument
+from ascsim.lint.interpreter import new_walk
+from ascsim.lint.interpreter.functions import run_function
+from ascsim.lint.interpreter.names import class_type
+from ascsim.lint.interpreter.objects import construct
+from ascsim.lint.interpreter.unread import skip_call
+from ascsim.lint.interpreter.walk import Argument, Launch, TooLongError, Walk
 from ascsim.lint.source import Source, read_source, text_of
 from ascsim.lint.state import Instance, Named, Type
 from ascsim.lint.terms import Term
 from ascsim.source.errors import BuildError
-from ascsim.spec.chips import Chip
+from ascsim.spec.chips import Chip, find_chip
 
 SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".h", ".hpp")
+_OF_THE_950 = re.compile(rb"\b(asc_vf_call|VF_CALL|RegTensor|threadIdx)\b")
 _MAX_LAUNCHES = 16  # Different ones of a kernel.
 
 
@@ -64,8 +68,11 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
             raise BuildError(f"{path} is not a file or a folder" if path.exists() else f"{path} does not exist")
 
 
-def lint_paths(paths: Sequence[Path], options: BuildOptions) -> Linted:
-    """Lints files, and the sources under folders. A file that cannot be read does not stop the others."""
+def lint_paths(paths: Sequence[Path], options: BuildOptions, *, names_chip: bool = True) -> Linted:
+    """Lints files, and the sources under folders. A file that cannot be read does not stop the others.
+
+    Unless `names_chip` is set, a file with register functions or threads is linted for the 950.
+    """
     linted = Linted()
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
     try:
@@ -77,8 +84,11 @@ def lint_paths(paths: Sequence[Path], options: BuildOptions) -> Linted:
     found: dict[tuple[str, Location, Location | None], Finding] = {}
     for path in files:
         try:
-            source = read_source(path, compiler, options, names)
-            for followed in _follow_all(source, path, options.chip, linted):
+            chip, source = options.chip, read_source(path, compiler, options, names)
+            if not names_chip and _OF_THE_950.search(source.root.text or b""):
+                chip = find_chip("950")
+                source = read_source(path, compiler, replace(options, chip=chip), names)
+            for followed in _follow_all(source, path, chip, linted):
                 for finding in (_finding(fault, followed) for fault in followed.model.faults):
                     key = (finding.rule, finding.location, finding.related[0].location if finding.related else None)
                     if key not in found or (found[key].severity, finding.severity) == ("warning", "error"):
@@ -99,16 +109,16 @@ def _follow_all(source: Source, path: Path, chip: Chip, linted: Linted) -> Itera
     """Each kernel with any arguments, and with those that the file's host code gives it."""
     index = Index(source.root)
 
-    def follow(name: str, node: Node, start: Callable[[Interpreter], None]) -> Followed:
-        interpreter = Interpreter(index, chip)
+    def follow(name: str, node: Node, start: Callable[[Walk], None]) -> Followed:
+        walk = new_walk(index, chip)
         try:
-            start(interpreter)
-            interpreter.model.finish()
+            start(walk)
+            walk.model.finish()
         except (TooLongError, RecursionError):
             linted.notes.append(f"{source.location(node)}: {name} is too long to follow to its end")
-        if interpreter.model.search.is_exhausted:
+        if walk.model.search.is_exhausted:
             linted.notes.append(f"{source.location(node)}: {name} has too many conditions to try them all")
-        return Followed(name, node, interpreter.model, source)
+        return Followed(name, node, walk.model, source)
 
     kernels = [each for each in index.functions if each.is_kernel]
     launches = _launches(index, chip) if kernels else []
@@ -144,10 +154,10 @@ def _launches(index: Index, chip: Chip) -> list[Launch]:
     mains = [each for each in hosts if each.name == "main" and launchers & index.words_reached([each])]
     launches: dict[Launch, None] = {}
     for function in mains or [each for each in hosts if each.name in launchers and not each.template]:
-        interpreter = Interpreter(index, chip)
+        walk = new_walk(index, chip)
         with suppress(TooLongError, RecursionError):
-            interpreter.run(function, Named((), interpreter.file), [], function.node)
-        launches |= dict.fromkeys(interpreter.launches)
+            run_function(walk, function, Named((), walk.file), [], function.node)
+        launches |= dict.fromkeys(walk.launches)
     return list(launches)
 
 
@@ -159,33 +169,31 @@ def _title(launch: Launch) -> str:
     return f"{launch.kernel.name}<{listed}>" if listed else launch.kernel.name
 
 
-def _run_kernel(launch: Launch, interpreter: Interpreter) -> None:
+def _run_kernel(launch: Launch, walk: Walk) -> None:
     kernel = launch.kernel
     arguments = [Argument(value, None, kernel.node) for value in launch.arguments]
-    interpreter.run(kernel, Named((), interpreter.file, None, launch.template_arguments), arguments, kernel.node)
+    run_function(walk, kernel, Named((), walk.file, None, launch.template_arguments), arguments, kernel.node)
 
 
-def _run_class(definition: Declaration, interpreter: Interpreter) -> None:
+def _run_class(definition: Declaration, walk: Walk) -> None:
     """A header's kernel class is used as such classes are: Init, then Process."""
-    type_ = interpreter.class_type(definition, interpreter.file, ())
+    type_ = class_type(walk, definition, walk.file, ())
     constructors = definition.members.get(definition.name, [])
     count = min((len(each.parameters) for each in constructors), default=0)
-    instance = interpreter.construct(type_, [Argument(None, None, definition.node)] * count, "", definition.node)
+    instance = construct(walk, type_, [Argument(None, None, definition.node)] * count, "", definition.node)
     if not isinstance(instance, Instance):
         return
     # The kernel may call other methods between the two.
     others = [one for name, each in definition.members.items() for one in each if name not in ("Init", "Process")]
-    reached = interpreter.index.words_reached(
-        [*definition.members["Init"], *definition.members["Process"], *constructors]
-    )
+    reached = walk.index.words_reached([*definition.members["Init"], *definition.members["Process"], *constructors])
     uncalled = [each for each in others if each.kind == "function" and each.name not in reached]
     for name in ("Init", "Process"):
         method = definition.members[name][0]
         if method.body is None:
             return
-        interpreter.run(method, Named((), instance.scope, instance), [], definition.node)
+        run_function(walk, method, Named((), instance.scope, instance), [], definition.node)
         if uncalled:
-            interpreter.skip_call(uncalled, [instance])
+            skip_call(walk, uncalled, [instance])
 
 
 def user_node(node: Node, callers: Sequence[Node], source: Source) -> Node:
