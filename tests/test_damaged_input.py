@@ -1,4 +1,7 @@
-"""Each of our parsers answers damaged input with a result or with its own error."""
+"""Each of our parsers answers damaged input with a result or with its own error.
+
+A `check` returns whether the input was taken. A parser that refused all, or took all, would be tested for nothing.
+"""
 
 import json
 import subprocess
@@ -48,17 +51,26 @@ def rng(request):
     return seeded(request.node.name)
 
 
+def assert_takes_some(outcomes):
+    assert {*outcomes} == {True, False}
+
+
 def check_rewriting(source, **options):
     tokens = Tokens(f'# 1 "a.asc"\n{source}')
     with suppress(BuildError):
         rewrite(tokens, BuildOptions(**options))
         assert tokens.text().count("\n") == 1 + source.count("\n")
+        return True
+    return False
 
 
 def test_the_rewriter_moves_no_line(rng):
     sources = [path.read_text("latin-1") for path in SOURCES]
-    for source in rng.choices(sources, [len(each) ** 2 for each in sources], k=150 * ROUNDS):
+    assert all(map(check_rewriting, sources[:5]))
+    assert_takes_some(
         check_rewriting(damaged_text(rng, source, WORDS), exports=rng.random() < 0.5, cube_side=rng.random() < 0.2)
+        for source in rng.choices(sources, [len(each) ** 2 for each in sources], k=150 * ROUNDS)
+    )
 
 
 def test_a_line_marker_with_escapes_that_no_compiler_writes():
@@ -68,16 +80,19 @@ def test_a_line_marker_with_escapes_that_no_compiler_writes():
 def check_lint(path):
     linted = lint_paths([path], BuildOptions())
     assert linted.files == 1 or linted.result.build_error
+    return bool(linted.kernels)
 
 
 def test_lint(rng, tmp_path):
+    followed = 0
     for path in rng.choices(SOURCES, k=15 * ROUNDS):
         (tmp_path / "a.asc").write_text(damaged_text(rng, path.read_text("latin-1"), WORDS), "latin-1")
-        check_lint(tmp_path / "a.asc")
+        followed += check_lint(tmp_path / "a.asc")
+    assert followed > 5 * ROUNDS
 
 
 COMPLAINTS = """In file included from a.asc:1:
-a.asc:3:5: error: use of undeclared identifier 'Conv3D'
+a.asc:3:5: error: use of undeclared identifier 'Hccl'
 a.asc:4:1: note: in instantiation of function template specialization 'k<float>' requested here
 a.asc:9:2: error: 'class AscendC::TPipe' {aka 'X'} has no member named 'Init'
 a.asc:2:10: fatal error: 'hccl/hccl.h' file not found
@@ -87,9 +102,12 @@ ld: unit.o: undefined reference to `main'
 
 
 def test_a_compilers_complaints(rng):
+    kinds = set()
     for _ in range(200 * ROUNDS):
         output = damaged_text(rng, COMPLAINTS, WORDS).encode("latin-1")
-        assert str(explain_failure(output, default_chip()))
+        assert str(failure := explain_failure(output, default_chip()))
+        kinds.add(type(failure).__name__)
+    assert {"SourceError", "UnsupportedError"} <= kinds
 
 
 def check_record(folder):
@@ -97,6 +115,8 @@ def check_record(folder):
         result = read_record(folder, Names())
         assert TextRenderer().result(result) is not None and all(map(render_map, result.memory))
         assert json.dumps([result.to_json(), to_sarif(result)])
+        return bool(result.findings)
+    return False
 
 
 def test_a_record(build, rng, tmp_path):
@@ -107,10 +127,13 @@ def test_a_record(build, rng, tmp_path):
     original = path.read_text()
     lines = [*map(json.loads, original.splitlines())]
     assert {"finding", "trace", "memory", "launch"} <= {line["type"] for line in lines}
+    assert check_record(tmp_path)
+    outcomes = []
     for _ in range(50 * ROUNDS):
         reworked = "".join(f"{json.dumps(line)}\n" for line in damaged_document(rng, lines))
         path.write_text(reworked if rng.random() < 0.8 else damaged_text(rng, original, WORDS), "latin-1")
-        check_record(tmp_path)
+        outcomes.append(check_record(tmp_path))
+    assert_takes_some(outcomes)
 
 
 def check_profile(folder, intact):
@@ -120,23 +143,34 @@ def check_profile(folder, intact):
         assert text.render_selection(selection, 4) and comparison_text.render(comparison, selection)
         assert page.render(selection, comparison) and dma.render(selection, 4) and tiles.render(selection, 4)
         assert json.loads(document.render(selection, comparison)) and json.loads(trace.render(selection))
+        return True
+    return False
 
 
 def test_a_profile(rng, tmp_path):
     stored = TESTS / "profile/stored/1"
     intact, original = Selection.whole(store.load(stored)), json.loads((stored / store.FILE_NAME).read_bytes())
+    outcomes = []
     for _ in range(150 * ROUNDS):
         (tmp_path / store.FILE_NAME).write_text(json.dumps(damaged_document(rng, original)))
-        check_profile(tmp_path, intact)
+        outcomes.append(check_profile(tmp_path, intact))
+    assert_takes_some(outcomes)
 
 
-def write_damaged(rng, path, original):
-    """As a document or as text."""
-    as_data = rng.random() < 0.7
-    path.write_text(
-        json.dumps(damaged_document(rng, json.loads(original))) if as_data else damaged_text(rng, original, WORDS),
-        "latin-1",
-    )
+def assert_survives_damage(check, rng, path, originals):
+    """Each original is taken. It is then damaged as a document or as text."""
+    for original in {*originals}:
+        path.write_text(original)
+        assert check(path), original
+    outcomes = []
+    for original in originals:
+        as_data = rng.random() < 0.7
+        text = (
+            json.dumps(damaged_document(rng, json.loads(original))) if as_data else damaged_text(rng, original, WORDS)
+        )
+        path.write_text(text, "latin-1")
+        outcomes.append(check(path))
+    assert_takes_some(outcomes)
 
 
 def check_operators(path):
@@ -144,13 +178,13 @@ def check_operators(path):
         assert all(
             text.encode() for files in project_files(read_prototypes(path), ["ascend910b"]) for text in files.values()
         )
+        return True
+    return False
 
 
 def test_an_op_json(rng, tmp_path):
     original = (TESTS.parent / "examples/operator/op.json").read_text()
-    for _ in range(200 * ROUNDS):
-        write_damaged(rng, tmp_path / "op.json", original)
-        check_operators(tmp_path / "op.json")
+    assert_survives_damage(check_operators, rng, tmp_path / "op.json", [original] * 200 * ROUNDS)
 
 
 CMAKE = """set(FLAGS -DA=1 "-I${CMAKE_CURRENT_SOURCE_DIR}/a b") # [[ comment
@@ -169,12 +203,18 @@ def check_cmake(path):
         assert calls_of(path.parent, {})[-1].name == "vendor_name"
     except BuildError as error:
         assert not isinstance(error, MachineError), path.read_bytes()
+        return False
+    return True
 
 
 def test_a_projects_cmake_file(rng, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(CMAKE)
+    assert check_cmake(tmp_path / "CMakeLists.txt")
+    outcomes = []
     for _ in range(40 * ROUNDS):
         (tmp_path / "CMakeLists.txt").write_text(damaged_text(rng, CMAKE, [*WORDS, "${", "endif()", "NOT"]), "latin-1")
-        check_cmake(tmp_path / "CMakeLists.txt")
+        outcomes.append(check_cmake(tmp_path / "CMakeLists.txt"))
+    assert_takes_some(outcomes)
 
 
 MANIFEST = {
@@ -189,21 +229,21 @@ MANIFEST = {
 def check_manifest(path):
     with suppress(BatchError):
         assert all(job.sources or job.command for job in jobs_of(path, Job(""), lambda *_: Flags()))
+        return True
+    return False
 
 
 def test_a_manifest(rng, tmp_path):
-    for _ in range(200 * ROUNDS):
-        write_damaged(rng, tmp_path / "jobs.json", json.dumps(MANIFEST))
-        check_manifest(tmp_path / "jobs.json")
+    assert_survives_damage(check_manifest, rng, tmp_path / "jobs.json", [json.dumps(MANIFEST)] * 200 * ROUNDS)
 
 
 def check_results(path):
+    shown = []
     with suppress(BatchError), Results(path) as results:
-        results.keep_only(lambda verdict: bool(one_line(verdict)))
+        results.keep_only(lambda verdict: not shown.append(one_line(verdict)))
+    return any(shown)
 
 
 def test_a_batchs_results(rng, tmp_path):
-    lines = (TESTS / "batch/stored/1/results.jsonl").read_text().splitlines()
-    for line in rng.choices(lines, k=100 * ROUNDS):
-        write_damaged(rng, tmp_path / "results.jsonl", line)
-        check_results(tmp_path / "results.jsonl")
+    lines = (TESTS / "batch/stored/1/results.jsonl").read_text().splitlines(keepends=True)
+    assert_survives_damage(check_results, rng, tmp_path / "results.jsonl", rng.choices(lines, k=100 * ROUNDS))

@@ -1,18 +1,23 @@
 """The generated reference page, against the compiler's own verdicts."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from ascsim.spec import api
+from ascsim.build.installation import native_dir
+from ascsim.spec.chips import find_chip
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/reference.md"
+SECTIONS = ("Basic API", "High-level API", "C API", "Raw intrinsics")
 
 
-def names(status, family):
-    groups = re.findall(r"<summary>(.*?) \(\d+\)</summary>\s+```(.*?)```", PAGE.read_text(), re.DOTALL)
+def names(status, family, section=None):
+    text = PAGE.read_text()
+    text = text.partition(f"\n## {section}\n")[2].partition("\n## ")[0] if section else text
+    groups = re.findall(r"<summary>(.*?) \(\d+\)</summary>\s+```(.*?)```", text, re.DOTALL)
     return {
         name
         for summary, listed in groups
@@ -41,11 +46,32 @@ def test_support_follows_the_headers_the_library_and_the_chip():
     assert "RegTensor" not in names("supported", "a2") | names("unsupported", "a2")
 
 
-def test_hccl_is_all_unsupported():
-    lacked = {name for name in api.all_names() if name.lower().startswith("hccl")}
-    # An OpDef may name this one. Its operator is then unsupported.
-    lacked.remove("HcclServerType")
-    assert len(lacked) > 5 and lacked <= names("unsupported", "950")
+def found_by_the_compiler(asked, chip, folder):
+    """Those that are macros, or that C++ finds in the global namespace or in the vendor's."""
+    headers = ["kernel_operator.h", "c_api/asc_simd.h", *(["simt_api/asc_simt.h"] if chip == "950" else [])]
+    lines = [f'#include "{each}"' for each in headers]
+    lines += ["using namespace AscendC; using namespace ascsim::builtins;"]
+    lines += [
+        f'#ifndef {name}\n#line 1 "{name}"\nnamespace probe_{name} {{ using ::{name}; }}\n#endif' for name in asked
+    ]
+    (folder / "probe.cpp").write_text("namespace ascsim::builtins {}\n" + "\n".join(lines) + "\n")
+    flags = [f"-D{name}={value}" for name, value in find_chip(chip).vector_macros.items()]
+    flags += ["-std=gnu++17", "-fsyntax-only", "-w", "-DASCSIM_PRELUDE", f"-I{native_dir() / 'include'}"]
+    done = subprocess.run(["g++", *flags, folder / "probe.cpp"], capture_output=True, text=True)
+    lacked = {*re.findall(r"(?m)^(\S+?):\d+:\d+: (?:fatal )?error", done.stderr)}
+    assert lacked <= asked, done.stderr[:2000]
+    return asked - lacked
+
+
+@pytest.mark.parametrize("chip", ["a2", "950"])
+def test_the_compiler_agrees_with_the_page(chip, tmp_path):
+    # The other sections have members too, which the page lists without their classes.
+    functions = names("supported", chip, "C API") | names("supported", chip, "Raw intrinsics")
+    lacking = {name for section in SECTIONS for name in names("unsupported", chip, section)}
+    assert len(functions) > 500 and len(lacking) > 100 and "Hccl" in lacking
+    found = found_by_the_compiler(functions | lacking, chip, tmp_path)
+    assert functions - found == set()
+    assert lacking & found == set()
 
 
 @pytest.mark.parametrize(

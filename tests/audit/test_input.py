@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from small_runtime import files, write
@@ -21,15 +21,18 @@ PIECES = [
     *("(", ")", "[", "]", "{", "}", "<", ">", "/*", "*/", "//", '"', "'", "#if 0\n", "&amp;", "~~", "!", "=", "x"),
     *("<table>", "<tr>", "</tr>", "<td>", "<th>", "</td>", "<li>", "</li>", "<h2>", "</h2>", "<!--", "10. ", "> "),
 ]
+DECLARED = "/** @param devPtr The memory. */\naclError aclrtFree(void *devPtr);"
 texts = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 quick = settings(max_examples=300, derandomize=True, deadline=None, database=None)
 
 
 @quick
 @given(texts)
+@example(DECLARED)
 def test_any_text_is_read_and_nothing_is_invented(text):
     found = [*definitions.in_page(File("a.md", text, True), "aclrtFree", ["devPtr"], ["x"])]
     found += definitions.in_source(File("a.h", text, True), "aclrtFree")
+    assert found or text != DECLARED
     for each in found:
         assert "aclrtFree" in text and 1 <= each.line <= text.count("\n") + 1
         assert "devPtr" in text or "devPtr" not in each.described

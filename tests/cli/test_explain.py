@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from ascsim.diagnose.explain import error_text
-from ascsim.spec.errors import all_errors
+from ascsim.spec.errors import all_errors, find_error
 from ascsim.spec.rules import all_rules, rule_pages
 
 each_rule = pytest.mark.parametrize("rule", rule_pages().values(), ids=rule_pages())
@@ -12,7 +12,9 @@ each_rule = pytest.mark.parametrize("rule", rule_pages().values(), ids=rule_page
 
 def test_every_finding_that_the_source_names_has_words():
     root = Path(__file__).parents[2]
-    texts = (path.read_text() for pattern in ("native/**/*.cpp", "src/ascsim/lint/*.py") for path in root.glob(pattern))
+    texts = (
+        path.read_text() for pattern in ("native/**/*.cpp", "src/ascsim/lint/**/*.py") for path in root.glob(pattern)
+    )
     named = {name for text in texts for name in re.findall(r'"([a-z-]+)/([a-z0-9-]+)"', text)}
     rules = rule_pages()
     assert len(named) > 150
@@ -34,9 +36,24 @@ def test_the_fixed_example_is_clean(build, rule):
     assert (ran.status, ran.findings) == ("ok", []), ran
 
 
-def test_every_code_has_a_page():
-    for error in all_errors():
-        assert error_text(error).startswith(f"{error.code} {error.name}\n\n{error.meaning[:20]}")
+# From the vendor's list of ACL's codes.
+DOCUMENTED = {
+    100002: "ACL_ERROR_REPEAT_INITIALIZE",
+    107000: "ACL_ERROR_RT_PARAM_INVALID",
+    107002: "ACL_ERROR_RT_CONTEXT_NULL",
+    207001: "ACL_ERROR_RT_MEMORY_ALLOCATION",
+    507014: "ACL_ERROR_RT_AICORE_TIMEOUT",
+    507015: "ACL_ERROR_RT_AICORE_EXCEPTION",
+    507034: "ACL_ERROR_RT_VECTOR_CORE_TIMEOUT",
+    507046: "ACL_ERROR_RT_STREAM_SYNC_TIMEOUT",
+}
+
+
+def test_a_code_has_its_documented_name_and_leads_only_to_real_rules():
+    assert {code: error_text(find_error(code)).split()[1] for code in DOCUMENTED} == DOCUMENTED
+    pages = "".join(map(error_text, all_errors()))
+    named = {*re.findall(r"[\[(]([a-z]+(?:-[a-z]+)+)[\])]", pages)}
+    assert "uninitialized-buffer" in named and named <= {*all_rules()}
 
 
 @pytest.mark.parametrize("topic", ["507035", "0x7bc9b", "acl_error_rt_vector_core_exception"])

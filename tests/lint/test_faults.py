@@ -9,6 +9,11 @@ from ascsim.lint.kernels import lint_paths
 
 ROOT = Path(__file__).parents[2]
 CASES = sorted((ROOT / "tests/cases").glob("*.asc"))
+# The faults of the others need a run.
+SEEN_IN_SOURCE = """alloc_without_free_in_loop compute_after_freetensor deque_on_empty_queue generator_without_initbuffer
+initbuffer_given_elements_not_bytes initbuffer_skipped_on_branch int8_count_1000_tail pool_overallocated
+shared_pool_longer_than_original ub_exhausted_by_double_buffering vector_operand_at_odd_offset waitflag_without_setflag
+zero_size_from_host_argument"""
 QUEUE = "pipe.InitBuffer(q, 2, 256);"
 TENSOR = "pipe.InitBuffer(b, 256); auto t = b.Get<float>();"
 CYCLE = "auto t = q.AllocTensor<float>(); q.EnQue(t); t = q.DeQue<float>(); q.FreeTensor(t);"
@@ -73,7 +78,7 @@ def test_what_it_finds_in_a_faulty_case_is_that_fault(case):
     lines = case.read_text().splitlines()
     rules = lines[0].removeprefix("// rule: ").split(" | ")
     findings = lint_paths([case], BuildOptions(defines=("FAULT",))).result.findings
-    assert findings or "uninitialized-buffer" not in rules
+    assert findings or case.stem not in SEEN_IN_SOURCE.split()
     for finding in findings[:1]:
         assert finding.rule in rules
         assert lines[finding.location.line - 1].endswith("// <- fault")

@@ -1,8 +1,9 @@
 """The timing model, against the documented costs and the published timings."""
 
 import csv
-from itertools import pairwise
+from itertools import pairwise, permutations
 from pathlib import Path
+from statistics import median
 
 import pytest
 from profiled import profiled
@@ -175,15 +176,22 @@ def test_every_quantity_has_a_source_and_names_real_chips():
         assert cost.exceptions.keys() <= names, cost.name
 
 
-def test_the_quicker_published_timings_are_predicted(build):
-    program = build(PUBLISHED / "kernels.asc", chip="910B1")
+def test_the_published_timings_are_predicted(build):
+    """To the limits of benchmarks/accuracy.py, which also has the two products. They take too long for a test."""
+    program = build(PUBLISHED / "kernels.asc", chip="910B1", optimisation="2")
+
+    def predicted(row):
+        words = row["arguments"].split()
+        # The loops were timed inside their kernel, on a 910B2, whose clock ticks at 50 MHz.
+        chip = "910B2" if row["group"] == "banks" else "910B1"
+        ran = program.run(*words, chip=chip, checks=False, profiling=Profiling(details=False))
+        return int(ran.stdout) / 50 if row["group"] == "banks" else launch_times(ran.result)[0][1]
+
     with (PUBLISHED / "timings.csv").open() as file:
-        rows = [
-            row for row in csv.DictReader(file) if row["case"] in ("two buffers", "64 x 512 B", "same rows together")
-        ]
-    assert len(rows) == 4
-    for row in rows:
-        ((_, predicted),) = launch_times(
-            program.run(*row["arguments"].split(), profiling=Profiling(details=False)).result
-        )
-        assert predicted == pytest.approx(float(row["published_us"]), rel=0.08), row
+        rows = [row for row in csv.DictReader(file) if row["group"] != "Mmad"]
+    times = {(row["group"], row["case"]): (float(row["published_us"]), predicted(row)) for row in rows}
+    errors = {case: abs(ours / theirs - 1) for case, (theirs, ours) in times.items()}
+    assert len(errors) >= 30 and max(errors.values()) <= 0.25 and median(errors.values()) <= 0.08, errors
+    for faster, slower in permutations(times, 2):
+        if faster[0] == slower[0] and times[faster][0] * 1.03 < times[slower][0]:
+            assert times[faster][1] < times[slower][1], (faster, slower)

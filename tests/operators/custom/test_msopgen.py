@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ascsim.operators.prototype import read_prototypes
@@ -158,8 +158,9 @@ VALUES = st.recursive(
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.sampled_from([*paths([OPERATOR])]), VALUES)
+@example((0, "op"), "AnotherName")
 def test_any_value_anywhere_is_taken_or_refused(tmp_path_factory, path, value):
     file = tmp_path_factory.getbasetemp() / "any.json"
     file.write_text(json.dumps(changed(path, value)))
-    with suppress(BuildError):
+    with suppress() if value == "AnotherName" else suppress(BuildError):
         assert all(text.isascii() for text in project_files(read_prototypes(file), ["ascend910b"])[1].values())

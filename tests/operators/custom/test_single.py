@@ -122,12 +122,13 @@ def test_a_damaged_description_is_taken_or_refused(tmp_path):
     good = json.dumps([item("Mul", 2, [-1, 4], ranges=[[1, 9]], axis=1, mode="x") | {"name": "n"}])
     words = re.findall(r'"[^"]*"|-?\d+|.', good)
     others = ["null", "true", "1e999", "-3", "9" * 30, '"\\ud800"', '""', "[]", "[[1]]", "{}", '"list_list_int"']
-    refused = 0
+    taken = refused = 0
     for index, other in itertools.product(range(len(words)), others):
         if words[index][-1] not in "[]{},: ":
             (tmp_path / "op.json").write_text("".join([*words[:index], other, *words[index + 1 :]]))
             try:
                 assert all(text.isascii() for text in models_of(tmp_path / "op.json", default_chip()).values())
+                taken += 1
             except BuildError:
                 refused += 1
-    assert refused > len(words)
+    assert refused > len(words) and taken > 0
