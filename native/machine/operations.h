@@ -18,9 +18,10 @@ enum class Pace : uint8_t {
     ByRepeat,      // for each repeat,
     Whole,         // and for all.
     IndexedBlocks,
-    Windowed,  // LoadData's 3D form.
-    Banding,   // From ND to NZ.
-    Free,      // Its time is in that of another instruction.
+    Windowed,   // LoadData's 3D form.
+    Banding,    // From ND to NZ.
+    Scattered,  // A copy with several dimensions that moves one element at a time.
+    Free,       // Its time is in that of another instruction.
 };
 
 // The name, the kind and the pace. An instruction's `variant` is a VectorOp for Elementwise, a ReduceType for the

@@ -67,12 +67,16 @@ void priceVector(const Instruction& instruction, const Sizes& sizes, const spec:
     const uint64_t elements =
         std::max(elementsIn(sizes.read, sourceTypeOf(instruction)),
                  instruction.kind == Kind::Vector && sizes.read == 0 ? elementsIn(sizes.written, instruction.type) : 0);
-    entry.latency = costs.vectorStartCycles;
+    const bool reduces = instruction.pace >= Pace::ByBlock && instruction.pace <= Pace::Whole;
+    entry.latency = reduces                               ? costs.reductionStartCycles
+                    : instruction.pace == Pace::Iterative ? costs.iterativeStartCycles
+                                                          : costs.vectorStartCycles;
     entry.busy = instruction.work * perRepeat;
     if (instruction.passes != 0) {
         meaning.role = Meaning::Role::HighLevel;
         meaning.operations = elements * instruction.passes;
         entry.fixed = (instruction.passes - 1) * costs.vectorStartCycles;
+        entry.busy *= costs.passCycles;
         entry.issue *= instruction.passes;
     } else if (instruction.kind == Kind::Copy) {
         entry.busy = sizes.written / costs.l0aBytes;
@@ -89,7 +93,7 @@ void priceVector(const Instruction& instruction, const Sizes& sizes, const spec:
     const uint64_t lanes = elementsIn(repeatBytes, instruction.type);
     for (uint64_t left = instruction.work; instruction.pace == Pace::Whole && left > 1;) {
         left = (left + lanes - 1) / lanes;
-        entry.fixed += costs.vectorStartCycles + left * perRepeat;
+        entry.fixed += costs.reductionStartCycles + left * perRepeat;
     }
 }
 
@@ -104,6 +108,8 @@ void priceMove(const Instruction& instruction, const Sizes& sizes, const spec::C
         entry.latency = isTable                              ? costs.fixpipeStartCycles
                         : instruction.pace == Pace::Windowed ? costs.windowStartCycles
                                                              : costs.loadStartCycles;
+    } else if (instruction.pace == Pace::Scattered) {
+        entry.busy = sizes.written / costs.scatteredBytes;
     } else if (instruction.pace == Pace::Banding && sizes.to == Memory::L1) {
         entry.latency = costs.bandingLatencyCycles;
     }
@@ -149,7 +155,8 @@ void price(const Core& core, const Instruction& instruction, const spec::Costs& 
     } else if (instruction.pace == Pace::Free) {
         entry.issue = 0;
     } else if (instruction.operandCount == 0) {
-        entry.latency = costs.vectorStartCycles, entry.busy = instruction.work;
+        entry.latency = costs.vectorStartCycles;
+        entry.busy = instruction.work * (instruction.operation == Op::RegisterFunction ? costs.registerCycles : 1);
     } else if (instruction.pipe == Pipe::V) {
         priceVector(instruction, sizes, costs, entry, meaning);
     } else if (instruction.kind == Kind::Multiply) {

@@ -155,7 +155,7 @@ private:
                   line);
     }
 
-    // Those that are asked for. Otherwise, of each kind, the first core, and the one with most steps if it has more.
+    // Those that are asked for. Otherwise, of each kind, the first core, and the last of those with most steps.
     void chooseTimelines(const Trace& trace, Replay& replay) const {
         const std::string wanted = "," + options().profiledCores + ",";
         const long spans = options().profiledSpans;
@@ -172,7 +172,7 @@ private:
             for (uint32_t index = 0; index < trace.cores.size() && !hasAny; ++index) {
                 if (trace.cores[index].isCube != isCube) continue;
                 if (busiest == noEntry) choose(busiest = index);
-                if (trace.cores[index].steps->size() > trace.cores[busiest].steps->size()) busiest = index;
+                if (trace.cores[index].steps->size() >= trace.cores[busiest].steps->size()) busiest = index;
             }
             if (busiest != noEntry) choose(busiest);
         }

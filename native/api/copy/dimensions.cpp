@@ -55,6 +55,10 @@ void ascsim_copy_dimensions(Call call, Type type, const Tensor* dst, const Tenso
         Finding(call, "invalid-argument/wide-padding", Outcome::WrongData).fact("type", type).report();
     }
     Instruction copy(call, Op::Copy, Pipe::MTE2, type);
+    const Dimension* const end = given->each + given->count;
+    const Dimension* inner = std::find_if(given->each, end, [](const Dimension& each) { return each.size > 1; });
+    if (inner != end && inner->sourceStride != 0 && (inner->sourceStride != 1 || inner->destinationStride != 1))
+        copy.pace = Pace::Scattered;
     Operand& to = copy.write("dst", *dst).aligned(width);
     Operand& padding = copy.write("dst", *dst).aligned(width).holds(Content::Separate);
     Operand& from = copy.read("src", *src);

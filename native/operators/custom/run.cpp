@@ -194,6 +194,7 @@ void Launcher::recordTiling() const {
                .text("type", "tiling")
                .number("launch", machine::currentTask().launch)
                .place("at", tiling.dataAt.site)
+               .place("declared", tiling.blocksAt.site)
                .text("operator", table.name)
                .number("key", tiling.key)
                .raw("template_arguments", plan.variant->arguments)

@@ -20,6 +20,7 @@ COMMANDS = (
     "prof",
     "report",
     "tune",
+    "calibrate",
     "tiling",
     "batch",
     "lint",

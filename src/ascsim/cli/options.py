@@ -16,7 +16,7 @@ from ascsim.diagnose.model import Result
 from ascsim.diagnose.output import deliver
 from ascsim.diagnose.suppress import BASELINE, NO_COMMENTS, UPDATING, split_rules, suppress
 from ascsim.run.program import THREADS, RunOptions
-from ascsim.spec.chips import find_chip
+from ascsim.spec.chips import Chip, find_chip
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 TRACE_LENGTH = 16
@@ -63,13 +63,25 @@ def seconds(text: str) -> float:
     return float(text)
 
 
+def _chip(name: str) -> Chip:
+    """A calibrated chip is one of the table's. Its quantities reach every process through the environment."""
+    if not name.endswith(".json"):
+        return find_chip(name)
+    from ascsim.profile.calibration import card
+    from ascsim.spec import costs
+
+    calibrated = card.load(Path(name))
+    os.environ[costs.VARIABLE] = costs.as_variable(calibrated.quantities)
+    return find_chip(calibrated.calibrated_chip)
+
+
 chip = click.option(
     "--chip",
     "--npu-arch",
-    type=find_chip,
+    type=_chip,
     envvar="ASCSIM_CHIP",
     metavar="NAME",
-    help="Such as Ascend910B3, a2 or dav-2201.",
+    help="Such as Ascend910B3, a2, dav-2201, or a file from `ascsim calibrate`.",
 )
 toolchain = _together(chip, click.option("--compiler", metavar="NAME", help="clang, gcc or a path. Also ASCSIM_CXX."))
 timeout = click.option("--timeout", type=seconds, metavar="SECONDS", help="Stop the program after this long.")

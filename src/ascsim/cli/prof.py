@@ -4,7 +4,6 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -19,26 +18,18 @@ from ascsim.profile.assemble import profile_of
 from ascsim.profile.reports.text import render
 from ascsim.profile.store import FILE_NAME, save
 from ascsim.run.profiling import DEFAULT_SPANS, Profiling
-from ascsim.spec.costs import all_costs
+from ascsim.spec.costs import WARM_L2, checked_cost
 
 MOST_SPANS = 1_000_000
-LEAST_COST, GREATEST_COST = 0.001, 10**9
 
 
 def _cost(text: str) -> tuple[str, float]:
     name, _, value = text.partition("=")
-    names = [cost.name for cost in all_costs()]
-    if name not in names:
-        close = get_close_matches(name, names, n=1)
-        raise ValueError(f"the model has no quantity {name!r}" + (f"; did you mean {close[0]}?" if close else ""))
     try:
         number = float(value)
     except ValueError:
         number = math.nan
-    least = 16 if name == "line_bytes" else LEAST_COST
-    if not least <= number <= GREATEST_COST:
-        raise ValueError(f"expected {name}=NUMBER, from {least} to {GREATEST_COST:.0e}, not {text!r}")
-    return name, number
+    return name, checked_cost(name, number)
 
 
 @click.command()
@@ -60,6 +51,7 @@ def _cost(text: str) -> tuple[str, float]:
     help=f"Keep N spans of each timeline, not {DEFAULT_SPANS}.",
 )
 @click.option("--set", "costs", multiple=True, type=_cost, metavar="NAME=VALUE", help="Change a quantity of the model.")
+@click.option("--warm-l2", is_flag=True, help="Let each launch find in L2 what the earlier ones left there.")
 @options.building
 @options.reporting
 @options.running
@@ -71,7 +63,8 @@ def command(arguments: Sequence[str], /, sources: Sequence[Path], output: Path |
         raise click.UsageError(f"the output {output} is a file; a profile is a folder")
     if output is not None:
         destination.check(output / FILE_NAME, destination.PROFILE)
-    profiling = Profiling(cores=given["cores"], spans=given["spans"], costs=dict(given["costs"]))
+    costs = (WARM_L2 if given["warm_l2"] else {}) | dict(given["costs"])
+    profiling = Profiling(cores=given["cores"], spans=given["spans"], costs=costs)
     run_options = replace(options.run_options(given, arguments), profiling=profiling)
     result = run_sources_or_program(sources, given, run_options)
     suppress(result, reporting.ignored)

@@ -56,6 +56,7 @@ REPORT = Kind(
     ),
 )
 BASELINE = Kind("a baseline", r'\{\s*"schema": ?\d+,\s*"baseline": ?\[')
+CARD = Kind("a calibrated chip", _json(r'"calibrated_chip":'))
 MODEL = Kind("a model", r"ascsim single-operator model \d")
 LISTING = Kind("a listing", r"; Written by ascsim's msopdump\.")
 AUDIT = Kind("an audit", _json(r'"repository": .*,\s+"path": .*,\s+"operator":'))

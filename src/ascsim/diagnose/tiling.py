@@ -15,6 +15,7 @@ def attach_tilings(
     entries: Mapping[str, Sequence[dict[str, Any]]], findings: Mapping[int, Finding], symbols: Symbols
 ) -> None:
     """Gives each launch, its timing and its findings the tiling that it ran with."""
+    blocks_set_at = {entry["launch"]: entry.pop("declared", None) for entry in entries["tiling"]}
     tilings = {entry.pop("launch"): (entry.pop("at"), entry) for entry in entries["tiling"]}
     for entry in entries["launch"]:
         if found := tilings.get(entry.pop("launch", None)):
@@ -22,6 +23,8 @@ def attach_tilings(
     for entry in entries["timing"]:
         if found := tilings.get(entry["launch"]):
             entry["tiling"] = found[1]
+            if (at := blocks_set_at[entry["launch"]]) and (place := symbols.innermost(at)) != UNKNOWN:
+                entry["blocks_set_at"] = place
     for entry in entries["finding"]:
         if entry["kernel"] and (found := tilings.get(entry["launch"])):
             place = symbols.innermost(found[0])

@@ -132,13 +132,16 @@ class Handles(ExitStack):
             "Tensor", shape, rank, number, strides, c_int64(0), layout, *in_storage, address, is_member=is_member
         )
 
-    def _scalar(self, name: str, value: Any, *, is_member: bool = False) -> c_void_p:
+    def _scalar(self, port: Port, value: Any, *, is_member: bool = False) -> c_void_p:
+        name = port.name
         if not isinstance(value, (numbers.Real, np.bool_)):
             raise self._wrong(name, "a number", value)
         if isinstance(value, (bool, np.bool_)):
             held: tuple[Any, str] = c_bool(value), "bool"
         elif isinstance(value, numbers.Integral):
             held = c_int64(self._item(name, "Int", value)), "int64"
+        elif port.converted_to < 0 and port.type_of < 0 and _number_of("float64") not in port.types:
+            held = c_float(float(value)), "float32"  # Nothing would convert it, and Python has no other real.
         else:
             held = c_double(float(value)), "float64"
         return self._create("Scalar", ctypes.byref(held[0]), _number_of(held[1]), is_member=is_member)
@@ -167,9 +170,9 @@ class Handles(ExitStack):
         if port.form in _FORMS:
             return self._array(port.name, _FORMS[port.form], value)
         if port.form == "Scalar":
-            return self._scalar(port.name, value)
+            return self._scalar(port, value)
         if port.form == "Scalars":
-            scalars = [self._scalar(port.name, each, is_member=True) for each in self._items(port.name, value)]
+            scalars = [self._scalar(port, each, is_member=True) for each in self._items(port.name, value)]
             return self._list("ScalarList", c_void_p, scalars)
         if port.presence == "Dynamic":
             return self._list("TensorList", c_void_p, [self._tensor(port, each, is_member=True) for each in value])

@@ -9,7 +9,7 @@ from ascsim.language import english
 from ascsim.profile.launch import launch_of
 from ascsim.profile.model import Launch, Machine, Profile, Tiling
 from ascsim.spec.chips import Chip, default_chip, find_chip
-from ascsim.spec.costs import calibration_of, costs_of
+from ascsim.spec.costs import calibration_of, costs_of, inherited_costs
 
 LONGEST_SOURCE_LINES = 100_000
 _OTHER_TILING = english("The tiling is that of the first of these launches. Others do the same work with other values.")
@@ -29,6 +29,7 @@ _NOTES = {
 def profile_of(result: Result, program: str, changed_costs: Mapping[str, float] | None = None) -> Profile:
     """The profile of a run that recorded details. It has no launches if none ran to its end."""
     chip = find_chip(result.timings[0]["chip"]) if result.timings else default_chip()
+    changed_costs = {**inherited_costs(), **(changed_costs or {})}
     distinct: list[Launch] = []
     order: list[int] = []
     files: dict[str, None] = {}
@@ -37,8 +38,9 @@ def profile_of(result: Result, program: str, changed_costs: Mapping[str, float] 
         first = len(distinct)
         for timing in process["launches"]:
             if "cores" in timing:
-                distinct.append(launch_of(timing, own, {**costs_of(own), **(changed_costs or {})}))
+                distinct.append(launch_of(timing, own, {**costs_of(own), **changed_costs}))
                 files |= dict.fromkeys(each["location"].file for each in (timing, *timing["calls"], *timing["regions"]))
+                files |= dict.fromkeys([timing["blocks_set_at"].file] if "blocks_set_at" in timing else [])
                 distinct[-1].notes += [] if own == chip else [english("This launch ran on {chip}.", chip=own.name)]
                 distinct[-1].tiling = _tiling(timing)
             order.append(first + timing["number"])
@@ -56,7 +58,7 @@ def profile_of(result: Result, program: str, changed_costs: Mapping[str, float] 
                 launch.notes.append(_OTHER_TILING)
     return Profile(
         chip=chip.name,
-        machine=_machine(chip, changed_costs or {}),
+        machine=_machine(chip, changed_costs),
         program=readable(program),
         status=result.status.value,
         distinct=distinct,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal
 
 from ascsim.diagnose.sources import readable
 from ascsim.language import english
@@ -12,6 +12,7 @@ from ascsim.profile.model import PIPES_OF, Core, Kind, Launch, Line, Pipe, Place
 from ascsim.profile.recorded import COPIES, INSTRUCTIONS, UB, Action, Call, Unit, calls_of, entries_of, place_of
 from ascsim.profile.timelines import timelines_of
 from ascsim.spec.chips import Chip
+from ascsim.spec.costs import error_range
 
 Timing = dict[str, Any]
 _SHORT_MEMORIES = ("gm", "ub", "l1", "l0a", "l0b", "l0c", "bias", "fixpipe")
@@ -49,6 +50,8 @@ def launch_of(timing: Timing, chip: Chip, costs: Mapping[str, float]) -> Launch:
     sites, timelines = timelines_of(timing, calls, entries, cores, region_indices)
     start_up = costs["dispatch_ns"] + costs["core_set_up_ns"]
     start_up += costs["core_start_ns"] * (min(timing["blocks"], timing["resident_blocks"]) - 1)
+    start_up += sum(call.issue for call in calls if call.is_cold) / len(cores)
+    factors = error_range(chip, "cube" if "cube" in by_kind else "vector")
     launch = Launch(
         kernel=readable(timing["kernel"]),
         blocks=timing["blocks"],
@@ -64,21 +67,39 @@ def launch_of(timing: Timing, chip: Chip, costs: Mapping[str, float]) -> Launch:
         instructions=sum(sum(core.instructions.values()) for core in cores),
         memory_bytes=round(sum(call.memory_bytes for call in calls)),
         regions=regions,
-        lines=_lines(calls, counts),
+        lines=_lines([call for call in calls if not call.is_cold], counts),
         advice=[],
         roofline=[point for kind, own in by_kind.items() if (point := _roofline(kind, own, time_us, chip, costs))],
         notes=[note for role, note in _NOTES.items() if any(call.role == role for call in calls)],
         cores=cores,
         location=place_of(timing["location"]),
+        range_us=factors and (round(time_us * factors[0], 3), round(time_us * factors[1], 3)),
         sites=sites,
         timelines=timelines,
         memory=_memory(timing["maps"]),
     )
+    launch.best_us, launch.best_limit = _best(launch, chip, costs)
     if "excerpts" in timing:
         launch.advice = advise(launch, timing, calls, entries, chip, costs)
     else:
         launch.notes.append(english("This launch has no timeline and no advice: a kernel's first launches have them."))
     return launch
+
+
+def _best(launch: Launch, chip: Chip, costs: Mapping[str, float]) -> tuple[float, Kind | Literal["memory"]]:
+    """With the bytes and the arithmetic shared evenly by all the cores, and nothing waiting for anything else."""
+    moved = sum(count for core in launch.cores for route, count in core.bytes.items() if "gm" in route)
+    l2_ns = moved / (costs["l2_gbps"] * costs["l2_efficiency"])
+    floors: dict[Kind | Literal["memory"], float] = {
+        "memory": _us(max(launch.memory_bytes / costs["memory_gbps"], l2_ns))
+    }
+    for kind, available in (("vector", chip.vector_cores), ("cube", chip.cube_cores)):
+        busy = sum(core.pipes.get(kind, 0) for core in launch.cores) - sum(
+            core.conflict_us for core in launch.cores if kind == "vector"
+        )
+        floors[kind] = busy / max(available, 1)
+    limit = max(floors, key=floors.__getitem__)
+    return round(min(_us(costs["dispatch_ns"] + costs["core_set_up_ns"]) + floors[limit], launch.time_us), 5), limit
 
 
 def _core(core: Timing) -> Core:

@@ -168,13 +168,16 @@ class Launch(Struct, kw_only=True):
     memory_bytes: int  # What passes L2, to or from the chip's memory.
     regions: list[Region]
     lines: list[Line]  # The longest first.
-    advice: list[Advice]  # The greatest gain first, then figures that are low.
+    advice: list[Advice]  # The greatest gain first.
     roofline: list[Roofline]
     notes: list[str]  # Sentences that a report must show, such as that Matmul's schedule is ascsim's own.
     cores: list[Core]
     location: Place | None = None  # Of the call that launched it.
     tiling: Tiling | None = None
     blocks_run: int | None = None  # If only some ran, and the figures of the others are extrapolated.
+    range_us: tuple[float, float] | None = None  # Where a device's time mostly lay, for other kernels of its kind.
+    best_us: float | None = None  # The least that its bytes and arithmetic allow on the whole chip,
+    best_limit: Kind | Literal["memory"] | None = None  # and which of them sets that.
     # A program's later launches have none of these.
     sites: list[Site] = field(default_factory=list)
     timelines: list[Timeline] = field(default_factory=list)

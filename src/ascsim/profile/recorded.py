@@ -68,6 +68,11 @@ class Call:
         return place_of(self.location)
 
     @property
+    def is_cold(self) -> bool:
+        """Whether it is a wait for code or tiling data, which a core has once."""
+        return self.role in ("code", "tiling")
+
+    @property
     def is_dma(self) -> bool:
         return self.action in COPIES and self.pipe != Unit.S
 

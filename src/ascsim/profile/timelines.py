@@ -50,6 +50,8 @@ def describe(entry: Entry, call: Call) -> str:
         )
     if price.action == Action.READ:
         return english("{count} of the scalar cache's lines missed", count=price.bursts)
+    if call.is_cold:
+        return english("first use of {bytes:.0f} B of code or tiling data", bytes=price.cold_bytes)
     if entry.accesses:
         return (
             english("{count} scalar accesses", count=entry.accesses)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ascsim.spec.costs import all_costs
+from ascsim.spec.costs import VARIABLE, as_variable, inherited_costs
 
 DEFAULT_SPANS = 4000
 
@@ -16,12 +16,12 @@ class Profiling:
     cores: Sequence[str] = ()  # Those that get a timeline. By default, the first and the busiest of each kind.
     spans: int = DEFAULT_SPANS  # For each of them.
     costs: Mapping[str, float] = field(default_factory=dict)  # In place of the chip table's.
+    keeps_traces: bool = False  # Every step of every core, so that a launch can be timed again with other costs.
 
     def variables(self) -> dict[str, str]:
-        places = {cost.name: index for index, cost in enumerate(all_costs())}
         return {
-            "ASCSIM_COSTS": " ".join(f"{places[name]} {value!r}" for name, value in self.costs.items()),
-            "ASCSIM_PROFILE": "details" if self.details else "times",
+            VARIABLE: as_variable({**inherited_costs(), **self.costs}),
+            "ASCSIM_PROFILE": "trace" if self.keeps_traces else "details" if self.details else "times",
             "ASCSIM_PROFILE_CORES": ",".join(self.cores),
             "ASCSIM_PROFILE_SPANS": str(self.spans),
         }

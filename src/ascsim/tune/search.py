@@ -8,6 +8,8 @@ from typing import Any
 
 import msgspec
 
+from ascsim.spec.chips import find_chip
+from ascsim.spec.costs import error_range
 from ascsim.tune.parameters import Parameter, Value
 from ascsim.tune.samplers import Point, Sampler
 from ascsim.tune.trial import Runner, Trial
@@ -89,6 +91,14 @@ class Search:
     def gain(self, trial: Trial) -> float | None:
         return self.baseline.time_us / trial.time_us if self.baseline.time_us and trial.time_us else None
 
+    def ties(self) -> list[Trial]:
+        """The other variants that a device may find as fast as the best, since they lie inside its range."""
+        best, *others = self.ranked or [None]
+        factors = error_range(find_chip(self.chip), "vector")
+        if best is None or factors is None:
+            return []
+        return [each for each in others if (each.time_us or 0) <= (best.time_us or 0) * factors[1]]
+
     def inert(self, parameter: Parameter, outcome: Callable[[Trial], object]) -> bool:
         """Whether trials differed in this parameter alone, and never in their outcome, where they had one."""
         groups: dict[object, list[object]] = {}
@@ -111,6 +121,7 @@ class Search:
             **({"extrapolated_from_blocks": self.blocks} if self.blocks else {}),
             "baseline": described(self.baseline) | {"params": given},
             "best": best and {"params": best.params, "time_us": best.time_us, "gain": self.gain(best)},
+            "ties": [trial.params for trial in self.ties()],
             "trials": [described(trial) for trial in self.trials],
         }
 

@@ -41,9 +41,10 @@ def _lines(search: Search) -> Iterator[str]:
     ending = f"; the search stopped because {_ENDINGS[search.ended]}" if search.ended in _ENDINGS else ""
     yield f"{tried}, {len(trials) - len(ranked)} rejected{ending}. Times are predicted."
     yield ""
+    ties = search.ties()
     for trial in ranked[:MOST_RANKED]:
         gain = search.gain(trial)
-        yield f"  {trial.time_us:10.2f} us  {f'{gain:.2f}x' if gain else '':>8}  {spelt(trial)}"
+        yield f"  {trial.time_us:10.2f} us  {f'{gain:.2f}x' if gain else '':>8}  {spelt(trial)}{'  (tie)' * (trial in ties)}"
     yield from [""] if ranked else []
     yield from _rejections(trials)
     yield f"baseline: {outcome(search.baseline)}"
@@ -97,6 +98,9 @@ def _ways_out(search: Search) -> Iterator[str]:
 
 def _notes(search: Search, best: Trial) -> Iterator[str]:
     full = search.reference
+    if ties := search.ties():
+        verb = "ties" if len(ties) == 1 else "tie"
+        yield f"{plural(len(ties), 'variant')} {verb} with the best, within the model's error. A device may order them otherwise."
     if search.blocks:
         yield f"The times are extrapolated from blocks {search.blocks}. No other block was checked, and no result."
     if search.baseline.status != "ok":

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # In simple operations, for a unit that issues in order and so waits for each result. The vendor publishes none of these.
 _BRANCH, _ACCESS, _REAL, _BY_CONSTANT, _DIVISION, _WIDE_DIVISION = 2, 2, 3, 4, 20, 36
 # A call of the API makes its masks, counts and strides from its numbers. That folds away only if all are constants.
-_PACKING, _CALL_INSTRUCTIONS = 30, 12
+_PACKING, _CALL_INSTRUCTIONS = 8, 12
 _LARGEST_FORMULA = 80
 _CONSTANT = -1
 _LITERALS = frozenset((*range(106, 111), Kind.BOOLEAN, Kind.NULL, Kind.SIZEOF))

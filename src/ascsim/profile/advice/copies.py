@@ -133,7 +133,7 @@ def _low_efficiency(study: Study) -> Iterator[Advice]:
     yield from study.advice(
         "low-dma-efficiency",
         worst.place,
-        f"{how} " + english("The gain is for copies at full speed, with nothing else changed."),
+        how,
         english("DMA efficiency is {share:.0%}, below {low:.0%}.", share=efficiency, low=LOW_EFFICIENCY) + f" {moved}",
         study.time_with(study.workload.with_entries(at_full_speed)),
         least_gain=LEAST_GAIN,

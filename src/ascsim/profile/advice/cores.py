@@ -7,7 +7,7 @@ from ascsim.language import english
 from ascsim.profile.advice.study import Study
 from ascsim.profile.advice.tiles import resized
 from ascsim.profile.advice.workload import Workload
-from ascsim.profile.model import Advice, Place
+from ascsim.profile.model import Advice
 from ascsim.profile.recorded import INSTRUCTIONS
 
 NEARLY = 1.02
@@ -21,11 +21,13 @@ def advise(study: Study) -> Iterator[Advice]:
     work = study.own_calls(lambda call: call.action in INSTRUCTIONS)
     if slowest.kind != kind or not work:
         return
-    place = _launch_place(study) or study.calls[work[0]].place
+    place = study.blocks_set_at if study.blocks_set_at.line else study.calls[work[0]].place
 
     def time_on(blocks: int) -> float:
         spread = _spread(study, blocks)
-        return launch.time_us * spread.nanoseconds(study.chip, study.costs) / study.baseline
+        # However the trace changes, the cores' time can only be shared among more of them.
+        least = launch.time_us * launch.balance * launch.blocks / blocks if launch.blocks <= available else 0
+        return max(launch.time_us * spread.nanoseconds(study.chip, study.costs) / study.baseline, least)
 
     even = launch.time_us
     if launch.balance < BALANCED or launch.blocks > available:
@@ -72,10 +74,6 @@ def advise(study: Study) -> Iterator[Advice]:
         times_by_blocks[blocks],
         recommended_blocks=blocks,
     )
-
-
-def _launch_place(study: Study) -> Place | None:
-    return study.launch.location if study.launch.location and study.launch.location.line else None
 
 
 def _spread(study: Study, blocks: int) -> Workload:

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from ascsim.diagnose.model import Location
 from ascsim.diagnose.sources import source_line
@@ -33,13 +34,18 @@ def advise(study: Study) -> Iterator[Advice]:
     places = {(call.location, call.api) for call in calls}
     own = set(study.own_calls(lambda call: (call.location, call.api) in places))
 
+    # The loop's own arithmetic comes before the accesses that it goes with.
+    work = [step.entry.call for step in workload.steps if step.entry.price.action not in (Action.SET, Action.WAIT)]
+    for call, following in reversed([*pairwise(work)]):
+        own |= {call} if following in own and study.calls[call].role == "arithmetic" else set()
+
     def is_dropped(entry: Entry) -> bool:
         price = entry.price
         return price.action in (Action.SET, Action.WAIT) and (Unit.S in (entry.setter, price.pipe) or entry.call in own)
 
     steps, _ = reordered(_vectorised(workload.steps, own, study.costs), is_dropped)
     accesses = sum(call.accesses for call in calls) / cores
-    busy = sum(study.calls[index].busy for index in own) / cores / 1000
+    busy = sum(study.calls[index].busy + study.calls[index].issue for index in own) / cores / 1000
     how = english("vector calls, such as Add, Muls or ReduceSum")
     if _chooses(calls):
         how = english("vector calls: Compare and Select do a choice for each element")

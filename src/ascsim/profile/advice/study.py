@@ -9,7 +9,7 @@ from typing import Any
 from ascsim.language import english
 from ascsim.profile.advice.workload import Step, Workload
 from ascsim.profile.model import Advice, Launch, Place
-from ascsim.profile.recorded import WITH_PAYLOAD, Action, Call, Entry
+from ascsim.profile.recorded import WITH_PAYLOAD, Action, Call, Entry, place_of
 from ascsim.spec.chips import Chip
 
 # Smaller gains are within the model's error.
@@ -26,6 +26,7 @@ class Study:
     shares: Sequence[float]  # Of each core of this kind: its work, over that of the workload's core.
     resident_blocks: int
     waits_for_others: bool
+    blocks_set_at: Place  # The launch, or for an operator its SetBlockDim.
 
     @cached_property
     def baseline(self) -> float:
@@ -79,25 +80,31 @@ def studies_of(
     chip: Chip,
     costs: Mapping[str, float],
 ) -> Iterator[Study]:
+    blocks_set_at = place_of(timing.get("blocks_set_at", timing["location"]))
     for excerpt in timing["excerpts"]:
         own = timing["cores"][excerpt["core"]]
         payloads = iter(excerpt["payloads"])
         chosen = (entries[index] for index in excerpt["steps"])
         steps = [Step(entry, next(payloads) if entry.price.action in WITH_PAYLOAD else 0) for entry in chosen]
+        cold = {index for index, call in enumerate(calls) if call.is_cold}
+        cold_bytes = sum(step.entry.price.cold_bytes for step in steps)
+        steps = [step for step in steps if step.entry.call not in cold]
+        counts = {call: 0 if call in cold else count for call, count in enumerate(excerpt["counts"])}
         if not own["work"]:
             continue
         shares = [core["work"] / own["work"] for core in timing["cores"] if core["is_cube"] == own["is_cube"]]
         at_once = len(shares) * min(timing["resident_blocks"] / launch.blocks, 1)
         workload = Workload(
             steps=[step for step in steps if step.entry.price.action != Action.AWAIT],
-            counts=dict(enumerate(excerpt["counts"])),
-            stretch=sum(excerpt["counts"]) / len(steps),
+            counts=counts,
+            stretch=sum(counts.values()) / len(steps),
             is_cube=bool(own["is_cube"]),
             cores=max(at_once * fmean(shares), 1),
             waves=-(-launch.blocks // timing["resident_blocks"]),
+            cold_bytes=cold_bytes,
         )
         waits = timing["cores_per_block"] > 1 or len(workload.steps) < len(steps)
-        yield Study(launch, calls, chip, costs, workload, shares, timing["resident_blocks"], waits)
+        yield Study(launch, calls, chip, costs, workload, shares, timing["resident_blocks"], waits, blocks_set_at)
 
 
 def size(count: float) -> str:

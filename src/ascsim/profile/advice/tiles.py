@@ -123,6 +123,8 @@ def resized(entry: Entry, scale: float) -> Entry:
     if price.action in COPIES:
         length = max(round(price.burst_bytes * scale / 32), 1) * 32
         return repriced(entry, burst_bytes=length, busy=price.busy * scale)
+    if price.action == Action.ISSUE:
+        return repriced(entry, arithmetic=price.arithmetic * scale)
     longest = max((extent.end - extent.begin for extent in entry.extents), default=REPEAT_BYTES)
     if price.pipe == Unit.V:
         # A repeat that was not full takes no longer when it is.
@@ -133,6 +135,5 @@ def resized(entry: Entry, scale: float) -> Entry:
 def _repeated(entry: Entry, times: float) -> Entry:
     price = entry.price
     fixed = (price.fixed + price.latency) * times - price.latency if price.action == Action.WORK else price.fixed
-    return repriced(
-        entry, issue=price.issue * times, fixed=fixed, busy=price.busy * times, conflict=price.conflict * times
-    )
+    scaled = {name: getattr(price, name) * times for name in ("issue", "arithmetic", "busy", "conflict")}
+    return repriced(entry, fixed=fixed, **scaled)

@@ -67,10 +67,7 @@ def _low_utilization(study: Study) -> Iterator[Advice]:
     yield from study.advice(
         "low-vector-utilization",
         study.calls[work[0]].place,
-        english(
-            "Keep the vector unit fed: overlap copies with arithmetic, and give every core the same work. "
-            "The gain is the most that this could give."
-        ),
+        english("Keep the vector unit fed: overlap copies with arithmetic, and give every core the same work."),
         english(
             "The vector unit is the busiest pipe, but works for only {share:.0%} of the time, "
             "below {low:.0%}. The launch's start-up is {start_up:.0%}.",

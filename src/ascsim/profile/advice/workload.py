@@ -35,6 +35,7 @@ class Workload:
     is_cube: bool
     cores: float  # That do this at once,
     waves: int  # and how many times.
+    cold_bytes: float  # Of code and tiling data, which are no steps here, since a loop does not repeat them.
 
     @cached_property
     def kept(self) -> Counter[int]:
@@ -71,4 +72,5 @@ class Workload:
         stagger = costs["core_start_ns"] / self.stretch / self.waves
         bare = {**costs, "dispatch_ns": 0, "core_set_up_ns": 0, "core_start_ns": stagger}
         body = replay([entry.price for entry in indices], traces, chip, bare, weight=weight) * self.stretch
-        return costs["dispatch_ns"] + self.waves * (costs["core_set_up_ns"] + body)
+        cold = self.cold_bytes * (costs["cold_byte_ns"] + self.cores * costs["shared_byte_ns"])
+        return costs["dispatch_ns"] + self.waves * (costs["core_set_up_ns"] + cold + body)

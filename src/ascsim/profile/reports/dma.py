@@ -109,4 +109,4 @@ def _lines(selection: Selection, launch: Launch) -> list[str]:
 
 def _advice(selection: Selection, launch: Launch) -> list[str]:
     related = [each for each in launch.advice if each.id in _ADVICE]
-    return [line for each in related[:MOST_ROWS] for line in layout.advice(selection, launch, each)]
+    return [line for same in words.by_line(related[:MOST_ROWS]) for line in layout.advice(selection, launch, same)]

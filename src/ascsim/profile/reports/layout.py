@@ -96,16 +96,18 @@ def quoted(selection: Selection, file: str, line: int) -> str:
     return words.one_line(selection.source(file, line), LONGEST_SOURCE)
 
 
-def advice(selection: Selection, launch: Launch, each: Advice, where: str = "") -> list[str]:
-    lines = [f"    {words.one_line(str(each.location), 4096)}: {words.one_line(each.id)}{words.one_line(where)}"]
-    if source := selection.source(each.location.file, each.location.line):
+def advice(selection: Selection, launch: Launch, of_one_line: Sequence[Advice], where: str = "") -> list[str]:
+    place, names = of_one_line[0].location, ", ".join(each.id for each in of_one_line)
+    lines = [f"    {words.one_line(str(place), 4096)}: {words.one_line(names)}{words.one_line(where)}"]
+    if source := selection.source(place.file, place.line):
         lines.append(f"      | {words.one_line(source, WIDTH - 8)}")
-    lines += paragraph(each.message, 6) + paragraph(each.evidence, 6, say("Evidence: "))
-    now, after = words.duration(launch.time_us), words.duration(each.time_us)
-    return [
-        *lines,
-        " " * 6 + say("Predicted gain: {gain:.2f}x, from {now} to {after}", gain=each.gain, now=now, after=after),
-    ]
+    for each in of_one_line:
+        lines += paragraph(each.message, 6) + paragraph(each.evidence, 6, say("Evidence: "))
+        now, after = words.duration(launch.time_us), words.duration(each.time_us)
+        lines.append(
+            " " * 6 + say("Predicted gain: {gain:.2f}x, from {now} to {after}", gain=each.gain, now=now, after=after)
+        )
+    return lines
 
 
 def notes(launch: Launch) -> list[str]:

@@ -16,7 +16,7 @@ from ascsim.profile.reports.page_data import Budget, gather
 
 LARGEST_DATA = 9_000_000
 LONGEST_SUMMARY = 50_000
-_SCRIPTS = ("elements", "summary", "lanes", "pipeline", "source", "charts", "comparison", "main")
+_SCRIPTS = ("elements", "summary", "lanes", "pipeline", "source", "charts", "flows", "comparison", "main")
 
 
 def _asset(name: str) -> str:

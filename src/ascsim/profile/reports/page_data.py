@@ -1,5 +1,6 @@
 """What the HTML page draws, cut to a budget. Whatever is cut is named in a sentence that the page shows."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -140,6 +141,8 @@ def _launch(group: Alike, budget: Budget, spans: int) -> Data:
             asdict(launch.regions[index]) | {"parent": nearest(launch.regions[index].parent), "depth": depth}
             for index, depth in tree
         ],
+        "distance_from_best": launch.best_us and words.distance_from_best(launch),
+        "flows": _flows(launch.cores),
         "core_count": len(launch.cores),
         "cores": list(_cores(launch.cores, budget.cores, cuts)),
         "timelines": timelines,
@@ -154,6 +157,14 @@ def _launch(group: Alike, budget: Budget, spans: int) -> Data:
         ],
         "left_out": list(cuts),
     }
+
+
+def _flows(cores: Sequence[Core]) -> list[tuple[str, str, int]]:
+    """The bytes that all the cores move from one memory to another."""
+    moved: Counter[str] = Counter()
+    for core in cores:
+        moved.update({route: count for route, count in core.bytes.items() if "_to_" in route})
+    return [(*route.partition("_to_")[::2], count) for route, count in moved.most_common()]
 
 
 def _cores(cores: Sequence[Core], most: int, cuts: _Cuts) -> Iterator[Data]:

@@ -46,7 +46,8 @@ def _kernels(selection: Selection, most: int) -> list[str]:
 
 def _launch(selection: Selection, group: Alike) -> list[str]:
     launch = group.launch
-    advice = [line for each in launch.advice[:MOST_ADVICE] for line in layout.advice(selection, launch, each)]
+    by_line = words.by_line(launch.advice[:MOST_ADVICE])
+    advice = [line for same in by_line for line in layout.advice(selection, launch, same)]
     advice += layout.rest(len(launch.advice) - MOST_ADVICE, say("suggestion"))
     return [
         *layout.heading(group),
@@ -69,6 +70,13 @@ def _figures(group: Alike) -> Iterator[list[str]]:
         say("Predicted total time"),
         say("{time} (start-up: {start_up})", time=time, start_up=duration(launch.start_up_us)),
     ]
+    if launch.range_us:
+        yield [
+            say("Likely on a device"),
+            say("{least} to {most}", least=duration(launch.range_us[0]), most=duration(launch.range_us[1])),
+        ]
+    if launch.best_us and launch.best_limit:
+        yield [say("Best possible"), words.distance_from_best(launch)]
     yield [say("Limiting pipe"), say("{pipe} ({role})", pipe=launch.bound, role=words.role(launch.bound))]
     for name, share, floor in (
         (say("DMA transfer efficiency"), launch.dma_efficiency, words.has_low_dma(launch) and words.LOW_DMA_EFFICIENCY),
@@ -143,7 +151,7 @@ def _others(selection: Selection, shown: Sequence[Alike]) -> list[str]:
         for line in layout.advice(
             selection,
             group.launch,
-            each,
+            [each],
             say(", in {kernel} (launch {number})", kernel=group.launch.kernel, number=group.numbers[0]),
         )
     ]

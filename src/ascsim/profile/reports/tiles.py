@@ -89,7 +89,7 @@ def sizes(advice: Advice) -> list[list[str]]:
 def _recommendation(selection: Selection, launch: Launch) -> list[str]:
     small = [each for each in launch.advice if each.id == "small-tiles"]
     lines = [
-        line for each in small for line in (*layout.table(sizes(each), "<<"), *layout.advice(selection, launch, each))
+        line for each in small for line in (*layout.table(sizes(each), "<<"), *layout.advice(selection, launch, [each]))
     ]
     others = ", ".join(dict.fromkeys(each.id for each in launch.advice if each.id != "small-tiles"))
     return [

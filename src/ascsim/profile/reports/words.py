@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ascsim.language import counted, later, say, translated
-from ascsim.profile.model import Cause, Launch, Pipe
+from ascsim.profile.model import Advice, Cause, Launch, Pipe, Place
 
 LOW_DMA_EFFICIENCY = 0.6
 LOW_VECTOR_UTILIZATION = 0.8
@@ -108,3 +108,26 @@ def has_low_vector(launch: Launch) -> bool:
     """Where copies are the limit the vector unit has to idle, so that is not marked."""
     share = launch.vector_utilization
     return launch.bound == "vector" and share is not None and share < LOW_VECTOR_UTILIZATION
+
+
+def by_line(advice: Sequence[Advice]) -> list[list[Advice]]:
+    """What names one line is shown together, where the first of it was."""
+    groups: dict[Place, list[Advice]] = {}
+    for each in advice:
+        groups.setdefault(each.location, []).append(each)
+    return list(groups.values())
+
+
+def distance_from_best(launch: Launch) -> str:
+    limits = {
+        "memory": say("the memory's bandwidth"),
+        "vector": say("all the vector units"),
+        "cube": say("all the cubes"),
+    }
+    best = launch.best_us or launch.time_us
+    return say(
+        "{time}, set by {limit}; this launch takes {times:.2f} times that",
+        time=duration(best),
+        limit=limits[launch.best_limit or "memory"],
+        times=launch.time_us / best,
+    )

@@ -4,6 +4,7 @@ const AXIS_HEIGHT = 20;
 const OVERVIEW_ROW = 7;
 const SHORTEST_VIEW = 10;
 const OPENING_INSTRUCTIONS = 12;
+const CORES_SHOWN_AT_FIRST = 4;
 const MOST_CORES_SHOWN = 8;
 
 class Pipeline {
@@ -15,9 +16,7 @@ class Pipeline {
     this.range = el("output.muted", { id: "range" });
     this.status = el("p.status.muted", {}, say("Wheel or W and S to zoom; drag or A and D to pan; 0 to fit. Click for the line."));
     this.idle = el("div", { id: "idle" });
-    const kindOf = (timeline) => launch.cores.find((core) => core.name === timeline.core)?.kind;
-    const firstOfKind = (timeline) => launch.timelines.find((each) => kindOf(each) === kindOf(timeline)) === timeline;
-    this.shown = launch.timelines.filter(firstOfKind);
+    this.shown = launch.timelines.slice(0, CORES_SHOWN_AT_FIRST);
     this.layOut();
     this.open();
     this.listen();
@@ -235,10 +234,7 @@ function idleTable(launch, timelines) {
 }
 
 function pipelineViews(launch) {
-  if (!launch.timelines.length) {
-    const reason = say("The profile keeps timelines only for a program's first launches, and this is a later one.");
-    return [panel("pipeline", say("Annotated Timeline"), null, el("p.muted", {}, reason))];
-  }
+  if (!launch.timelines.length) return [];
   const view = new Pipeline(launch);
   const cut = launch.timelines.filter((timeline) => timeline.spans_end_us !== null);
   const kept = cut.length > 0 && duration(Math.min(...cut.map((timeline) => timeline.spans_end_us)));

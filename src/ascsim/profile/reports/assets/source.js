@@ -43,7 +43,7 @@ function listingRows(launch, file) {
     rows.push(el("tr", { "data-line": number, ...(line && { tip: () => describeLine(line) }) }, cells));
     for (const advice of launch.advice.filter(({ location }) => location.file === file && location.line === number)) {
       const remark = say("{id}, {gain}× predicted: {message}", { id: advice.id, gain: advice.gain.toFixed(2), message: advice.message });
-      rows.push(el("tr", {}, el("td", { colspan: 5 }), el("td.remark", {}, el("div", {}, remark))));
+      rows.push(el("tr", {}, el("td.remark", { colspan: 6 }, el("div", {}, remark))));
     }
   }
   return rows;

@@ -17,11 +17,13 @@ function figuresView(launch) {
     const remark = launch.low[figure] ? say("low: below {floor}%", { floor: profile.floors[figure] * 100 }) : remarks[figure];
     return launch[figure] !== null && card(title, percent(launch[figure]), remark, launch.low[figure]);
   });
+  const likely = launch.range_us && say("likely {least} to {most}", { least: duration(launch.range_us[0]), most: duration(launch.range_us[1]) });
   const busy = percent((launch.pipes[launch.bound] ?? 0) / launch.time_us);
   return el(
     "section.cards",
     { id: "summary" },
-    card(say("Predicted total time"), duration(launch.time_us), say("start-up is {time}", { time: duration(launch.start_up_us) })),
+    card(say("Predicted total time"), duration(launch.time_us), [likely && el("div", {}, likely), say("start-up is {time}", { time: duration(launch.start_up_us) })]),
+    launch.best_us && card(say("Distance from the best possible"), `${(launch.time_us / launch.best_us).toFixed(2)}×`, launch.distance_from_best),
     card(say("Limiting pipe"), launch.bound, say("{role}, {busy} busy", { role: profile.words.pipes[launch.bound], busy })),
     shares,
   );
@@ -32,20 +34,27 @@ function tilingView(launch) {
   return items.length > 0 && panel("tiling", say("Tiling"), say("As the tiling function chose it"), el("div.row.wide", {}, items));
 }
 
-function adviceItem(advice, timeNow, where) {
-  const gain = el("div", {}, el("div.gain", {}, `${advice.gain.toFixed(2)}×`), el("small.muted", {}, say("predicted gain")));
-  const head = el("div.row.wide", {}, el("span.tag", {}, advice.id), placeLink(advice.location), quote(advice.location), where);
-  const evidence = say("{evidence} Predicted: {now} → {after}.", { evidence: advice.evidence, now: duration(timeNow), after: duration(advice.time_us) });
-  return el("div.advice", {}, gain, el("div", {}, head, el("p", {}, advice.message), el("p.muted", {}, evidence)));
+// All of `same` name one line.
+function adviceItem(same, timeNow, where) {
+  const [first] = same;
+  const gain = el("div", {}, el("div.gain", {}, `${first.gain.toFixed(2)}×`), el("small.muted", {}, say("predicted gain")));
+  const tags = same.map((advice) => el("span.tag", {}, advice.id));
+  const head = el("div.row.wide", {}, tags, placeLink(first.location), quote(first.location), where);
+  const texts = same.map(({ message, evidence, time_us }) => [
+    el("p", {}, message),
+    el("p.muted", {}, say("{evidence} Predicted: {now} → {after}.", { evidence, now: duration(timeNow), after: duration(time_us) })),
+  ]);
+  return el("div.advice", {}, gain, el("div", {}, head, texts));
 }
 
 function adviceView(launch) {
-  const items = launch.advice.map((advice) => adviceItem(advice, launch.time_us));
-  const remark = items.length > 1 && say("Each gain is for that change alone.");
-  return panel("advice", say("Advice"), remark, items.length ? items : el("p.muted", {}, say("No advice for this launch.")));
+  const places = [...new Set(launch.advice.map((advice) => placeName(advice.location)))];
+  const items = places.map((place) => adviceItem(launch.advice.filter((advice) => placeName(advice.location) === place), launch.time_us));
+  return items.length > 0 && panel("advice", say("Advice"), launch.advice.length > 1 && say("Each gain is for that change alone."), items);
 }
 
 function tilesView(launch) {
+  if (!launch.copies.length) return null;
   const advice = launch.advice.find((each) => each.id === "small-tiles");
   const facts = launch.tile_sizes.map(([label, value]) => el("span", {}, muted(`${label} `), el("strong", {}, value)));
   const gain = advice && el("span", {}, muted(say("Predicted time:"), " "), `${duration(launch.time_us)} → ${duration(advice.time_us)}`);
@@ -58,7 +67,6 @@ function tilesView(launch) {
 }
 
 function whyNoTileAdvice(launch) {
-  if (!launch.copies.length) return say("No copy touches global memory, so this launch has no tiles.");
   if (!launch.timelines.length) return say("The profile has advice only for a kernel's first launches, and this is a later one.");
   if (launch.cores.every((core) => core.kind === "cube")) return say("Tile sizes are recommended only for vector cores.");
   return say("Keep the tile size: no larger tile that fits is predicted to be much faster.");
@@ -66,7 +74,7 @@ function whyNoTileAdvice(launch) {
 
 function otherAdviceView() {
   const items = profile.other_advice.map(({ advice, time_us, kernel, number }) =>
-    adviceItem(advice, time_us, muted(say("in {kernel}, launch {number}", { kernel, number }))),
+    adviceItem([advice], time_us, muted(say("in {kernel}, launch {number}", { kernel, number }))),
   );
   return items.length > 0 && panel("other-advice", say("Advice for launches that are left out"), null, items);
 }
@@ -107,10 +115,7 @@ function pipesView(launch) {
 }
 
 function regionsView(launch) {
-  if (!launch.regions.length) {
-    const hint = say("Name parts of the kernel with ASC_PROF_START(name) and ASC_PROF_END(name), from asc_profiling_annotate.h.");
-    return panel("regions", say("Regions"), null, el("p.muted", {}, hint));
-  }
+  if (!launch.regions.length) return null;
   const longest = largest(launch.regions.map((region) => region.time_us));
   const rows = launch.regions.map((region) => [
     el("span", { style: { paddingLeft: `${Math.min(region.depth, 12) * 14}px` } }, region.name),

@@ -1,0 +1,1 @@
+"""Fits the timing model to the times that a device took."""
