@@ -117,12 +117,15 @@ def test_an_operator_that_python_calls(editor):
     assert editor.go("-exec-continue")["reason"] == "exited-normally"
 
 
-def test_at_the_prompt(cli, gdb):
-    typed = ["ascend break Process core aiv3", "continue", "up", "down", "finish", "ascend break x core", "continue"]
-    arguments = [HERE / "session.asc", "-I", HERE.parent / "cases", "--stop-at-launch"]
-    done = cli("run", *arguments, stdin="\n".join(typed) + "\n")
-    assert done.returncode == 0 and "result: ok" in done.stdout
-    assert re.findall(r"\[kernel twice, core (\w+)\]", done.stdout) == ["aiv0", "aiv3"]
-    assert re.search(r"aiv0\]\ntwice \(x=0x\w+ \(GM\+0 of 128 bytes\).*\n\d+\s+TPipe pipe;", done.stdout)
-    assert "#1  twice (" in done.stdout and "body_" not in done.stdout
-    assert "write it as in `ascend break" in done.stderr
+def test_the_manuals_session_at_the_prompt(cli, gdb):
+    docs = HERE.parents[1] / "docs"
+    shown = re.search(r"```console\n(.*?)```", (docs / "debugger.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    assert shown in (docs / "zh/debugger.md").read_text(encoding="utf-8")
+    typed = [*re.findall(r"\(gdb\) (.*)", shown), "up", "down", "finish", "ascend break x core", "delete", "continue"]
+    arguments = ["run", "examples/add.asc", "--stop-at-launch"]
+    done = cli(*arguments, stdin="\n".join(typed) + "\n", cwd=docs.parent, env={"COLUMNS": "200"})
+    parts = re.sub(r"\(gdb\) .*\n", "", shown).split("...\n")
+    assert re.search(".*".join(map(re.escape, parts)), done.stdout.replace("(gdb) ", ""), re.DOTALL), done.stdout
+    assert re.search(r"#1  VectorAdd::Process .*#0  VectorAdd::Compute ", done.stdout, re.DOTALL)
+    assert "\nadd (x=" in done.stdout and "body_" not in done.stdout
+    assert done.returncode == 0 and "write it as in `ascend break" in done.stderr

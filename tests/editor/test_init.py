@@ -73,10 +73,22 @@ def test_a_refusal_writes_nothing(cli, tmp_path, arguments, cause):
     assert done.returncode == 2 and cause in done.stderr and {*tmp_path.rglob("*")} == before
 
 
-def test_a_reference_has_the_operators_parameters(cli, tmp_path):
-    shutil.copytree(ROOT / "examples/rms_norm", tmp_path / "op", ignore=shutil.ignore_patterns("reference.py"))
+def test_a_project_of_msopgen_gets_its_flags_and_a_reference(cli, clangd, tmp_path):
+    cli(
+        "exec",
+        "--",
+        "msopgen",
+        "gen",
+        "-i",
+        ROOT / "examples/operator/op.json",
+        "-c",
+        "ai_core-Ascend910B3",
+        "-out",
+        "op",
+    )
     assert cli("init", "op").returncode == 0
-    assert "\ndef RmsNormCustom(x, gamma, epsilon):\n" in (tmp_path / "op/reference.py").read_text()
+    assert "\ndef AxpyCustom(x, y, alpha):\n" in (tmp_path / "op/reference.py").read_text()
+    assert [clangd(tmp_path / f"op/op_{side}/axpy_custom.cpp") for side in ("kernel", "host")] == [[], []]
 
 
 def test_the_problem_matcher_reads_a_finding(cli, tmp_path):
