@@ -105,7 +105,8 @@ def test_a_compilers_complaints(rng):
     kinds = set()
     for _ in range(200 * ROUNDS):
         output = damaged_text(rng, COMPLAINTS, WORDS).encode("latin-1")
-        assert str(failure := explain_failure(output, default_chip()))
+        failure = explain_failure(output, default_chip())
+        assert str(failure)
         kinds.add(type(failure).__name__)
     assert {"SourceError", "UnsupportedError"} <= kinds
 

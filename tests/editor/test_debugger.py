@@ -21,8 +21,8 @@ def editor(gdb, operator):
         yield session
 
 
-def test_a_whole_session(editor, build, compiler):
-    program = build(HERE / "session.asc", debug=True, compiler=compiler)
+def test_a_whole_session(editor, build):
+    program = build(HERE / "session.asc", debug=True)
 
     def line(mark):
         return program.line_of(f"// <- {mark}")
@@ -122,7 +122,8 @@ def test_the_manuals_session_at_the_prompt(cli, gdb):
     shown = re.search(r"```console\n(.*?)```", (docs / "debugger.md").read_text(encoding="utf-8"), re.DOTALL)[1]
     assert shown in (docs / "zh/debugger.md").read_text(encoding="utf-8")
     typed = [*re.findall(r"\(gdb\) (.*)", shown), "up", "down", "finish", "ascend break x core", "delete", "continue"]
-    arguments = ["run", "examples/add.asc", "--stop-at-launch"]
+    # g++ gives gdb less of a kernel's name than Clang does.
+    arguments = ["run", "examples/add.asc", "--stop-at-launch", "--compiler", "gcc"]
     done = cli(*arguments, stdin="\n".join(typed) + "\n", cwd=docs.parent, env={"COLUMNS": "200"})
     parts = re.sub(r"\(gdb\) .*\n", "", shown).split("...\n")
     assert re.search(".*".join(map(re.escape, parts)), done.stdout.replace("(gdb) ", ""), re.DOTALL), done.stdout

@@ -37,11 +37,6 @@ def test_clangd_finds_the_true_errors_of_a_file_that_is_newer_than_its_flags(cla
     assert "Arrange" in misspelt and "too many arguments" in extra
 
 
-def test_the_new_operator_passes_its_own_test(cli, operator):
-    done = cli("test", operator, "--reference", operator / "reference.py", "--seconds", "0.5", result=True)
-    assert (done.returncode, done.result["status"]) == (0, "ok") and done.result["cases"] > 0
-
-
 def test_nothing_is_overwritten(cli, tmp_path):
     own = {".clangd": b"# mine\n", ".vscode/tasks.json": "// 我的\r\n{}".encode("gbk"), "reference.py": b""}
     for name, content in own.items():

@@ -10,7 +10,8 @@ from ascsim.lint.kernels import lint_paths
 ROOT = Path(__file__).parents[2]
 CASES = sorted((ROOT / "tests/cases").glob("*.asc"))
 # The faults of the others need a run.
-SEEN_IN_SOURCE = """alloc_without_free_in_loop compute_after_freetensor deque_on_empty_queue generator_without_initbuffer
+SEEN_IN_SOURCE = """
+alloc_without_free_in_loop compute_after_freetensor deque_on_empty_queue generator_without_initbuffer
 initbuffer_given_elements_not_bytes initbuffer_skipped_on_branch int8_count_1000_tail pool_overallocated
 shared_pool_longer_than_original ub_exhausted_by_double_buffering vector_operand_at_odd_offset waitflag_without_setflag
 zero_size_from_host_argument"""

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import pytest
 from hypothesis import example, given, settings
@@ -162,5 +162,5 @@ VALUES = st.recursive(
 def test_any_value_anywhere_is_taken_or_refused(tmp_path_factory, path, value):
     file = tmp_path_factory.getbasetemp() / "any.json"
     file.write_text(json.dumps(changed(path, value)))
-    with suppress() if value == "AnotherName" else suppress(BuildError):
+    with nullcontext() if value == "AnotherName" else suppress(BuildError):
         assert all(text.isascii() for text in project_files(read_prototypes(file), ["ascend910b"])[1].values())

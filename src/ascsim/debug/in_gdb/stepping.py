@@ -37,7 +37,7 @@ class Onwards:
     def __init__(self) -> None:
         self._breakpoints: list[gdb.Breakpoint] = []
         self._was_in_users = False
-        self._thread_function = 0
+        self._thread_function = BODY
 
     def leads_on(self, *, is_step: bool, is_breakpoint: bool) -> bool:
         """For each stop. If it returns true, `continue` reaches the next line of the user's."""
@@ -51,7 +51,7 @@ class Onwards:
                 self._stop_at([BODY])
             return bool(self._breakpoints)
         if self._was_in_users and core.thread and (function := frames[-1].function()):
-            self._thread_function = int(function.value().address or 0)
+            self._thread_function = BODY if BODY in function.name else f"'{function.linkage_name}'"
         if self._was_in_users or not (is_step and was_in_users):
             return False
         if frames:
@@ -61,7 +61,7 @@ class Onwards:
         elif (threads := core.threads) is not None:
             waiting = (each for each in machine.items(threads["threads"]) if machine.name_of(each["state"]) != "Ended")
             sites = (each["waitsAt"]["site"] for each in waiting)
-            self._stop_at([*_at(self._thread_function, threads["started"]["site"], *sites), BODY])
+            self._stop_at([*_at(threads["started"]["site"], *sites), *{self._thread_function, BODY}])
         else:
             self._stop_at(
                 [*_at(*(each["waitsAt"]["site"] for each in core.resident_fibers() if each["isReady"])), BODY]
