@@ -95,7 +95,7 @@ def test_memory_draws_pools_and_their_reuse(cli):
 
 def test_gdb_stops_in_the_faulting_kernel(cli, gdb):
     done = cli("run", "story.asc", "-DFORGET", "--gdb", stdin="print in.view.bytes\n")
-    assert re.search(rf"in Copier::Process .*\s+at .*story.asc:({'|'.join(map(str, lines('fault')))})\n", done.stdout)
+    assert re.search(rf"\nCopier::Process .*\s+at .*story.asc:({'|'.join(map(str, lines('fault')))})\n", done.stdout)
     assert "$1 = 256" in done.stdout
     assert done.returncode == 1 and "error[uninitialized-buffer]" in done.stderr
 
