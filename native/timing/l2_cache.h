@@ -1,5 +1,5 @@
 // Which lines L2 holds. The least recently used leave first, and each one that leaves has a written line sent to
-// memory. So has each write beyond a share of the lines.
+// memory. So has each read that misses while more than a share of the lines are written.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ public:
         // Moving only the older half to the front is close to true order, with no list to keep.
         const uint64_t arrival = age < capacity / 2 ? state >> 1 : ++arrivals;
         state = arrival << 1 | (writes || wasWritten);
-        if ((!hits && ++fills > capacity && written != 0) || written > mostWritten) --written, ++writeBacks;
+        if (!hits && (++fills > capacity ? written != 0 : !writes && written > mostWritten)) --written, ++writeBacks;
         return hits;
     }
 

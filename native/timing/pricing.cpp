@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ascsim/vector_operations.h"
 #include "timing/banks.h"
 
 namespace ascsim::timing {
@@ -41,11 +42,16 @@ Type sourceTypeOf(const Instruction& instruction) {
 
 uint64_t elementsIn(uint64_t bytes, Type type) { return bytes * 8 / std::max(widthInBits(type), 4u); }
 
+bool divides(const Instruction& instruction) {
+    return instruction.operation == Op::Elementwise && static_cast<VectorOp>(instruction.variant) == VectorOp::Div;
+}
+
 double cyclesPerRepeat(const Instruction& instruction, const spec::Costs& costs) {
     const Type type = sourceTypeOf(instruction);
     switch (instruction.pace) {
         case Pace::Iterative:
-            return elementsIn(repeatBytes, type) / costs.iterativeElements;
+            return elementsIn(repeatBytes, type) /
+                   (divides(instruction) ? costs.dividedElements : costs.iterativeElements);
         case Pace::Accumulating:
         case Pace::Shuffling:
             return costs.pairedCycles;

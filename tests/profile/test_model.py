@@ -38,8 +38,8 @@ def cycles(timed):
         ("add", 22 + 64),
         ("add-one-repeat", 22 + 1),
         ("add-in-one-group", 22 + 2 * 64),
-        ("exp", 22 + 2 * 64),
-        ("exp-half", 22 + 4 * 64),
+        ("exp", 32 + 2 * 64),
+        ("exp-half", 32 + 4 * 64),
         ("cast", 22 + 64),
         ("whole-reduce", 22 + 7 * 64),
         ("stride-16", 22 + 8 * 32),
@@ -69,6 +69,28 @@ def test_l2_keeps_only_what_fits(timed):
     fits, too_large = (profiled(timed, "read", 40, size * MIB, 2, 65536, chip="910B4").launch for size in (2, 3))
     assert (fits.l2_hit_rate, fits.memory_bytes) == (0.5, 80 * MIB)
     assert (too_large.l2_hit_rate, too_large.memory_bytes) == (0, 240 * MIB)
+
+
+def test_a_warm_l2_keeps_what_an_earlier_launch_has_read(timed):
+    def hit_rates(mebibytes, **costs):
+        launches = profiled(timed, "reread", 4, mebibytes * MIB, 1, 65536, chip="910B4", costs=costs).profile.launches
+        return [each.l2_hit_rate for each in launches]
+
+    assert hit_rates(1) == [0, 0, 0]
+    assert hit_rates(1, kept_l2_share=1) == [0, 1, 1]
+    assert hit_rates(30, kept_l2_share=1) == [0, 0, 0]
+
+
+def test_more_cores_wait_longer_for_their_code(timed):
+    one, all_ = (profiled(timed, "busy", blocks, 1).launch.pipes["scalar"] for blocks in (1, 40))
+    assert all_ > 2 * one
+
+
+def test_a_prediction_has_a_range_only_where_kernels_were_timed(timed):
+    launch = profiled(timed, "busy", 2, TURNS).launch
+    assert launch.range_us[0] < launch.time_us < launch.range_us[1]
+    assert (launch.best_limit, launch.best_us) == ("vector", pytest.approx(1.5 + 2 * BUSY_US / 40, rel=0.01))
+    assert profiled(timed, "busy", 1, 1, chip="310P3").launch.range_us is None
 
 
 def test_a_loop_that_copies_the_same_bytes_is_charged_for_each_turn(timed):
@@ -177,18 +199,19 @@ def test_every_quantity_has_a_source_and_names_real_chips():
 
 
 def test_the_published_timings_are_predicted(build):
-    """To the limits of benchmarks/accuracy.py, which also has the two products. They take too long for a test."""
-    program = build(PUBLISHED / "kernels.asc", chip="910B1", optimisation="2")
+    """To the limits of benchmarks/accuracy.py, which also has the two products and the 950. They take too long for a test."""
+    with (PUBLISHED / "timings.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["group"] != "Mmad" and "910" in row["chip"]]
+    instances = " ".join(f"ROW({row['kernel']})" for row in rows)
+    program = build(PUBLISHED / "kernels.asc", chip="910B1", optimisation="2", defines=(f"ROWS={instances}",))
 
     def predicted(row):
-        words = row["arguments"].split()
-        # The loops were timed inside their kernel, on a 910B2, whose clock ticks at 50 MHz.
-        chip = "910B2" if row["group"] == "banks" else "910B1"
-        ran = program.run(*words, chip=chip, checks=False, profiling=Profiling(details=False))
+        ran = program.run(
+            row["kernel"], row["blocks"], chip=row["chip"], checks=False, profiling=Profiling(details=False)
+        )
+        # The loops were timed inside their kernel, by a clock that ticks at 50 MHz.
         return int(ran.stdout) / 50 if row["group"] == "banks" else launch_times(ran.result)[0][1]
 
-    with (PUBLISHED / "timings.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["group"] != "Mmad"]
     times = {(row["group"], row["case"]): (float(row["published_us"]), predicted(row)) for row in rows}
     errors = {case: abs(ours / theirs - 1) for case, (theirs, ours) in times.items()}
     assert len(errors) >= 30 and max(errors.values()) <= 0.25 and median(errors.values()) <= 0.08, errors
