@@ -65,6 +65,16 @@ def test_reports_in_chinese(manual):
         assert not re.search(r"\b(the|of|is)\b", text)
 
 
+def test_a_blockpoint_is_a_box_with_its_fields_in_order(manual):
+    assert fenced("text")[1] in (manual / "audit/report.md").read_text(encoding="utf-8")
+    report = (manual / "audit-kernel/report.md").read_text(encoding="utf-8")
+    box = re.search(r"(?ms)^┌─+\n(.*?)^└─+$", report)[1]
+    assert re.findall(r"(?m)^│ ([^ ].*?)(?:：|$)", box) == [
+        *("断点 #1", "问题类型", "发生步骤", "问题描述", "查找过程", "Runtime 文档中的相关内容"),
+        *("quickstart 示例中的相关内容", "缺失资料", "影响程度", "[推测]", "期望补充"),
+    ]
+
+
 def test_a_path_of_ones_own(manual):
     result = result_in(manual / "audit-events")
     assert [(each["key"], each["impact"]) for each in result["blockpoints"]] == [

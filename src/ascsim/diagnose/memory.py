@@ -44,11 +44,20 @@ def _located(entry: Entry, symbols: Symbols) -> Entry:
     return rest | {"location": None if location == UNKNOWN else location.to_json()}
 
 
+def _events(events: list[Entry], symbols: Symbols) -> list[Entry]:
+    """An unrolled loop has many addresses for one line."""
+    merged: dict[str, Entry] = {}
+    for event in (_located(each, symbols) for each in events):
+        blank = event | {"count": 0}
+        merged.setdefault(repr(blank), blank)["count"] += event["count"]
+    return list(merged.values())
+
+
 def _named(entry: Entry, symbols: Symbols, known_names: KnownNames) -> Entry:
     places = {"set-up": symbols.innermost(entry["at"]), "declared": symbols.innermost(entry["declared"])}
     name = buffer_name(places) or known_names.get(tuple(entry["declared"]))
     name = name or f"{'pool' if 'parent' in entry else 'buffer'} {entry['id']}"
-    events = {"events": [_located(event, symbols) for event in entry["events"]]} if "events" in entry else {}
+    events = {"events": _events(entry["events"], symbols)} if "events" in entry else {}
     return {"name": name} | _located(entry, symbols) | events
 
 

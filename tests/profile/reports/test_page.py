@@ -94,6 +94,27 @@ def test_every_view_shows_the_profiles_figures(show, profiles):
     assert cells[-1].endswith("</script><img src=x onerror=alert(1)> 中文")
 
 
+def test_it_recommends_a_tile_and_annotates_the_timeline(show, profiles):
+    profile = profiles.load("slow")
+    (advice,) = [each for each in profile.launches[0].advice if each.id == "small-tiles"]
+    page = show(profile)
+    expect(page.locator("#tiles")).to_contain_text("Tile Size Recommendation")
+    expect(page.locator("#tiles")).to_contain_text(f"{advice.facts['recommended_elements']} elements")
+    expect(page.locator("#pipeline")).to_contain_text("Annotated Timeline")
+
+
+def test_the_page_in_chinese(show, profiles, monkeypatch):
+    slow, fast = profiles.load("slow"), profiles.load("fast")
+    monkeypatch.setenv("ASCSIM_LANG", "zh")
+    page = show(slow, fast)
+    assert page.get_attribute("html", "lang") == "zh-CN"
+    for part, text in {"#advice": "把 Tile 扩大到", "#tiles": "建议 Tile", "#idle": "等待搬入"}.items():
+        expect(page.locator(part)).to_contain_text(text)
+    page.evaluate("document.querySelectorAll('#source, code').forEach((each) => each.remove())")
+    shown = "\n".join([page.inner_text("body"), *(text for text, *_ in page.evaluate("drawn"))])
+    assert re.findall(r"(?im)^.*\b(?:the|of|for|is|and|each|waiting|predicted)\b.*", shown) == []
+
+
 def test_a_gap_says_what_it_waits_for_and_leads_to_its_line(show, profiles):
     page = show(profiles.load("fast"))
     assert {"whole", "load", "compute"} <= {text for text, *_ in page.evaluate("drawn")}
