@@ -162,7 +162,7 @@ std::string profilersDirectory() {
     const char *state = std::getenv("XDG_STATE_HOME"), *home = std::getenv("HOME");
     const bool hasState = state != nullptr && *state != '\0';
     if (!hasState && home == nullptr) return {};
-    const fs::path link = (hasState ? fs::path(state) : fs::path(home) / ".local/state") / "ascsim/profiler";
+    const fs::path link = (hasState ? fs::path(state) : fs::path(home) / ".local/state") / "ascsim" / "profiler";
     std::error_code error;
     return fs::is_directory(link, error) ? fs::read_symlink(link, error) : fs::path();
 }
