@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from ascsim.toolkit.binaries import bare_name
+
 DOCS = Path(__file__).parents[2] / "docs"
 SOURCE = Path(__file__).with_name("inspected.asc")
 
@@ -86,6 +88,20 @@ def test_the_logs_offset_is_the_row_of_the_faulting_call(shell, toolkit, inspect
     assert re.search(rf"(?m)^  {offset} +{row} +; \S+:{toolkit.line_of(SOURCE, f'<- {fault}')}: \S", listing), listing
     assert "calls, not machine code" in listing
     assert "FreeTensor" not in listing and "FreeTensor" in (toolkit.home / "listed/Right.asm").read_text()
+
+
+@pytest.mark.parametrize(
+    ("signature", "name"),
+    [
+        ("AscendC::LocalTensor<int> AscendC::TBuf<(AscendC::TPosition)11>::Get<int>() const", "Get"),
+        ("float (&ascsim::localArray<float [256]>(ascsim::Memory, unsigned long)) [256]", "localArray"),
+        ("AscendC::LocalTensor<float>::operator[](long) const", "operator[]"),
+        ("(anonymous namespace)::add(unsigned char*)", "add"),
+        ("加法", "加法"),
+    ],
+)
+def test_a_calls_name(signature, name):
+    assert bare_name(signature) == name
 
 
 def test_msobjdump_lists_the_kernels(shell, inspected):

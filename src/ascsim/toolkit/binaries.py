@@ -123,6 +123,8 @@ def _functions(listing: Sequence[str]) -> dict[int, Function]:
 def bare_name(signature: str) -> str:
     """`Add` for `void AscendC::Add<float>(...)`."""
     text = signature.replace("(anonymous namespace)::", "")
+    if returns_array := re.fullmatch(r"[^()]* \([&*](.*)\) (?:\[\d*\])+", text):
+        text = returns_array[1]
     if operator := re.search(r"operator ?(\(\)|[^(<]+|<<?=?)(?=[<( ])(?!.*\)::)", text):
         return operator[0].strip()
     while (plainer := re.sub(r"<[^<>()]*>|\([^<>()]*\)|\[[^\[\]]*\]", "", text)) != text:
