@@ -35,10 +35,10 @@ void Residue::pass(Trace& trace, const std::vector<const machine::Region*>& allo
         }
     }
     const std::vector<AddressRange> touched = touchedBy(trace, allocations);
-    double total = 0;
+    uint64_t total = 0;
     for (const AddressRange& range : touched) total += range.end - std::min(range.begin, range.end);
-    // A launch goes through its allocations side by side, so the same share of each stays.
-    const double share = std::min(bytes / std::max(total, 1.0), 1.0);
+    // Each core has then driven out the start of its share, and a launch that follows it drives out the rest.
+    if (total > bytes) return parts.clear();
     for (size_t index = 0; index < touched.size(); ++index) {
         const auto [begin, end] = touched[index];
         if (begin >= end) continue;
@@ -46,7 +46,7 @@ void Residue::pass(Trace& trace, const std::vector<const machine::Region*>& allo
             return part.allocation == idOf(index) && part.offsets.begin >= begin && part.offsets.end <= end;
         };
         parts.erase(std::remove_if(parts.begin(), parts.end(), isCovered), parts.end());
-        parts.push_back({idOf(index), {end - static_cast<uint64_t>((end - begin) * share), end}});
+        parts.push_back({idOf(index), {begin, end}});
     }
     constexpr size_t mostParts = 256;
     uint64_t held = 0;

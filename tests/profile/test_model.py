@@ -10,13 +10,15 @@ from profiled import profiled
 
 from ascsim.profile.times import launch_times
 from ascsim.run.profiling import Profiling
-from ascsim.spec.chips import all_chips, all_families
-from ascsim.spec.costs import all_costs
+from ascsim.spec.chips import all_chips, all_families, default_chip
+from ascsim.spec.costs import all_costs, costs_of
 
 PUBLISHED = Path(__file__).parents[2] / "benchmarks/published"
 MIB = 1 << 20
 # The 910B3 has 1800 MHz, and its clock ticks at 50.
 CYCLES_PER_TICK, TURNS = 36, 900
+# It is fitted, since the reference gives only the rate.
+REDUCTION_START = costs_of(default_chip())["reduction_start_cycles"]
 # A Duplicate of 128 repeats, TURNS times.
 BUSY_US = TURNS * (22 + 128) / 1800
 
@@ -41,7 +43,7 @@ def cycles(timed):
         ("exp", 32 + 2 * 64),
         ("exp-half", 32 + 4 * 64),
         ("cast", 22 + 64),
-        ("whole-reduce", 22 + 7 * 64),
+        ("whole-reduce", REDUCTION_START + 7 * 64),
         ("stride-16", 22 + 8 * 32),
         ("stride-8", 22 + 4 * 32),
         ("scalar", 34),
