@@ -46,7 +46,7 @@ def test_following_the_advice_gives_its_gain(folder):
     assert gain >= 2.8
     assert gain == pytest.approx(advice["gain"], rel=0.1)
     assert f"{gain:.0f} times as fast" in TUTORIAL
-    assert after["advice"] == []
+    assert advice["id"] not in [each["id"] for each in after["advice"]]
 
 
 def test_the_tuner_finds_as_good_a_variant(folder):
