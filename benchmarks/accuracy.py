@@ -1,6 +1,6 @@
 """Compares predicted times with the timings that Huawei publishes in asc-devkit's samples, which are inside the fit.
 
-It then sums up published/operators.csv, whose predictions were made on the vendor's sources and cannot be made again here.
+It then sums up published/operators.csv, whose predictions need the vendor's sources and are not made again.
 Exits with 1 if an error is over its limit, or if two variants are ranked the wrong way round.
 """
 
@@ -93,7 +93,8 @@ def sum_up_operators() -> None:
             errors, inside = 1 / ratios - 1, (ranges[:, 0] <= ratios) & (ratios <= ranges[:, 1])
             print(
                 f"{', '.join(values):36} {len(own):3} rows: median error {np.median(np.abs(errors)):.1%}, "
-                f"{np.mean(np.abs(errors) <= 0.25):.0%} within 25%, mean {errors.mean():+.1%}, {inside.mean():.0%} in range"
+                f"{np.mean(np.abs(errors) <= 0.25):.0%} within 25%, mean {errors.mean():+.1%}, "
+                f"{inside.mean():.0%} in range"
             )
 
 

@@ -14,7 +14,10 @@ MIB = 1 << 20
 TRUTH = {"core_set_up_ns": 1700, "core_start_ns": 40, "memory_efficiency": 0.6, "memory_latency_ns": 260}
 RUNS = [("busy", 1, 1), ("busy", 40, 1), ("busy", 8, 900), ("read", 1, MIB, 1, 8192), ("read", 40, MIB, 1, 65536)]
 OF_ONE_OPERATOR = "Op Name,Op Type,Task Duration(us),Block Dim,Mix Block Dim,Device Id,Pid,Current Freq,Rated Freq,"
-OF_A_PROGRAM = "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,Task Start Time(us),Task Duration(us),Task Wait Time(us),Block Dim"
+OF_A_PROGRAM = (
+    "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,"
+    "Task Start Time(us),Task Duration(us),Task Wait Time(us),Block Dim"
+)
 
 
 @pytest.fixture(scope="module")

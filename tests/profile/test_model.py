@@ -201,7 +201,7 @@ def test_every_quantity_has_a_source_and_names_real_chips():
 
 
 def test_the_published_timings_are_predicted(build):
-    """To the limits of benchmarks/accuracy.py, which also has the two products and the 950. They take too long for a test."""
+    """To the limits of benchmarks/accuracy.py, which also has the slow rows: the two products and the 950."""
     with (PUBLISHED / "timings.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["group"] != "Mmad" and "910" in row["chip"]]
     instances = " ".join(f"ROW({row['kernel']})" for row in rows)

@@ -208,6 +208,7 @@ def _finding(fault: Fault, followed: Followed) -> Finding:
         rule=fault.name.partition("/")[0],
         severity="error" if fault.is_error else "warning",
         message=wording.message,
+        english=wording.english,
         location=source.location(user_node(fault.node, fault.callers, source)),
         help=wording.help,
         label=wording.label,

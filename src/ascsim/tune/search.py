@@ -93,11 +93,10 @@ class Search:
 
     def ties(self) -> list[Trial]:
         """The other variants that a device may find as fast as the best, since they lie inside its range."""
-        best, *others = self.ranked or [None]
-        factors = error_range(find_chip(self.chip), "vector")
-        if best is None or factors is None:
+        ranked, factors = self.ranked, error_range(find_chip(self.chip), "vector")
+        if not ranked or factors is None:
             return []
-        return [each for each in others if (each.time_us or 0) <= (best.time_us or 0) * factors[1]]
+        return [each for each in ranked[1:] if (each.time_us or 0) <= (ranked[0].time_us or 0) * factors[1]]
 
     def inert(self, parameter: Parameter, outcome: Callable[[Trial], object]) -> bool:
         """Whether trials differed in this parameter alone, and never in their outcome, where they had one."""

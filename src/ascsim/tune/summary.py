@@ -44,7 +44,8 @@ def _lines(search: Search) -> Iterator[str]:
     ties = search.ties()
     for trial in ranked[:MOST_RANKED]:
         gain = search.gain(trial)
-        yield f"  {trial.time_us:10.2f} us  {f'{gain:.2f}x' if gain else '':>8}  {spelt(trial)}{'  (tie)' * (trial in ties)}"
+        mark = "  (tie)" if trial in ties else ""
+        yield f"  {trial.time_us:10.2f} us  {f'{gain:.2f}x' if gain else '':>8}  {spelt(trial)}{mark}"
     yield from [""] if ranked else []
     yield from _rejections(trials)
     yield f"baseline: {outcome(search.baseline)}"
@@ -100,7 +101,7 @@ def _notes(search: Search, best: Trial) -> Iterator[str]:
     full = search.reference
     if ties := search.ties():
         verb = "ties" if len(ties) == 1 else "tie"
-        yield f"{plural(len(ties), 'variant')} {verb} with the best, within the model's error. A device may order them otherwise."
+        yield f"{plural(len(ties), 'variant')} {verb} with the best, within the model's error."
     if search.blocks:
         yield f"The times are extrapolated from blocks {search.blocks}. No other block was checked, and no result."
     if search.baseline.status != "ok":

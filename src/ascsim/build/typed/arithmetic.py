@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     # The depth of the innermost loop that changes it, or _CONSTANT; and a name that only equal values have, or None.
     Value = tuple[int, object]
 
-# In simple operations, for a unit that issues in order and so waits for each result. The vendor publishes none of these.
+# In simple operations, for a unit that issues in order and waits for each result. The vendor publishes none of these.
 _BRANCH, _ACCESS, _REAL, _BY_CONSTANT, _DIVISION, _WIDE_DIVISION = 2, 2, 3, 4, 20, 36
 # A call of the API makes its masks, counts and strides from its numbers. That folds away only if all are constants.
 _PACKING, _CALL_INSTRUCTIONS = 8, 12
