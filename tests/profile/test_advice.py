@@ -18,7 +18,7 @@ CASES = [
     ("idle-cores", "blocks=4", "<- launch", "blocks={recommended_blocks}"),
     ("unbalanced-cores", "skew=25", "<- launch", "skew=1"),
     ("unbalanced-cores", "blocks=64 passes=20 padding=256", "<- launch", "blocks={recommended_blocks}"),
-    ("misaligned-copy", "shift=8 tile=512", "DataCopy(", "shift=0"),
+    ("misaligned-copy", "shift=8 tile=1024", "DataCopy(", "shift=0"),
     ("bank-conflict", "passes=30", "<- add", "padding=256"),
     ("shared-addresses", "shared=1", "<- load", "rotated=1"),
     ("l2-bypass", "total=20971520", "<- load", "bypass=1"),
@@ -76,7 +76,7 @@ def test_a_barrier_that_orders_something_is_not_called_needless(stream):
 
 
 def test_low_dma_efficiency_is_flagged(stream):
-    low, high = launch_with(stream, "tile=128"), launch_with(stream, "")
+    low, high = launch_with(stream, "tile=1024 buffers=1"), launch_with(stream, "")
     assert low.dma_efficiency < 0.6 < high.dma_efficiency
     assert advice_of(low)["low-dma-efficiency"].gain > 1
 
@@ -87,3 +87,19 @@ def test_low_vector_utilization_is_flagged_only_where_compute_is_the_limit(strea
     assert 1.1 < advice_of(starved)["low-vector-utilization"].gain < 1 / starved.vector_utilization
     copying = launch_with(stream, "")
     assert (copying.bound, copying.vector_utilization < 0.8, copying.advice) == ("mte2", True, [])
+
+
+@pytest.mark.parametrize(
+    "knobs", ["tile=512 buffers=1", "blocks=2 tile=256", "blocks=2 passes=20 buffers=1", "shift=8 tile=1024"]
+)
+def test_advice_is_sorted_and_promises_only_what_its_change_allows(stream, knobs):
+    launch = launch_with(stream, knobs)
+    gains = [each.gain for each in launch.advice]
+    assert len(gains) > 1 and gains == sorted(gains, reverse=True)
+    assert not launch.advice[0].id.startswith("low-")
+    for each in launch.advice:
+        assert each.time_us >= launch.best_us
+        if each.id == "idle-cores":
+            assert each.gain <= each.facts["recommended_blocks"] / launch.blocks
+        if each.id == "no-double-buffering":
+            assert each.time_us > 0.95 * max(launch.pipes.values())

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any
 
 from ascsim.diagnose.sources import readable
 from ascsim.language import english
 from ascsim.profile.advice import advise
-from ascsim.profile.model import PIPES_OF, Core, Kind, Launch, Line, Pipe, Place, Region, Roofline
+from ascsim.profile.model import PIPES_OF, Core, Kind, Launch, Limit, Line, Pipe, Place, Region, Roofline
 from ascsim.profile.recorded import COPIES, INSTRUCTIONS, UB, Action, Call, Unit, calls_of, entries_of, place_of
 from ascsim.profile.timelines import timelines_of
 from ascsim.spec.chips import Chip
@@ -86,18 +86,19 @@ def launch_of(timing: Timing, chip: Chip, costs: Mapping[str, float]) -> Launch:
     return launch
 
 
-def _best(launch: Launch, chip: Chip, costs: Mapping[str, float]) -> tuple[float, Kind | Literal["memory"]]:
+def _best(launch: Launch, chip: Chip, costs: Mapping[str, float]) -> tuple[float, Limit]:
     """With the bytes and the arithmetic shared evenly by all the cores, and nothing waiting for anything else."""
     moved = sum(count for core in launch.cores for route, count in core.bytes.items() if "gm" in route)
     l2_ns = moved / (costs["l2_gbps"] * costs["l2_efficiency"])
-    floors: dict[Kind | Literal["memory"], float] = {
-        "memory": _us(max(launch.memory_bytes / costs["memory_gbps"], l2_ns))
+    busy = {
+        "vector": sum(core.pipes.get("vector", 0) - core.conflict_us for core in launch.cores),
+        "cube": sum(core.pipes.get("cube", 0) for core in launch.cores),
     }
-    for kind, available in (("vector", chip.vector_cores), ("cube", chip.cube_cores)):
-        busy = sum(core.pipes.get(kind, 0) for core in launch.cores) - sum(
-            core.conflict_us for core in launch.cores if kind == "vector"
-        )
-        floors[kind] = busy / max(available, 1)
+    floors: dict[Limit, float] = {
+        "memory": _us(max(launch.memory_bytes / costs["memory_gbps"], l2_ns)),
+        "vector": busy["vector"] / max(chip.vector_cores, 1),
+        "cube": busy["cube"] / max(chip.cube_cores, 1),
+    }
     limit = max(floors, key=floors.__getitem__)
     return round(min(_us(costs["dispatch_ns"] + costs["core_set_up_ns"]) + floors[limit], launch.time_us), 5), limit
 

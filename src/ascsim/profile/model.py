@@ -10,6 +10,7 @@ Pipe = Literal["scalar", "vector", "mte2", "mte3", "cube", "mte1", "fixpipe"]
 # What an idle pipe waits for: a pipe of its core, another core, the start of the launch, or nothing that comes.
 Cause = Pipe | Literal["core", "launch", "end"]
 Kind = Literal["vector", "cube"]
+Limit = Literal["memory", "vector", "cube"]
 
 PIPES_OF: dict[Kind, tuple[Pipe, ...]] = {
     "vector": ("scalar", "vector", "mte2", "mte3"),
@@ -177,7 +178,7 @@ class Launch(Struct, kw_only=True):
     blocks_run: int | None = None  # If only some ran, and the figures of the others are extrapolated.
     range_us: tuple[float, float] | None = None  # Where a device's time mostly lay, for other kernels of its kind.
     best_us: float | None = None  # The least that its bytes and arithmetic allow on the whole chip,
-    best_limit: Kind | Literal["memory"] | None = None  # and which of them sets that.
+    best_limit: Limit | None = None  # and which of them sets that.
     # A program's later launches have none of these.
     sites: list[Site] = field(default_factory=list)
     timelines: list[Timeline] = field(default_factory=list)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ascsim.profile.advice.workload import Step
 from ascsim.profile.recorded import COPIES, GM, INSTRUCTIONS, Action, Entry, Price, Unit
 
+FLAG_CYCLES = 1
 # Beyond the library's own slots.
 FIRST_SLOT = 1024
 # How far back to look for a conflict. A copy is rare enough to look past a whole tile's arithmetic.
@@ -64,7 +65,7 @@ def _conflict(ours: Sequence[Use], theirs: Sequence[Use]) -> bool:
 
 
 def flag(action: Action, unit: int, slot: int = 0) -> Step:
-    return Step(Entry(Price(issue=1, action=action, pipe=unit, slot=slot)))
+    return Step(Entry(Price(issue=FLAG_CYCLES, action=action, pipe=unit, slot=slot)))
 
 
 def reordered(
@@ -92,6 +93,9 @@ def reordered(
         price, unit = step.entry.price, step.entry.price.pipe
         if is_dropped(step.entry):
             dropped = step.entry.call
+            # The flag goes, and the queue's call that made it stays.
+            if price.action in (Action.SET, Action.WAIT) and price.issue > FLAG_CYCLES:
+                groups.append([Step(Entry(Price(issue=price.issue - FLAG_CYCLES), dropped))])
             continue
         group = []
         if price.action == Action.SET:

@@ -40,7 +40,8 @@ def advise(study: Study) -> Iterator[Advice]:
         return
     # Time changes smoothly with the size, so the last few that fit hold the best.
     times = {factor: study.time_with(enlarged(workload, looped, factor)) for factor in factors[-5:]}
-    factor = min(each for each in times if times[each] <= min(times.values()) * NEARLY)
+    good = [each for each in times if times[each] <= min(times.values()) * NEARLY]
+    factor = next((each for each in good if first.moved * each >= ADVISED_BYTES), min(good, key=times.__getitem__))
     leaves_room = [each for each in times if _bytes_needed(study, looped, each) + second_buffers * each <= room]
     if second_buffers and leaves_room and factor > leaves_room[-1]:
         both = study.time_with(doubled(enlarged(workload, looped, leaves_room[-1]), single))

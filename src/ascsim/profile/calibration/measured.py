@@ -43,7 +43,7 @@ def read_measured(path: Path) -> list[Measured]:
     files = sorted([*path.rglob(_OF_ONE_OPERATOR), *path.rglob(_OF_A_PROGRAM)], key=_numbered) or [path]
     if files[0].is_dir():
         raise MeasurementError(f"{path} has no {_OF_ONE_OPERATOR} and no {_OF_A_PROGRAM}, which msprof writes")
-    found = []
+    found: list[Measured] = []
     for file in files:
         try:
             if file.stat().st_size > LARGEST_FILE_BYTES:
