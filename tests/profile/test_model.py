@@ -88,10 +88,14 @@ def test_more_cores_wait_longer_for_their_code(timed):
     assert all_ > 2 * one
 
 
+def test_the_best_possible_time_is_that_of_the_whole_chip(timed):
+    launch = profiled(timed, "read", 2, 4 * MIB, 1, 8192, chip="910B4").launch
+    assert (launch.best_limit, launch.best_us) == ("memory", pytest.approx(1.5 + 8 * MIB / 800e3))
+
+
 def test_a_prediction_has_a_range_only_where_kernels_were_timed(timed):
     launch = profiled(timed, "busy", 2, TURNS).launch
     assert launch.range_us[0] < launch.time_us < launch.range_us[1]
-    assert (launch.best_limit, launch.best_us) == ("vector", pytest.approx(1.5 + 2 * BUSY_US / 40, rel=0.01))
     assert profiled(timed, "busy", 1, 1, chip="310P3").launch.range_us is None
 
 

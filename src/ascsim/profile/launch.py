@@ -78,7 +78,7 @@ def launch_of(timing: Timing, chip: Chip, costs: Mapping[str, float]) -> Launch:
         timelines=timelines,
         memory=_memory(timing["maps"]),
     )
-    launch.best_us, launch.best_limit = _best(launch, chip, costs)
+    launch.best_us, launch.best_limit = _best(launch, costs)
     if "excerpts" in timing:
         launch.advice = advise(launch, timing, calls, entries, chip, costs)
     else:
@@ -86,19 +86,13 @@ def launch_of(timing: Timing, chip: Chip, costs: Mapping[str, float]) -> Launch:
     return launch
 
 
-def _best(launch: Launch, chip: Chip, costs: Mapping[str, float]) -> tuple[float, Limit]:
+def _best(launch: Launch, costs: Mapping[str, float]) -> tuple[float, Limit]:
     """With the bytes and the arithmetic shared evenly by all the cores, and nothing waiting for anything else."""
     moved = sum(count for core in launch.cores for route, count in core.bytes.items() if "gm" in route)
     l2_ns = moved / (costs["l2_gbps"] * costs["l2_efficiency"])
-    busy = {
-        "vector": sum(core.pipes.get("vector", 0) - core.conflict_us for core in launch.cores),
-        "cube": sum(core.pipes.get("cube", 0) for core in launch.cores),
-    }
-    floors: dict[Limit, float] = {
-        "memory": _us(max(launch.memory_bytes / costs["memory_gbps"], l2_ns)),
-        "vector": busy["vector"] / max(chip.vector_cores, 1),
-        "cube": busy["cube"] / max(chip.cube_cores, 1),
-    }
+    floors: dict[Limit, float] = {"memory": _us(max(launch.memory_bytes / costs["memory_gbps"], l2_ns))}
+    for point in launch.roofline:
+        floors[point.unit] = _us(point.operations / point.peak_rate)
     limit = max(floors, key=floors.__getitem__)
     return round(min(_us(costs["dispatch_ns"] + costs["core_set_up_ns"]) + floors[limit], launch.time_us), 5), limit
 

@@ -141,7 +141,7 @@ def _launch(group: Alike, budget: Budget, spans: int) -> Data:
             asdict(launch.regions[index]) | {"parent": nearest(launch.regions[index].parent), "depth": depth}
             for index, depth in tree
         ],
-        "distance_from_best": launch.best_us and words.distance_from_best(launch),
+        "best_time": words.best_time(launch),
         "flows": _flows(launch.cores),
         "core_count": len(launch.cores),
         "cores": list(_cores(launch.cores, budget.cores, cuts)),

@@ -76,7 +76,11 @@ def _figures(group: Alike) -> Iterator[list[str]]:
             say("{least} to {most}", least=duration(launch.range_us[0]), most=duration(launch.range_us[1])),
         ]
     if launch.best_us and launch.best_limit:
-        yield [say("Best possible"), words.distance_from_best(launch)]
+        times = launch.time_us / launch.best_us
+        yield [
+            say("Best possible"),
+            say("{best}; this launch takes {times:.2f} times that", best=words.best_time(launch), times=times),
+        ]
     yield [say("Limiting pipe"), say("{pipe} ({role})", pipe=launch.bound, role=words.role(launch.bound))]
     for name, share, floor in (
         (say("DMA transfer efficiency"), launch.dma_efficiency, words.has_low_dma(launch) and words.LOW_DMA_EFFICIENCY),

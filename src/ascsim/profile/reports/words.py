@@ -118,16 +118,12 @@ def by_line(advice: Sequence[Advice]) -> list[list[Advice]]:
     return list(groups.values())
 
 
-def distance_from_best(launch: Launch) -> str:
+def best_time(launch: Launch) -> str:
     limits = {
         "memory": say("the memory's bandwidth"),
         "vector": say("all the vector units"),
         "cube": say("all the cubes"),
     }
-    best = launch.best_us or launch.time_us
     return say(
-        "{time}, set by {limit}; this launch takes {times:.2f} times that",
-        time=duration(best),
-        limit=limits[launch.best_limit or "memory"],
-        times=launch.time_us / best,
+        "{time}, set by {limit}", time=duration(launch.best_us or 0), limit=limits[launch.best_limit or "memory"]
     )

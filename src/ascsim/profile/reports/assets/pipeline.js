@@ -34,7 +34,8 @@ class Pipeline {
   open() {
     const paced = this.lanes.filter((lane) => lane.pipe && lane.pipe !== "scalar");
     const work = paced.map((lane) => lane.items.filter((item) => !item.cause));
-    const bound = work.find((_, at) => paced[at].pipe === this.launch.bound) ?? [];
+    const busiest = mainPipe({ ...this.launch.pipes, scalar: 0 });
+    const bound = work.find((_, at) => paced[at].pipe === busiest) ?? [];
     const detail = Math.min(this.end, ...this.shown.map(detailEnd));
     const to = bound.length > 2 * OPENING_INSTRUCTIONS ? bound[OPENING_INSTRUCTIONS].end : detail;
     const first = Math.min(to, ...work.filter((items) => items.length).map((items) => items[0].start));

@@ -23,7 +23,7 @@ function figuresView(launch) {
     "section.cards",
     { id: "summary" },
     card(say("Predicted total time"), duration(launch.time_us), [likely && el("div", {}, likely), say("start-up is {time}", { time: duration(launch.start_up_us) })]),
-    launch.best_us && card(say("Distance from the best possible"), `${(launch.time_us / launch.best_us).toFixed(2)}×`, launch.distance_from_best),
+    launch.best_us && card(say("Over the best possible"), `${(launch.time_us / launch.best_us).toFixed(2)}×`, say("which is {best}", { best: launch.best_time })),
     card(say("Limiting pipe"), launch.bound, say("{role}, {busy} busy", { role: profile.words.pipes[launch.bound], busy })),
     shares,
   );
