@@ -35,7 +35,8 @@ class Reader:
         self.folder, self.place = folder, folder.with_name("place")
         path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
         self.environment = os.environ | {"PATH": path, "ASCSIM_LANG": language, "PLACE": str(self.place)}
-        self.environment["VIRTUAL_ENV"] = sys.prefix
+        # Idle threads of NumPy and PyTorch spin, which only costs CI time.
+        self.environment |= {"VIRTUAL_ENV": sys.prefix, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
     def type(self, script, *flags):
         command = ["bash", *flags, "-c", f"trap 'pwd > \"$PLACE\"' EXIT\n{script}"]
@@ -87,4 +88,4 @@ def test_from_an_empty_folder_to_pytorch(language, empty_folder):
         (launch,) = json.loads(report)["launches"]
         return sum(launch["pipes"][pipe] for pipe in ("mte2", "vector", "mte3")) / launch["time_us"]
 
-    assert overlap("one-buffer") < 1.5 < overlap("two-buffers")
+    assert overlap("two-buffers") > 1.25 * overlap("one-buffer")
