@@ -226,7 +226,8 @@ class Node(Structure):
     @property
     def constant(self) -> int | float | None:
         """An expression's value, if the compiler knows it."""
-        if not (result := _libclang.clang_Cursor_Evaluate(self)):
+        # libclang crashes on a list in braces.
+        if self.kind == Kind.LIST or not (result := _libclang.clang_Cursor_Evaluate(self)):
             return None
         is_integer = _libclang.clang_EvalResult_getKind(result) == _INTEGER_RESULT
         read = _libclang.clang_EvalResult_getAsLongLong if is_integer else _libclang.clang_EvalResult_getAsDouble
