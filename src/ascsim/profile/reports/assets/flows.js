@@ -16,7 +16,9 @@ function flowArrow([from, to, bytes], places, most, timeUs) {
   // One that skips a column goes round the others.
   const detour = Math.abs(x2 - x1) < 400 ? 0 : Math.min(y1, y2) < 100 ? -260 : from === "l0c" && to === "ub" ? 130 : 360;
   const bend = [(start[0] + end[0]) / 2, (start[1] + end[1]) / 2 + detour];
-  const [x, y] = [bend[0], bend[1] - detour / 2];
+  // Arrows fan out from their source, so a label has more room nearer the other end.
+  const along = detour ? 0.5 : side > 0 ? 0.62 : 0.38;
+  const [x, y] = [0, 1].map((axis) => start[axis] + along * (end[axis] - start[axis]) + (axis * detour) / 2);
   const slope = side ? (Math.atan((end[1] - start[1]) / (end[0] - start[0])) * 180) / Math.PI : 0;
   const style = { stroke: colourOf(to === "gm" ? "mte3" : from === "gm" ? "mte2" : "mte1"), fill: "none", strokeWidth: 1.5 + (THICKEST_FLOW * bytes) / most };
   const label = side ? { x, y: y + (side > 0 ? -9 : 17), "text-anchor": "middle" } : { x: x + 12 * Math.sign(shift), y, "text-anchor": shift > 0 ? "start" : "end" };
