@@ -66,6 +66,8 @@ constexpr uint16_t SYNC_AIV_FLAG = 12;
 constexpr uint16_t SYNC_AIC_AIV_FLAG = 13;
 constexpr uint16_t SYNC_AIV_ONLY_ALL = 14;
 
+constexpr size_t RESERVED_WORKSPACE = ascsim::systemWorkspaceBytes;
+
 constexpr uint32_t TOTAL_UB_SIZE = ascsim::ubBytes;
 // The library keeps the top of UB for itself.
 constexpr uint32_t TMP_UB_SIZE = 8 * 1024;

@@ -212,3 +212,13 @@ __attribute__((noreturn)) ASCSIM_API void Trap() { ascsim_trap(ASCSIM_CALL("Trap
 #endif
 
 #define KERNEL_LOG(level, format, ...) ::PRINTF("[" #level "] " format "\n", ##__VA_ARGS__)
+
+namespace AscendC {
+
+// Shipped kernels name it in `using` declarations, and never call it.
+template <typename... Arguments>
+ASCSIM_API void InitDump(Arguments...) {
+    ascsim_unsupported(ASCSIM_CALL("InitDump"), "InitDump");
+}
+
+}  // namespace AscendC
