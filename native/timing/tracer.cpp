@@ -293,7 +293,16 @@ void Tracer::addCopy(Core& core, const Instruction& instruction, const Operand& 
     }
     Stretch open{};
     bool continues = false;
-    for (const Run& run : *global.listed) {
+    int64_t fetchedBegin = 0, fetchedEnd = 0;
+    for (Run run : *global.listed) {
+        // A copy that repeats its source, to broadcast it, fetches it once.
+        const int64_t end = run.offset + run.bytes;
+        if (!global.writes() && run.offset >= fetchedBegin && run.offset < fetchedEnd) {
+            if (end <= fetchedEnd) continue;
+            run.bytes = end - fetchedEnd, run.offset = std::exchange(fetchedEnd, end);
+        } else {
+            fetchedBegin = run.offset, fetchedEnd = end;
+        }
         const uint64_t address = start + run.offset;
         if (open.bytes == static_cast<int64_t>(run.bytes)) {
             if (open.bursts == 1) open.stride = address - open.address;
