@@ -26,6 +26,7 @@ def refusals_in(code: Code, function: Function) -> Iterator[Found]:
     if _ENTRY in marks or _HELPER in marks:
         nodes = sorted(function.nodes, key=lambda node: node.offset)
         yield from _in_uses(code, function.node, nodes)
+        yield from _addresses_of_variables(code, nodes)
         yield from _in_loops(nodes)
         yield from _varying_reals(nodes)
         yield from _surplus_unaligned_registers(nodes)
@@ -69,6 +70,17 @@ def _in_uses(code: Code, function: Node, nodes: list[Node]) -> Iterator[Found]:
                 yield "register-call", node.offset, target.name, target.name, True
         elif _ENTRY in code.marks(function) and _is_state_of_core(code, node, target):
             yield "register-state", node.offset, target.name, target.name, False
+
+
+def _addresses_of_variables(code: Code, nodes: list[Node]) -> Iterator[Found]:
+    """Registers are loaded and stored only in UB, where no variable is."""
+    for call in nodes:
+        if call.kind == Kind.CALL and not code.is_users(call.referenced):
+            for address in (each.bare for each in call.operands if each.bare.kind == Kind.UNARY):
+                name = address.operands[0].bare
+                is_number = name.kind == Kind.NAME and name.referenced.type_kind in TypeKind.BUILT_IN
+                if address.operator == "&" and is_number:
+                    yield "register-state", name.offset, name.name, name.name, True
 
 
 def _is_state_of_core(code: Code, use: Node, target: Node) -> bool:
@@ -132,7 +144,10 @@ def _varying_reals(nodes: list[Node]) -> Iterator[Found]:
 
 def _reads_memory(node: Node) -> bool:
     is_access = node.kind == Kind.SUBSCRIPT or (node.kind == Kind.UNARY and node.operator == "*")
-    return is_access and node.operands[0].bare.type_kind == TypeKind.POINTER
+    if not is_access or node.operands[0].bare.type_kind != TypeKind.POINTER:
+        return False
+    # As in `*(float*)&bits`, which only reads a variable as another type.
+    return not any(each.kind == Kind.UNARY and each.operator == "&" for each in node.operands[0].descendants())
 
 
 def _surplus_unaligned_registers(nodes: list[Node]) -> Iterator[Found]:
@@ -144,6 +159,15 @@ def _surplus_unaligned_registers(nodes: list[Node]) -> Iterator[Found]:
                 if name.kind == Kind.NAME and name.type.canonical.declaration.name == "Carry":
                     uses.setdefault(("store" in call.name.lower(), name.referenced.identity), []).append(name)
     for (stores, _), (first, *_) in uses.items():
-        alive = sum(each[0].offset <= first.offset <= each[-1].offset for key, each in uses.items() if key[0] == stores)
+        alive = sum(each[0].offset <= first.offset <= _end_of(each) for key, each in uses.items() if key[0] == stores)
         if alive == UNALIGNED_REGISTERS + 1:
             yield "unaligned-registers", first.offset, first.name, first.name, True
+
+
+def _end_of(uses: list[Node]) -> int:
+    """A register that a loop neither begins nor finishes carries bytes from each of its turns to the next."""
+    if (loop := _enclosing(uses[-1], Kind.LOOPS)) is None:
+        return uses[-1].offset
+    start, end = loop.span
+    calls = (_enclosing(use, (Kind.CALL,)) for use in uses if use.offset >= start)
+    return uses[-1].offset if any(call and call.name.lower().endswith(("pre", "post")) for call in calls) else end
