@@ -89,3 +89,6 @@ def test_from_an_empty_folder_to_pytorch(language, empty_folder):
         return sum(launch["pipes"][pipe] for pipe in ("mte2", "vector", "mte3")) / launch["time_us"]
 
     assert overlap("two-buffers") > 1.25 * overlap("one-buffer")
+    (launch,) = json.loads(reader.type("ascsim report --input two-buffers --format json").stdout)["launches"]
+    place = next(each["location"] for each in launch["advice"] if each["id"] == "idle-cores")
+    assert "SetBlockDim" in (reader.folder / place["file"]).read_text().splitlines()[place["line"] - 1]

@@ -40,6 +40,14 @@ def test_the_best_correct_variant_wins_and_the_rest_say_why(cli):
     assert "results are right\n" not in done.stdout.replace(ragged["reason"], "")
 
 
+def test_variants_within_the_models_error_are_ties(cli):
+    done = cli("tune", SOURCE, "--param", "TILE=64,4096,8192", result=True)
+    times = {trial["params"]["TILE"]: trial["time_us"] for trial in done.result["trials"]}
+    second = max(4096, 8192, key=times.get)
+    assert times[64] > 2 * times[second] and done.result["ties"] == [{"TILE": second}]
+    assert f"TILE={second}  (tie)" in done.stdout and "TILE=64  (tie)" not in done.stdout
+
+
 def test_flags_make_the_baseline_and_trials_are_remembered(cli):
     words = ["tune", SOURCE, "-DBLOCKS=8", "--param", "BLOCKS=2,8"]
     first, again, other = cli(*words, result=True), cli(*words, result=True), cli(*words, "--", "check", result=True)

@@ -29,6 +29,12 @@
 #define ASCSIM_HELPER ASCSIM_UNCHECKED inline
 // For the few calls on which the library takes the return address itself, and for arithmetic that every call needs.
 #define ASCSIM_INLINE __attribute__((always_inline)) inline
+// For what the driver puts into the user's code. It belongs to the user's line, and a debugger does not enter it.
+#ifdef __clang__
+#define ASCSIM_UNSEEN __attribute__((always_inline, nodebug)) inline
+#else
+#define ASCSIM_UNSEEN __attribute__((always_inline, artificial)) inline
+#endif
 
 // Names the API function that it stands in. Pass it down: an API function never calls another.
 #define ASCSIM_CALL(name) (::ascsim::Call{__builtin_return_address(0), name})

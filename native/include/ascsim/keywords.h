@@ -60,8 +60,7 @@
 #define __fbuf__ ASCSIM_QUALIFIER(__fbuf__)
 #define __biasbuf__ ASCSIM_QUALIFIER(__biasbuf__)
 #define __local_mem__ __ubuf__
-// Template libraries name it in types. Only GetSsbufBaseAddr, which is unsupported, would give such an address.
-#define __ssbuf__
+#define __ssbuf__ ASCSIM_QUALIFIER(__ssbuf__)
 
 // Hints to the device's scheduler, which change no result.
 #define __inout_pipe__(...)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from ascsim.build.functions import DeviceFunction, statement_start
 from ascsim.source.tokens import Tokens, is_name
 
+SSBUFFER = "__ssbuf__"
 _UB = "__ubuf__"
 _AFTER_STAR = ("const", "volatile", "__restrict", "__restrict__")
 _BEFORE_VALUE = ("return", "else", "do")
@@ -27,6 +28,8 @@ def rewrite_offsets(tokens: Tokens, functions: Iterable[DeviceFunction]) -> None
         for index in qualifiers:
             if index in function.body:
                 _follow_cast(tokens, index)
+        for index in tokens.find(SSBUFFER, within=function.body):
+            _stop_at_cast(tokens, index)
 
 
 def _declared_pointer(tokens: Tokens, qualifier: int) -> int | None:
@@ -70,6 +73,23 @@ def _follow_cast(tokens: Tokens, qualifier: int) -> None:
             tokens.replace(closer, ")(::ascsim::InUb)")
         elif tokens[opener - 1] == "(":
             _follow(tokens, opener, closer, is_whole=False)
+
+
+def _stop_at_cast(tokens: Tokens, qualifier: int) -> None:
+    """ascsim has no SSBuffer. Libraries name it in code that few kernels reach, so only reaching it is unsupported."""
+    opener = _type_opener(tokens, qualifier)
+    if tokens[opener - 1] == "reinterpret_cast":
+        operand = next((each for each in tokens.outermost(opener) if tokens[each] in ("(", ";")), opener)
+        if tokens[operand - 2] == "*":
+            tokens.replace(opener - 1, "static_cast")
+            tokens.replace(operand, "(::ascsim::InSsbuffer(")
+            tokens.replace(tokens.partner(operand), f"){tokens.current(tokens.partner(operand))}")
+    elif (
+        tokens[opener] == "("
+        and tokens[(closer := tokens.partner(opener)) - 1] == "*"
+        and tokens[opener - 1] != "sizeof"
+    ):
+        tokens.replace(closer, ")(::ascsim::InSsbuffer)")
 
 
 def _follow(tokens: Tokens, first: int, last: int, *, is_whole: bool = True) -> None:

@@ -20,14 +20,23 @@ from ascsim.build.functions import (
 from ascsim.build.host_twins import separate_host_twins
 from ascsim.build.kernels import rewrite_kernel, rewrite_launches
 from ascsim.build.kinds import TASK_TYPE, kernel_kinds
-from ascsim.build.offsets import rewrite_offsets
+from ascsim.build.offsets import SSBUFFER, rewrite_offsets
 from ascsim.build.options import BuildOptions
 from ascsim.build.vector_functions import LAUNCH_BOUNDS, rewrite_vector_functions
 from ascsim.source.errors import Complaint, SourceError, UnsupportedError
 from ascsim.source.tokens import Tokens
 from ascsim.spec.chips import Chip
 
-QUALIFIERS = (*DEVICE_QUALIFIERS, *MEMORIES, "__gm__", "__host__", "__kfc_workspace__", "__schedmode__", LAUNCH_BOUNDS)
+QUALIFIERS = (
+    *DEVICE_QUALIFIERS,
+    *MEMORIES,
+    SSBUFFER,
+    "__gm__",
+    "__host__",
+    "__kfc_workspace__",
+    "__schedmode__",
+    LAUNCH_BOUNDS,
+)
 _UNSUPPORTED = ("__aicpu__",)
 _TAKE_INC_OR_DEC = (
     *(f"load_cbuf_to_{to}{form}" for to in ("ca", "cb") for form in ("", "_s4", "_transpose", "_transpose_s4")),

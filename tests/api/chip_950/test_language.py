@@ -51,3 +51,28 @@ def test_twins_of_the_host_block_variables_in_threads_and_the_end_of_ub(build, f
     assert (ran.status, ran.output) == ("ok", b"2 2 8")
     found = [(each.severity, each.rule, each.location.line) for each in ran.findings]
     assert found == [("warning", "out-of-memory", program.line_of("placed"))] * (not freed)
+
+
+SSBUFFER = """
+#include "acl/acl.h"
+#include "kernel_operator.h"
+
+__global__ __vector__ void run(int32_t how) {
+    if (how == 1) *reinterpret_cast<__ssbuf__ uint32_t*>(0) = 1;  // <- 1
+    if (how == 2) *(__ssbuf__ uint32_t*)64 = 1;                   // <- 2
+}
+
+int main(int, char** words) {
+    aclInit(nullptr), aclrtSetDevice(0);
+    run<<<1, nullptr, nullptr>>>(words[1][0] - '0');
+    aclrtSynchronizeDevice(), aclrtResetDevice(0), aclFinalize();
+}
+"""
+
+
+def test_the_ssbuffer_is_unsupported_only_where_it_is_reached(build):
+    program = build(SSBUFFER, chip="950")
+    assert program.run(0).status == "ok"
+    for how in (1, 2):
+        ran = program.run(how)
+        assert ran.status == "unsupported" and "SSBuffer" in ran.result.unsupported[0].name

@@ -25,12 +25,6 @@ ASCSIM_EXPORT __attribute__((cold)) uint32_t ascsim_wrapped(ascsim::Wrap wrap, i
 // Returns the index to use.
 ASCSIM_EXPORT __attribute__((cold)) int64_t ascsim_left_array(ascsim::ArrayUse use, int64_t index, uint64_t length);
 
-#ifdef __clang__
-#define ASCSIM_IN_PLACE __attribute__((always_inline, nodebug)) inline constexpr
-#else
-#define ASCSIM_IN_PLACE __attribute__((always_inline, artificial)) inline constexpr
-#endif
-
 namespace ascsim {
 
 template <typename T>
@@ -38,7 +32,7 @@ inline constexpr int signedBitsOf = static_cast<int>(8 * sizeof(T)) * (std::is_s
 
 #define ASCSIM_CHECKED_OPERATION(name, sign, wrap)                                                                \
     template <typename Left, typename Right>                                                                      \
-    ASCSIM_IN_PLACE auto name(Left left, Right right) {                                                           \
+    ASCSIM_UNSEEN constexpr auto name(Left left, Right right) {                                                   \
         using Result = decltype(left sign right);                                                                 \
         if constexpr (std::is_same_v<Result, int32_t> || std::is_same_v<Result, uint32_t>) {                      \
             using Wide = std::conditional_t<std::is_signed_v<Result>, int64_t, uint64_t>;                         \
@@ -55,12 +49,12 @@ inline constexpr int signedBitsOf = static_cast<int>(8 * sizeof(T)) * (std::is_s
     struct name##Awaited {                                                                                        \
         Right right;                                                                                              \
         template <typename Left>                                                                                  \
-        ASCSIM_IN_PLACE auto operator()(Left left) const {                                                        \
+        ASCSIM_UNSEEN constexpr auto operator()(Left left) const {                                                \
             return name(left, right);                                                                             \
         }                                                                                                         \
     };                                                                                                            \
     template <typename Right>                                                                                     \
-    ASCSIM_IN_PLACE name##Awaited<Right> name##With(Right right) {                                                \
+    ASCSIM_UNSEEN constexpr name##Awaited<Right> name##With(Right right) {                                        \
         return {right};                                                                                           \
     }
 ASCSIM_CHECKED_OPERATION(product, *, Wrap::Product)
@@ -69,7 +63,7 @@ ASCSIM_CHECKED_OPERATION(sum, +, Wrap::Sum)
 
 // The value keeps its type, so the same overload is chosen.
 template <typename Target, typename T>
-ASCSIM_IN_PLACE T fitted(T value) {
+ASCSIM_UNSEEN constexpr T fitted(T value) {
     if constexpr (std::is_integral_v<T> && sizeof(T) > sizeof(Target)) {
         if (__builtin_expect(static_cast<T>(static_cast<Target>(value)) != value, 0) &&
             !__builtin_is_constant_evaluated())
@@ -80,7 +74,7 @@ ASCSIM_IN_PLACE T fitted(T value) {
 }
 
 template <typename Array, ArrayUse use, typename Index>
-ASCSIM_IN_PLACE auto inside(Index index) {
+ASCSIM_UNSEEN constexpr auto inside(Index index) {
     constexpr uint64_t length = std::extent_v<std::remove_reference_t<Array>>;
     if constexpr (length > 1 && std::is_integral_v<Index>) {
         if (__builtin_expect(static_cast<uint64_t>(index) >= length, 0) && !__builtin_is_constant_evaluated())
@@ -92,5 +86,3 @@ ASCSIM_IN_PLACE auto inside(Index index) {
 }
 
 }  // namespace ascsim
-
-#undef ASCSIM_IN_PLACE

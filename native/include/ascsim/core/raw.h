@@ -39,6 +39,18 @@ private:
 // The driver puts this in code that it cannot translate.
 ASCSIM_API void reachUnsupported(const char* what) { ascsim_unsupported(ASCSIM_CALL(what), what); }
 
+// The driver puts this in a cast that makes a pointer to the 950's SSBuffer.
+struct InSsbuffer {
+    template <typename T>
+    ASCSIM_INLINE explicit InSsbuffer(T) {
+        reachUnsupported("a pointer to the SSBuffer (__ssbuf__)");
+    }
+    template <typename T>
+    ASCSIM_INLINE explicit operator T*() const {
+        return nullptr;
+    }
+};
+
 class RawOperand {
 public:
     ASCSIM_HELPER RawOperand(const volatile void* pointer, Memory memory) : tensor(rawTensor(pointer, memory)) {}

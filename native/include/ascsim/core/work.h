@@ -26,7 +26,7 @@ namespace ascsim {
 
 // It is assembly because the compiler would check any store written in C++, and a call costs more than most blocks.
 template <uint32_t block, uint32_t operations, uint32_t instructions, bool isLoop>
-ASCSIM_INLINE void noteWork() {
+ASCSIM_UNSEEN void noteWork() {
 #ifdef __x86_64__
     __asm__ volatile(
         "mov ascsim_own_work@gottpoff(%%rip), %%rax; mov %%fs:(%%rax), %%rax;"
@@ -43,7 +43,7 @@ ASCSIM_INLINE void noteWork() {
 
 // Always false, so that it can stand before a statement that has no braces, as `if (work<...>()) {} else`.
 template <uint32_t block, uint32_t operations, uint32_t instructions, bool isLoop>
-ASCSIM_INLINE constexpr bool work() {
+ASCSIM_UNSEEN constexpr bool work() {
     if (!__builtin_is_constant_evaluated()) noteWork<block, operations, instructions, isLoop>();
     return false;
 }

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 _GAP = r'(?:\s|/\*\w+\*/|^# \d+ ".*$)*'
 _OPERATOR = re.compile(rf"{_GAP}([*+]=?|\[){_GAP}", re.MULTILINE)
+_BEFORE_STATEMENT = re.compile(r'(?:\s|^# \d+ ".*\n|using namespace [\w:]+;)*+(?=[^#}])', re.MULTILINE)
 _FUNCTIONS = {"*": "product", "+": "sum"}
 _CLOSES, _COUNTS, _REPLACES, _OPENS = range(4)
 
@@ -31,7 +32,9 @@ def _counting(text: str, number: int, block: "Counted") -> _Edit:
     start, operations, instructions, is_loop = block
     call = f"::ascsim::work<{number}, {operations}, {instructions}, {is_loop:d}>()"
     if text[start] == "{":
-        return start + 1, _COUNTS, (0, 0), 0, f" {call};"
+        # On the line of the first statement, where a debugger stops.
+        first = _BEFORE_STATEMENT.match(text, start + 1)
+        return first.end() if first else start + 1, _COUNTS, (0, 0), 0, f" {call};"
     return start, _COUNTS, (0, 0), 0, f" if ({call}) {{}} else "
 
 
