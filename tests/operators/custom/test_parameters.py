@@ -7,6 +7,8 @@ import pytest
 from operators.custom.calling import EXAMPLE, PROJECTS, call, tensor
 from operators.harness import Tensor
 
+import ascsim
+
 A, B, C = np.random.default_rng(7).integers(-99, 99, (3, 6), "i4")
 
 
@@ -41,6 +43,11 @@ def test_values_on_the_host_and_a_scalar(library):
     called = call(library, "Pick", A, (5, 0, 2), np.float32(3), np.zeros(3, "i4"))
     assert called.is_clean, called
     np.testing.assert_array_equal(called.output, 3 * A[[5, 0, 2]])
+
+
+def test_a_real_of_python_suits_a_scalar_of_single_precision():
+    x = A.astype("f4")
+    np.testing.assert_array_equal(ascsim.load(PROJECTS / "ports").Shift(x, 0.5), x + 0.5)
 
 
 def test_in_place_with_the_file_and_the_macro_that_cmake_names(library):

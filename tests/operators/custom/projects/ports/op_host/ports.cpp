@@ -88,6 +88,16 @@ struct Pick : OpDef {
     }
 };
 
+// x plus a scalar that is converted to no other type.
+struct Shift : OpDef {
+    explicit Shift(const char* name) : OpDef(name) {
+        Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+        Input("amount").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND}).Scalar();
+        Output("y").Follow("x");
+        AICore().SetTiling(TileStep).AddConfig("ascend910b");
+    }
+};
+
 // Adds STEP in place.
 struct Step : OpDef {
     explicit Step(const char* name) : OpDef(name) {
@@ -111,6 +121,7 @@ struct Positives : OpDef {
 OP_ADD(Blend);
 OP_ADD(Positives);
 OP_ADD(Pick);
+OP_ADD(Shift);
 OP_ADD(Step);
 IMPL_OP_OPTILING(Blend).Tiling(TileBlend).TilingParse<Chip>(Parse);
 
