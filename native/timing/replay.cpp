@@ -205,7 +205,9 @@ void Replay::issue(State& core) {
             if (start > ready) core.stall = {ready, start, scalar.reason = {causeOf(pipe), index}};
             if (length != 0) {
                 const Reason reason = std::exchange(scalar.hasWorked, true) ? scalar.reason : Reason{Cause::Launch};
-                timeline->add(Pipe::S, {start, issued, index, reason}, entry.region);
+                // A span is named by its first step, and a wait for code would misname the work after it.
+                const int group = entry.coldBytes != 0 ? Timeline::apart : entry.region;
+                timeline->add(Pipe::S, {start, issued, index, reason}, group);
                 scalar.reason = {};
             }
             if (action != Action::Issue) lane.stalls[&job - lane.jobs.data()] = core.stall;

@@ -31,6 +31,12 @@ def test_dependent_multiply_adds_take_a_cycle_each_and_are_at_their_loop(program
     assert launch.lines[0].line == program.line_of("<- powers") and launch.lines[0].time_us > 0.99 * launch.time_us
 
 
+def test_a_wait_for_code_does_not_take_in_the_work_after_it(program):
+    launch = profiled(program, 0, 1_000_000).launch
+    cold = [span for span in launch.timelines[0].spans["scalar"] if "first use" in launch.sites[span.site].detail]
+    assert 0 < sum(span.end - span.start for span in cold) / 1000 < 0.01 * launch.time_us
+
+
 def test_what_a_compiler_removes_is_free(cycles):
     assert cycles["invariant"] == pytest.approx(cycles["folded"], rel=0.02)
     assert cycles["inlined"] == pytest.approx(cycles["halves"], rel=0.02)
