@@ -213,7 +213,8 @@ void Tracer::coreBegins(Core& core) {
     state.notebook = traced.notebooks[core.index] = &notebook;
     state.trace = &own;
     state.steps = own.steps.get();
-    core.ownWork = {};
+    core.ownWork = {}, core.countsOwnWork = true;
+    ascsim_own_work = &core.ownWork;
 }
 
 void Tracer::coreEnds(Core& core) {

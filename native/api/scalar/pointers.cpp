@@ -46,31 +46,40 @@ __attribute__((noinline)) void accessOnCore(Core& core, Site site, const void* a
     if (stores) needsOneThread();
 }
 
-template <unsigned width, bool stores, bool isAligned = false, bool isVolatile = false>
-__attribute__((always_inline)) inline void onAccess(Site site, const volatile void* pointer, uint64_t bytes = width) {
-    const void* address = const_cast<const void*>(pointer);
-    Core* core = coreIfAny();
-    if (core == nullptr) {
-        if (__builtin_expect(processMachine->memory.holds(address), 0)) accessOnHost(site, address, stores);
-        return;
-    }
-    if (core->isOnStack(address)) return;
-    if (core->task != nullptr && bytes != 0 &&
-        core->task->access({{site, stores ? "a store" : "a load"},
-                            static_cast<const uint8_t*>(address),
-                            bytes,
-                            stores,
-                            isVolatile,
-                            isAligned ? std::min(width, 8u) : 1})) {
-        return;
-    }
+template <unsigned width, bool stores>
+__attribute__((always_inline)) inline void accessFromScalarUnit(Core& core, Site site, const uint8_t* address,
+                                                                uint64_t bytes) {
     if constexpr (width != 0) {
         if (Window* window = markQuickly<stores>(site, reinterpret_cast<uintptr_t>(address), width, 0)) {
             if (stores) window->changed = true;
             return;
         }
     }
-    if (bytes != 0) accessOnCore(*core, site, address, bytes, stores, width != 0);
+    accessOnCore(core, site, address, bytes, stores, width != 0);
+}
+
+template <unsigned width, bool stores, bool isAligned, bool isVolatile>
+__attribute__((noinline)) void accessInTask(Core& core, Site site, const uint8_t* address, uint64_t bytes) {
+    constexpr uint8_t alignment = isAligned ? std::min(width, 8u) : 1;
+    if (!core.task->access({{site, stores ? "a store" : "a load"}, address, bytes, stores, isVolatile, alignment}))
+        accessFromScalarUnit<width, stores>(core, site, address, bytes);
+}
+
+template <unsigned width, bool stores, bool isAligned = false, bool isVolatile = false>
+__attribute__((always_inline)) inline void onAccess(Site site, const volatile void* pointer, uint64_t bytes = width) {
+    const auto* address = static_cast<const uint8_t*>(const_cast<const void*>(pointer));
+    Core* core = coreIfAny();
+    if (core == nullptr) {
+        if (__builtin_expect(processMachine->memory.holds(address), 0)) accessOnHost(site, address, stores);
+        return;
+    }
+    if (core->isOnStack(address) || bytes == 0) return;
+    if (core->task == nullptr) return accessFromScalarUnit<width, stores>(*core, site, address, bytes);
+    if constexpr (width != 0) {
+        Locksteps* locksteps = core->task->locksteps;
+        if (locksteps != nullptr && locksteps->take<width, stores>(site, address)) return;
+    }
+    accessInTask<width, stores, isAligned, isVolatile>(*core, site, address, bytes);
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include "api/simt/accesses.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "ascsim/core/system.h"
+#include "ascsim/simt/abi.h"
 #include "machine/memory/placement.h"
 #include "machine/memory/program_memory.h"
 #include "machine/worker.h"
@@ -15,15 +15,6 @@ namespace {
 
 constexpr uint32_t mostLooksAtUnwritten = 4;
 constexpr uint64_t pageBytes = 4096;
-
-// Of a wide store, a digest.
-uint64_t valueAt(const uint8_t* address, uint32_t width) {
-    uint32_t word;
-    if (width == sizeof word) return std::memcpy(&word, address, sizeof word), word;
-    uint64_t digest = 0;
-    for (uint32_t byte = 0; byte < width; ++byte) digest = digest * 257 + address[byte];
-    return digest;
-}
 
 }  // namespace
 
@@ -138,13 +129,10 @@ void ThreadAccesses::close(Track& track, bool changes) {
             last.phase == phase && last.changes == changes &&
             (last.threads == 1 || distance == last.threadStep * last.threads)) {
             if (last.threads++ == 1) last.threadStep = distance;
-            if (open.count == 1 && track.closed == 1 && threadInLockstep == thread)
-                track.lockstep = {open.start + last.threadStep, last.threadStep, &last, thread + 1, changes};
             return;
         }
     }
     index = track.stripes.size();
-    track.lockstep = {};
     track.stripes.push_back({open.start, open.stride, 0, open.count, static_cast<uint16_t>(thread), 1, phase, changes});
     ++stripeCount;
 }
@@ -155,12 +143,75 @@ void ThreadAccesses::closeTouched() {
         for (const bool changes : {false, true}) {
             if (track->open[changes].count != 0) close(*track, changes);
         }
+        if (track->closed == 1 && locksteps.running == thread) {
+            const Stripe& stripe = track->stripes[track->ofLastThread.front()];
+            if (stripe.count == 1 && stripe.threads > 1)
+                startLockstep(*track, stripe.start + (stripe.threads - 1) * stripe.threadStep, stripe.threadStep);
+        }
         track->isTouched = false, track->closed = 0;
     }
     touched.clear();
 }
 
+// `last` is the running thread's address.
+void ThreadAccesses::startLockstep(Track& track, const uint8_t* last, int64_t step) {
+    const bool stores = track.access == Access::Write;
+    const uint32_t width = track.width;
+    Lockstep& lockstep = locksteps.at(track.call.site);
+    Region& region = *track.region;
+    const uint64_t offset = region.offsetOf(last);
+    if (lockstep.site != nullptr || track.access == Access::Atomic || (stores && step == 0) ||
+        width > Locksteps::widest || ((width | offset | reinterpret_cast<uintptr_t>(last) | step) & (width - 1)) != 0) {
+        return;
+    }
+    uint64_t before = last - track.begin, after = track.starts - 1 - before;
+    if (stores && region.isGlobal) {
+        // The journal has this page already.
+        const uint64_t inPage = offset % Allocation::savedPageBytes;
+        before = std::min(before, inPage), after = std::min(after, Allocation::savedPageBytes - width - inPage);
+    }
+    const uint64_t room = step == 0 ? mostThreads : step > 0 ? after / step : before / -step;
+    const bool watchesWritten =
+        owner.worker->checks && !track.isKnownWritten && (stores || track.looksAtUnwritten < mostLooksAtUnwritten);
+    if (stores) track.overwritten.resize(mostThreads);
+    lockstep = {track.call.site,
+                last + step,
+                step,
+                thread + 1,
+                static_cast<uint32_t>(std::min<uint64_t>(thread + 1 + room, mostThreads)),
+                watchesWritten ? region.written.words() : nullptr,
+                region.start,
+                track.overwritten.data()};
+    track.lockstep = &lockstep;
+}
+
+void ThreadAccesses::endLockstep(Track& track) {
+    const Lockstep ended = std::exchange(*std::exchange(track.lockstep, nullptr), {});
+    uint32_t& index = track.ofLastThread.front();
+    Stripe* stripe = &track.stripes[index];
+    const uint32_t first = stripe->firstThread + stripe->threads;
+    count += ended.thread - first;
+    if (track.access != Access::Write) return void(stripe->threads += ended.thread - first);
+    const uint8_t* address = stripe->start + stripe->threads * ended.step;
+    for (uint32_t each = first; each < ended.thread; ++each, address += ended.step) {
+        const bool changes = valueAt(address, track.width) != ended.overwritten[each];
+        if (changes != stripe->changes) {
+            index = track.stripes.size(), ++stripeCount;
+            stripe = &track.stripes.emplace_back(
+                Stripe{address, 0, ended.step, 1, static_cast<uint16_t>(each), 0, {}, changes});
+        }
+        ++stripe->threads;
+    }
+}
+
+void ThreadAccesses::endLocksteps() {
+    for (Track& track : tracks) {
+        if (track.lockstep != nullptr) endLockstep(track);
+    }
+}
+
 void ThreadAccesses::announce() {
+    endLocksteps();
     for (Track& track : tracks) {
         for (const bool changes : {true, false}) {
             runs.clear();
@@ -175,7 +226,6 @@ void ThreadAccesses::announce() {
         }
         track.announced = track.stripes.size();
         track.ofLastThread.clear();
-        track.lockstep = {};
     }
 }
 

@@ -14,7 +14,7 @@ public:
     // For the thread that is about to run. Its phase may not change before stop().
     void start(uint32_t number, const Phase& now) {
         thread = number, phase = now;
-        threadInLockstep = now == Phase{} ? number : UINT32_MAX;
+        locksteps.running = now == Phase{} ? number : Locksteps::nobody;
     }
     void stop() {
         if (!touched.empty()) closeTouched();
@@ -33,6 +33,8 @@ public:
     // For a load that races with nothing.
     void checkOnly(const TaskAccess& access);
 
+    // Only this tells whether their stores changed anything, so it comes before any store that is ordered after them.
+    void endLocksteps();
     // Tells the machine of the accesses so far, so that they are checked against other pipes and cores.
     void announce();
     // At a barrier, and at the end.
@@ -45,6 +47,7 @@ public:
     bool staysInBuffers = false;                            // All of UB that the threads may use has been declared.
     const bool isFollowed = followerOf(core()) != nullptr;  // Each access is then an instruction of its own.
     uint64_t count = 0;
+    Locksteps locksteps;
 
 private:
     static constexpr size_t mostStripes = 1 << 22;
@@ -53,6 +56,7 @@ private:
 
     void addTo(Track& track, const TaskAccess& access) {
         if (track.region == nullptr) return;
+        if (track.lockstep != nullptr) endLockstep(track);
         if ((reinterpret_cast<uintptr_t>(access.address) & (access.alignment - 1)) != 0)
             announceAlone(track.tensor, access);
         if (track.access != Access::Write && !track.isKnownWritten) checkWritten(track, access);
@@ -60,11 +64,6 @@ private:
     }
 
     void note(Track& track, const uint8_t* address, bool changes) {
-        if (Track::Lockstep& usual = track.lockstep;
-            address == usual.next && threadInLockstep == usual.thread && changes == usual.changes) {
-            usual.next += usual.step, ++usual.thread, ++usual.stripe->threads, ++count;
-            return;
-        }
         Track::Open& open = track.open[changes];
         if (address != open.next) return turn(track, address, changes);
         open.next += open.stride, ++open.count;
@@ -78,9 +77,11 @@ private:
     void turn(Track& track, const uint8_t* address, bool changes);
     void close(Track& track, bool changes);
     void closeTouched();
+    void startLockstep(Track& track, const uint8_t* last, int64_t step);
+    void endLockstep(Track& track);
 
     Core& owner = core();
-    uint32_t thread = 0, threadInLockstep = 0;
+    uint32_t thread = 0;
     Phase phase;
     Track* buckets[256] = {};
     std::deque<Track> tracks;

@@ -68,15 +68,6 @@ struct Track {
         uint32_t count;
     };
 
-    // A stripe of one access for each thread, which the next thread's first access probably goes on with.
-    struct Lockstep {
-        const uint8_t* next;
-        int64_t step;
-        Stripe* stripe;
-        uint32_t thread;
-        bool changes;
-    };
-
     Call call;
     const uint8_t* begin;
     uint64_t starts;  // Accesses may start at so many addresses from `begin`.
@@ -84,11 +75,12 @@ struct Track {
     uint32_t width;
     Access access;
     bool isKnownWritten = false, isTouched = false;
-    Region* region = nullptr;  // Null for the program's own data.
-    Lockstep lockstep{};
-    Open open[2] = {};  // By whether they change a value.
+    Region* region = nullptr;      // Null for the program's own data.
+    Lockstep* lockstep = nullptr;  // Its accesses go on from the stripe that `ofLastThread` starts with.
+    Open open[2] = {};             // By whether they change a value.
     const uint8_t* lastStore = nullptr;
     uint64_t lastOld = 0;
+    std::vector<uint64_t> overwritten{};  // For its lockstep.
     Tensor tensor{};
     uint32_t looksAtUnwritten = 0;
     std::vector<Stripe> stripes{};

@@ -10,12 +10,6 @@
 
 ASCSIM_QUICK_TLS ascsim::ThreadPlace ascsim_thread;
 
-uint32_t ascsim_place_of_thread(uint32_t index) {
-    uint32_t number;
-    std::memcpy(&number, reinterpret_cast<const char*>(&ascsim_thread) + index * sizeof number, sizeof number);
-    return number;
-}
-
 namespace ascsim::simt {
 
 using State = Thread::State;
@@ -93,11 +87,12 @@ void Threads::run(Call call, const Dim3* given, void (*function)(const void*), c
     started = call, body = function, arguments = values;
     threads.clear();
     accesses.staysInBuffers = given == nullptr;
-    owner.task = this;
+    owner.task = this, locksteps = &accesses.locksteps;
     const uint64_t operationsBefore = std::exchange(owner.ownWork.operations, 0);
     while (nextToStart < count) parking.start(runUnstarted, this);
     for (bool hasAny = !threads.empty(); hasAny;) {
         current = UINT32_MAX;
+        accesses.endLocksteps();
         bool hasWarpCall = false;
         for (uint32_t first = 0; first < count; first += warpLanes) {
             const auto nameOfLane = [&](uint32_t lane) { return nameOf(first + lane); };
@@ -128,6 +123,7 @@ void Threads::settle() {
         return !threads.empty() && then.fences < threads[first].fences.size() &&
                threads[first].fences[then.fences] <= now.heard;
     };
+    accesses.endLocksteps();
     // A warp makes one access, or does one operation, for all its threads. Each scheduler issues for its own warps.
     constexpr uint64_t warpSchedulers = 4;
     const uint64_t operations = std::exchange(owner.ownWork.operations, 0) / warpSchedulers;
@@ -183,6 +179,7 @@ void Threads::wait(Call call, State state) {
 
 void Threads::changePhase(const Phase& phase) {
     accesses.stop();
+    accesses.endLocksteps();
     accesses.start(current, running().phase = phase);
 }
 

@@ -12,7 +12,6 @@
 namespace ascsim::machine {
 
 ASCSIM_QUICK_TLS Core* runningCore = nullptr;
-OwnWork hostsWork;
 
 namespace {
 
@@ -69,7 +68,7 @@ void Core::restart(const CoreIdentity& identity, Worker& by, ResidentBlock& of, 
     actor = by.launch->task.firstActor + index;
     region = outerRegion = by.machine.regions.ofHost;
     autoSync = by.launch->plan.kernel.autoSync && !isCube;
-    hasEnded = hasOpenWindows = holdsTurn = false;
+    hasEnded = hasOpenWindows = holdsTurn = countsOwnWork = false;
     parts.clear();
     instructions = 0;
     issuing = nullptr;
@@ -116,12 +115,11 @@ Core& enterIfSupported(Call call) {
 
 }  // namespace ascsim::machine
 
-__thread ascsim::OwnWork* ascsim_own_work = &ascsim::machine::hostsWork;
+__thread ascsim::OwnWork* ascsim_own_work = nullptr;
 
 void ascsim_note_work(uint32_t block, uint32_t operations, uint32_t instructions, bool isLoop) {
-    ascsim::machine::Core* current = ascsim::machine::coreIfAny();
-    if (current == nullptr) return;
-    ascsim::OwnWork& work = current->ownWork;
+    if (ascsim_own_work == nullptr) return;
+    ascsim::OwnWork& work = *ascsim_own_work;
     work.operations += operations;
     if (!std::exchange(work.hasRun[block], true)) work.newInstructions += instructions;
     if (isLoop) work.loop = __builtin_return_address(0);

@@ -88,6 +88,7 @@ struct Core : CoreIdentity {
     uint32_t recentAllocations[8] = {}, allocationsFound = 0;
     Parts parts;
     OwnWork ownWork;
+    bool countsOwnWork = false;
 
     Region& memory(Memory which) {
         Region& region = memories[indexOf(which)];
@@ -117,8 +118,6 @@ private:
 };
 
 extern ASCSIM_QUICK_TLS Core* runningCore;
-// Where functions for both sides note their work when the host calls them. Nothing reads it.
-extern OwnWork hostsWork;
 
 // A launch that was suspended may go on in another thread, and on Arm a compiler keeps the first one's address.
 #ifdef __aarch64__

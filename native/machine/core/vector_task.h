@@ -5,6 +5,7 @@
 #include <string>
 
 #include "machine/core/buffers.h"
+#include "machine/core/lockstep.h"
 #include "machine/instruction.h"
 
 namespace ascsim::machine {
@@ -24,6 +25,8 @@ public:
     virtual bool access(const TaskAccess& access) = 0;
     // Empty if it has no threads.
     virtual std::string runningThread() const { return {}; }
+
+    Locksteps* locksteps = nullptr;  // Null if it has no threads.
 
 protected:
     ~VectorTask() = default;

@@ -137,11 +137,11 @@ void Scheduler::takeTurn(ResidentBlock& block) {
         std::rotate(next, next + 1, cores.end());
         Core& current = (running = cores.back().get())->core;
         block_idx = current.block;
-        runningCore = &current, ascsim_own_work = &current.ownWork;
+        runningCore = &current, ascsim_own_work = current.countsOwnWork ? &current.ownWork : nullptr;
         if (swapsBlockLocals) loadBlockLocals(current);
         running->fiber.resume();
         if (swapsBlockLocals) saveBlockLocals(current);
-        runningCore = nullptr, ascsim_own_work = &hostsWork;
+        runningCore = nullptr, ascsim_own_work = nullptr;
         if (current.hasEnded) retire(std::move(cores.back())), cores.pop_back();
     }
     ++block.turns;

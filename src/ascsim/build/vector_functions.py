@@ -48,7 +48,7 @@ def _name_places(tokens: Tokens, function: DeviceFunction) -> None:
             scope = range(function.parameters.start, index)
             if not any(tokens[each - 1] in ("dim3", "Dim3") for each in tokens.find(tokens[index], within=scope)):
                 number = 3 * _PLACES.index(tokens[index]) + "xyz".index(tokens[index + 2])
-                for offset, text in enumerate(("ascsim_place_of_thread", "(", f"{number})")):
+                for offset, text in enumerate(("ascsim_place_of_thread", f"<{number}>", "()")):
                     tokens.replace(index + offset, text)
 
 

@@ -81,9 +81,41 @@ def test_the_race_check_agrees_with_a_naive_oracle(attempt):
     assert 10 < sum(verdicts) < 50
 
 
+def has_race_in_turn(places, values):
+    """The first two rows are stores and the third is loads. To store what is there races with no earlier store."""
+    memory, storers, has_changed = {}, {}, False
+    for own in range(places.shape[1]):
+        for place, value in zip(places[:2, own], values[:, own], strict=True):
+            has_changed |= bool(storers.setdefault(place, set()) - {own}) and memory[place] != value
+            memory[place] = value
+            storers[place].add(own)
+    return has_changed or any(storers.get(place, set()) - {own} for own, place in enumerate(places[2]))
+
+
+def test_threads_in_lockstep_agree_with_a_naive_oracle(attempt):
+    verdicts = []
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        threads = random.choice([9, 70, 300])
+        # Rows of places may overlap, run backwards, and cross a page of the journal, at 4096.
+        starts = random.choice([1000, 1003, 2500, 4090], (3, 1)) + np.array([[0], [1], [2000 * random.integers(2)]])
+        places = starts + np.arange(threads) * random.choice([1, 1, 2, -1, 0], (3, 1))
+        values = (places[:2] // 16 % 2) ^ (random.random((2, threads)) < random.choice([0, 1 / threads]))
+        values[1] = np.where(places[0] == places[1], values[0], values[1])
+        ran = attempt("straight", [places.astype(np.int32), values.astype(np.int32)], 36864, [threads])
+        verdicts.append(has_race_in_turn(places, values))
+        assert set(ran.rules) == ({"thread-race"} if verdicts[-1] else set()), (seed, ran)
+    assert 10 < sum(verdicts) < 50
+
+
 @pytest.mark.parametrize(
     ("name", "rule", "thread"),
-    [("missed", "deadlock", "0"), ("inactive", "uninitialized-read", "0"), ("beyond", "out-of-bounds", "64")],
+    [
+        ("missed", "deadlock", "0"),
+        ("inactive", "uninitialized-read", "0"),
+        ("gap", "uninitialized-read", "50"),
+        ("beyond", "out-of-bounds", "64"),
+    ],
 )
 def test_a_fault_names_its_line_and_its_thread(probe, attempt, name, rule, thread):
     ran = attempt(name)

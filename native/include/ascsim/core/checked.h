@@ -30,32 +30,35 @@ namespace ascsim {
 template <typename T>
 inline constexpr int signedBitsOf = static_cast<int>(8 * sizeof(T)) * (std::is_signed_v<T> ? -1 : 1);
 
-#define ASCSIM_CHECKED_OPERATION(name, sign, wrap)                                                                \
-    template <typename Left, typename Right>                                                                      \
-    ASCSIM_UNSEEN constexpr auto name(Left left, Right right) {                                                   \
-        using Result = decltype(left sign right);                                                                 \
-        if constexpr (std::is_same_v<Result, int32_t> || std::is_same_v<Result, uint32_t>) {                      \
-            using Wide = std::conditional_t<std::is_signed_v<Result>, int64_t, uint64_t>;                         \
-            const Wide exact = static_cast<Wide>(static_cast<Result>(left)) sign static_cast<Result>(right);      \
-            if (__builtin_expect(exact == static_cast<Result>(exact), 1) || __builtin_is_constant_evaluated())    \
-                return static_cast<Result>(exact);                                                                \
-            return static_cast<Result>(exact ^ ascsim_wrapped(wrap, static_cast<Result>(left),                    \
-                                                              static_cast<Result>(right), signedBitsOf<Result>)); \
-        } else {                                                                                                  \
-            return left sign right;                                                                               \
-        }                                                                                                         \
-    }                                                                                                             \
-    template <typename Right>                                                                                     \
-    struct name##Awaited {                                                                                        \
-        Right right;                                                                                              \
-        template <typename Left>                                                                                  \
-        ASCSIM_UNSEEN constexpr auto operator()(Left left) const {                                                \
-            return name(left, right);                                                                             \
-        }                                                                                                         \
-    };                                                                                                            \
-    template <typename Right>                                                                                     \
-    ASCSIM_UNSEEN constexpr name##Awaited<Right> name##With(Right right) {                                        \
-        return {right};                                                                                           \
+#define ASCSIM_CHECKED_OPERATION(name, sign, wrap)                                                                 \
+    template <typename Left, typename Right>                                                                       \
+    ASCSIM_UNSEEN constexpr auto name(Left left, Right right) {                                                    \
+        using Result = decltype(left sign right);                                                                  \
+        if constexpr (std::is_same_v<Result, int32_t> || std::is_same_v<Result, uint32_t>) {                       \
+            using Wide = std::conditional_t<std::is_signed_v<Result>, int64_t, uint64_t>;                          \
+            const Wide exact = static_cast<Wide>(static_cast<Result>(left)) sign static_cast<Result>(right);       \
+            /* In this form, a compiler tests the carry flag. */                                                   \
+            const bool fits = wrap == Wrap::Sum && std::is_unsigned_v<Result>                                      \
+                                  ? static_cast<Result>(left sign right) >= static_cast<Result>(left)              \
+                                  : exact == static_cast<Result>(exact);                                           \
+            if (__builtin_expect(fits, 1) || __builtin_is_constant_evaluated()) return static_cast<Result>(exact); \
+            return static_cast<Result>(exact ^ ascsim_wrapped(wrap, static_cast<Result>(left),                     \
+                                                              static_cast<Result>(right), signedBitsOf<Result>));  \
+        } else {                                                                                                   \
+            return left sign right;                                                                                \
+        }                                                                                                          \
+    }                                                                                                              \
+    template <typename Right>                                                                                      \
+    struct name##Awaited {                                                                                         \
+        Right right;                                                                                               \
+        template <typename Left>                                                                                   \
+        ASCSIM_UNSEEN constexpr auto operator()(Left left) const {                                                 \
+            return name(left, right);                                                                              \
+        }                                                                                                          \
+    };                                                                                                             \
+    template <typename Right>                                                                                      \
+    ASCSIM_UNSEEN constexpr name##Awaited<Right> name##With(Right right) {                                         \
+        return {right};                                                                                            \
     }
 ASCSIM_CHECKED_OPERATION(product, *, Wrap::Product)
 ASCSIM_CHECKED_OPERATION(sum, +, Wrap::Sum)

@@ -18,6 +18,7 @@ struct OwnWork {
 
 }  // namespace ascsim
 
+// Null unless a core is running under the profiler. A core keeps it for life.
 extern __attribute__((visibility("default"), tls_model("initial-exec"))) __thread ascsim::OwnWork* ascsim_own_work;
 
 ASCSIM_EXPORT void ascsim_note_work(uint32_t block, uint32_t operations, uint32_t instructions, bool isLoop);
@@ -28,14 +29,16 @@ namespace ascsim {
 template <uint32_t block, uint32_t operations, uint32_t instructions, bool isLoop>
 ASCSIM_UNSEEN void noteWork() {
 #ifdef __x86_64__
+    OwnWork* own;
+    __asm__("mov ascsim_own_work@gottpoff(%%rip), %0; mov %%fs:(%0), %0" : "=r"(own));
     __asm__ volatile(
-        "mov ascsim_own_work@gottpoff(%%rip), %%rax; mov %%fs:(%%rax), %%rax;"
-        ".if %c1; addq %1, (%%rax); .endif;"
-        "cmpb $0, 24 + %c0(%%rax); jne 1f; movb $1, 24 + %c0(%%rax); addq %2, 8(%%rax); 1:"
-        ".if %c3; lea 0(%%rip), %%rdx; mov %%rdx, 16(%%rax); .endif"
+        "test %4, %4; jz 2f;"
+        ".if %c1; addq %1, (%4); .endif;"
+        "cmpb $0, 24 + %c0(%4); jne 1f; movb $1, 24 + %c0(%4); addq %2, 8(%4); 1:"
+        ".if %c3; lea 0(%%rip), %%rdx; mov %%rdx, 16(%4); .endif; 2:"
         :
-        : "i"(block % OwnWork::blockCount), "i"(operations), "i"(instructions), "i"(+isLoop)
-        : "rax", "rdx", "cc");
+        : "i"(block % OwnWork::blockCount), "i"(operations), "i"(instructions), "i"(+isLoop), "r"(own)
+        : "rdx", "cc");
 #else
     ascsim_note_work(block % OwnWork::blockCount, operations, instructions, isLoop);
 #endif

@@ -22,7 +22,21 @@ extern "C" __attribute__((visibility("default"), tls_model("initial-exec"))) __t
 
 // What threadIdx.x and its like become: one number of `ascsim_thread`.
 // The kernel's own load of it would be checked as an access.
-ASCSIM_EXPORT __attribute__((const)) uint32_t ascsim_place_of_thread(uint32_t index);
+#ifdef __x86_64__
+template <uint32_t index>
+ASCSIM_UNSEEN uint32_t ascsim_place_of_thread() {
+    uint64_t number;
+    __asm__("mov ascsim_thread@gottpoff(%%rip), %0; mov %%fs:%c1(%0), %k0"
+            : "=r"(number)
+            : "i"(index * sizeof(uint32_t)));
+    return static_cast<uint32_t>(number);
+}
+#else
+template <uint32_t index>
+ASCSIM_HELPER uint32_t ascsim_place_of_thread() {
+    return reinterpret_cast<const uint32_t*>(&ascsim_thread)[index];
+}
+#endif
 
 // Runs `body` once for each thread. With no `threads`, they are those of the launch.
 ASCSIM_EXPORT void ascsim_run_threads(ascsim::Call call, const ascsim::Dim3* threads, void (*body)(const void*),
