@@ -36,9 +36,15 @@ def measure_adds(table: Table, plain: Path, optimised: Path, rounds: int) -> Non
             table.ratio(name, *in_turns(rounds, launch, numpy_add(floats)), most=most)
 
 
-def measure_products(table: Table, program: Path, rounds: int) -> None:
-    for name, checks, most in (("32 x 512 x 512 by GetValue, -O2", True, 5), ("The same with --no-checks", False, 1)):
-        with started(program, checks=checks) as launch, started(program, "plain") as peer:
+def measure_products(table: Table, folder: Path, flags: list[str], rounds: int) -> None:
+    program = build(HERE / "products.asc", folder, *flags)
+    unchecked = (sys.executable, "-m", "ascsim", "run", "--no-checks", "--threads", 2, HERE / "products.asc", *flags)
+    for name, command, checks, most in [
+        ("32 x 512 x 512 by GetValue, -O2", [program], True, 5),
+        ("The same with --no-checks", unchecked, False, 1),
+        ("The same built with checks, and run without", [program], False, 0),
+    ]:
+        with started(*command, checks=checks) as launch, started(program, "plain") as peer:
             table.ratio(name, *in_turns(rounds, launch, peer), most=most)
 
 
@@ -83,7 +89,7 @@ def main() -> int:
         folder = Path(name)
         plain, optimised = (build(HERE / "launch.asc", folder, level, *compiler) for level in ("-O0", "-O2"))
         measure_adds(table, plain, optimised, options.rounds)
-        measure_products(table, build(HERE / "products.asc", folder, "-O2", *compiler), options.rounds)
+        measure_products(table, folder, ["-O2", *compiler], options.rounds)
         measure_threads(table, plain, options.rounds)
         measure_memory(table, plain, optimised)
     return table.status

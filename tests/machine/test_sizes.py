@@ -171,3 +171,17 @@ def test_a_long_launch_shows_progress_on_a_terminal_alone(program, tmp_path):
     shown = os.read(terminal, 4096)
     assert b"ascsim: takes_long: 1 of 2 blocks done, 2 s" in shown
     assert shown.endswith(b"\r\x1b[K")
+
+
+def test_a_run_with_no_checks_leaves_no_unchecked_build_behind(cli, tmp_path):
+    (tmp_path / "wraps.asc").write_text("""#include "kernel_operator.h"
+#include "acl/acl.h"
+__global__ __vector__ void Wraps(GM_ADDR to, uint32_t side) { ((__gm__ float*)to)[side * side] = 1; }
+int main() {
+    uint8_t* memory;
+    aclInit(nullptr), aclrtSetDevice(0), aclrtMalloc((void**)&memory, 64, ACL_MEM_MALLOC_HUGE_FIRST);
+    Wraps<<<1, nullptr, nullptr>>>(memory, 65536);
+    aclrtSynchronizeDevice(), aclrtFree(memory), aclrtResetDevice(0), aclFinalize();
+}""")
+    for flags, rule in ((["--no-checks"], "unchecked"), ([], "integer-wrap")):
+        assert [each["rule"] for each in cli("run", "wraps.asc", *flags, result=True).result["findings"]] == [rule]

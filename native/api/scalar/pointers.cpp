@@ -65,21 +65,26 @@ __attribute__((noinline)) void accessInTask(Core& core, Site site, const uint8_t
         accessFromScalarUnit<width, stores>(core, site, address, bytes);
 }
 
+template <unsigned width, bool stores, bool isAligned, bool isVolatile>
+__attribute__((noinline)) void accessOffStack(Core& core, Site site, const uint8_t* address, uint64_t bytes) {
+    if (core.task != nullptr) return accessInTask<width, stores, isAligned, isVolatile>(core, site, address, bytes);
+    accessFromScalarUnit<width, stores>(core, site, address, bytes);
+}
+
+// It only jumps to other functions, and so saves no register.
 template <unsigned width, bool stores, bool isAligned = false, bool isVolatile = false>
 __attribute__((always_inline)) inline void onAccess(Site site, const volatile void* pointer, uint64_t bytes = width) {
     const auto* address = static_cast<const uint8_t*>(const_cast<const void*>(pointer));
+    if constexpr (width != 0) {
+        Locksteps* locksteps = runningLocksteps;
+        if (locksteps != nullptr && locksteps->take<width, stores>(site, address)) return;
+    }
     Core* core = coreIfAny();
     if (core == nullptr) {
         if (__builtin_expect(processMachine->memory.holds(address), 0)) accessOnHost(site, address, stores);
-        return;
+    } else if (!core->isOnStack(address) && bytes != 0) {
+        accessOffStack<width, stores, isAligned, isVolatile>(*core, site, address, bytes);
     }
-    if (core->isOnStack(address) || bytes == 0) return;
-    if (core->task == nullptr) return accessFromScalarUnit<width, stores>(*core, site, address, bytes);
-    if constexpr (width != 0) {
-        Locksteps* locksteps = core->task->locksteps;
-        if (locksteps != nullptr && locksteps->take<width, stores>(site, address)) return;
-    }
-    accessInTask<width, stores, isAligned, isVolatile>(*core, site, address, bytes);
 }
 
 }  // namespace

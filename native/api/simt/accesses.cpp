@@ -16,6 +16,17 @@ namespace {
 constexpr uint32_t mostLooksAtUnwritten = 4;
 constexpr uint64_t pageBytes = 4096;
 
+// How many of the first stores have changed their values, or with no `changes` how many have not.
+uint32_t countAlike(const uint8_t* address, int64_t step, uint32_t width, const uint64_t* overwritten, uint32_t stores,
+                    bool changes) {
+    const auto count = [&](auto bytes) {
+        uint32_t alike = 0;
+        for (; alike < stores && (valueAt(address, bytes) != overwritten[alike]) == changes; address += step) ++alike;
+        return alike;
+    };
+    return width == 4 ? count(std::integral_constant<uint32_t, 4>{}) : count(width);
+}
+
 }  // namespace
 
 void ThreadAccesses::addSlowly(const TaskAccess& access, Access kind) {
@@ -193,14 +204,14 @@ void ThreadAccesses::endLockstep(Track& track) {
     count += ended.thread - first;
     if (track.access != Access::Write) return void(stripe->threads += ended.thread - first);
     const uint8_t* address = stripe->start + stripe->threads * ended.step;
-    for (uint32_t each = first; each < ended.thread; ++each, address += ended.step) {
-        const bool changes = valueAt(address, track.width) != ended.overwritten[each];
-        if (changes != stripe->changes) {
-            index = track.stripes.size(), ++stripeCount;
-            stripe = &track.stripes.emplace_back(
-                Stripe{address, 0, ended.step, 1, static_cast<uint16_t>(each), 0, {}, changes});
-        }
-        ++stripe->threads;
+    for (uint32_t each = first; each < ended.thread;) {
+        const uint32_t alike = countAlike(address, ended.step, track.width, ended.overwritten + each,
+                                          ended.thread - each, stripe->changes);
+        stripe->threads += alike, each += alike, address += alike * ended.step;
+        if (each == ended.thread) break;
+        const Stripe other{address, 0, ended.step, 1, static_cast<uint16_t>(each), 0, {}, !stripe->changes};
+        index = track.stripes.size(), ++stripeCount;
+        stripe = &track.stripes.emplace_back(other);
     }
 }
 

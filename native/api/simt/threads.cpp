@@ -53,10 +53,11 @@ Thread& Threads::running() {
 
 void Threads::runUnstarted(void* self) {
     Threads& all = *static_cast<Threads*>(self);
+    const bool isRow = all.count == all.place.threads.x;
+    ascsim_thread = all.place;
     while (all.nextToStart < all.count) {
         all.current = all.nextToStart++;
-        ascsim_thread = all.place;
-        ascsim_thread.thread = all.count == all.place.threads.x ? Dim3(all.current, 0, 0) : all.indexOf(all.current);
+        ascsim_thread.thread = isRow ? Dim3(all.current, 0, 0) : all.indexOf(all.current);
         all.accesses.start(all.current, {});
         all.listens = 0;
         all.body(all.arguments);
@@ -65,6 +66,7 @@ void Threads::runUnstarted(void* self) {
         if (all.accesses.isCrowded()) {
             Finding(all.started, "unchecked/threads", Outcome::Harmless).warning().report();
             all.settle();
+            ascsim_thread = all.place;
         }
     }
     all.parking.leave();
@@ -87,7 +89,7 @@ void Threads::run(Call call, const Dim3* given, void (*function)(const void*), c
     started = call, body = function, arguments = values;
     threads.clear();
     accesses.staysInBuffers = given == nullptr;
-    owner.task = this, locksteps = &accesses.locksteps;
+    owner.task = this, runningLocksteps = locksteps();
     const uint64_t operationsBefore = std::exchange(owner.ownWork.operations, 0);
     while (nextToStart < count) parking.start(runUnstarted, this);
     for (bool hasAny = !threads.empty(); hasAny;) {
@@ -108,7 +110,7 @@ void Threads::run(Call call, const Dim3* given, void (*function)(const void*), c
     current = UINT32_MAX;
     settle();
     accesses.forgetSites();
-    owner.task = nullptr;
+    owner.task = nullptr, runningLocksteps = nullptr;
     owner.ownWork.operations = operationsBefore;
     const uint64_t room = chip().memoryBytes[machine::indexOf(Memory::UB)] - threadCacheBytes;
     if (const uint64_t used = owner.buffers.used[machine::indexOf(Memory::UB)]; used > room) {

@@ -50,6 +50,7 @@ public:
 private:
     static void runUnstarted(void* self);
     std::string runningThread() const override;
+    Locksteps* locksteps() override { return &accesses.locksteps; }
     std::string nameOf(uint32_t thread) const;
     Dim3 indexOf(uint32_t thread) const;
     Thread& running();

@@ -6,12 +6,14 @@
 #include <cstdio>
 #include <cstring>
 
+#include "machine/core/lockstep.h"
 #include "machine/machine.h"
 #include "machine/worker.h"
 
 namespace ascsim::machine {
 
 ASCSIM_QUICK_TLS Core* runningCore = nullptr;
+ASCSIM_QUICK_TLS Locksteps* runningLocksteps = nullptr;
 
 namespace {
 

@@ -6,6 +6,7 @@
 
 #include "ascsim/abi.h"
 #include "os/bitmap.h"
+#include "os/process.h"
 
 namespace ascsim::machine {
 
@@ -19,7 +20,7 @@ inline uint64_t valueAt(const uint8_t* address, uint32_t width) {
 }
 
 // For one site. The accesses are aligned to their width, and lie in one region.
-struct Lockstep {
+struct alignas(64) Lockstep {
     Site site;  // Null if it is not in use.
     const uint8_t* next;
     int64_t step;
@@ -37,13 +38,16 @@ public:
     __attribute__((always_inline)) bool take(Site site, const uint8_t* address) {
         Lockstep& own = at(site);
         const uint32_t thread = running;
-        if (own.site != site || own.next != address || own.thread != thread || thread == own.endThread) return false;
-        if (own.written != nullptr) {
-            const uint64_t offset = address - own.regionStart, bits = ((uint64_t{1} << width) - 1) << offset % 64;
+        if (__builtin_expect(own.next != address || own.site != site || own.thread != thread || thread == own.endThread,
+                             0))
+            return false;
+        if (__builtin_expect(own.written != nullptr, 0)) {
+            const uint64_t offset = address - own.regionStart;
             uint64_t& word = own.written[offset / 64];
+            const uint64_t bits = ((uint64_t{1} << width) - 1) << offset % 64;
             if (stores)
                 __atomic_store_n(&word, sharedWord(word) | bits, __ATOMIC_RELAXED);
-            else if ((sharedWord(word) & bits) != bits)
+            else if ((~sharedWord(word) & bits) != 0)
                 return false;
         }
         if (stores) own.overwritten[thread] = valueAt(address, width);
@@ -59,5 +63,8 @@ private:
 
     Lockstep table[size] = {};
 };
+
+// Those of the running core, while it runs threads.
+extern ASCSIM_QUICK_TLS Locksteps* runningLocksteps;
 
 }  // namespace ascsim::machine

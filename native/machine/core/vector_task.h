@@ -25,8 +25,7 @@ public:
     virtual bool access(const TaskAccess& access) = 0;
     // Empty if it has no threads.
     virtual std::string runningThread() const { return {}; }
-
-    Locksteps* locksteps = nullptr;  // Null if it has no threads.
+    virtual Locksteps* locksteps() { return nullptr; }
 
 protected:
     ~VectorTask() = default;

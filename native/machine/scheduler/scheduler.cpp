@@ -5,6 +5,7 @@
 
 #include "ascsim/core/system.h"
 #include "machine/core/block_locals.h"
+#include "machine/core/vector_task.h"
 #include "machine/machine.h"
 #include "machine/scheduler/speculation.h"
 #include "machine/worker.h"
@@ -138,10 +139,11 @@ void Scheduler::takeTurn(ResidentBlock& block) {
         Core& current = (running = cores.back().get())->core;
         block_idx = current.block;
         runningCore = &current, ascsim_own_work = current.countsOwnWork ? &current.ownWork : nullptr;
+        if (current.task != nullptr) runningLocksteps = current.task->locksteps();
         if (swapsBlockLocals) loadBlockLocals(current);
         running->fiber.resume();
         if (swapsBlockLocals) saveBlockLocals(current);
-        runningCore = nullptr, ascsim_own_work = nullptr;
+        runningCore = nullptr, ascsim_own_work = nullptr, runningLocksteps = nullptr;
         if (current.hasEnded) retire(std::move(cores.back())), cores.pop_back();
     }
     ++block.turns;

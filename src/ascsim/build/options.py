@@ -24,6 +24,7 @@ class BuildOptions:
     optimisation: str = "0"
     standard: str = "c++17"
     auto_sync: bool = True
+    watches_integers: bool = True  # For `integer-wrap`. A run with no checks is quicker without.
     freed_ub: tuple[str, ...] = ()  # Which of the chip's `kept_ub_bytes` the kernel may use.
     debug: bool = False  # Variables as well as lines.
     shared: bool = False

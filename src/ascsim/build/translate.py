@@ -37,7 +37,7 @@ def translate(
 def _translate(
     text: str, prelude: Prelude, options: BuildOptions, output: Path, cube_text: str, vanishing: list[Refusal]
 ) -> dict[str, Any]:
-    reader = Reader(prelude.compiler, prelude.header, prelude.language_flags, prelude.version)
+    reader = Reader(prelude.compiler, prelude.header, prelude.language_flags, prelude.version, options.watches_integers)
     tokens = Tokens(text)
     functions, exports, kinds = rewrite(tokens, options, cube_text)
     if options.relocatable and options.cube_side:

@@ -202,7 +202,7 @@ def _compile_kernels(source: Path, text: str, prelude: Prelude, options: BuildOp
         facts = translate(text, prelude, options, Unit(folder).object, cube_text, host_text)
         (folder / _FACTS).write_text(json.dumps(facts), encoding="ascii")
 
-    choices = (options.auto_sync, options.freed_ub, options.chip.family, options.default_kind)
+    choices = (options.auto_sync, options.watches_integers, options.freed_ub, options.chip.family, options.default_kind)
     linking = (options.exports, options.relocatable)
     switches = workspace_parameter(options), SWITCH in options.defines, NO_FINAL_FLUSH in options.defines
     texts = map(bytes_of, (text, cube_text, host_text))

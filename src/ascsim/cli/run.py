@@ -39,7 +39,7 @@ def run_sources_or_program(sources: Sequence[Path], given: dict[str, Any], run_o
     if any(each.suffix == ".py" for each in sources):
         return _run_python(sources, build_options, run_options, given["ignore"])
     if not is_program(sources[0]):
-        return run_sources(sources, build_options, run_options)
+        return run_sources(sources, replace(build_options, watches_integers=run_options.checks), run_options)
     if len(sources) > 1:
         raise click.UsageError(f"{sources[0]} is a built program; put its arguments after --")
     if given["defines"] or given["include_dirs"] or given["libraries"] or given["auto_sync"] is not None:

@@ -54,6 +54,7 @@ class Reader:
     header: Path
     flags: tuple[str, ...]
     version: str
+    watches_integers: bool = True
 
     def read(self, plain: str, preamble: str = "", *, is_host: bool = False, has_threads: bool = False) -> Reading:
         """`plain` is preprocessed. Raises BuildError if reading it passes a limit."""
@@ -72,7 +73,8 @@ class Reader:
         refusals = [Refusal(f"not-on-device/{name}", *lines.place(at), *rest) for name, at, *rest in found["refusals"]]
         if misread := found["misread"]:
             return Reading([*refusals, gave_up(lines.place(misread[0]), misread[1])], plain)
-        return Reading(refusals, with_checks(text, found["sites"], found["blocks"]).removeprefix(preamble))
+        sites = [site for site in found["sites"] if self.watches_integers or site[0] == "[]"]
+        return Reading(refusals, with_checks(text, sites, found["blocks"]).removeprefix(preamble))
 
     def _precompiled(self) -> Path:
         def fill(folder: Path) -> None:
