@@ -184,7 +184,7 @@ void ThreadAccesses::startLockstep(Track& track, const uint8_t* last, int64_t st
     const uint64_t room = step == 0 ? mostThreads : step > 0 ? after / step : before / -step;
     const bool watchesWritten =
         owner.worker->checks && !track.isKnownWritten && (stores || track.looksAtUnwritten < mostLooksAtUnwritten);
-    if (stores) track.overwritten.resize(mostThreads);
+    if (stores && track.overwritten == nullptr) track.overwritten.reset(new uint64_t[mostThreads]);
     lockstep = {track.call.site,
                 last + step,
                 step,
@@ -192,7 +192,7 @@ void ThreadAccesses::startLockstep(Track& track, const uint8_t* last, int64_t st
                 static_cast<uint32_t>(std::min<uint64_t>(thread + 1 + room, mostThreads)),
                 watchesWritten ? region.written.words() : nullptr,
                 region.start,
-                track.overwritten.data()};
+                track.overwritten.get()};
     track.lockstep = &lockstep;
 }
 

@@ -2,6 +2,7 @@
 // threads after it, so a well-behaved kernel leaves a few stripes for each site.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "machine/core/vector_task.h"
@@ -80,7 +81,7 @@ struct Track {
     Open open[2] = {};             // By whether they change a value.
     const uint8_t* lastStore = nullptr;
     uint64_t lastOld = 0;
-    std::vector<uint64_t> overwritten{};  // For its lockstep.
+    std::unique_ptr<uint64_t[]> overwritten{};  // For its lockstep.
     Tensor tensor{};
     uint32_t looksAtUnwritten = 0;
     std::vector<Stripe> stripes{};

@@ -6,6 +6,7 @@ import ctypes
 import struct
 import sys
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,12 @@ def is_tensor(value: object) -> bool:
 
 
 def dtype_name(value: Any) -> str:
-    return str(value.dtype.name if isinstance(value, np.ndarray) else value.dtype).removeprefix("torch.")
+    return _name_of(value.dtype)
+
+
+@lru_cache(maxsize=64)  # NumPy works a name out in Python each time.
+def _name_of(dtype: Any) -> str:
+    return str(dtype.name if isinstance(dtype, np.dtype) else dtype).removeprefix("torch.")
 
 
 def _at(address: int, size: int) -> Array:

@@ -141,7 +141,7 @@ def _filled(
         share = generator.random(() if filling == "even" else shape)
         values = least * (1 - share) + most * share
         if filling in ("whole", "tiny"):
-            values = np.clip(np.rint(values) if filling == "whole" else values / 1024, least, most)
+            values = np.minimum(np.maximum(np.rint(values) if filling == "whole" else values / 1024, least), most)
     with np.errstate(over="ignore"):
         return np.full(shape, values, dtype)
 

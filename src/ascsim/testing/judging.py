@@ -11,7 +11,7 @@ import numpy as np
 
 from ascsim.debug.dependence import Reference
 from ascsim.debug.listing import usual_tolerances
-from ascsim.interop.memory import Array
+from ascsim.interop.memory import Array, dtype_name
 from ascsim.testing.cases import is_real, limits_of
 from ascsim.testing.space import ReferenceFailedError
 
@@ -132,11 +132,12 @@ class Expectation:
         return Mismatch(actual, expected, allowed, wrong) if wrong.any() else None
 
     def _of_reals(self, number: int, actual: Array, expected: Array, tolerance: Tolerance) -> Mismatch | None:
-        got, loss = actual.astype(np.float64), _CONTEST_LOSSES.get(actual.dtype.name, _OTHER_CONTEST_LOSS)
+        got, name = actual.astype(np.float64), dtype_name(actual)
+        loss = _CONTEST_LOSSES.get(name, _OTHER_CONTEST_LOSS)
         if tolerance == "contest":
             allowed = loss * np.maximum(abs(expected), 1)
         else:
-            relative, absolute = tolerance or usual_tolerances(actual.dtype.name)
+            relative, absolute = tolerance or usual_tolerances(name)
             allowed = absolute + relative * abs(expected)
         if (abs(got - expected) < allowed).all():
             return None

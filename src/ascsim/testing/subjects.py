@@ -12,6 +12,7 @@ from ascsim.build.coverage import SWITCH
 from ascsim.interop.aclnn import dtype_of
 from ascsim.interop.errors import unsupported
 from ascsim.interop.memory import Array
+from ascsim.interop.native import caller, calling_from
 from ascsim.interop.project import Operator
 from ascsim.operators.definition import Attribute, Port
 from ascsim.spec.chips import all_chips
@@ -146,7 +147,9 @@ class OperatorSubject:
     def run(self, case: Case, arguments: dict[str, Any], expected: Sequence[Array | None]) -> list[tuple[str, Any]]:
         blanks = self.blanks(case, expected).items()
         given = {name: [*map(_blank, each)] if isinstance(each, list) else _blank(each) for name, each in blanks}
-        outputs = listed(self._on(case.chip)(**self.as_passed(case, arguments), **given))
+        # Each step of the call would otherwise look for the user's line through all of Hypothesis's frames.
+        with calling_from(*caller()):
+            outputs = listed(self._on(case.chip)(**self.as_passed(case, arguments), **given))
         names = [port.name for port in self.definition.outputs]
         is_list = self.definition.outputs[0].presence == "Dynamic"
         return [(f"{names[0]}[{at}]" if is_list else names[at], each) for at, each in enumerate(outputs)]

@@ -43,7 +43,8 @@ extern __attribute__((visibility("default"), tls_model("initial-exec"))) __threa
 
 #ifdef __x86_64__
 
-// Sets `address`, and goes to `refused` unless it has noted the access. `last` finds the shortcut in rax.
+// Sets `address`, and goes to `refused` unless it has noted the access. `last` finds the shortcut in rax. The rarer
+// cases come first, so that a run takes one jump.
 #define ASCSIM_TAKE_SHORTCUT(bits, first, last, stored)                                                               \
     uint64_t address, shortcuts;                                                                                      \
     __asm__("mov ascsim_shortcuts@gottpoff(%%rip), %0; mov %%fs:(%0), %0" : "=r"(shortcuts));                         \
@@ -52,25 +53,25 @@ extern __attribute__((visibility("default"), tls_model("initial-exec"))) __threa
                      : "r"(tensor), "r"(index), "i"(bits / 8)                                                         \
                      : "memory");                                                                                     \
     __asm__ goto(first                                                                                                \
-                 "imul $0x200009c0, 16(%1), %%rdx; lea 0(%%rip), %%rax; add %%rax, %%rdx;"                            \
-                 "mov %%edx, %%eax; and $%c3 - 64, %%eax; add %2, %%rax; cmp %%rdx, (%%rax); jne .Lascsim_unknown%=;" \
-                 "cmp 48(%%rax), %0; jne .Lascsim_note%=; cmp 56(%%rax), %0; jae .Lascsim_refuse%=;"                  \
-                 "addq $1 << %c4, 48(%%rax); jmp .Lascsim_done%=;"                                                    \
+                 "jmp .Lascsim_check%=;"                                                                              \
                  ".Lascsim_refuse%=: mov (%%rax), %%rdx; .Lascsim_unknown%=: mov %%rdx, %c3(%2); jmp %l6;"            \
                  ".Lascsim_note%=: cmp 8(%%rax), %0; jb .Lascsim_refuse%=; cmp 16(%%rax), %0; jae .Lascsim_refuse%=;" \
                  "mov 24(%%rax), %%rdx; test %%rdx, %%rdx; jz .Lascsim_count%=;"                                      \
                  "test $(1 << %c4) - 1, %b0; jnz .Lascsim_refuse%=; mov %0, %%rcx; shr %4, %%rcx;"                    \
                  "cmpb $1, (%%rdx, %%rcx); ja .Lascsim_count%=; jb .Lascsim_refuse%=; movb $3, (%%rdx, %%rcx);"       \
-                 ".Lascsim_count%=: subl $1, 32(%%rax); js .Lascsim_refuse%=; .Lascsim_done%=:" last                  \
+                 ".Lascsim_count%=: subl $1, 32(%%rax); jns .Lascsim_done%=; jmp .Lascsim_refuse%=;"                  \
+                 ".Lascsim_check%=: imul $0x200009c0, 16(%1), %%rdx; lea 0(%%rip), %%rax; add %%rax, %%rdx;"          \
+                 "mov %%edx, %%eax; and $%c3 - 64, %%eax; add %2, %%rax; cmp %%rdx, (%%rax); jne .Lascsim_unknown%=;" \
+                 "cmp 48(%%rax), %0; jne .Lascsim_note%=; cmp 56(%%rax), %0; jae .Lascsim_refuse%=;"                  \
+                 "addq $1 << %c4, 48(%%rax); .Lascsim_done%=:" last                                                   \
                  :                                                                                                    \
                  : "r"(address), "r"(tensor), "r"(shortcuts), "i"(sizeof Shortcuts::table),                           \
                    "i"(bits == 64 ? 3 : bits / 16), "r"(stored)                                                       \
                  : "rax", "rcx", "rdx", "cc", "memory"                                                                \
                  : refused)
 
-#define ASCSIM_LOAD_FREELY                                                                                   \
-    "cmp %c3 + 8(%2), %0; jbe .Lascsim_check%=; subq $1, %c3 + 16 + (%= & 15) * 8(%2); jns .Lascsim_done%=;" \
-    ".Lascsim_check%=:"
+#define ASCSIM_LOAD_FREELY \
+    "cmp %c3 + 8(%2), %0; jbe .Lascsim_check%=; subq $1, %c3 + 16 + (%= & 15) * 8(%2); jns .Lascsim_done%=;"
 
 #define ASCSIM_WORD_ACCESS(bits, dx)                                                                                 \
     ASCSIM_INLINE uint##bits##_t getWord##bits(const Tensor* tensor, uint64_t index) {                               \
