@@ -92,7 +92,12 @@ uint64_t take(Core& core, Call call, Pool& pool, Memory memory, uint64_t bytes, 
     const uint64_t offset = pool.id == 0 ? all.used[indexOf(memory)] : pool.cursor.address;
     const uint64_t start = pool.id == 0 ? 0 : pool.offset;
     const uint64_t size = pool.id == 0 ? reservable(memory) : pool.bytes;
-    if (offset + bytes > start + size) {
+    if (offset + bytes > size && pool.id == 0 && repeats == 0 && offset + bytes <= core.memory(memory).paddedBytes) {
+        // As for a tensor at a fixed place.
+        Finding finding(call, "out-of-memory/kept", Outcome::WrongData);
+        finding.fact("memory", memory).fact("begin", offset).fact("end", offset + bytes).fact("size", size);
+        finding.warning().report();
+    } else if (offset + bytes > start + size) {
         const bool leavesMemory = offset + bytes > capacity(memory);
         const char* name = repeats != 0   ? "out-of-memory/in-loop"
                            : pool.id == 0 ? "out-of-memory/on-chip"

@@ -5,6 +5,7 @@
 
 #include "api/debug/format.h"
 #include "ascsim/core/system.h"
+#include "ascsim/reg/abi.h"
 #include "machine/constraint.h"
 #include "machine/core/core.h"
 #include "machine/finding.h"
@@ -69,6 +70,13 @@ std::string shaped(Type type, const uint8_t* data, uint32_t count, const AscendC
     return text + "\n";
 }
 
+std::string heading(uint32_t label, uintptr_t address, Type type, const char* position, uint32_t count) {
+    char text[160];
+    std::snprintf(text, sizeof text, "DumpTensor: desc=%u, addr=0x%lx, data_type=%s, position=%s, dump_size=%u\n",
+                  label, address, spec::elementTypes[indexOf(type)].dumpedName, position, count);
+    return text;
+}
+
 }  // namespace
 
 void ascsim_dump(Call call, Type type, const Tensor* tensor, uint32_t label, uint32_t count,
@@ -84,10 +92,8 @@ void ascsim_dump(Call call, Type type, const Tensor* tensor, uint32_t label, uin
                   .isDumpable =
                       memory == Memory::GM || memory == Memory::UB || memory == Memory::L1 || memory == Memory::L0C});
     const auto address = reinterpret_cast<uintptr_t>(tensor->address);
-    char head[160];
-    std::snprintf(head, sizeof head, "DumpTensor: desc=%u, addr=0x%lx, data_type=%s, position=%s, dump_size=%u\n",
-                  label, tensor->memory == Memory::GM ? address : address & UINT32_MAX,
-                  spec::elementTypes[indexOf(type)].dumpedName, nameOf(tensor->memory), count);
+    const std::string head =
+        heading(label, memory == Memory::GM ? address : address & UINT32_MAX, type, nameOf(memory), count);
     const uint64_t size = shape == nullptr || shape->shapeDim == 0 ? 0 : AscendC::GetShapeSize(*shape);
     const bool hasShape = size != 0 && requireRange(call, "shapeDim", shape->shapeDim, 1, AscendC::K_MAX_SHAPE_DIM) &&
                           requireRange(call, "the shape's size", size, 1, maxShapeElements, Outcome::Harmless);
@@ -97,6 +103,12 @@ void ascsim_dump(Call call, Type type, const Tensor* tensor, uint32_t label, uin
 void ascsim_dump_pointer(Call call, Type type, const void* address, uint32_t label, uint32_t count) {
     const Tensor tensor = rawTensor(address, allocationNear(address) != nullptr ? Memory::GM : Memory::UB);
     ascsim_dump(call, type, &tensor, label, count, nullptr);
+}
+
+void ascsim_dump_register(Call call, Type type, const uint8_t* bytes, uint32_t label, uint32_t count) {
+    if (type == Type::Other || type == Type::Int4) unsupported(call, std::string(call.api) + " of " + nameOf(type));
+    if (!requireRange(call, "dump_size", count, 0, 8 * registerBytes / widthInBits(type), Outcome::Harmless)) return;
+    debug::emit(heading(label, 0, type, "REG", count) + flat(type, bytes, count));
 }
 
 void ascsim_print_tensor(Call call, Type type, const Tensor* tensor, uint32_t count) {

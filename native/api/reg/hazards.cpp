@@ -121,6 +121,7 @@ void Hazards::loadNow(Stream& stream, const uint8_t* address, uint32_t count, co
     const Stream* other = nullptr;
     const uint32_t offset = findStored(address, count, accessorOf(stream), into, other);
     if (offset != count) reportHazard(stream, *other, address + offset);
+    if (!stream.isScalar) piecesFollow = barriers[indexOf(Accessor::VectorStore)][indexOf(Accessor::VectorLoad)];
     stream.add(address, count);
 }
 
@@ -138,7 +139,7 @@ void Hazards::store(Stream& stream, const uint8_t* address, uint32_t count, cons
     const Stream* other = nullptr;
     if (findStored(address, count, own, from, other) != count) {
         // It comes after the loads that it is made from, and so after what they come after.
-        uint64_t follows = 0;
+        uint64_t follows = piecesFollow;
         for (uint64_t left = live & madeFrom; left != 0; left &= left - 1)
             follows = std::max(follows, loads[__builtin_ctzll(left)].follows);
         if (const uint32_t offset = findStored(address, count, own, from, other, follows); offset != count)

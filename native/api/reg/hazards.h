@@ -85,6 +85,9 @@ private:
     void retire(Load& load);
 
     uint64_t now = 0;
+    // As `Load::follows`, for the latest load of pieces. Registers do not say that they are made from one, so any may
+    // be.
+    uint64_t piecesFollow = 0;
     uint64_t barriers[4][4] = {};  // The time of the latest, by the earlier and the later accessor.
     Load loads[loadsKept];
     uint64_t live = 0, open = 0;  // The loads that are kept, and those of them that are not yet wholly used.

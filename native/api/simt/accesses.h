@@ -59,7 +59,8 @@ private:
         if (track.lockstep != nullptr) endLockstep(track);
         if ((reinterpret_cast<uintptr_t>(access.address) & (access.alignment - 1)) != 0)
             announceAlone(track.tensor, access);
-        if (track.access != Access::Write && !track.isKnownWritten) checkWritten(track, access);
+        const bool loads = track.access != Access::Write && !(access.isVolatile && access.stores);
+        if (loads && !track.isKnownWritten) checkWritten(track, access);
         track.access == Access::Read ? note(track, access.address, true) : store(track, access.address);
     }
 

@@ -16,7 +16,7 @@ using State = Thread::State;
 
 namespace {
 
-constexpr uint32_t listensPerTurn = 64;
+constexpr uint32_t listensPerTurn = 64, rereadsPerTurn = 1024;
 // So many turns in which no thread of the launch does anything but listen prove that none will.
 constexpr uint64_t mostIdleTurns = 1 << 18;
 
@@ -59,7 +59,7 @@ void Threads::runUnstarted(void* self) {
         all.current = all.nextToStart++;
         ascsim_thread.thread = isRow ? Dim3(all.current, 0, 0) : all.indexOf(all.current);
         all.accesses.start(all.current, {});
-        all.listens = 0;
+        all.listens = all.rereads = 0;
         all.body(all.arguments);
         all.accesses.stop();
         if (!all.threads.empty()) all.threads[all.current].state = State::Ended;
@@ -155,6 +155,8 @@ bool Threads::wakeListeners() {
     BetweenBlocks& between = owner.worker->state.get<BetweenBlocks>();
     const Thread* listener = nullptr;
     for (Thread& each : threads) {
+        // It may also compute with the value, so only the watchdog can tell that it never ends.
+        if (each.state == State::Rereading) each.state = State::Ready, listener = &each;
         if (each.state == State::Listening) each.state = State::Ready, listener = &each, ++between.idleTurns;
     }
     if (listener == nullptr) return false;
@@ -176,7 +178,7 @@ void Threads::wait(Call call, State state) {
     ascsim_thread = place;
     ascsim_thread.thread = indexOf(current);
     accesses.start(current, self.phase);
-    listens = 0;
+    listens = rereads = 0;
 }
 
 void Threads::changePhase(const Phase& phase) {
@@ -259,8 +261,16 @@ void Threads::listen(Call call, const uint8_t* address, bool isNews) {
 }
 
 bool Threads::access(const TaskAccess& access) {
-    if (!access.isVolatile) return accesses.add(access, access.stores ? Access::Write : Access::Read), true;
-    return accessVolatile(access);
+    if (access.isVolatile) return accessVolatile(access);
+    rereads = std::exchange(lastPlainAccess, access.address) == access.address && !access.stores ? rereads + 1 : 0;
+    if (rereads == rereadsPerTurn) giveWay(access);
+    return accesses.add(access, access.stores ? Access::Write : Access::Read), true;
+}
+
+// The thread may be waiting for another by plain loads.
+__attribute__((noinline)) void Threads::giveWay(const TaskAccess& reread) {
+    wait(reread.call, State::Rereading);
+    exchangeWithOtherBlocks(reread.call, reread.address);
 }
 
 __attribute__((noinline)) bool Threads::accessVolatile(const TaskAccess& access) {

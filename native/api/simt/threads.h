@@ -9,7 +9,7 @@
 namespace ascsim::simt {
 
 struct Thread {
-    enum class State : uint8_t { Ready, AtBarrier, InWarpCall, Listening, Ended };
+    enum class State : uint8_t { Ready, AtBarrier, InWarpCall, Listening, Rereading, Ended };
 
     State state;
     Phase phase;
@@ -55,6 +55,7 @@ private:
     Dim3 indexOf(uint32_t thread) const;
     Thread& running();
     bool accessVolatile(const TaskAccess& access);
+    void giveWay(const TaskAccess& reread);
     void wait(Call call, Thread::State state);
     void changePhase(const Phase& phase);
     void exchangeWithOtherBlocks(Call call, const uint8_t* address);
@@ -76,6 +77,8 @@ private:
     uint64_t newsHeard = 0;
     const uint8_t* listensTo = nullptr;
     uint32_t listens = 0;
+    const uint8_t* lastPlainAccess = nullptr;
+    uint32_t rereads = 0;
 };
 
 }  // namespace ascsim::simt

@@ -10,3 +10,8 @@
 #include "ascsim/simt/constants.h"
 #include "ascsim/simt/narrow_math.h"
 #include "ascsim/vector/math_950.h"
+
+// The vendor's TopK leaves these in every kernel's scope, and production kernels count on that.
+namespace {
+[[maybe_unused]] constexpr uint32_t TWO = 2, FOUR = 4;
+}

@@ -1,5 +1,6 @@
 """Turns preprocessed Ascend C into C++, with every line where it was."""
 
+import re
 from typing import NamedTuple
 
 from ascsim.build.address_spaces import drop_specialisations, merge_overloads
@@ -44,6 +45,7 @@ _TAKE_INC_OR_DEC = (
 )
 # The device's own names. A macro would also reach the system's headers.
 _OWN_TYPES = {"__bf16": "bfloat16_t", "__fp16": "half"}
+_SHORT_VECTOR = re.compile("(u?(char|short|int|long|longlong)|float)[234]")
 _BUILT_INS = ("min", "max", "abs", "sqrt")
 _INLINES = ("inline", "__inline__", "__inline")
 
@@ -77,6 +79,7 @@ def rewrite(tokens: Tokens, options: BuildOptions, cube_text: str = "") -> Rewri
             tokens.erase(range(start + 1, index + 2))
             tokens.replace(start, "__builtin_trap()")
     _end_statements_at_assertions(tokens)
+    _name_extended_vectors(tokens, options.chip)
     separate_host_twins(tokens, functions)
     rewrite_arrays(tokens, functions)
     rewrite_block_locals(tokens)
@@ -114,6 +117,23 @@ def _end_statements_at_assertions(tokens: Tokens) -> None:
         end = tokens.partner(tokens.partner(start + 1) + 2)
         if start and tokens[end + 1] != ";":
             tokens.replace(end, ");")
+
+
+def _name_extended_vectors(tokens: Tokens, chip: Chip) -> None:
+    """`typedef int int4 __attribute__((ext_vector_type(4)))` declares again a type that the 950's compiler has."""
+    for word in tokens.find("ext_vector_type"):
+        attribute = word - 3
+        start, name = statement_start(tokens, attribute), attribute - 1
+        if tokens[start] != "typedef" or tokens[attribute] != "__attribute__":
+            continue
+        if "has_registers" in chip.features and _SHORT_VECTOR.fullmatch(tokens[name]):
+            meant = f"::{tokens[name]}"
+        else:
+            element, count = tokens.spelling(range(start + 1, name)), tokens.spelling(tokens.inside(word + 1))
+            meant = f"typename ::ascsim::ExtendedVector<{element}, ({count})>::Type"
+        tokens.erase(range(start + 1, name))
+        tokens.erase(range(attribute, tokens.partner(attribute + 1) + 1))
+        tokens.replace(start, f"typedef {meant}")
 
 
 def _check_qualifiers(tokens: Tokens, chip: Chip) -> None:

@@ -36,7 +36,8 @@ class Spares:
 
     def registering(self, operators: Iterable[str]) -> list[HostSource]:
         """The library's sources that register these operators' tiling and shapes, as one does for a whole family."""
-        registration = re.compile(rf"IMPL_OP_(?:OPTILING|INFERSHAPE)\(\s*(?:{'|'.join(operators)})\s*\)".encode())
+        macros = r"IMPL_OP_(?:OPTILING|INFERSHAPE)|REGISTER_\w*TILING_TEMPLATE\w*"
+        registration = re.compile(rf"""(?:{macros})\(\s*"?(?:{"|".join(operators)})"?\s*[,)]""".encode())
         known = {str(each.path) for each in self._sources}
         found = [
             self._source(library, path)

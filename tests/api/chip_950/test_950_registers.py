@@ -100,9 +100,10 @@ def test_a_tail_whose_spare_lanes_are_stored_is_reported(probe, attempt):
     assert [each.location.line for each in ran.errors] == [probe.line_of("// <- tail")]
 
 
-def test_a_store_comes_after_what_its_loads_come_after(result_of):
+@pytest.mark.parametrize("gathers", [0, 1])
+def test_a_store_comes_after_what_its_loads_come_after(result_of, gathers):
     x = np.arange(64, dtype=np.float32)
-    assert result_of("rewritten", [x], x).tolist() == (2 * x).tolist()
+    assert result_of("rewritten", [x], x, [gathers]).tolist() == (2 * x).tolist()
 
 
 @pytest.mark.parametrize(("stores_first", "severity"), [(0, "error"), (1, "warning")])

@@ -57,6 +57,10 @@ def test_a_thread_function_in_a_kernel_of_cores(result_of):
     assert_array_equal(result_of("mixed", [x], x, [64]), x[::-1])
 
 
+def test_a_thread_that_waits_by_plain_loads_lets_the_others_run(result_of):
+    assert result_of("spinning", [], np.zeros(2, np.int32), [1]).tolist() == [1, 7]
+
+
 def has_race(kinds, places, barriers):
     """Two threads touch a place between the same barriers, and one of them stores to it."""
     phases = np.cumsum([0, *barriers])
@@ -112,6 +116,7 @@ def test_threads_in_lockstep_agree_with_a_naive_oracle(attempt):
     ("name", "rule", "thread"),
     [
         ("missed", "deadlock", "0"),
+        ("spinning", "timeout", "0"),
         ("inactive", "uninitialized-read", "0"),
         ("gap", "uninitialized-read", "50"),
         ("beyond", "out-of-bounds", "64"),

@@ -76,3 +76,50 @@ def test_the_ssbuffer_is_unsupported_only_where_it_is_reached(build):
     for how in (1, 2):
         ran = program.run(how)
         assert ran.status == "unsupported" and "SSBuffer" in ran.result.unsupported[0].name
+
+
+NAMES = """
+#include "acl/acl.h"
+#include "kernel_operator.h"
+#include "matmul/tiling.h"
+using namespace AscendC;
+
+namespace own {
+typedef int32_t int4 __attribute__((ext_vector_type(4)));
+typedef uint16_t Eight __attribute__((ext_vector_type(8)));
+}
+using namespace own;
+static_assert(sizeof(int4) == 16 && sizeof(Eight) == 16 && TWO + FOUR == 6);
+static_assert(IsSameType<Reg::TypeGet<float>::T, vector_f32>::value);
+
+__simd_vf__ inline void Show(float first) {
+    Reg::RegTensor<float> counted;
+    Reg::Arange(counted, first);
+    asc_dump_reg<float>(counted, 5, 3);
+    asc_dump<float>(counted, 6, 65);  // <- too many
+}
+
+__global__ __vector__ void run() {
+    TPipe pipe;
+    TBuf<> all;
+    pipe.InitBuffer(all, 256 << 10);  // <- whole
+    asc_vf_call<Show>(ToFloat<bfloat16_t>(ToBfloat16(7)));
+}
+
+int main() {
+    aclInit(nullptr), aclrtSetDevice(0);
+    run<<<1, nullptr, nullptr>>>();
+    aclrtSynchronizeDevice(), aclrtResetDevice(0), aclFinalize();
+}
+"""
+
+
+def test_names_that_kernels_count_on_a_registers_dump_and_a_buffer_of_the_whole_ub(build, compiler):
+    program = build(NAMES, chip="950", compiler=compiler)
+    ran = program.run()
+    assert "position=REG, dump_size=3\n[7.000000, 8.000000, 9.000000]" in ran.stdout
+    assert {(each.rule, each.location.line) for each in ran.findings} == {
+        ("out-of-memory", program.line_of("whole")),
+        ("invalid-argument", program.line_of("too many")),
+    }
+    assert "out-of-memory" not in [each.rule for each in ran.errors]

@@ -67,6 +67,16 @@ template <typename T>
 inline constexpr uint32_t bitsOf =
     typeOf<T> == Type::Int4 || typeOf<T> == Type::Float4E2M1 || typeOf<T> == Type::Float4E1M2 ? 4 : 8 * sizeof(T);
 
+// What the driver makes of `ext_vector_type`, which g++ would ignore.
+template <typename T, int count>
+struct ExtendedVector {
+#ifdef __clang__
+    typedef T Type __attribute__((ext_vector_type(count)));
+#else
+    typedef T Type __attribute__((vector_size((count == 3 ? 4 : count) * sizeof(T))));
+#endif
+};
+
 // A scalar operand crosses the ABI as its bits, in the low end of a word.
 template <typename T>
 ASCSIM_HELPER uint64_t toBits(const T& value) {

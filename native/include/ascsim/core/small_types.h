@@ -62,8 +62,9 @@ template <ascsim::Type type>
 ASCSIM_HELPER float Cast(const ascsim::SmallReal<type>& value) {
     return value;
 }
-template <ascsim::Type type>
-ASCSIM_HELPER float ToFloat(const ascsim::SmallReal<type>& value) {
+template <typename T, typename = std::enable_if_t<std::is_same_v<T, bfloat16_t> ||
+                                                  std::is_same_v<T, ascsim::SmallReal<ascsim::typeOf<T>>>>>
+ASCSIM_HELPER float ToFloat(const T& value) {
     return value;
 }
 

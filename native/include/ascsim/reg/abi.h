@@ -146,3 +146,5 @@ ASCSIM_EXPORT int64_t ascsim_reg_offset(ascsim::Call call);
 #undef ASCSIM_REGISTER_CALL
 #undef ASCSIM_IN
 #undef ASCSIM_OUT
+ASCSIM_EXPORT void ascsim_dump_register(ascsim::Call call, ascsim::Type type, const uint8_t* bytes, uint32_t label,
+                                        uint32_t count);

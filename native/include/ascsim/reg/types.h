@@ -1,6 +1,7 @@
 // The 950's registers, and the options of the calls on them.
 #pragma once
 
+#include "ascsim/core/debug.h"
 #include "ascsim/reg/abi.h"
 #include "ascsim/vector/algorithms.h"
 
@@ -71,6 +72,25 @@ ASCSIM_INLINE T* movedBy(T* address, int64_t bytes) {
 using vector_bool = ascsim::MaskRegister;
 using vector_align = ascsim::Carry;
 using vector_address = ascsim::AddressRegister;
+using vector_f16 = ascsim::RegisterOf<half>;
+using vector_bf16 = ascsim::RegisterOf<bfloat16_t>;
+using vector_f32 = ascsim::RegisterOf<float>;
+using vector_s8 = ascsim::RegisterOf<int8_t>;
+using vector_u8 = ascsim::RegisterOf<uint8_t>;
+using vector_s16 = ascsim::RegisterOf<int16_t>;
+using vector_u16 = ascsim::RegisterOf<uint16_t>;
+using vector_s32 = ascsim::RegisterOf<int32_t>;
+using vector_u32 = ascsim::RegisterOf<uint32_t>;
+
+#define ASCSIM_REGISTER_DUMP(name)                                                                                     \
+    template <typename T, typename U, int = U::REG_NUM>                                                                \
+    ASCSIM_API void name(U& input, uint32_t desc, uint32_t dumpSize) {                                                 \
+        if (ascsim::printing)                                                                                          \
+            ascsim_dump_register(ASCSIM_CALL(#name), ascsim::typeOf<T>, ascsim::opened(input)->bytes, desc, dumpSize); \
+    }
+ASCSIM_REGISTER_DUMP(asc_dump_reg)
+ASCSIM_REGISTER_DUMP(asc_dump)
+#undef ASCSIM_REGISTER_DUMP
 
 namespace AscendC {
 

@@ -22,6 +22,7 @@ _WAITS = {
     "AtBarrier": "waits at a barrier",
     "InWarpCall": "waits for its warp",
     "Listening": "waits for another thread's store",
+    "Rereading": "loads one address again and again",
     "Ended": "ended",
 }
 

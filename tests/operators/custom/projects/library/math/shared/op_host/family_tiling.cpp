@@ -1,6 +1,7 @@
 #include "element_count.h"
 #include "platform/platform_info.h"
 #include "register/tilingdata_base.h"
+#include "tiling_templates.h"
 
 namespace optiling {
 
@@ -15,7 +16,7 @@ REGISTER_TILING_DATA_CLASS(Scale, ScaleTiling)
 static ge::graphStatus Tile(gert::TilingContext* context) {
     std::string types;
     context->GetPlatformInfo()->GetPlatformRes("AICoreintrinsicDtypeMap", "Intrinsic_fix_pipe_l0c2out", types);
-    if (types.empty()) return ge::GRAPH_FAILED;
+    if (types.empty() || templateCount == 0) return ge::GRAPH_FAILED;
     optiling::ScaleTiling tiling;
     tiling.set_count(ElementCount(context));
     // The definition has a Float, and the aclnn function gives a double.
