@@ -70,15 +70,18 @@ void ascsim_reg_compute(Call call, VectorOp op, Format format, Manner manner, Re
     if (!compute.exists()) refuseType(call, type);
     const LaneMask mask(function, call, given, format);
     const uint32_t count = lanesOf(format);
-    function.halfCycles += halfCycles::of(op, format);
+    function.demand.halfCycles += halfCycles::of(op, format);
+    if (function.isTimed && isIterative(op)) function.schedule.isSlow(halfCycles::ofIteration);
     const Register* old = readsDestination(op) ? dst : nullptr;
     if (format.registers == 1 && mask.isFull() && isSound(a) && isSound(b) && isSound(old) && !function.teller) {
         uint64_t loads = mask.loads();
         for (const Register* each : {a, b, old}) {
-            if (each != nullptr) loads |= each->loads, function.hazards.pass(each->loads, registerBytes);
+            if (each == nullptr) continue;
+            loads |= each->loads, function.hazards.pass(each->loads, registerBytes);
+            if (function.isTimed) function.schedule.reads(*each);
         }
         compute(dst->bytes, a == nullptr ? nullptr : a->bytes, b == nullptr ? nullptr : b->bytes, count);
-        dst->home = nullptr, dst->loads = loads, dst->origin = Register::sound;
+        dst->home = nullptr, dst->loads = loads, dst->origin = Register::sound, dst->maker = function.schedule.call();
         return;
     }
     const Lanes x(function, call, a, format), y(function, call, b, format);
@@ -134,7 +137,7 @@ void ascsim_reg_compare(Call call, CMPMODE mode, Format format, Register* dst, c
         function.hazards.pass(each->loads, mask.extent());
         truths.inherit(1, *each, format.width, count);
     }
-    function.halfCycles += halfCycles::paired * format.registers;
+    function.demand.halfCycles += halfCycles::paired * format.registers;
     if (function.teller) {
         function.teller->computed({Op::RegisterLanes, Type::Bool, format.type, 0, scalar}, truths, 1, count,
                                   {{"src0", &x, format.width}, {"src1", b == nullptr ? nullptr : &y, format.width}});
@@ -160,7 +163,7 @@ void ascsim_reg_select(Call call, Format format, Register* dst, const Register* 
         if (mask.isDoubted(lane)) result.doubt(lane, format.width, mask.origin());
         if (chosen.isDoubted(lane, format.width)) result.doubt(lane, format.width, chosen.origin);
     }
-    function.halfCycles += halfCycles::paired * format.registers;
+    function.demand.halfCycles += halfCycles::paired * format.registers;
     if (function.teller) {
         for (uint32_t lane = 0; lane < lanesOf(format); ++lane)
             result.comeFrom(mask.isOn(lane) ? x : y, lane * format.width, format.width);
@@ -187,7 +190,7 @@ void ascsim_reg_add_with_carry(Call call, bool subtracts, Register* carry, Regis
     }
     for (const Lanes* each : {&x, &y, &in}) result.inherit(4, *each, 4, lanesOf(format));
     truths.inherit(1, result, 4, lanesOf(format));
-    function.halfCycles += 2 * halfCycles::paired;
+    function.demand.halfCycles += 2 * halfCycles::paired;
     if (function.teller) {
         const std::initializer_list<Teller::Source> sources{
             {"src0", &x, 4}, {"src1", &y, 4}, {"carry", carryIn == nullptr ? nullptr : &in, 4}};
@@ -218,7 +221,7 @@ void ascsim_reg_multiply_long(Call call, Format format, Register* low, Register*
                                       {{"src0", &x, 4}, {"src1", &y, 4}});
         deliver(function, call, dst, format, result, mask);
     }
-    function.halfCycles += 2 * halfCycles::paired;
+    function.demand.halfCycles += 2 * halfCycles::paired;
 }
 
 void ascsim_reg_modulus(Call call, Format format, Register* dst, const Register* src, const Register* given) {
@@ -239,7 +242,7 @@ void ascsim_reg_modulus(Call call, Format format, Register* dst, const Register*
         }
     });
     vector::fromFloats(part, result.bytes, moduli, lanesOf(to), {});
-    function.halfCycles += halfCycles::of(VectorOp::Sqrt, to) + 3 * halfCycles::paired;
+    function.demand.halfCycles += halfCycles::of(VectorOp::Sqrt, to) + 3 * halfCycles::paired;
     if (function.teller)
         function.teller->computed({Op::RegisterLanes, part}, result, to.width, lanesOf(format),
                                   {{"src", &x, format.width}});
@@ -302,7 +305,7 @@ void ascsim_reg_convert(Call call, const Conversion* conversion, Register* dst, 
         if (old.isDoubted(lane, to.width)) result.doubt(lane, to.width, old.origin);
     }
     result.loads |= old.loads;
-    function.halfCycles += halfCycles::of(*conversion);
+    function.demand.halfCycles += halfCycles::of(*conversion);
     result.copyTo(dst, conversion->to);
 }
 
@@ -322,7 +325,7 @@ void ascsim_reg_count(Call call, Format format, bool descends, Register* dst, ui
         });
     }
     Function& function = functionOf(call);
-    function.halfCycles += halfCycles::paired;
+    function.demand.halfCycles += halfCycles::paired;
     if (function.teller)
         function.teller->computed({Op::Indices, format.type, Type::None, 0, first}, result, format.width, count, {});
     result.copyTo(dst, format);

@@ -28,7 +28,8 @@ void Function::begin(Call call) {
     operationsBefore = owner.ownWork.operations;
     begun = call;
     if (Rerun* rerun = followerOf(owner)) teller.emplace(owner, *rerun);
-    loadCount = storeCount = halfCycles = 0;
+    demand = {}, isTimed = owner.countsOwnWork;
+    schedule.begin();
     hazards.begin();
 }
 
@@ -39,9 +40,7 @@ void Function::end() {
     // Its loops and addresses are the vector unit's, which has hardware for them.
     owner.ownWork.operations = std::min(owner.ownWork.operations, operationsBefore);
     for (const Unfinished& each : std::exchange(unfinished, {})) reportUnfinished(each.call);
-    // In a cycle, UB serves two loads, or a load and a store, and two registers are written.
-    announceWork(begun, Op::RegisterFunction,
-                 std::max({loadCount + storeCount, 2 * storeCount, loadCount + halfCycles}) / 2);
+    announceWork(begun, Op::RegisterFunction, isTimed ? schedule.cycles() : demand.leastHalfCycles() / 2);
     for (size_t i = 0; i < streamsInUse && !teller; ++i) {
         Stream& stream = streams[i];
         joinRuns(stream.runs);
@@ -64,7 +63,7 @@ void Function::fillBlank(Call call, Register& blank) {
     origin.site = siteOf(call).id, origin.actor = owner.actor, origin.flow = Flow::Computed;
     std::memset(blank.bytes, unwrittenByte, registerBytes);
     std::memset(blank.doubted, 1, registerBytes);
-    blank.home = nullptr, blank.loads = 0, blank.extent = registerBytes, blank.prefixWidth = 0;
+    blank.home = nullptr, blank.loads = blank.maker = 0, blank.extent = registerBytes, blank.prefixWidth = 0;
     blank.origin = owner.worker->checks ? idOf(origin) : Register::sound;
 }
 
@@ -115,7 +114,7 @@ Stream& Function::streamOf(Call call, const volatile void* given, uint8_t*& addr
     }
     if (std::exchange(stream.last, address) < address && stream.steps < stepsOfLoop && ++stream.steps == stepsOfLoop)
         listCallers(owner, call.site, stream.callers);
-    ++(stores ? storeCount : loadCount);
+    ++(stores ? demand.stores : demand.loads);
     return stream;
 }
 

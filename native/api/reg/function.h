@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "api/reg/hazards.h"
+#include "api/reg/schedule.h"
 #include "api/reg/teller.h"
 #include "ascsim/reg/abi.h"
 #include "machine/core/core.h"
@@ -27,12 +28,13 @@ class Function final : public VectorTask {
 public:
     void begin(Call call);
     void end();
-    void barrier(Accessor earlier, Accessor later) { hazards.barrier(earlier, later); }
+    void barrier(Accessor earlier, Accessor later) { hazards.barrier(earlier, later), schedule.drain(); }
 
     // Before a call reads them. Null is allowed.
     void prepare(Call call, const Register* registers, unsigned count = 1) {
         for (unsigned i = 0; registers != nullptr && i < count; ++i) {
             if (registers[i].origin == Register::blank) fillBlank(call, const_cast<Register&>(registers[i]));
+            if (isTimed) schedule.reads(registers[i]);
         }
     }
     // For doubted bytes that a call mixes with others.
@@ -51,7 +53,9 @@ public:
 
     Hazards hazards;
     std::optional<Teller> teller;
-    uint64_t loadCount = 0, storeCount = 0, halfCycles = 0;
+    Demand demand;
+    Schedule schedule;
+    bool isTimed = false;
 
     // The register AR, and what Squeeze has kept for the next store.
     std::optional<uint64_t> offset;
@@ -85,6 +89,7 @@ private:
 inline Function& functionOf(Call call) {
     Function& function = core(call).parts.get<Function>();
     if (function.teller) function.teller->call = call;
+    if (function.isTimed) function.schedule.endCall(function.demand);
     return function;
 }
 

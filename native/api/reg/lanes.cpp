@@ -80,6 +80,7 @@ void Lanes::copyTo(Register* registers, Format format, unsigned part) const {
     std::memcpy(registers->bytes, registers->home != nullptr ? registers->home : bytes + offset, registerBytes);
     const bool isSound = origin == Register::sound || std::memchr(doubted + offset, 1, registerBytes) == nullptr;
     registers->loads = loads, registers->origin = isSound ? Register::sound : origin;
+    registers->maker = core().parts.get<Function>().schedule.call();
     if (!isSound) std::memcpy(registers->doubted, doubted + offset, registerBytes);
     if (format.type == Type::None) measureMask(*registers);
 }
@@ -87,6 +88,8 @@ void Lanes::copyTo(Register* registers, Format format, unsigned part) const {
 void deliver(Function& function, Call call, Register* dst, Format format, Lanes& result, const LaneMask& mask,
              bool merges) {
     result.loads |= mask.loads();
+    // The compiler adds a move.
+    if (merges) function.demand.halfCycles += halfCycles::paired * format.registers;
     if (mask.isFull() && mask.home() == nullptr) return result.copyTo(dst, format);
     const unsigned width = format.width;
     const Lanes old(function, call, merges ? dst : nullptr, format);

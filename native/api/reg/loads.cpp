@@ -46,7 +46,7 @@ void ascsim_reg_load(Call call, LoadWay way, Format format, Register* dst, Regis
         Stream& stream = function.streamOf(call, given, address, blockBytes, false);
         dst->origin = function.fetch(stream, address, registerBytes, dst->bytes, dst->doubted);
         dst->loads = function.hazards.load(stream, address, registerBytes, dst, false);
-        dst->home = nullptr;
+        dst->home = nullptr, dst->maker = function.schedule.call();
         return;
     }
     Lanes raw, result;
@@ -132,7 +132,7 @@ void ascsim_reg_load_blocks(Call call, Format format, Register* dst, const volat
         loadPiece(function, stream, address + uint64_t{block} * stride * blockBytes, blockBytes, dst, result,
                   block * blockBytes);
     }
-    function.loadCount += halfCycles::furtherLoads;
+    function.demand.loads += halfCycles::furtherLoads;
     result.copyTo(dst, {format.type, format.width, 1});
 }
 
@@ -147,7 +147,7 @@ void ascsim_reg_load_mask(Call call, MaskWay way, Register* dst, const volatile 
 }
 
 void ascsim_reg_prime(Call call, Carry* carry, const volatile void* address) {
-    ++functionOf(call).loadCount;
+    ++functionOf(call).demand.loads;
     carry->blocks[0] = carry->blocks[1] = blockAround(address);
 }
 
@@ -196,7 +196,7 @@ void ascsim_reg_gather(Call call, Format format, unsigned width, Format ofIndice
             loadPiece(function, stream, from, width, dst, result, lane * room);
         }
     }
-    function.loadCount += halfCycles::furtherLoads;
+    function.demand.loads += halfCycles::furtherLoads;
     if (function.teller) {
         function.teller->chosen(result, room, count, index.homeOf(0, count * ofIndices.width), ofIndices.width,
                                 ofIndices.width);

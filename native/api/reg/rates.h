@@ -11,6 +11,10 @@ constexpr uint32_t paired = 1, alone = 2;
 constexpr uint32_t permutation = 4 * alone, squeeze = 5 * alone, maskFromBits = 4 * alone;
 // Of UB's ports, beyond a plain load or store: for blocks at a stride, and for lanes by index.
 constexpr uint32_t furtherLoads = 3, furtherStores = 1;
+// Until another call can use a result, beyond the call's own time. cann-samples publishes the cycles of chains of sums
+// and of maxima, and how much longer loads and reductions take. Exp, Div and their like are taken to be as slow as
+// those.
+constexpr uint32_t ofResult = 5, ofAccess = 10, ofReduction = 22, ofIteration = 16;
 
 inline uint32_t of(VectorOp op, Format format) {
     // Each of the two units takes 16 elements a cycle.

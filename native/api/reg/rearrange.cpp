@@ -15,7 +15,7 @@ Function& moving(Call call, const Register* src, Format format) {
     Function& function = functionOf(call);
     function.prepare(call, src, format.registers);
     for (unsigned i = 0; i < format.registers; ++i) function.hazards.use(src[i].loads, registerBytes);
-    function.halfCycles += halfCycles::alone * format.registers;
+    function.demand.halfCycles += halfCycles::alone * format.registers;
     return function;
 }
 
@@ -24,7 +24,7 @@ template <typename IsOn>
 void setMask(Register& mask, unsigned width, IsOn isOn) {
     std::memset(mask.bytes, 0, registerBytes);
     for (uint32_t bit = 0; bit < registerBytes; bit += std::min(width, 4u)) mask.bytes[bit] = isOn(bit / width);
-    mask.home = nullptr, mask.loads = 0, mask.origin = Register::sound;
+    mask.home = nullptr, mask.loads = mask.maker = 0, mask.origin = Register::sound;
     measureMask(mask);
 }
 
@@ -63,7 +63,7 @@ void ascsim_reg_unpack(Call call, Format to, Format from, bool isHigh, Register*
     const Lanes source(function, call, src, from);
     const int count = lanesOf(to), first = isHigh && to.registers == 1 ? count : 0;
     function.hazards.use(source.loads, (first + count) * from.width);
-    function.halfCycles += halfCycles::alone;
+    function.demand.halfCycles += halfCycles::alone;
     Lanes result;
     result.take(source, from.width, 2 * count, [=](int lane) { return lane % 2 == 0 ? first + lane / 2 : -1; });
     const bool isSigned = from.type == Type::Int8 || from.type == Type::Int16 || from.type == Type::Int32;
@@ -79,7 +79,7 @@ void ascsim_reg_spread(Call call, Format format, bool isHighest, bool merges, Re
     Function& function = functionOf(call);
     const Lanes source(function, call, src, format);
     function.hazards.use(source.loads, isHighest ? registerBytes : format.width / format.registers);
-    function.halfCycles += halfCycles::alone;
+    function.demand.halfCycles += halfCycles::alone;
     Lanes result;
     result.take(source, format.width, lanesOf(format), [=](int) { return isHighest ? lanesOf(format) - 1 : 0; });
     deliver(function, call, dst, format, result, LaneMask(function, call, given, format), merges);
@@ -94,7 +94,7 @@ void ascsim_reg_permute(Call call, Format format, Register* dst, const Register*
     if (result.origin != Register::sound)
         std::memset(result.doubted + count * format.width, 0, (2 - format.registers) * registerBytes);
     result.inherit(format.width, index, format.width, count);
-    function.halfCycles += halfCycles::permutation - halfCycles::alone;
+    function.demand.halfCycles += halfCycles::permutation - halfCycles::alone;
     if (function.teller)
         function.teller->chosen(result, format.width, count, index.homeOf(0, count * format.width), format.width,
                                 format.width);
@@ -107,7 +107,7 @@ void ascsim_reg_squeeze(Call call, Format format, bool keepsCount, Register* dst
     const LaneMask mask(function, call, given, format);
     const Lanes source(function, call, src, format);
     function.hazards.use(source.loads | mask.loads(), mask.extent());
-    function.halfCycles += halfCycles::squeeze;
+    function.demand.halfCycles += halfCycles::squeeze;
     int chosen[registerBytes], count = 0, soundCount = registerBytes;
     for (uint32_t lane = 0; lane < lanesOf(format); ++lane) {
         if (mask.isDoubted(lane)) soundCount = std::min(soundCount, count);
@@ -133,7 +133,7 @@ void ascsim_reg_unsqueeze(Call call, Format format, Register* dst, const Registe
     Function& function = functionOf(call);
     const LaneMask mask(function, call, given, format);
     function.hazards.use(mask.loads(), registerBytes);
-    function.halfCycles += halfCycles::squeeze;
+    function.demand.halfCycles += halfCycles::squeeze;
     Lanes result;
     result.loads = mask.loads();
     bool isSpoiled = false;
@@ -153,7 +153,7 @@ void ascsim_reg_mask_first(Call, unsigned width, uint32_t lanes, Register* dst) 
     using Row = uint32_t __attribute__((vector_size(16)));
     for (uint32_t row = 0; row < registerBytes / sizeof(Row); ++row) setLane(dst->bytes, row, Row{} + pattern);
     if (bits != registerBytes) std::memset(dst->bytes + bits, 0, registerBytes - bits);
-    dst->home = nullptr, dst->loads = 0, dst->origin = Register::sound;
+    dst->home = nullptr, dst->loads = dst->maker = 0, dst->origin = Register::sound;
     dst->extent = bits == 0 ? 0 : bits - step + 1, dst->prefixWidth = step;
 }
 
@@ -172,7 +172,7 @@ void ascsim_reg_mask_from_bits(Call call, unsigned width, int part, Register* ds
     Lanes source(function, call, src, maskFormat), result;
     if (src == nullptr) std::memcpy(source.bytes, core().vector.mask, sizeof core().vector.mask);
     function.hazards.use(source.loads, (part + 1) * bytes);
-    function.halfCycles += halfCycles::maskFromBits;
+    function.demand.halfCycles += halfCycles::maskFromBits;
     result.take(source, 1, registerBytes, [=](int bit) { return part * bytes + bit / width / 8; });
     for (uint32_t bit = 0; bit < registerBytes; ++bit) result.bytes[bit] = result.bytes[bit] >> bit / width % 8 & 1;
     result.copyTo(dst, maskFormat);
@@ -200,7 +200,7 @@ void ascsim_reg_mask_logic(Call call, VectorOp op, Register* dst, const Register
             if (each->isDoubted(bit, 1) && !decides(x) && !decides(y)) result.doubt(bit, 1, each->origin);
         }
     }
-    function.halfCycles += halfCycles::paired;
+    function.demand.halfCycles += halfCycles::paired;
     if (function.teller)
         function.teller->computed({Op::RegisterLanes, Type::Bool}, result, 1, registerBytes,
                                   {{"src0", &x, 1}, {"src1", &y, 1}});

@@ -101,7 +101,8 @@ void ascsim_reg_reduce(Call call, ReduceType kind, Span span, Format to, Format 
                      function.mixedOrigin(call, isSpoiled ? source.origin : mask.origin()));
     }
     result.loads = source.loads | mask.loads();
-    function.halfCycles += halfCycles::alone * from.registers;
+    function.demand.halfCycles += halfCycles::alone * from.registers;
+    function.schedule.isSlow(halfCycles::ofReduction);
     if (function.teller) {
         function.teller->reduced({Op::ReduceBlocks, to.type, from.type, static_cast<uint16_t>(kind)}, result,
                                  to.width << hasIndex, results, source, from.width, group, mask);
@@ -131,7 +132,7 @@ void ascsim_reg_histogram(Call call, unsigned half, bool accumulates, Register* 
     for (uint32_t lane = 0; lane < lanesOf(counts); ++lane)
         setLane<uint16_t>(result.bytes, lane, laneOf<uint16_t>(old.bytes, lane) + seen[half * lanesOf(counts) + lane]);
     result.loads |= source.loads | mask.loads();
-    function.halfCycles += 2 * halfCycles::alone;
+    function.demand.halfCycles += 2 * halfCycles::alone;
     if (function.teller) {
         // Any value may fall into any bin.
         function.teller->chosen(result, 2, lanesOf(counts), source.homeOf(0, registerBytes), 0, registerBytes);

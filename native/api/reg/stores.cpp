@@ -87,7 +87,7 @@ void ascsim_reg_store_blocks(Call call, Format format, volatile void* given, con
             function.store(stream, block + byte % blockBytes, stored, byte, stop - byte);
         }
     });
-    function.storeCount += halfCycles::furtherStores;
+    function.demand.stores += halfCycles::furtherStores;
 }
 
 void ascsim_reg_store_mask(Call call, unsigned width, volatile void* address, const Register* src, Carry* carry) {
@@ -174,5 +174,5 @@ void ascsim_reg_scatter(Call call, Format format, Format ofIndices, volatile voi
         if (homeOfIndices != nullptr) stored.index = homeOfIndices + lane * ofIndices.width;
         function.store(stream, address + offset, stored, lane * room, format.width);
     }
-    function.storeCount += halfCycles::furtherStores;
+    function.demand.stores += halfCycles::furtherStores;
 }

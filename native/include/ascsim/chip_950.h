@@ -13,5 +13,13 @@
 
 // The vendor's TopK leaves these in every kernel's scope, and production kernels count on that.
 namespace {
-[[maybe_unused]] constexpr uint32_t TWO = 2, FOUR = 4;
+[[maybe_unused]] constexpr uint32_t TWO = 2, THREE = 3, FOUR = 4;
 }
+
+// Its Matmul leaves these.
+namespace AscendC {
+template <typename T, typename... Others>
+inline constexpr bool IsTypeOneOfV = (std::is_same_v<T, Others> || ...);
+template <typename T, typename U>
+inline constexpr bool IsSameTypeV = std::is_same_v<T, U>;
+}  // namespace AscendC

@@ -22,6 +22,7 @@ struct Register {
     uint32_t origin;                 // Of the doubted bytes.
     uint16_t extent;                 // Of a mask: how many bits it has up to the last that is set.
     uint8_t prefixWidth;             // Of a mask: lanes of this width or more are all on up to there. 0 if unknown.
+    uint32_t maker;                  // The number of the call that has made it, for a profile.
 };
 
 // The 32 bytes that unaligned loads and stores carry from one to the next.
