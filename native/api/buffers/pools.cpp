@@ -260,6 +260,7 @@ void ascsim_begin_pipe(Call call, AscendC::TPipe* pipe) {
             .warning(all.root.queues.empty() && all.root.pools.empty())
             .related("first", all.pipeBegun)
             .report();
+        all.earlierPipes.push_back(all.pipe);
     }
     if (all.pipe == pipe) checkConstraints(call, constraints::PipeInit{.buffers = all.root.cursor.buffers});
     resetPipe(current, call);
@@ -277,10 +278,15 @@ void ascsim_end_pipe(Call call, AscendC::TPipe* pipe, PipeEnd how) {
         return resetRegisters(current);
     }
     if (how == PipeEnd::Destructor && current.buffers.idlePipe == pipe) current.buffers.idlePipe = nullptr;
+    // Kernels that ship declare a TPipe for each stage at their start, and destroy each in its turn.
+    auto& earlier = current.buffers.earlierPipes;
+    const auto found = std::find(earlier.begin(), earlier.end(), pipe);
+    const bool endsStage = found != earlier.end() && how != PipeEnd::Destructor;
+    if (found != earlier.end()) earlier.erase(found);
     // A TPipe that was destroyed by hand, or a copy of one.
-    if (current.buffers.pipe != pipe) return;
+    if (current.buffers.pipe != pipe && !endsStage) return;
     resetPipe(current, call);
-    current.buffers.pipe = nullptr;
+    if (current.buffers.pipe == pipe) current.buffers.pipe = nullptr;
     current.buffers.pipeEnded = call;
     current.buffers.idlePipe = how == PipeEnd::Destructor ? nullptr : pipe;
     if (how != PipeEnd::DestroyWithoutBarrier) pipeBarrier(call, Pipe::All);

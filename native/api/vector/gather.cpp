@@ -115,9 +115,19 @@ void lowerIndexed(Call call, bool gathers, Type type, const Strided& walked, con
             links.chosen({result, size}, offsets.address(index), 0, 32);
         });
     };
-    issueMoves(
-        instruction, forEachMove,
-        [&] { gathers ? requireDisjoint(call, walk, indexed) : requireDisjoint(call, indexed, walk); }, choices);
+    const auto checkOverlap = [&] {
+        if (!gathers) return requireDisjoint(call, indexed, walk);
+        // The reference forbids it, but operators that ship swap neighbours in place.
+        requireDisjoint(call, walk, indexed, [&] {
+            bool readsResult = false;
+            forEachLane([&](uint64_t index, int64_t) {
+                const int64_t source = indexed.start + target(offsets[index]) - layout.start;
+                readsResult |= source >= 0 && source < layout.offset(index / lanes.perRepeat, 0);
+            });
+            return !readsResult && (lanes.repeats == 1 || layout.offset(1, 0) >= lanes.perRepeat * size);
+        });
+    };
+    issueMoves(instruction, forEachMove, checkOverlap, choices);
 }
 
 // The destination of the instructions that write eight whole blocks in each repeat.

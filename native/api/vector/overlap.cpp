@@ -132,13 +132,16 @@ void checkReductionOverlap(Call call, const Lanes& lanes, const Operand& dst, co
     }
 }
 
-void requireDisjoint(Call call, const Operand& dst, const Operand& src) {
+void requireDisjoint(Call call, const Operand& dst, const Operand& src, FunctionRef<bool()> readsOnlySources) {
     if (dst.empty() || src.empty() || !extentOf(dst).meets(extentOf(src))) return;
     SharedBytes marks(extentOf(dst), extentOf(src));
     dst.forEachRun([&](const uint8_t* address, uint64_t bytes) { marks.mark(address, bytes); });
     bool shared = false;
     src.forEachRun([&](const uint8_t* address, uint64_t bytes) { shared = shared || marks.any(address, bytes); });
-    if (shared) overlap(call, "operand-overlap/forbidden", src.name, dst.start - src.start).report();
+    if (shared)
+        overlap(call, "operand-overlap/forbidden", src.name, dst.start - src.start)
+            .warning(readsOnlySources())
+            .report();
 }
 
 }  // namespace ascsim::vector

@@ -15,6 +15,8 @@ void checkReductionOverlap(Call call, const Lanes& lanes, const Operand& dst, co
                            FunctionRef<void(uint64_t, Written)> results);
 
 // For instructions whose operands may share no byte.
-void requireDisjoint(Call call, const Operand& dst, const Operand& src);
+// It is only a warning if each repeat reads bytes that no earlier one has written.
+void requireDisjoint(
+    Call call, const Operand& dst, const Operand& src, FunctionRef<bool()> readsOnlySources = [] { return false; });
 
 }  // namespace ascsim::vector

@@ -14,6 +14,7 @@ void Buffers::restart() {
     std::fill_n(used, memoryCount, 0);
     std::fill_n(arraysEnd, memoryCount, 0);
     pipe = idlePipe = nullptr;
+    earlierPipes.clear();
     pipeEnded = {};
     placed.clear();
     memoryIsReused = false;

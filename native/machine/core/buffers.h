@@ -142,8 +142,9 @@ struct Buffers {
     uint64_t arraysEnd[memoryCount] = {};
     AscendC::TPipe* pipe = nullptr;
     Call pipeBegun{};
-    Call pipeEnded{};                    // Set while no TPipe has followed one that was destroyed.
-    AscendC::TPipe* idlePipe = nullptr;  // Destroy has been called for it, and its records are still there.
+    Call pipeEnded{};                           // Set while no TPipe has followed one that was destroyed.
+    std::vector<AscendC::TPipe*> earlierPipes;  // They were alive when another began.
+    AscendC::TPipe* idlePipe = nullptr;         // Destroy has been called for it, and its records are still there.
     // Buffers that no InitBuffer made, by call site, offset and length.
     std::map<std::tuple<Site, uint64_t, uint64_t>, uint32_t> placed;
     bool memoryIsReused = false;

@@ -39,7 +39,7 @@ ERRORS = [
     (Request("Div float", MASK, 64, 2, at=at(0, AREA, 0), repeat=(0, 8, 0)), "operand-overlap", "`src1`"),
     (Request("Cast float half", COUNT, 256, at=at(0, 0)), "operand-overlap", "wider elements"),
     (Request("Select float", COUNT, 64, at=at(32, 0), extra=(2,)), "operand-overlap", "partly overlaps"),
-    (Request("Gather float", COUNT, 8, at=at(0, 0)), "operand-overlap", "shares bytes"),
+    (Request("Gather float", COUNT, 128, at=at(0, 0)), "operand-overlap", "shares bytes"),
     (Request("Brcb float", at=at(0, 0)), "operand-overlap", "shares bytes"),
     (Request("MrgSort float", at=at(0, 0), extra=(4, 4, 4, 4, 0, 15)), "operand-overlap", "shares bytes"),
     (holding(Request("Gather float", COUNT, 8), 2, np.arange(8, dtype=np.uint32)), "misaligned", "element 1 of"),
@@ -56,6 +56,11 @@ WARNINGS = [
     (Request("Cast float half", COUNT, 64, at=at(0, 0)), "operand-overlap", "wider elements"),
     (Request("Add float", COUNT, 64, at=at(0, 32)), "operand-overlap", "partly overlaps"),
     (Request("Add float", MASK, 64, at=at(0, 0, 32), block=(1, 2, 2)), "operand-overlap", "partly overlaps"),
+    (
+        holding(Request("Gather float", COUNT, 128, at=at(0, 0)), 2, 4 * (np.arange(128, dtype=np.uint32) ^ 1)),
+        "operand-overlap",
+        "shares bytes",
+    ),
     (Request("SelectOverScratch"), "operand-overlap", "184 KiB"),
 ]
 
