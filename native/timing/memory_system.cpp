@@ -74,7 +74,8 @@ void MemorySystem::findDemand(const Entry& entry, uint64_t address, bool isCube,
     const double bytes = 1.0 * entry.bursts * entry.burstBytes;
     // A line that others want too is read from L2 after them or, past L2, from the memory once for each of them.
     const double behindOthers = sharers > 1 && !entry.bypassesL2 ? (sharers - 1) * bytes / costs.sameLineGbps : 0;
-    const double forEach = sharers > 1 && entry.bypassesL2 ? sharers * bytes / costs.sameChannelGbps : 0;
+    const double askers = isCube ? sharers : sharers / costs.vectorCoresAsOne;
+    const double forEach = askers > 1 && entry.bypassesL2 ? askers * bytes / costs.sameChannelGbps : 0;
     const double perRequest = latency * (isScalar ? 1 : perWindow[isCube]);
     const double own = std::max({requests.count * perRequest + behindOthers, forEach, entry.busy * cycle});
     const double opening = entry.continues ? 0 : std::min(requests.memoryBytes, costs.pageOpeningBytes);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ascsim/vector_operations.h"
+#include "machine/core/vector_task.h"
 #include "timing/banks.h"
 
 namespace ascsim::timing {
@@ -160,6 +161,10 @@ void price(const Core& core, const Instruction& instruction, const spec::Costs& 
         entry.busy = instruction.work * costs.scalarAccessCycles;
     } else if (instruction.pace == Pace::Free) {
         entry.issue = 0;
+        if (instruction.operation == Op::ThreadAccess) {
+            entry.busy = instruction.work * costs.threadLoadCycles / partsOfWait;
+            meaning.moved = sizes.from == Memory::GM ? sizes.read : 0;
+        }
     } else if (instruction.operandCount == 0) {
         entry.latency = costs.vectorStartCycles;
         entry.busy = instruction.work * (instruction.operation == Op::RegisterFunction ? costs.registerCycles : 1);

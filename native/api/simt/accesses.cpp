@@ -223,6 +223,10 @@ void ThreadAccesses::endLocksteps() {
 
 void ThreadAccesses::announce() {
     endLocksteps();
+    const auto loadsGlobal = [](const Track& each) {
+        return each.access == Access::Read && !each.stripes.empty() && each.region->isGlobal;
+    };
+    const uint64_t loadingSites = std::count_if(tracks.begin(), tracks.end(), loadsGlobal);
     for (Track& track : tracks) {
         for (const bool changes : {true, false}) {
             runs.clear();
@@ -233,7 +237,12 @@ void ThreadAccesses::announce() {
                 });
             }
             joinRuns(runs);
-            announceBatch(track.call, Op::ThreadAccess, track.tensor, track.access, runs, changes);
+            // A thread asks for the loads of one turn of its loop together. What is loaded again is in its cache.
+            uint64_t bytes = 0;
+            for (const Run& run : runs) bytes += run.bytes;
+            const uint64_t waits =
+                loadsGlobal(track) ? partsOfWait * bytes / (track.width * threadCount * loadingSites) : 0;
+            announceBatch(track.call, Op::ThreadAccess, track.tensor, track.access, runs, changes, waits);
         }
         track.announced = track.stripes.size();
         track.ofLastThread.clear();

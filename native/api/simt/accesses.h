@@ -46,7 +46,7 @@ public:
 
     bool staysInBuffers = false;                            // All of UB that the threads may use has been declared.
     const bool isFollowed = followerOf(core()) != nullptr;  // Each access is then an instruction of its own.
-    uint64_t count = 0;
+    uint64_t count = 0, threadCount = 1;
     Locksteps locksteps;
 
 private:

@@ -59,7 +59,7 @@ void Threads::runUnstarted(void* self) {
         all.current = all.nextToStart++;
         ascsim_thread.thread = isRow ? Dim3(all.current, 0, 0) : all.indexOf(all.current);
         all.accesses.start(all.current, {});
-        all.listens = all.rereads = 0;
+        all.listens = all.rereads = all.volatileLoads = 0;
         all.body(all.arguments);
         all.accesses.stop();
         if (!all.threads.empty()) all.threads[all.current].state = State::Ended;
@@ -88,7 +88,8 @@ void Threads::run(Call call, const Dim3* given, void (*function)(const void*), c
     count = place.threads.size(), nextToStart = fences = 0;
     started = call, body = function, arguments = values;
     threads.clear();
-    accesses.staysInBuffers = given == nullptr;
+    accesses.staysInBuffers = given == nullptr, accesses.threadCount = count;
+    listensInUb = false;
     owner.task = this, runningLocksteps = locksteps();
     const uint64_t operationsBefore = std::exchange(owner.ownWork.operations, 0);
     while (nextToStart < count) parking.start(runUnstarted, this);
@@ -160,6 +161,7 @@ bool Threads::wakeListeners() {
         if (each.state == State::Listening) each.state = State::Ready, listener = &each, ++between.idleTurns;
     }
     if (listener == nullptr) return false;
+    if (between.idleTurns > mostIdleTurns && mayAwaitScalarUnit()) refuseWaitForScalarUnit(listener->waitsAt);
     if (between.idleTurns > mostIdleTurns)
         Finding(listener->waitsAt, "deadlock/listening-thread", Outcome::Hang)
             .inThread(nameOf(listener - threads.data()))
@@ -280,7 +282,10 @@ __attribute__((noinline)) bool Threads::accessVolatile(const TaskAccess& access)
         listen(access.call, access.address, true);
         return beginAtomic(access), true;
     }
+    listensInUb = !owner.globalMemory->holds(access.address);
     listen(access.call, access.address, false);
+    // It may listen to several addresses in turn.
+    if (++volatileLoads % rereadsPerTurn == 0 && (fences != 0 || listensInUb)) wait(access.call, State::Rereading);
     exchangeWithOtherBlocks(access.call, access.address);
     accesses.checkOnly(access);
     return true;

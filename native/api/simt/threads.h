@@ -50,6 +50,7 @@ public:
 private:
     static void runUnstarted(void* self);
     std::string runningThread() const override;
+    bool mayAwaitScalarUnit() const override { return listensInUb && !accesses.staysInBuffers; }
     Locksteps* locksteps() override { return &accesses.locksteps; }
     std::string nameOf(uint32_t thread) const;
     Dim3 indexOf(uint32_t thread) const;
@@ -78,7 +79,8 @@ private:
     const uint8_t* listensTo = nullptr;
     uint32_t listens = 0;
     const uint8_t* lastPlainAccess = nullptr;
-    uint32_t rereads = 0;
+    uint32_t rereads = 0, volatileLoads = 0;
+    bool listensInUb = false;  // The latest volatile load was there.
 };
 
 }  // namespace ascsim::simt

@@ -52,6 +52,8 @@ void announceAlone(Tensor tensor, const TaskAccess& access) {
     single.issue([] {});
 }
 
+void refuseWaitForScalarUnit(Call call) { unsupported(call, "threads that wait for their core's scalar unit"); }
+
 void joinRuns(std::vector<Run>& runs) {
     if (runs.empty()) return;
     const auto byOffset = [](const Run& a, const Run& b) { return a.offset < b.offset; };
@@ -64,8 +66,8 @@ void joinRuns(std::vector<Run>& runs) {
     runs.erase(last + 1, runs.end());
 }
 
-void announceBatch(Call call, Op operation, const Tensor& tensor, Access access, std::vector<Run>& runs,
-                   bool mayChange) {
+void announceBatch(Call call, Op operation, const Tensor& tensor, Access access, std::vector<Run>& runs, bool mayChange,
+                   uint64_t waits) {
     if (runs.empty()) return;
     Instruction batch(call, operation, Pipe::V, Type::None);
     Tensor first = tensor;
@@ -75,6 +77,7 @@ void announceBatch(Call call, Op operation, const Tensor& tensor, Access access,
     if (runs.size() > 1) operand.listed = &runs;
     batch.isBatch = true;
     batch.mayChange = mayChange;
+    batch.work = waits;
     batch.issue([] {});
 }
 

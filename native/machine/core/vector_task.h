@@ -25,11 +25,15 @@ public:
     virtual bool access(const TaskAccess& access) = 0;
     // Empty if it has no threads.
     virtual std::string runningThread() const { return {}; }
+    // Whether it may be waiting for the scalar unit, which on a device runs beside it.
+    virtual bool mayAwaitScalarUnit() const { return false; }
     virtual Locksteps* locksteps() { return nullptr; }
 
 protected:
     ~VectorTask() = default;
 };
+
+[[noreturn]] void refuseWaitForScalarUnit(Call call);
 
 // The part of UB that a bare pointer leads to: a buffer, or else the space between two.
 struct UbStretch {
@@ -50,9 +54,11 @@ void announceAlone(Tensor tensor, const TaskAccess& access);
 
 // Puts runs in order, and joins those that meet.
 void joinRuns(std::vector<Run>& runs);
-// Announces accesses that have been made. `runs` count from the tensor's address.
+constexpr uint64_t partsOfWait = 64;
+// Announces accesses that have been made. `runs` count from the tensor's address. `waits` is how often a thread has
+// waited for them, in those parts.
 void announceBatch(Call call, Op operation, const Tensor& tensor, Access access, std::vector<Run>& runs,
-                   bool mayChange = true);
+                   bool mayChange = true, uint64_t waits = 0);
 // Stands for the time that the task takes.
 void announceWork(Call call, Op operation, uint64_t cycles);
 

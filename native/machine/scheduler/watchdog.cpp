@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "machine/core/vector_task.h"
 #include "machine/machine.h"
 #include "machine/scheduler/division.h"
 #include "machine/scheduler/endless.h"
@@ -104,6 +105,7 @@ void Watchdog::endWithoutRetry() {
 void Watchdog::stopHung(Call call, const char* name, double seconds) {
     alarm = Alarm::None;
     ticker.set(0);
+    if (seconds == 0 && core().task != nullptr && core().task->mayAwaitScalarUnit()) refuseWaitForScalarUnit(call);
     Finding finding(call, name, Outcome::Hang);
     worker.scheduler.relateOtherCores(finding).fact("seconds", static_cast<int64_t>(seconds + 0.5)).stop();
 }

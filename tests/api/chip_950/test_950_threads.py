@@ -130,3 +130,8 @@ def test_a_fault_names_its_line_and_its_thread(probe, attempt, name, rule, threa
 
 def test_more_threads_than_the_launch_bound(attempt):
     assert "128 threads run a function whose limit is 64" in attempt("mixed", numbers=[128]).text
+
+
+def test_threads_that_wait_for_the_scalar_unit_are_not_blamed(attempt):
+    ran = attempt("beside")
+    assert (ran.errors, ran.unsupported) == ([], ["threads that wait for their core's scalar unit"])
