@@ -1,5 +1,6 @@
 from itertools import combinations
 
+import ml_dtypes
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -59,6 +60,13 @@ def test_a_thread_function_in_a_kernel_of_cores(result_of):
 
 def test_a_thread_that_waits_by_plain_loads_lets_the_others_run(result_of):
     assert result_of("spinning", [], np.zeros(2, np.int32), [1]).tolist() == [1, 7]
+
+
+@pytest.mark.parametrize("dtype", [ml_dtypes.bfloat16, ml_dtypes.float8_e5m2])
+def test_narrow_reals_may_be_volatile(result_of, dtype):
+    x = np.linspace(-9, 9, 64, dtype=np.float32)
+    expected = 2 * x[:32].astype(dtype).astype(np.float32)
+    assert_array_equal(result_of(np.dtype(dtype).name, [x], expected), expected)
 
 
 def has_race(kinds, places, barriers):

@@ -5,12 +5,24 @@
 
 using half = ascsim::Binary16;
 
+// For a real that is built into the device's compiler. Templates leave the type trivial to copy.
+#define ASCSIM_MAY_BE_VOLATILE(Real, member)                                 \
+    template <typename = void>                                               \
+    ASCSIM_UNSEEN Real(const volatile Real& other) : member(other.member) {} \
+    template <typename = void>                                               \
+    ASCSIM_UNSEEN void operator=(Real other) volatile {                      \
+        member = other.member;                                               \
+    }                                                                        \
+    ASCSIM_UNSEEN operator float() const volatile { return Real(*this); }
+
 struct bfloat16_t {
     uint16_t bits;
 
     bfloat16_t() = default;
     ASCSIM_UNCHECKED constexpr bfloat16_t(float value) : bits(ascsim::bfloat16Bits(value)) {}
     constexpr operator float() const { return __builtin_bit_cast(float, static_cast<uint32_t>(bits) << 16); }
+
+    ASCSIM_MAY_BE_VOLATILE(bfloat16_t, bits)
 
 #if __NPU_ARCH__ == 3510
     bfloat16_t& operator+=(float other) { return *this = *this + other; }

@@ -26,6 +26,8 @@ struct SmallReal {
         return fromBits<float>(ascsim_convert_bits(Type::Float, type, data, AscendC::RoundMode::CAST_NONE, false));
     }
 
+    ASCSIM_MAY_BE_VOLATILE(SmallReal, data)
+
 private:
     ASCSIM_HELPER static uint8_t narrowed(float value) {
         return static_cast<uint8_t>(
