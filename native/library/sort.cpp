@@ -1,7 +1,8 @@
-// Sort, Extract and TopK. Sorting is stable, and NaN comes first.
+// Sort, Extract and TopK. Sorting is stable.
 #include <numeric>
 
 #include "api/vector/lanes.h"
+#include "api/vector/ranking.h"
 #include "library/routine.h"
 #include "machine/chip.h"
 #include "machine/core/core.h"
@@ -21,7 +22,9 @@ const std::vector<uint32_t>& ranking(const float* scores, uint32_t count, uint32
     std::vector<uint32_t>& order = workersScratch().get<Ranking>();
     order.resize(count);
     std::iota(order.begin(), order.end(), 0);
-    const auto beats = [&](float a, float b) { return (isDescending ? a > b : a < b) || (a != a && b == b); };
+    const auto beats = [&](float a, float b) {
+        return isDescending ? vector::ranksAbove(a, b) : a < b || (a != a && b == b);
+    };
     const auto precedes = [&](uint32_t a, uint32_t b) {
         return a < b ? !beats(scores[b], scores[a]) : beats(scores[a], scores[b]);
     };

@@ -133,6 +133,14 @@ def test_sorting_is_stable_and_descending(probe, dtype, full, count):
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
+def test_a_sort_puts_nan_beyond_the_infinity_of_its_sign(probe, dtype):
+    ranked = np.array([np.nan, np.inf, *range(27, -1, -1), -np.inf, -np.nan], TYPES[dtype])
+    order = generator("nan", dtype).permutation(32).astype(np.int32)
+    tensors = [out(ranked, dtype), out(np.arange(32), "int32_t"), ranked[order], order, np.ma.masked_all(32, np.int64)]
+    probe.check("Sort true", dtype, tensors, [32])
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
 @pytest.mark.parametrize("largest", [False, True])
 @pytest.mark.parametrize(("mode", "n", "k"), [("NORMAL", 301, 21), ("NSMALL", 27, 5)])
 def test_top_k(probe, dtype, largest, mode, n, k):

@@ -3,6 +3,7 @@
 
 #include "api/vector/moves.h"
 #include "api/vector/overlap.h"
+#include "api/vector/ranking.h"
 #include "api/vector/rounding.h"
 #include "ascsim/vector/sort.h"
 #include "machine/constraint.h"
@@ -22,11 +23,10 @@ uint32_t scoreBytes(Call call, Type type) {
     return widthInBits(type) / 8;
 }
 
-// NaN ranks above every number, which keeps the order total.
 bool ranksAbove(const uint8_t* first, const uint8_t* second, uint32_t size) {
     const float a = size == 2 ? widenHalf(loadAs<uint16_t>(first)) : loadAs<float>(first);
     const float b = size == 2 ? widenHalf(loadAs<uint16_t>(second)) : loadAs<float>(second);
-    return a > b || (a != a && b == b);
+    return vector::ranksAbove(a, b);
 }
 
 // Calls place(rank, position) for each of `count` scores, within each group.
