@@ -1,6 +1,7 @@
 #include "os/thread_pool.h"
 
 #include <execinfo.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -20,6 +21,7 @@ struct ThreadPool::Shared {
         std::thread thread;
         std::condition_variable called;
         bool isCalled = false;
+        cpu_set_t processors{};
     };
 
     void serve(Helper& self, unsigned number) {
@@ -52,6 +54,20 @@ struct ThreadPool::Shared {
         }
         pthread_sigmask(SIG_SETMASK, &previous, nullptr);
         return !isFull;
+    }
+
+    // Linux often wakes a thread on its waker's processor, where it waits while another is idle.
+    void keepOffCallersProcessor(unsigned count) {
+        cpu_set_t others;
+        if (sched_getaffinity(0, sizeof others, &others) != 0) return;
+        if (const int own = sched_getcpu(); own >= 0 && static_cast<unsigned>(CPU_COUNT(&others)) > count)
+            CPU_CLR(own, &others);
+        for (unsigned number = 0; number < count; ++number) {
+            Helper& helper = helpers[number];
+            if (CPU_EQUAL(&helper.processors, &others)) continue;
+            helper.processors = others;
+            pthread_setaffinity_np(helper.thread.native_handle(), sizeof others, &others);
+        }
     }
 
     std::mutex mutex;
@@ -95,6 +111,7 @@ void ThreadPool::start(unsigned count, const FunctionRef<void(unsigned)>& job) {
         while (shared->helpers.size() < count && !shared->isFull && shared->addHelper()) {
         }
         count = std::min<size_t>(count, shared->helpers.size());
+        shared->keepOffCallersProcessor(count);
         shared->job = &job;
         std::fegetenv(&shared->arithmetic);
         for (unsigned number = 0; number < count; ++number) shared->helpers[number].isCalled = true;
