@@ -41,7 +41,7 @@ __attribute__((always_inline)) inline MemorySystem::Requests MemorySystem::reque
         misses += missed;
     }
     Requests requests;
-    const double shared = std::min(bytes, line), total = 1.0 * bytes * entry.bursts;
+    const double shared = std::min(bytes, line) * costs.refetchedShare, total = 1.0 * bytes * entry.bursts;
     requests.count = count;
     requests.offGrid = offGrid;
     requests.l2Bytes = total + offGrid * shared;

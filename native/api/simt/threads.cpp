@@ -51,6 +51,20 @@ Thread& Threads::running() {
     return threads[current];
 }
 
+inline void Threads::endTurn() {
+    accesses.stop();
+    if (owner.countsOwnWork) operationsOf[current] += std::exchange(owner.ownWork.operations, 0);
+}
+
+// A warp goes on until the busiest of its threads has done.
+uint64_t Threads::takeWarpOperations() {
+    uint64_t all = 0;
+    for (auto warp = operationsOf.begin(); warp != operationsOf.end(); warp += warpLanes)
+        all += *std::max_element(warp, warp + warpLanes);
+    std::fill(operationsOf.begin(), operationsOf.end(), 0);
+    return all;
+}
+
 void Threads::runUnstarted(void* self) {
     Threads& all = *static_cast<Threads*>(self);
     const bool isRow = all.count == all.place.threads.x;
@@ -61,7 +75,7 @@ void Threads::runUnstarted(void* self) {
         all.accesses.start(all.current, {});
         all.listens = all.rereads = all.volatileLoads = 0;
         all.body(all.arguments);
-        all.accesses.stop();
+        all.endTurn();
         if (!all.threads.empty()) all.threads[all.current].state = State::Ended;
         if (all.accesses.isCrowded()) {
             Finding(all.started, "unchecked/threads", Outcome::Harmless).warning().report();
@@ -90,6 +104,7 @@ void Threads::run(Call call, const Dim3* given, void (*function)(const void*), c
     threads.clear();
     accesses.staysInBuffers = given == nullptr, accesses.threadCount = count;
     listensInUb = false;
+    operationsOf.assign(owner.countsOwnWork ? roundUp(count, warpLanes) : 0, 0);
     owner.task = this, runningLocksteps = locksteps();
     const uint64_t operationsBefore = std::exchange(owner.ownWork.operations, 0);
     while (nextToStart < count) parking.start(runUnstarted, this);
@@ -129,9 +144,9 @@ void Threads::settle() {
     accesses.endLocksteps();
     // A warp makes one access, or does one operation, for all its threads. Each scheduler issues for its own warps.
     constexpr uint64_t warpSchedulers = 4;
-    const uint64_t operations = std::exchange(owner.ownWork.operations, 0) / warpSchedulers;
-    announceWork(started, Op::ThreadFunction,
-                 (std::max<uint64_t>(std::exchange(accesses.count, 0), operations) + count) / warpLanes);
+    const uint64_t cycles =
+        std::max(std::exchange(accesses.count, 0) / warpLanes, takeWarpOperations() / warpSchedulers);
+    announceWork(started, Op::ThreadFunction, cycles + count / warpLanes);
     accesses.settle(precedes, [&](uint32_t thread) { return nameOf(thread); });
     owner.worker->state.get<BetweenBlocks>().idleTurns = 0;
 }
@@ -174,7 +189,7 @@ bool Threads::wakeListeners() {
 
 void Threads::wait(Call call, State state) {
     Thread& self = running();
-    accesses.stop();
+    endTurn();
     self.state = state, self.waitsAt = call;
     parking.park(self.parked);
     ascsim_thread = place;

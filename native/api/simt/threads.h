@@ -56,6 +56,8 @@ private:
     Dim3 indexOf(uint32_t thread) const;
     Thread& running();
     bool accessVolatile(const TaskAccess& access);
+    void endTurn();
+    uint64_t takeWarpOperations();
     void giveWay(const TaskAccess& reread);
     void wait(Call call, Thread::State state);
     void changePhase(const Phase& phase);
@@ -72,7 +74,8 @@ private:
     void (*body)(const void*) = nullptr;
     const void* arguments = nullptr;
     uint32_t count = 0, nextToStart = 0, current = UINT32_MAX;
-    std::vector<Thread> threads;  // Empty until one needs a state.
+    std::vector<Thread> threads;         // Empty until one needs a state.
+    std::vector<uint64_t> operationsOf;  // Of each thread, since the last barrier. Empty outside a profile.
     uint32_t fences = 0;
     bool hasUnpublishedFence = false;
     uint64_t newsHeard = 0;
