@@ -123,3 +123,28 @@ def test_names_that_kernels_count_on_a_registers_dump_and_a_buffer_of_the_whole_
         ("invalid-argument", program.line_of("too many")),
     }
     assert "out-of-memory" not in [each.rule for each in ran.errors]
+
+
+HEADER = """
+template <typename T>
+__simt_vf__ inline void Square(__gm__ T* y, uint32_t side) { y[side * side] = 1; }
+"""
+USES_HEADER = """
+#include "acl/acl.h"
+#include "kernel_operator.h"
+#include "square.h"
+
+__global__ __vector__ void run(__gm__ float* y, uint32_t side) { asc_vf_call<Square<float>>(dim3(1), y, side); }
+
+int main() {
+    float* y;
+    aclInit(nullptr), aclrtSetDevice(0), aclrtMalloc((void**)&y, 64, ACL_MEM_MALLOC_HUGE_FIRST);
+    run<<<1, nullptr, nullptr>>>(y, 65536);
+    aclrtSynchronizeDevice(), aclrtFree(y), aclrtResetDevice(0), aclFinalize();
+}
+"""
+
+
+def test_a_template_of_threads_in_a_header_has_its_integers_checked(build, tmp_path):
+    (tmp_path / "square.h").write_text(HEADER)
+    assert build(USES_HEADER, chip="950", include_dirs=[tmp_path]).run().rules == ["integer-wrap"]

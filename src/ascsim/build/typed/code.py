@@ -18,6 +18,8 @@ KERNEL_MARK = "/*global*/"
 THREAD_MARKS = ("/*simt_vf*/", "/*simt_callee*/")
 _CORE_MARKS = ("/*aicore*/", "/*vector*/", "/*cube*/", "/*mix*/")
 DEVICE_MARKS = (KERNEL_MARK, *_CORE_MARKS, *THREAD_MARKS, "/*simd_vf*/", "/*simd_callee*/")
+# They take a function as a template argument, which only their own instance resolves.
+_STARTERS = ("asc_vf_call", "VF_CALL")
 _SPACES = ("gm", "ubuf", "cbuf", "ca", "cb", "cc", "fbuf", "biasbuf")
 _HOLDERS = Kind.RECORDS | {Kind.NAMESPACE, Kind.LINKAGE, Kind.UNEXPOSED_DECLARATION, Kind.FRIEND}
 # Nothing in these runs. A lambda's body is reached by its call.
@@ -115,6 +117,8 @@ class Code:
                 continue
             seen.add(node.identity)
             region = self.region(node.offset)
+            if region is None and node.name in _STARTERS:
+                waiting += _functions_named(node)
             if region is None or node.is_defaulted:
                 continue
             if stays_on_host and ((region[2] and not region[3]) or self.is_for_device(node)):
@@ -156,6 +160,14 @@ def space_in(text: str) -> str:
 
 def has_body(function: Node) -> bool:
     return any(child.kind in (Kind.BLOCK, Kind.TRY) for child in function.children)
+
+
+def _functions_named(node: Node) -> Iterator[Node]:
+    """In template arguments too."""
+    for child in node.children:
+        if child.kind == Kind.NAME and child.referenced.kind in Kind.FUNCTIONS:
+            yield child.referenced
+        yield from _functions_named(child)
 
 
 def _taken(statement: Node) -> list[Node]:
