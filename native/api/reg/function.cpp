@@ -105,7 +105,10 @@ Stream& Function::streamOf(Call call, const volatile void* given, uint8_t*& addr
     address = number >> 32 == 0 ? ub.start + number : reinterpret_cast<uint8_t*>(number);
     if (ub.offsetOf(address) + onChipReach >= 2 * onChipReach && number >> 32 != 0)
         Finding(call, "not-on-device/register-pointer", Outcome::Exception).stop();
-    Stream& stream = findStream(call, address, stores);
+    Stream* latest = buckets[reinterpret_cast<uintptr_t>(call.site) / 4 % std::size(buckets)];
+    const bool goesOn = latest != nullptr && latest->call.site == call.site && latest->stores == stores &&
+                        address >= latest->stretch.begin && address < latest->stretch.end;
+    Stream& stream = goesOn ? *latest : findStream(call, address, stores);
     if (number % alignment != 0) {
         const Tensor tensor = stream.stretch.tensorAt(address);
         Instruction refused(call, Op::RegisterAccess, Pipe::V, Type::None);

@@ -69,13 +69,13 @@ void Hazards::barrier(Accessor earlier, Accessor later) {
     }
 }
 
-uint32_t Hazards::Load::bytesUsed() const {
+inline uint32_t Hazards::Load::bytesUsed() const {
     const uint32_t extent = std::min<uint32_t>({registerBytes, uint32_t(passed), uint32_t(used)});
     const uint32_t bytes = isSpread && extent != 0 ? count : divideUp(extent * count, registerBytes);
     return std::clamp<int64_t>(stream->limit - address, 0, bytes);
 }
 
-void Hazards::retire(Load& load) {
+__attribute__((always_inline)) inline void Hazards::retire(Load& load) {
     const uint64_t bit = uint64_t{1} << (&load - loads);
     live &= ~bit, open &= ~bit;
     const uint32_t bytes = load.bytesUsed();
@@ -90,8 +90,9 @@ bool Hazards::isOrdered(const Store& store, Accessor later) const {
     return areScalar || store.number <= barriers[indexOf(accessorOf(*store.stream))][indexOf(later)];
 }
 
-uint32_t Hazards::findStored(const uint8_t* address, uint32_t count, Accessor later, const void* identity,
-                             const Stream*& by, uint64_t follows) const {
+__attribute__((always_inline)) inline uint32_t Hazards::findStored(const uint8_t* address, uint32_t count,
+                                                                   Accessor later, const void* identity,
+                                                                   const Stream*& by, uint64_t follows) const {
     if (address >= storesEnd || address + count <= storesBegin) return count;
     const uint32_t begin = offsetIn(address), end = begin + count;
     for (uint32_t block = begin / blockBytes; block * blockBytes < end && block < stores.size(); ++block) {
@@ -159,7 +160,10 @@ void Hazards::store(Stream& stream, const uint8_t* address, uint32_t count, cons
     const uint32_t begin = offsetIn(address), end = begin + count;
     if (stores.size() * blockBytes < end) stores.resize(roundUp(end, 1 << 14) / blockBytes);
     ++now, stored |= madeFrom;
-    for (uint32_t block = begin / blockBytes; block * blockBytes < end; ++block) {
+    const bool isWhole = (begin | end) % blockBytes == 0;
+    if (isWhole)
+        std::fill_n(stores.begin() + begin / blockBytes, count / blockBytes, Store{now, &stream, from, UINT32_MAX});
+    for (uint32_t block = begin / blockBytes; !isWhole && block * blockBytes < end; ++block) {
         Store& last = stores[block];
         uint32_t bytes = bytesIn(block, begin, end);
         if (bytes != UINT32_MAX && !isOrdered(last, Accessor::VectorLoad) && !isOrdered(last, own)) bytes |= last.bytes;

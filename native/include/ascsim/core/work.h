@@ -31,11 +31,11 @@ ASCSIM_UNSEEN void noteWork() {
 #ifdef __x86_64__
     OwnWork* own;
     __asm__("mov ascsim_own_work@gottpoff(%%rip), %0; mov %%fs:(%0), %0" : "=r"(own));
-    if (__builtin_expect(own == nullptr, 1)) return;
     __asm__ volatile(
+        "test %4, %4; jz 2f;"
         ".if %c1; addq %1, (%4); .endif;"
         "cmpb $0, 24 + %c0(%4); jne 1f; movb $1, 24 + %c0(%4); addq %2, 8(%4); 1:"
-        ".if %c3; lea 0(%%rip), %%rdx; mov %%rdx, 16(%4); .endif"
+        ".if %c3; lea 0(%%rip), %%rdx; mov %%rdx, 16(%4); .endif; 2:"
         :
         : "i"(block % OwnWork::blockCount), "i"(operations), "i"(instructions), "i"(+isLoop), "r"(own)
         : "rdx", "cc");
