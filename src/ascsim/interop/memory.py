@@ -6,7 +6,6 @@ import ctypes
 import struct
 import sys
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,12 +26,7 @@ def is_tensor(value: object) -> bool:
 
 
 def dtype_name(value: Any) -> str:
-    return _name_of(value.dtype)
-
-
-@lru_cache(maxsize=64)  # NumPy works a name out in Python each time.
-def _name_of(dtype: Any) -> str:
-    return str(dtype.name if isinstance(dtype, np.dtype) else dtype).removeprefix("torch.")
+    return writers.name_of(value.dtype)
 
 
 def _at(address: int, size: int) -> Array:

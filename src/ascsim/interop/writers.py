@@ -6,6 +6,7 @@ import json
 import weakref
 from collections import deque
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -108,21 +109,22 @@ def on_device(array: Any, flat: Array) -> Place | None:
         start, strides = array.data_ptr(), tuple(stride * array.itemsize for stride in array.stride())
     addresses = addresses_of(start, tuple(array.shape), strides, flat)
     if lib.ascsim_device_of(start) >= 0:
-        return Place(addresses, _name(array.dtype), array.itemsize, None)
+        return Place(addresses, name_of(array.dtype), array.itemsize, None)
     for copy in list(_copies):
         if copy.owner() is not None and (indices := copy.indices_of(addresses)) is not None:
             original = copy.original
             if copy.is_converted:
                 starts = original.address + indices * original.itemsize
-                return Place(starts, _name(original.dtype), original.itemsize, original)
+                return Place(starts, name_of(original.dtype), original.itemsize, original)
             # It may be viewed as another type, as a kernel's bytes often are.
             inside = addresses - addresses_of(copy.address, copy.shape, copy.strides, indices)
             starts = original.address + indices * copy.itemsize + inside
-            return Place(starts, _name(array.dtype), array.itemsize, original)
+            return Place(starts, name_of(array.dtype), array.itemsize, original)
     return None
 
 
-def _name(dtype: Any) -> str:
+@lru_cache(maxsize=64)  # NumPy works a name out in Python each time.
+def name_of(dtype: Any) -> str:
     return str(dtype.name if isinstance(dtype, np.dtype) else dtype).removeprefix("torch.")
 
 
